@@ -23,6 +23,8 @@ FieldType = Literal["value", "switch", "text", "list", "modifiers", "data"]
 class Named(Struct, frozen=True):
     value: int | str
     caption: str
+    help: str = ""
+    """A short example of when it applies."""
 
 
 class Field(Struct, frozen=True, kw_only=True):
@@ -45,6 +47,8 @@ class Field(Struct, frozen=True, kw_only=True):
     initial: Any
     """What a form starts with."""
     advanced: bool
+    points: str | None = None
+    """If it says how many points the roller has to spend, the name under which they are spent."""
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
@@ -68,15 +72,25 @@ def about(
     high: int | None = None,
     initial: object = None,
     named: Mapping[Any, str] | None = None,
+    examples: Mapping[Any, str] | None = None,
     null: str | None = None,
+    points: str | None = None,
     advanced: bool = False,
 ) -> Meta:
     """Describe a field of a check, as in `Annotated[int, about("Skill", low=0, high=5)]`.
 
-    `initial` is what a form starts with, `named` has captions for a `Literal`'s values, and `null`
-    says what `None` means. A form folds its `advanced` fields away.
+    `initial` is what a form starts with. `named` has captions for a `Literal`'s values, `examples`
+    says when each applies, and `null` what `None` means. A form fills a field that has `points`
+    with what the character has left of them, and folds its `advanced` fields away.
     """
-    notes = {"initial": initial, "named": named, "null": null, "advanced": advanced or None}
+    notes = {
+        "initial": initial,
+        "named": named,
+        "examples": examples,
+        "null": null,
+        "points": points,
+        "advanced": advanced or None,
+    }
     extra = {name: note for name, note in notes.items() if note is not None}
     return Meta(title=caption, description=help, ge=low, le=high, extra=extra or None)
 
@@ -131,7 +145,7 @@ def _field(
     if int in values and max(abs(notes.get(end, 2**64)) for end in ("ge", "le")) > MAX_INTEGER:
         raise TypeError(f"The number {field.name} needs a range: about(low=..., high=...).")
     literals = [name for each in values if get_origin(each) is Literal for name in get_args(each)]
-    captions = notes.get("named", {})
+    captions, examples = notes.get("named", {}), notes.get("examples", {})
     default = field.default_factory() if callable(field.default_factory) else field.default
     nullable = NoneType in alternatives(field.type)
     return Field(
@@ -142,12 +156,16 @@ def _field(
         help=notes.get("description", ""),
         group=(around.get("title") or _caption(group.name)) if group else None,
         range=(notes["ge"], notes["le"]) if int in values else None,
-        named=tuple(Named(each, captions.get(each) or _caption(each)) for each in literals),
+        named=tuple(
+            Named(each, captions.get(each) or _caption(each), examples.get(each, ""))
+            for each in literals
+        ),
         required=field.required,
         default=None if field.required else msgspec.to_builtins(default),
         null=notes.get("null", "None") if nullable else None,
         initial=around.get("initial", {}).get(field.name, notes.get("initial")),
         advanced=notes.get("advanced", around.get("advanced", False)),
+        points=notes.get("points"),
     )
 
 

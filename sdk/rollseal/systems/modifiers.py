@@ -35,6 +35,18 @@ _NAMED: dict[NamedModifier, int] = {
     "severe": -8,
     "herculean": -10,
 }
+_EXAMPLES: dict[NamedModifier, str] = {
+    "natural": "familiar ground",
+    "easy": "good tools, and no hurry",
+    "piece-of-cake": "a target that stands still",
+    "childs-play": "step-by-step instructions",
+    "effortless": "done daily for years",
+    "hard": "poor light",
+    "demanding": "makeshift tools",
+    "tough": "from a galloping mount",
+    "severe": "in a howling storm",
+    "herculean": "blind and bound",
+}
 
 
 class Modifier(Value, frozen=True):
@@ -56,7 +68,9 @@ if TYPE_CHECKING:  # Callers may give a list; validation turns it into a tuple.
 else:
     Modifiers = Annotated[tuple[Amount | Modifier, ...], _LIST]
     VictoryModifiers = Annotated[
-        tuple[Amount | Modifier | NamedModifier, ...], _LIST, about(named=_CAPTIONS)
+        tuple[Amount | Modifier | NamedModifier, ...],
+        _LIST,
+        about(named=_CAPTIONS, examples=_EXAMPLES),
     ]
 
 

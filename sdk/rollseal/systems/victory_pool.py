@@ -43,6 +43,16 @@ _LADDER: dict[Difficulty, int] = {
     "nearly-impossible": 45,
 }
 _RUNGS = {name: f"{name.replace('-', ' ').capitalize()} {total}" for name, total in _LADDER.items()}
+_EXAMPLES: dict[Difficulty, str] = {
+    "very-easy": "climb a ladder in a hurry",
+    "easy": "follow fresh tracks in mud",
+    "average": "pick a common lock",
+    "tough": "talk past a wary guard",
+    "challenging": "mend an engine under fire",
+    "formidable": "forge a noble house's seal",
+    "heroic": "land a ship with no power",
+    "nearly-impossible": "hold a bridge against an army",
+}
 
 Hand = tuple[tuple[int, ...], ...]
 """For each die, its face and then the faces that its explosions added."""
@@ -81,11 +91,11 @@ class VictoryPool(BaseCheck[VictoryPoolOutcome], frozen=True, kw_only=True, tag=
     ]
     difficulty: Annotated[
         Annotated[int, about(low=1, high=200)] | Difficulty,
-        about(help="The total to reach.", named=_RUNGS, initial="average"),
+        about(help="The total to reach.", named=_RUNGS, examples=_EXAMPLES, initial="average"),
     ]
     modifiers: VictoryModifiers = ()
     wyrd: Annotated[
-        int, about("Wyrd to spend", "Wyrd that the player can spend.", low=0, high=20)
+        int, about("Wyrd to spend", "All that the character has.", low=0, high=20, points="Wyrd")
     ] = 0
     extra_dice: Annotated[
         int, about("Extra dice", "Bought first, at 1 Wyrd each.", low=0, high=10, advanced=True)

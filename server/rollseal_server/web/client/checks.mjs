@@ -15,12 +15,13 @@ import { object, same } from "./shapes.mjs";
  * @property {string} help
  * @property {string | null} group The caption of its group.
  * @property {[low: number, high: number] | null} range
- * @property {{value: number | string, caption: string}[]} named
+ * @property {{value: number | string, caption: string, help?: string}[]} named
  * @property {boolean} required In a group, that holds only if the group is given at all.
  * @property {unknown} default
  * @property {string | null} null What null means, if it is allowed.
  * @property {unknown} initial What a form starts with.
  * @property {boolean} advanced
+ * @property {string | null} [points] If it says how many points the roller has to spend, their name.
  *
  * @typedef {object} Manifest
  * @property {string} kind

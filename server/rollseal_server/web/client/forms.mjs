@@ -46,22 +46,38 @@ const FORMULA = {
  * @param {Typed} typed A blank field is left out, or where it can't be, is null.
  * @returns {Check}
  */
-export function checkOf({ kind, fields }, typed) {
-  /** @type {Check & Record<string, any>} */
-  const check = { kind };
-  /** @type {(field: Field, value: unknown) => void} */
-  const set = ({ path: [outer, inner] }, value) => {
-    check[outer] = inner === undefined ? value : { ...own(check, outer), [inner]: value };
-  };
-  const blank = fields.filter(({ names }) => !own(typed, names[0])?.trim());
-  for (const field of fields) {
-    if (!blank.includes(field)) set(field, readField(field, typed[field.names[0]]));
-  }
-  for (const field of blank) {
+export function checkOf(manifest, typed) {
+  const check = partialOf(manifest, typed);
+  for (const field of manifest.fields.filter((each) => valueAt(check, each) === undefined)) {
     const isNeeded = field.required && (!field.group || own(check, field.path[0]));
-    if (isNeeded && field.null !== null) set(field, null);
+    if (isNeeded && field.null !== null) setValue(check, field, null);
   }
   return check;
+}
+
+/**
+ * The terms of a call: only what was typed.
+ * @param {Manifest} manifest
+ * @param {Typed} typed
+ * @returns {Check}
+ */
+export function partialOf({ kind, fields }, typed) {
+  const check = { kind };
+  for (const field of fields) {
+    const text = own(typed, field.names[0]);
+    if (text?.trim()) setValue(check, field, readField(field, text));
+  }
+  return check;
+}
+
+/**
+ * Undefined if the check leaves the field out.
+ * @param {Check} check
+ * @param {Field} field
+ * @returns {any}
+ */
+export function valueAt(check, { path }) {
+  return path.reduce(own, check);
 }
 
 /**
@@ -181,11 +197,20 @@ function readModifier(field, typed) {
  */
 function given(fields, check) {
   return fields.flatMap((field) => {
-    const value = field.path.reduce(own, check);
+    const value = valueAt(check, field);
     const isBlank =
       value === undefined || (value === null && !field.required && field.default === null);
     return isBlank || field.type === "data" ? [] : [/** @type {[Field, any]} */ ([field, value])];
   });
+}
+
+/**
+ * @param {Check} check
+ * @param {Field} field
+ * @param {unknown} value
+ */
+function setValue(check, { path: [outer, inner] }, value) {
+  check[outer] = inner === undefined ? value : { ...own(check, outer), [inner]: value };
 }
 
 /** @param {any} item */
