@@ -13,7 +13,7 @@ from rollseal.client.entries import Entry, Rolled
 from rollseal.engine.kinds import AnyCheck, BaseCheck, OutcomeT
 from rollseal.errors import UnavailableError
 from rollseal.ledger.standings import Standings
-from rollseal.protocol.parts import SeatStatus
+from rollseal.protocol.parts import SeatStatus, Table
 from rollseal.rolling import DialectName, admitted
 from rollseal.systems.formula import FormulaOutcome
 
@@ -74,8 +74,11 @@ class BlockingClient:
 
     def __init__(self, client: Client, background: _Background) -> None:
         self._client, self._background = client, background
-        self.key, self.role = client.key, client.role
-        self.table, self.seat = client.table, client.seat
+        self.key, self.role, self.seat = client.key, client.role, client.seat
+
+    @property
+    def table(self) -> Table | None:
+        return self._client.table
 
     @overload
     def roll(
@@ -145,3 +148,6 @@ class BlockingClient:
 
     def seats(self) -> tuple[SeatStatus, ...]:
         return self._background.wait(self._client.seats())
+
+    def rename_table(self, name: str, table_id: str | None = None) -> Table:
+        return self._background.wait(self._client.rename_table(name, table_id))

@@ -16,7 +16,7 @@ from rollseal.client.entries import Entry, Rolled
 from rollseal.client.link import Link, Receipted
 from rollseal.engine.kinds import AnyCheck, BaseCheck, BaseChoice, OutcomeT
 from rollseal.engine.play import open_choice
-from rollseal.errors import InputError
+from rollseal.errors import InputError, RefusedError
 from rollseal.invites import Invite
 from rollseal.ledger.encodings import digest
 from rollseal.ledger.fold import story_of
@@ -85,8 +85,12 @@ class Client:
         self._link, welcome = link, link.welcome
         self.key: str = link.invite.key
         self.role: Role = welcome.role
-        self.table: Table | None = welcome.table
         self.seat: Seat | None = Seat(welcome.seat.id, welcome.seat.name) if welcome.seat else None
+
+    @property
+    def table(self) -> Table | None:
+        """This seat's table, under its present name."""
+        return self._link.table
 
     @overload
     async def roll(
@@ -253,6 +257,15 @@ class Client:
         )
         reply = await self._link.request(request, protocol.TableReply)
         return reply.table, Invited(Seat(reply.seat.id, reply.seat.name), "gm", self._invite(token))
+
+    async def rename_table(self, name: str, table_id: str | None = None) -> Table:
+        """Give this table a new name. For GMs, and for the host, who says which table."""
+        name, table = validate(name, Name, "name"), validate(table_id, Reference | None, "table_id")
+        if "rename_table" not in self._link.welcome.features:
+            message = "This server's release of Rollseal can't rename tables."
+            raise RefusedError(message, code="bad_request")
+        request = protocol.RenameTableRequest(self._id(), name, table)
+        return (await self._link.request(request, protocol.RenamedReply)).table
 
     async def tables(self) -> tuple[Table, ...]:
         """List every table. For the host."""

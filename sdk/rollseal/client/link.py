@@ -22,11 +22,14 @@ from rollseal.protocol import (
     HistoryRequest,
     Id,
     OkReply,
+    RenamedReply,
     Request,
     TicketsReply,
     TicketsRequest,
     WatchRequest,
+    WatchTableRequest,
 )
+from rollseal.protocol.parts import Table
 
 T = TypeVar("T")
 
@@ -73,6 +76,8 @@ class Link:
         self.key = bytes.fromhex(invite.key)
         self.ledger = Ledger(forgetful=True)
         """What this client has seen, so that the server can't tell it two stories."""
+        self.table: Table | None = None
+        """Under the latest name that the server has given."""
         self.ids = count(1)
         self.tickets: deque[str] = deque()
         self.own_stakes: Facts[tuple[str, str], bool] = Facts(10_000)
@@ -126,6 +131,10 @@ class Link:
                 reply = await self.request(TicketsRequest(next(self.ids), 64), TicketsReply)
                 self.tickets.extend(reply.tickets)
             return self.tickets.popleft()
+
+    def note_name(self, table: Table | None) -> None:
+        if table and table.id == self.ledger.table:
+            self.table = table
 
     def witness(self, receipt: str, *, due: int | None = None) -> Entry:
         """Verify a receipt, and that it agrees with all that was seen before."""
@@ -188,6 +197,7 @@ class Link:
         async with self._connecting:
             if self._socket is None:
                 self._socket = await self._open_socket()
+                self.note_name(self._socket.welcome.table)
                 self.tickets = deque(self._socket.welcome.tickets)
                 self._reader = asyncio.create_task(self._read(self._socket))
             return self._socket
@@ -217,8 +227,12 @@ class Link:
 
     async def _read(self, socket: Socket) -> None:
         try:
+            if socket.welcome.table and "watch_table" in socket.welcome.features:
+                await socket.send(WatchTableRequest(next(self.ids)))
             while True:
                 message = await socket.receive()
+                if message.envelope.type == "renamed":
+                    self.note_name(message.read(RenamedReply).table)
                 reply = self._waiting.get(message.envelope.id)
                 if reply and not reply.done():
                     reply.set_result(message)

@@ -17,7 +17,7 @@ from rollseal_server.cli.output import say, say_json, say_table
 T = TypeVar("T")
 Named = TypeVar("Named", Table, SeatStatus)
 
-table_app = typer.Typer(no_args_is_help=True, help="Make and list tables, with the host's link.")
+table_app = typer.Typer(no_args_is_help=True, help="Make, list and rename tables.")
 seat_app = typer.Typer(no_args_is_help=True, help="Seat players, and replace or revoke invites.")
 
 _Name = Annotated[list[str], typer.Argument(metavar="NAME")]
@@ -30,7 +30,7 @@ _WhichTable = Annotated[
 
 @table_app.command("create")
 def create_table(name: _Name, invite: RequiredInvite, as_json: Json = False) -> None:
-    """Make a table, and print its GM's invite."""
+    """Make a table, and print its GM's invite. For the host."""
     table, gm = _as(invite, lambda host: host.create_table(" ".join(name).strip()))
     if as_json:
         say_json({"table": table, "seat": gm.seat, "role": gm.role, "invite": gm.invite})
@@ -41,12 +41,29 @@ def create_table(name: _Name, invite: RequiredInvite, as_json: Json = False) -> 
 
 @table_app.command("list")
 def list_tables(invite: RequiredInvite, as_json: Json = False) -> None:
-    """List the server's tables."""
+    """List the server's tables, each with its id. For the host."""
     tables = _as(invite, Client.tables)
     if as_json:
         say_json({"tables": tables})
     else:
         say_table(["Table", "Id"], ((table.name, table.id) for table in tables))
+
+
+@table_app.command("rename")
+def rename_table(
+    name: _Name, invite: RequiredInvite, table: _WhichTable = None, as_json: Json = False
+) -> None:
+    """Give a table a new name. For its GMs and the host."""
+
+    async def work(client: Client) -> tuple[Table, Table]:
+        old = await _table(client, table)
+        return old, await client.rename_table(" ".join(name).strip(), old.id)
+
+    old, new = _as(invite, work)
+    if as_json:
+        say_json({"table": new})
+    else:
+        say(f'The table "{old.name}" ({old.id}) is now "{new.name}".')
 
 
 @seat_app.command("create")
@@ -107,16 +124,20 @@ def _state(seat: SeatStatus) -> str:
     return "revoked" if seat.revoked else "connected" if seat.connected else ""
 
 
-async def _seats(client: Client, table: str | None) -> Sequence[SeatStatus]:
+async def _table(client: Client, wanted: str | None) -> Table:
     tables = [client.table] if client.table else await client.tables()
-    if table is None and len(tables) == 1:
-        return await client.seats(tables[0].id)
-    return await client.seats(_pick("--table", table, tables).id)
+    return tables[0] if wanted is None and len(tables) == 1 else _pick("--table", wanted, tables)
+
+
+async def _seats(client: Client, table: str | None) -> Sequence[SeatStatus]:
+    return await client.seats((await _table(client, table)).id)
 
 
 def _pick(what: str, wanted: str | None, among: Sequence[Named]) -> Named:
     word = (wanted or "").strip().casefold()
-    found = [each for each in among if word in (each.id, each.name.casefold())]
+    # An id comes first, or a table that was named after another's id would put it out of reach.
+    found = [each for each in among if each.id == word]
+    found = found or [each for each in among if each.name.casefold() == word]
     if len(found) == 1:
         return found[0]
     given = "missing" if wanted is None else f'"{wanted}"'

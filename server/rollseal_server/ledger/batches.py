@@ -60,11 +60,12 @@ class Batch:
         self.spent: dict[bytes, Stored] = {}
         self.declared: dict[bytes, Declaration] = {}
         self.decided_at: set[str] = set()
+        self.renamed: set[str] = set()
         self.void_tokens: set[str] = set()
 
     @property
     def has_written(self) -> bool:
-        return bool(self.entries or self.decided_at)
+        return bool(self.entries or self.decided_at or self.renamed)
 
     def look_up(self, ticket_ids: Collection[bytes]) -> None:
         """Fetch what is known of these tickets, all at once."""
@@ -115,7 +116,8 @@ class Batch:
     def finish(self) -> None:
         if self.has_written:
             self._flush()
-            self.queries.announce({entry.row.table for entry in self.entries} | self.decided_at)
+            added_to = {entry.row.table for entry in self.entries}
+            self.queries.announce(added_to | self.decided_at | self.renamed)
 
     def _flush(self) -> None:
         rows = [astuple(entry.row) for entry in self.entries[self._written :]]

@@ -58,7 +58,7 @@ def close(who: Seated, seq: int, batch: Batch, *, patient: bool) -> Stored | Non
 
 
 def _seat(who: Seated, seat: str, batch: Batch) -> Seat:
-    if (seated := batch.queries.seat(seat)) is None or seated.table != who.table:
+    if (seated := batch.queries.seat(seat)) is None or seated.table.id != who.table.id:
         raise no_such("seat", seat)
     return seated.seat
 

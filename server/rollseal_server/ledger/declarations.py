@@ -117,7 +117,7 @@ def _cutter(
     seat = wanted if isinstance(wanted, str) else _whose_turn(who.table.id, others, batch)
     if seat is None:
         return None
-    if (seated := batch.queries.seat(seat)) is None or seated.table != who.table:
+    if (seated := batch.queries.seat(seat)) is None or seated.table.id != who.table.id:
         raise no_such("seat", seat)
     return Cutter(seated.seat, offers[seat]) if seat in offers else None
 

@@ -1,7 +1,7 @@
 """Tables, seats and tokens, each change as work for one of the ledger's transactions.
 
-Every change leaves a notice, so that nobody is given a seat in secret. Where the client made the
-token, a resent request finds it in place, and changes nothing.
+Every change to a seat leaves a notice, so that nobody is given one in secret. Where the client made
+the token, a resent request finds it in place, and changes nothing.
 """
 
 import secrets
@@ -29,12 +29,21 @@ def create_table(name: str, token_hash: str, batch: Batch) -> Seated:
     return create_seat(HOST, table, "GM", "gm", token_hash, batch)
 
 
+def rename(table: Table, batch: Batch) -> None:
+    """This leaves no notice: records know a table by its id alone."""
+    _require_visible(table.name)
+    if not batch.queries.rename(table):
+        raise no_such("table", table.id)
+    batch.renamed.add(table.id)
+
+
 def create_seat(
     by: Seat, table: Table, name: str, role: SeatRole, token_hash: str, batch: Batch
 ) -> Seated:
     _require_visible(name)
     if holder := _holder(token_hash, batch):
-        return _resent(holder, (holder.table, holder.seat.name, holder.role) == (table, name, role))
+        held = holder.table.id, holder.seat.name, holder.role
+        return _resent(holder, held == (table.id, name, role))
     if _look_alike(name, HOST.name):
         raise InputError(f"name is {show(name)}, which the ledger uses for the host. Pick another.")
     seats = batch.queries.seats(table.id)
@@ -54,7 +63,7 @@ def create_seat(
 
 def invite(by: Seat, seated: Seated, token_hash: str, batch: Batch) -> Seated:
     if holder := _holder(token_hash, batch):
-        return _resent(holder, holder == seated)
+        return _resent(holder, holder.seat == seated.seat)
     batch.queries.insert("tokens", [(token_hash, seated.seat.id)])
     _notify(by, "seat-invited", seated, batch)
     return seated

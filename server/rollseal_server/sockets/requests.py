@@ -13,7 +13,7 @@ from rollseal.ledger.encodings import digest
 from rollseal.ledger.receipts import examine
 from rollseal.pasting import unwrap
 from rollseal.protocol import MAX_FRAME_OUT, MAX_TABLES_LISTED, Reply, Request
-from rollseal.protocol.parts import SeatName, SeatStatus
+from rollseal.protocol.parts import SeatName, SeatStatus, Table
 from rollseal.rolling import interpretation_by
 from rollseal_server.ledger import declarations, rolls, tables
 from rollseal_server.ledger.stories import story
@@ -90,6 +90,8 @@ async def answer(node: Node, caller: Caller, request: Request) -> Reply | bytes:
                 node, caller, None, partial(tables.create_table, request.name, token_hash)
             )
             return protocol.TableReply(request.id, gm.table, seat_name(gm), token)
+        case protocol.RenameTableRequest():
+            return await _rename(node, caller, request)
         case protocol.TablesRequest():
             caller.host()
             page = await caller.pace.read(
@@ -154,19 +156,33 @@ async def _give_token(
 
 
 async def _managed_seat(node: Node, caller: Caller, seat_id: str) -> Seated:
-    own_table = caller.gm().table if caller.seated else None
+    own_table = caller.gm().table.id if caller.seated else None
     subject = await caller.pace.read(node.store, lambda store: store.seat(seat_id))
-    if subject is None or own_table not in (None, subject.table):
+    if subject is None or own_table not in (None, subject.table.id):
         raise tables.no_such("seat", seat_id)
     return subject
 
 
-async def _seats(node: Node, caller: Caller, request: protocol.SeatsRequest) -> Reply:
+def _table_meant(caller: Caller, given: str | None) -> str:
     own = caller.seated.table.id if caller.seated else None
-    if (table := request.table or own) is None:
+    if (table := given or own) is None:
         raise InputError("table is missing. For the host, it must be the id of a table.")
     if own not in (None, table):
         raise forbidden("a seat at that table")
+    return table
+
+
+async def _rename(node: Node, caller: Caller, request: protocol.RenameTableRequest) -> Reply:
+    if caller.seated:
+        caller.gm()
+    table = Table(_table_meant(caller, request.table), request.name)
+    await write(node, caller, table.id, partial(tables.rename, table))
+    node.rooms.refresh(table.id)
+    return protocol.RenamedReply(table, request.id)
+
+
+async def _seats(node: Node, caller: Caller, request: protocol.SeatsRequest) -> Reply:
+    table = _table_meant(caller, request.table)
     here = node.presence.here(table)
 
     def read(store: Queries) -> list[SeatStatus]:

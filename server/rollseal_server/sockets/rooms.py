@@ -1,14 +1,16 @@
-"""Who is connected to each table on this node, and the entries that reach them."""
+"""Who is connected to each table on this node, and the news that reaches them."""
 
 import asyncio
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 import msgspec
 
 from rollseal.ledger.records import NoticeRecord
-from rollseal.protocol import EntryReply
+from rollseal.protocol import EntryReply, RenamedReply
+from rollseal.protocol.parts import Table
 from rollseal.validation import DECODE_ERRORS
 from rollseal_server.ledger.batches import Stored
 from rollseal_server.ledger.views import may_open, opened, view
@@ -16,6 +18,8 @@ from rollseal_server.sockets.connections import Connection
 from rollseal_server.sockets.pacing import Pace
 from rollseal_server.stores.base import Store
 from rollseal_server.stores.queries import Queries, Row, Seated, StoreError
+
+T = TypeVar("T")
 
 _PAGE = 50
 _RETRY_SECONDS = 0.5
@@ -31,6 +35,8 @@ class Member:
     """Set once it watches, and has caught up."""
     client: str | None = None
     offered_at: float = 0
+    table: Table | None = None
+    """As it was last told, once it has asked to hear of new names."""
 
     @property
     def offer(self) -> str | None:
@@ -68,7 +74,7 @@ class Room:
                 self._evict_revoked(entry)
 
     def refresh(self) -> None:
-        """Look in the store for entries that were not published here."""
+        """Look in the store for entries that were not published here, and for a new name."""
         self._stale = True
         if self._reader is None or self._reader.done():
             self._reader = asyncio.create_task(self._read_new())
@@ -103,11 +109,19 @@ class Room:
             for row in rows:
                 self.publish(Stored(row))
             self._stale |= len(rows) == _PAGE
+            if any(member.table for member in self.members):
+                self._tell_name(await self._read(lambda store: store.table_name(self._table)))
+
+    def _tell_name(self, name: str) -> None:
+        for member in self.members:
+            if member.table and member.table.name != name:
+                member.table = Table(self._table, name)
+                member.connection.push(msgspec.json.encode(RenamedReply(member.table)))
 
     async def _rows(self, after: int, pace: Pace | None = None) -> list[Row]:
-        def read(store: Queries) -> list[Row]:
-            return store.entries(self._table, after, _PAGE)
+        return await self._read(lambda store: store.entries(self._table, after, _PAGE), pace)
 
+    async def _read(self, read: Callable[[Queries], T], pace: Pace | None = None) -> T:
         while True:
             try:
                 return await (pace.read(self._store, read) if pace else self._store.read(read))

@@ -187,6 +187,9 @@ class Session:
             if isinstance(request, protocol.WatchRequest):
                 self._watch(request)
                 return
+            if isinstance(request, protocol.WatchTableRequest):
+                self._watch_table(request)
+                return
         except RollsealError as error:
             self._refuse(read_id(frame), error)
             self._caller.pace.charge(_UNCOUNTED_SECONDS)
@@ -218,6 +221,12 @@ class Session:
         member.after, member.client, member.offered_at = None, request.client, time.monotonic()
         self._send(protocol.OkReply(request.id))
         self._catching_up = asyncio.create_task(catch_up())
+
+    def _watch_table(self, request: protocol.WatchTableRequest) -> None:
+        welcomed_to = self._caller.seat().table
+        self._member.table = self._member.table or welcomed_to
+        self._send(protocol.OkReply(request.id))
+        self._room.refresh()  # It may have been renamed since the welcome.
 
     def _stop_watching(self) -> None:
         if self._catching_up:

@@ -104,7 +104,7 @@ class Queries(ABC):
 
     @abstractmethod
     def announce(self, tables: Collection[str]) -> None:
-        """Tell other nodes, at the commit, that these tables have new entries."""
+        """Tell other nodes, at the commit, that these tables have changed."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -172,6 +172,11 @@ class Queries(ABC):
 
     def table_name(self, table: str) -> str:
         return str(self.execute("SELECT name FROM tables WHERE id = ?", (table,))[0][0])
+
+    def rename(self, table: Table) -> bool:
+        """False if there is no such table."""
+        self.execute("UPDATE tables SET name = ? WHERE id = ?", (table.name, table.id))
+        return bool(self.execute("SELECT 1 FROM tables WHERE id = ?", (table.id,)))
 
     def seats(self, table: str) -> list[SeatStatus]:
         rows = self.execute(

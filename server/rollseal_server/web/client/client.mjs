@@ -49,7 +49,7 @@ export async function connect(invite, { storage, signal } = {}) {
   }
 }
 
-/** A seat at a table, or the host. It fires "status" whenever `status` changes. */
+/** A seat at a table, or the host. It fires "status" and "rename". */
 export class Client extends Seating {
   #link;
   #seated;
@@ -72,9 +72,13 @@ export class Client extends Seating {
     this.url = link.invite.url;
     this.key = link.invite.key;
     this.role = welcome.role;
-    this.table = welcome.table;
+    this.table = link.table;
     this.seat = welcome.seat;
     link.onStatus = () => this.dispatchEvent(new Event("status"));
+    link.onRename = () => {
+      this.table = link.table;
+      this.dispatchEvent(new Event("rename"));
+    };
   }
 
   /** "closed" is final. */

@@ -14,6 +14,11 @@ export class Link {
   /** @type {RollsealError | null} */
   error = null;
   onStatus = () => {};
+  /** @type {import("./protocol.mjs").Table | null} Under the latest name that it was given. */
+  table = null;
+  onRename = () => {};
+  /** @type {string[]} As of the latest connection. */
+  features = [];
   /** @type {string[]} */
   tickets = [];
   /** What this client has seen, so that the server can't tell it two stories. */
@@ -121,8 +126,13 @@ export class Link {
    * @param {Socket} socket
    * @param {import("./protocol.mjs").Welcome} welcome
    */
-  #adopt(socket, { tickets, systems = [] }) {
-    [this.tickets, this.systems] = [tickets, systems];
+  #adopt(socket, { table, tickets, systems = [], features = [] }) {
+    [this.tickets, this.systems, this.features] = [tickets, systems, features];
+    this.#noteName(table);
+    socket.onRenamed = (renamed) => this.#noteName(renamed);
+    if (table && features.includes("watch_table")) {
+      socket.ask({ type: "watch_table" }).catch(() => {}); // The next welcome has the name too.
+    }
     this.#report("connected", null);
     socket.lost.then((cause) => {
       this.#main = this.#reconnect(cause);
@@ -130,6 +140,13 @@ export class Link {
       this.#main.catch(() => {});
     });
     return socket;
+  }
+
+  /** @param {import("./protocol.mjs").Table | null} table */
+  #noteName(table) {
+    if (!table || table.id !== this.ledger.table || table.name === this.table?.name) return;
+    this.table = table;
+    this.onRename();
   }
 
   /** @param {RollsealError} cause */

@@ -1,6 +1,7 @@
 /** The part of the client that manages seats and tables. */
 
 import { randomBytes, toBase64 } from "./bytes.mjs";
+import { RollsealError } from "./errors.mjs";
 import { writeInvite } from "./invites.mjs";
 import { MAX_TABLES_LISTED } from "./protocol.mjs";
 import { sha256 } from "./sha256.mjs";
@@ -71,6 +72,20 @@ export class Seating extends EventTarget {
     const request = { type: "create_table", name };
     const { table, seat, invite } = await this.#giveToken(request, undefined, signal);
     return { table, seat, role: "gm", invite };
+  }
+
+  /**
+   * Give this table a new name. For GMs, and for the host, who says which table.
+   * @param {string} name
+   * @param {{tableId?: string} & Abortable} [options]
+   * @returns {Promise<Table>}
+   */
+  async renameTable(name, { tableId, signal } = {}) {
+    if (!this.#link.features.includes("rename_table")) {
+      const message = "This server's release of Rollseal can't rename tables.";
+      throw new RollsealError("bad_request", message);
+    }
+    return (await this.#link.request({ type: "rename_table", name, table: tableId }, signal)).table;
   }
 
   /**

@@ -1,0 +1,216 @@
+"""What servers send. Replies are lenient, so that a later server can add fields."""
+
+from typing import Literal, cast
+
+from msgspec import Struct
+
+from rollseal.breakdowns import Breakdown
+from rollseal.chances import Odds
+from rollseal.engine.manifest import Manifest
+from rollseal.errors import RollsealError
+from rollseal.interpretations import FormulaWarning
+from rollseal.ledger.records import Head, Record, SeatRole, Seq
+from rollseal.ledger.tickets import Half, Ticket
+from rollseal.protocol.parts import OpenCall, SeatName, SeatStatus, Section, Table, Told
+from rollseal.protocol.requests import Id, Revision
+
+Role = Literal["player", "gm", "host"]
+ErrorCode = Literal[
+    "bad_request",
+    "bad_check",
+    "bad_choice",
+    "bad_ticket",
+    "bad_declaration",
+    "ticket_spent",
+    "too_late",
+    "already_continued",
+    "already_answered",
+    "not_found",
+    "unauthorized",
+    "forbidden",
+    "rate_limited",
+    "too_complex",
+    "unavailable",
+]
+
+
+class BaseReply(Struct, frozen=True, tag_field="type", omit_defaults=True):
+    id: Id
+
+
+class WelcomeReply(BaseReply, frozen=True, tag="welcome"):
+    key: str
+    kinds: tuple[str, ...]
+    role: Role
+    table: Table | None
+    seat: SeatName | None
+    head: Head | None
+    tickets: tuple[Ticket, ...]
+    features: tuple[str, ...] = ()
+    systems: tuple[Manifest, ...] = ()
+
+
+class RolledReply(BaseReply, frozen=True, tag="rolled"):
+    receipt: str
+    record: Record
+    text: str
+    detail: Breakdown | None
+    ticket: Ticket
+
+
+class DeclaredReply(BaseReply, frozen=True, tag="declared"):
+    receipt: str
+    record: Record
+    cut: Half | None
+
+
+class TicketsReply(BaseReply, frozen=True, tag="tickets"):
+    tickets: tuple[Ticket, ...]
+
+
+class OkReply(BaseReply, frozen=True, tag="ok"):
+    pass
+
+
+class EntryReply(Struct, frozen=True, tag_field="type", tag="entry", omit_defaults=True):
+    """Answers `reveal`, `call` and `close`. Without an `id`, it is pushed to a watcher."""
+
+    receipt: str
+    record: Record | None
+    """None for an entry that a later release wrote, and this one can't read."""
+    text: str
+    detail: Breakdown | None
+    id: Id | None = None
+
+
+class HistoryReply(BaseReply, frozen=True, tag="history"):
+    receipts: tuple[str, ...]
+    head: Head
+
+
+class CallsReply(BaseReply, frozen=True, tag="calls"):
+    calls: tuple[OpenCall, ...]
+
+
+class StoryReply(BaseReply, frozen=True, tag="story"):
+    seqs: tuple[Seq, ...]
+
+
+class ReportReply(Struct, frozen=True, tag_field="type", tag="report", omit_defaults=True):
+    """One entry, and what has become of it. Without an `id`, it answers a look-up over HTTP."""
+
+    receipt: str
+    text: str
+    detail: Breakdown | None
+    table: str
+    """Its name."""
+    story: tuple[Told, ...]
+    replaced_by: Seq | None
+    revealed_by: Seq | None
+    sections: tuple[Section, ...]
+    nearby: tuple[Told, ...]
+    """The same seat's rolls just before and after. A look-up gives none."""
+    id: Id | None = None
+
+
+class VerdictReply(BaseReply, frozen=True, tag="verdict"):
+    ok: bool
+    code: str | None
+    record: Record | None
+    text: str
+    detail: Breakdown | None
+
+
+class OddsReply(BaseReply, frozen=True, tag="odds"):
+    """`Odds`, with each fraction as the nearest double and each mapping as a list of pairs."""
+
+    totals: tuple[tuple[int | float, float], ...]
+    mean: float | None
+    void: float
+    cut: float
+    success: float | None
+    bands: tuple[tuple[str, float], ...]
+    victory_points: tuple[tuple[int, float], ...]
+
+    @classmethod
+    def of(cls, request_id: Id, odds: Odds) -> "OddsReply":
+        return cls(
+            request_id,
+            totals=tuple((total, float(chance)) for total, chance in odds.totals.items()),
+            mean=None if (mean := odds.mean) is None else float(mean),
+            void=float(odds.void),
+            cut=float(odds.cut),
+            success=None if odds.success is None else float(odds.success),
+            bands=tuple((band, float(chance)) for band, chance in odds.bands.items()),
+            victory_points=tuple((n, float(chance)) for n, chance in odds.victory_points.items()),
+        )
+
+
+class InterpretationReply(BaseReply, frozen=True, tag="interpretation"):
+    meaning: str
+    warnings: tuple[FormulaWarning, ...]
+
+
+class RevisionReply(BaseReply, frozen=True, tag="revision"):
+    rev: Revision
+
+
+class SeatReply(BaseReply, frozen=True, tag="seat"):
+    seat: SeatName
+    role: SeatRole
+    token: str | None
+
+
+class SeatsReply(BaseReply, frozen=True, tag="seats"):
+    seats: tuple[SeatStatus, ...]
+
+
+class TableReply(BaseReply, frozen=True, tag="table"):
+    table: Table
+    seat: SeatName
+    token: str | None
+
+
+class RenamedReply(Struct, frozen=True, tag_field="type", tag="renamed", omit_defaults=True):
+    """Answers `rename_table`. Without an `id`, it is pushed after a `watch_table`."""
+
+    table: Table
+    id: Id | None = None
+
+
+class TablesReply(BaseReply, frozen=True, tag="tables"):
+    tables: tuple[Table, ...]
+
+
+class ErrorReply(Struct, frozen=True, tag_field="type", tag="error"):
+    id: Id | None
+    code: ErrorCode
+    message: str
+
+    @classmethod
+    def of(cls, request_id: Id | None, error: RollsealError) -> "ErrorReply":
+        return cls(request_id, cast("ErrorCode", error.code), str(error))
+
+
+Reply = (
+    WelcomeReply
+    | RolledReply
+    | DeclaredReply
+    | TicketsReply
+    | OkReply
+    | EntryReply
+    | HistoryReply
+    | CallsReply
+    | StoryReply
+    | ReportReply
+    | VerdictReply
+    | OddsReply
+    | InterpretationReply
+    | RevisionReply
+    | SeatReply
+    | SeatsReply
+    | TableReply
+    | RenamedReply
+    | TablesReply
+    | ErrorReply
+)

@@ -1,0 +1,202 @@
+"""What clients send. Requests are strict, so that a misspelt field is refused and not ignored."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from rollseal.engine.kinds import Fields
+from rollseal.ledger.records import SeatRole, Seq, Visibility
+from rollseal.ledger.tickets import Half, Nonce, Ticket
+from rollseal.values import MAX_INTEGER, Actor, Hex32, Integer, Label, Name, Value, line
+
+MAX_HISTORY = 200
+
+FEATURES = (
+    *("revision", "story", "report", "declare", "cut", "interpret", "call", "close", "calls"),
+    *("rename_table", "watch_table"),
+)
+"""The types of request that release 1.0's server refuses."""
+
+Id = Integer | Annotated[str, Meta(max_length=200)]
+Reference = Annotated[str, line(100, shortest=1)]
+After = Annotated[int, Meta(ge=0, le=MAX_INTEGER)]
+Revision = Annotated[int, Meta(ge=1, le=MAX_INTEGER)]
+Called = Annotated[
+    tuple[Reference, ...],
+    Meta(min_length=1, max_length=100, extra={"meaning": "a list of 1 to 100 seats' ids"}),
+]
+
+
+class BaseRequest(Value, frozen=True, tag_field="type", omit_defaults=True):
+    id: Id
+
+
+class HelloRequest(BaseRequest, frozen=True, tag="hello"):
+    protocol: Literal[1]
+    token: Annotated[str, Meta(max_length=1000)]
+
+
+class RollRequest(BaseRequest, frozen=True, tag="roll"):
+    check: Fields
+    ticket: Ticket
+    nonce: Nonce
+    label: Label = ""
+    actor: Actor = ""
+    visibility: Visibility = "public"
+    rev: Revision = 1
+
+
+class ChooseRequest(BaseRequest, frozen=True, tag="choose"):
+    parent: Seq
+    choice: Fields
+    ticket: Ticket
+    nonce: Nonce
+
+
+class DeclareRequest(BaseRequest, frozen=True, tag="declare"):
+    """It has the fields of a `roll`, or else those of a `choose`, less the nonce."""
+
+    ticket: Ticket
+    pledge: Hex32
+    cut: bool | Reference = False
+    check: Fields | None = None
+    label: Label = ""
+    actor: Actor = ""
+    visibility: Visibility = "public"
+    rev: Revision = 1
+    parent: Seq | None = None
+    choice: Fields | None = None
+    answers: Seq | None = None
+
+
+class CallRequest(BaseRequest, frozen=True, tag="call"):
+    seats: Called
+    check: Fields
+    label: Label = ""
+    target: Integer | None = None
+    hidden: bool = False
+    nonce: Half | None = None
+    """With this, the request is safe to resend."""
+
+
+class CloseRequest(BaseRequest, frozen=True, tag="close"):
+    seq: Seq
+
+
+class CallsRequest(BaseRequest, frozen=True, tag="calls"):
+    pass
+
+
+class CutRequest(BaseRequest, frozen=True, tag="cut"):
+    seq: Seq
+    value: Half
+
+
+class TicketsRequest(BaseRequest, frozen=True, tag="tickets"):
+    count: Annotated[int, Meta(ge=1, le=256)]
+
+
+class WatchRequest(BaseRequest, frozen=True, tag="watch"):
+    after: After
+    client: Half | None = None
+    """With this, the connection offers to cut."""
+
+
+class HistoryRequest(BaseRequest, frozen=True, tag="history"):
+    after: After
+    limit: Annotated[int, Meta(ge=1, le=MAX_HISTORY)] = MAX_HISTORY
+
+
+class RevealRequest(BaseRequest, frozen=True, tag="reveal"):
+    seq: Seq
+
+
+class StoryRequest(BaseRequest, frozen=True, tag="story"):
+    seq: Seq
+
+
+class ReportRequest(BaseRequest, frozen=True, tag="report"):
+    seq: Seq
+
+
+class VerifyRequest(BaseRequest, frozen=True, tag="verify"):
+    receipt: str
+
+
+class OddsRequest(BaseRequest, frozen=True, tag="odds"):
+    check: Fields
+
+
+class InterpretRequest(BaseRequest, frozen=True, tag="interpret"):
+    check: Fields
+
+
+class RevisionRequest(BaseRequest, frozen=True, tag="revision"):
+    check: Fields
+
+
+class CreateSeatRequest(BaseRequest, frozen=True, tag="create_seat"):
+    name: Name
+    role: SeatRole
+    token_hash: Hex32 | None = None
+
+
+class InviteRequest(BaseRequest, frozen=True, tag="invite"):
+    seat: Reference
+    token_hash: Hex32 | None = None
+
+
+class RevokeSeatRequest(BaseRequest, frozen=True, tag="revoke_seat"):
+    seat: Reference
+
+
+class SeatsRequest(BaseRequest, frozen=True, tag="seats"):
+    table: Reference | None = None
+
+
+class CreateTableRequest(BaseRequest, frozen=True, tag="create_table"):
+    name: Name
+    token_hash: Hex32 | None = None
+
+
+class RenameTableRequest(BaseRequest, frozen=True, tag="rename_table"):
+    name: Name
+    table: Reference | None = None
+
+
+class WatchTableRequest(BaseRequest, frozen=True, tag="watch_table"):
+    """New names are pushed only on request, since a simple client takes each frame for a reply."""
+
+
+class TablesRequest(BaseRequest, frozen=True, tag="tables"):
+    after: Reference | None = None
+
+
+Request = (
+    HelloRequest
+    | RollRequest
+    | ChooseRequest
+    | DeclareRequest
+    | CutRequest
+    | CallRequest
+    | CloseRequest
+    | CallsRequest
+    | TicketsRequest
+    | WatchRequest
+    | HistoryRequest
+    | RevealRequest
+    | StoryRequest
+    | ReportRequest
+    | VerifyRequest
+    | OddsRequest
+    | InterpretRequest
+    | RevisionRequest
+    | CreateSeatRequest
+    | InviteRequest
+    | RevokeSeatRequest
+    | SeatsRequest
+    | CreateTableRequest
+    | RenameTableRequest
+    | WatchTableRequest
+    | TablesRequest
+)
