@@ -175,7 +175,7 @@ async def test_odds_follow_the_form_and_faults_are_named(table, visit):
     await expect(odds).to_contain_text("9.5 on average")
 
     await write(page, Dice_formula="2d6 + *")
-    await expect(odds.locator("samp")).to_contain_text("^")
+    await expect(odds.locator("samp mark")).to_have_text("*")
 
     await pick(page, "Victory goal")
     await expect(odds).to_contain_text("50.0% chance of success")

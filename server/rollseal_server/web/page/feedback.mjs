@@ -7,6 +7,9 @@ import { byId, h } from "./dom.mjs";
 
 const LINGER_MS = 6000;
 
+/** Takes the complaint away. There is one at a time. */
+let complaining = new AbortController();
+
 /**
  * Say something to screen readers alone.
  * @param {string} text
@@ -33,12 +36,47 @@ export function messageOf(error) {
 }
 
 /**
- * A refusal as elements. A formula's has further lines, whose caret must stay under the fault.
+ * A refusal as elements. A formula's ends with an excerpt and a caret, which becomes a mark in the
+ * excerpt, so that it can wrap on a phone.
  * @param {unknown} error
  */
 export function explain(error) {
-  const [sentence, ...excerpt] = messageOf(error).split("\n");
-  return [sentence, excerpt.length > 0 && h("samp", {}, excerpt.join("\n"))];
+  const [sentence, excerpt, caret] = messageOf(error).split("\n");
+  if (!caret) return [sentence];
+  const [letters, at] = [[...excerpt], caret.indexOf("^")];
+  const [before, after] = [letters.slice(0, at), letters.slice(at + 1)].map((each) =>
+    each.join(""),
+  );
+  return [
+    sentence.replace(/^formula, column \d+: (.)/, (_, first) => first.toUpperCase()),
+    h("samp", {}, before.trimStart(), h("mark", {}, letters[at] ?? " "), after),
+  ];
+}
+
+/**
+ * Say what is wrong beside the control that is at fault, until its form is edited or sent again.
+ * @param {HTMLElement} control
+ * @param {(Child | Child[])[]} words
+ */
+export function complain(control, ...words) {
+  const problem = h("p", { class: "problem", id: "complaint", role: "alert" }, ...words);
+  complaining.abort();
+  const { signal } = (complaining = new AbortController());
+  signal.addEventListener("abort", () => {
+    problem.remove();
+    for (const name of ["aria-invalid", "aria-describedby"]) control.removeAttribute(name);
+  });
+  for (const type of ["input", "submit"]) {
+    control
+      .closest("form")
+      ?.addEventListener(type, () => complaining.abort(), { signal, capture: true });
+  }
+  if (!control.matches("button")) control.setAttribute("aria-invalid", "true");
+  control.setAttribute("aria-describedby", problem.id);
+  control.closest("details")?.setAttribute("open", "");
+  (control.closest(".fields, .inline, .field") ?? control).after(problem);
+  control.focus({ preventScroll: true });
+  for (const each of [problem, control]) each.scrollIntoView({ block: "nearest" });
 }
 
 /**
@@ -107,9 +145,15 @@ export function copyButton(caption, text, attributes = {}) {
  */
 export function showDialog(title, ...content) {
   const close = h("button", { class: "quiet", onclick: () => dialog.close() }, "Close");
+  // The browser gives the focus back to the opener, but that may have been redrawn meanwhile.
+  const around = document.activeElement?.closest("[tabindex='-1']");
+  function onclose() {
+    dialog.remove();
+    if (document.activeElement === document.body && around instanceof HTMLElement) around.focus();
+  }
   const dialog = h(
     "dialog",
-    { "aria-label": title, onclose: () => dialog.remove() },
+    { "aria-label": title, onclose },
     h("header", {}, h("h2", {}, title), close),
     h("div", { class: "stack" }, content),
   );
