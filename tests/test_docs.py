@@ -44,9 +44,10 @@ async def invite(host_link):
 
 
 @pytest.fixture
-def output_of(invite, tmp_path):
+def output_of(invite, host_link, tmp_path):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    options = {"cwd": tmp_path, "env": environment(INVITE=invite, PATH=path), "timeout": 90}
+    env = environment(INVITE=invite, HOST_LINK=host_link, BOT_SECRET="s" * 32, PATH=path)
+    options = {"cwd": tmp_path, "env": env, "timeout": 90}
 
     def run(*command):
         result = subprocess.run(command, capture_output=True, encoding="utf-8", **options)

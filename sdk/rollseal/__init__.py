@@ -56,6 +56,8 @@ if TYPE_CHECKING:
     from rollseal.client.blocking import BlockingClient, connect_blocking
     from rollseal.client.client import Client, Invited, connect
     from rollseal.client.entries import Entry, Rolled, Testimony
+    from rollseal.client.markdown import to_markdown
+    from rollseal.client.tables import Tables, connect_tables
     from rollseal.ledger.auditor import Report, SeatCuts, audit
     from rollseal.ledger.cuts import Cut
     from rollseal.ledger.fairness import DieFairness, Fairness, SeatLuck
@@ -101,6 +103,8 @@ else:
         "client.blocking": ("BlockingClient", "connect_blocking"),
         "client.entries": ("Entry", "Rolled", "Testimony"),
         "client.client": ("Client", "Invited", "connect"),
+        "client.markdown": ("to_markdown",),
+        "client.tables": ("Tables", "connect_tables"),
         "ledger.fairness": ("DieFairness", "Fairness", "SeatLuck"),
         "protocol.parts": ("SeatStatus", "Table"),
         "ledger.receipts": ("verify",),
@@ -172,6 +176,7 @@ __all__ = [
     "Standings",
     "Step",
     "Table",
+    "Tables",
     "Term",
     "Testimony",
     "TooComplexError",
@@ -193,11 +198,13 @@ __all__ = [
     "choose",
     "connect",
     "connect_blocking",
+    "connect_tables",
     "from_json",
     "interpret",
     "odds",
     "replay",
     "roll",
     "to_json",
+    "to_markdown",
     "verify",
 ]

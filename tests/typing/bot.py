@@ -64,6 +64,15 @@ async def at_a_table(invite: str, visibility: Visibility) -> None:
                     print(entry)
 
 
+async def for_many_guilds(host_link: str, secret: str) -> None:
+    async with rollseal.connect_tables(host_link, secret=secret) as tables, tables.at(1) as table:
+        rolled = await table.choose((await table.roll(POOL)).seq, 0)
+        assert_type(rollseal.to_markdown(rolled, link=table.short_link(rolled)), str)
+        print(
+            rollseal.to_markdown(await table.roll("1d6")), rollseal.to_markdown(rollseal.roll(POOL))
+        )
+
+
 def in_a_script(invite: str) -> None:
     with rollseal.connect_blocking(invite) as table:
         assert_type(table.choose(table.roll(POOL), rollseal.Accept()).outcome, VictoryPoolOutcome)

@@ -106,13 +106,16 @@ class BlockingClient:
         return rolled
 
     def choose(
-        self, rolled: Rolled[OutcomeT] | str, choice: AnyChoice, *, cut: bool | str = False
+        self, rolled: Rolled[OutcomeT] | str | int, choice: AnyChoice, *, cut: bool | str = False
     ) -> Rolled[OutcomeT]:
         continued: Rolled[Any] = self._background.wait(self._client.choose(rolled, choice, cut=cut))
         return continued
 
     def resume(self, pending: str) -> Rolled:
         return self._background.wait(self._client.resume(pending))
+
+    def short_link(self, entry: Entry | Rolled) -> str:
+        return self._client.short_link(entry)
 
     def watch(
         self, after: int | str | None = None, *, cut: bool = False, memory: str | Path | None = None

@@ -16,11 +16,12 @@ from rollseal.client.entries import Entry, Rolled
 from rollseal.client.link import Link, Receipted
 from rollseal.engine.kinds import AnyCheck, BaseCheck, BaseChoice, OutcomeT
 from rollseal.engine.play import open_choice
-from rollseal.errors import InputError, RefusedError
+from rollseal.errors import ChoiceError, InputError, RefusedError
 from rollseal.invites import Invite
 from rollseal.ledger.encodings import digest
 from rollseal.ledger.fold import story_of
 from rollseal.ledger.records import (
+    Record,
     RevealRecord,
     RollRecord,
     SealedRecord,
@@ -29,6 +30,7 @@ from rollseal.ledger.records import (
     Seq,
     Visibility,
 )
+from rollseal.ledger.signatures import tag_of
 from rollseal.ledger.standings import Standings
 from rollseal.pasting import unwrap
 from rollseal.protocol import After, Reference, Role
@@ -38,7 +40,7 @@ from rollseal.systems.formula import FormulaOutcome
 from rollseal.validation import show, validate
 from rollseal.values import Actor, Label, Name
 
-AnyChoice = BaseChoice | Mapping[str, Any]
+AnyChoice = BaseChoice | Mapping[str, Any] | int
 
 
 class About(TypedDict, total=False):
@@ -68,14 +70,18 @@ async def connect(invite: str, *, timeout: float | None = 30) -> AsyncIterator["
 
     A lost connection is mended and its requests are resent, for up to `timeout` seconds each.
     """
-    if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
-        raise InputError(f"timeout is {show(timeout)}, but must be over 0 seconds, or None.")
+    require_timeout(timeout)
     link = Link(Invite.parse(invite), timeout)
     try:
         await link.open()
         yield Client(link)
     finally:
         await link.aclose()
+
+
+def require_timeout(timeout: float | None) -> None:
+    if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
+        raise InputError(f"timeout is {show(timeout)}, but must be over 0 seconds, or None.")
 
 
 class Client:
@@ -143,16 +149,21 @@ class Client:
     ) -> Rolled[OutcomeT]: ...
     @overload
     async def choose(
-        self, rolled: str, choice: AnyChoice, *, cut: bool | str = False
+        self, rolled: str | int, choice: AnyChoice, *, cut: bool | str = False
     ) -> Rolled: ...
     async def choose(
-        self, rolled: Rolled | str, choice: AnyChoice, *, cut: bool | str = False
+        self, rolled: Rolled | str | int, choice: AnyChoice, *, cut: bool | str = False
     ) -> Rolled:
-        """Continue one of this seat's rolls, or its receipt, with one of the outcome's choices."""
-        parent = rolled.record if isinstance(rolled, Rolled) else self._witness(rolled).record
+        """Continue one of this seat's rolls with one of its outcome's choices.
+
+        The roll may be given as its receipt or its entry's number, and the choice as its index.
+        """
+        parent = await self._record_of(rolled)
         if not isinstance(parent, RollRecord | SealedRecord):
-            raise InputError("rolled must be a roll that this seat made, or its receipt.")
-        fields = choice_fields(choice)
+            raise InputError(
+                "rolled must be a roll that this seat made, its receipt or its number."
+            )
+        fields = choice_fields(_choice_at(choice, parent) if isinstance(choice, int) else choice)
         cut, before = validate(cut, bool | Reference, "cut"), None
         if isinstance(parent, RollRecord):
             open_choice(parent.roll, fields)
@@ -168,6 +179,16 @@ class Client:
         The roll is made once, whether or not the server had already made it.
         """
         return await rolls.finish(self._link, rolls.Pending.parse(pending))
+
+    def short_link(self, entry: Entry | Rolled) -> str:
+        """The address at which anyone can check an entry. It opens no seal, and needs no seat."""
+        if not isinstance(entry, Entry | Rolled):
+            raise InputError(
+                f"entry is a {type(entry).__name__}, but must be an Entry or a Rolled."
+            )
+        table = entry.record.table if entry.record else self._link.ledger.table
+        path = f"{table}/{entry.seq}/{tag_of(entry.receipt)}"
+        return f"{self._link.invite.url}verify#entry={path}"
 
     def watch(
         self, after: int | str | None = None, *, cut: bool = False, memory: str | Path | None = None
@@ -294,8 +315,23 @@ class Client:
             self._witness(after).seq if isinstance(after, str) else validate(after, After, "after")
         )
 
+    async def _record_of(self, rolled: Rolled | str | int) -> Record | None:
+        if not isinstance(rolled, int):
+            return (rolled if isinstance(rolled, Rolled) else self._witness(rolled)).record
+        if entry := await reading.entry_at(self._link, validate(rolled, Seq, "rolled")):
+            return entry.record
+        raise RefusedError(f"rolled is {rolled}, but there is no such entry.", code="not_found")
+
     def _witness(self, pasted: str) -> Entry:
         return self._link.witness(unwrap(pasted))
 
     def _id(self) -> int:
         return next(self._link.ids)
+
+
+def _choice_at(index: int, parent: RollRecord | SealedRecord) -> BaseChoice:
+    choices = parent.roll.outcome.choices if isinstance(parent, RollRecord) else ()
+    if isinstance(index, bool) or not 0 <= index < len(choices):
+        offered = f"offers 0 to {len(choices) - 1}" if choices else "shows this seat no choices"
+        raise ChoiceError(f"choice is {show(index)}, but entry {parent.seq} {offered}.")
+    return choices[index]

@@ -1,0 +1,56 @@
+"""Links that are shared by all who need one at a time, and closed when nobody has for a while."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from rollseal.client.link import Link
+from rollseal.errors import UnavailableError
+from rollseal.invites import Invite
+
+
+@dataclass
+class _Loan:
+    link: Link
+    borrowers: int = 0
+    expiry: asyncio.TimerHandle | None = None
+
+
+class Lender:
+    def __init__(self, idle: float, timeout: float | None) -> None:
+        self._idle, self._timeout = idle, timeout
+        self._loans: dict[Invite, _Loan] = {}
+        self._closing: set[asyncio.Task[None]] = set()
+        self._closed = False
+
+    @asynccontextmanager
+    async def lend(self, invite: Invite) -> AsyncIterator[Link]:
+        """The link may not be open yet."""
+        if self._closed:
+            raise UnavailableError("The client is closed.")
+        if invite not in self._loans:
+            self._loans[invite] = _Loan(Link(invite, self._timeout))
+        loan = self._loans[invite]
+        loan.borrowers += 1
+        if loan.expiry:
+            loan.expiry.cancel()
+        try:
+            yield loan.link
+        finally:
+            loan.borrowers -= 1
+            if not (loan.borrowers or self._closed):
+                loan.expiry = asyncio.get_running_loop().call_later(self._idle, self._end, invite)
+
+    async def aclose(self) -> None:
+        self._closed = True
+        for invite in list(self._loans):
+            self._end(invite)
+        await asyncio.gather(*self._closing)
+
+    def _end(self, invite: Invite) -> None:
+        loan = self._loans.pop(invite)
+        if loan.expiry:
+            loan.expiry.cancel()
+        self._closing.add(closing := asyncio.create_task(loan.link.aclose()))
+        closing.add_done_callback(self._closing.discard)

@@ -1,0 +1,122 @@
+"""The example bot against a real server, with stand-ins for what Discord sends it."""
+
+import asyncio
+import json
+import re
+import runpy
+import urllib.request
+from contextlib import asynccontextmanager
+from types import SimpleNamespace
+
+import pytest
+
+import rollseal
+from tests.support import ROOT
+
+example = SimpleNamespace(**runpy.run_path(ROOT / "examples/discord_bot.py"))
+POOL = {"characteristic": 6, "skill": 9, "difficulty": 25}
+ANA, BEN = 2**62 + 1, 2**62 + 2
+
+
+class Interaction:
+    """It keeps what the bot answers: the `content` and `buttons` shown, and any `whisper`."""
+
+    def __init__(self, bot, guild, user):
+        self.client, self.guild = bot, SimpleNamespace(id=guild)
+        self.user = SimpleNamespace(id=user, name={ANA: "ana", BEN: "ben"}[user])
+        self.response = SimpleNamespace(defer=self._defer, send_message=self._whisper)
+        self.followup = SimpleNamespace(send=self._whisper)
+        self.content = self.whisper = None
+        self._is_deferred = False
+
+    async def _defer(self):
+        self._is_deferred = True
+
+    async def _whisper(self, content, *, ephemeral):
+        assert ephemeral
+        self.whisper = content
+
+    async def edit_original_response(self, *, content, view=None):
+        assert self._is_deferred
+        assert len(content) <= 2000
+        rows = view.to_components() if view else []
+        self.content, self.buttons = content, [each for row in rows for each in row["components"]]
+
+    async def type(self, command, **options):
+        await self.client.tree.get_command(command).callback(self, **options)
+        return self
+
+    async def press(self, button):
+        match = example.ChoiceButton.__discord_ui_compiled_template__.fullmatch(button["custom_id"])
+        await (await example.ChoiceButton.from_custom_id(self, None, match)).callback(self)
+        return self
+
+
+@pytest.fixture
+def rate_limit():
+    return 50
+
+
+@pytest.fixture
+def started(server):
+    @asynccontextmanager
+    async def start(**options):
+        link = server.invite(server.node.host_token)
+        async with rollseal.connect_tables(link, secret="s" * 32, **options) as tables:
+            yield example.Bot(tables)
+
+    return start
+
+
+async def test_two_hundred_guilds_and_a_restart(server, host, started):
+    guilds = range(2**60, 2**60 + 200)
+    async with started() as bot:
+        anas = [Interaction(bot, guild, ANA).type("pool", **POOL) for guild in guilds]
+        bens = [Interaction(bot, guild, BEN).type("roll", formula="2d6") for guild in guilds]
+        pools, rolls = await asyncio.gather(asyncio.gather(*anas), asyncio.gather(*bens))
+        assert all(each.content.startswith("ben rolled: **2d6 = ") for each in rolls)
+        # One for each guild, the bot's as the host, and this test's.
+        assert server.node.connections_by_seat.total() == 202
+
+    async with started(idle=0) as bot:
+        presses = (Interaction(bot, each.guild.id, ANA).press(each.buttons[-1]) for each in pools)
+        accepted = await asyncio.gather(*presses)
+        assert all(each.content.startswith("ana continued") for each in accepted)
+        assert not any(each.buttons for each in accepted)
+        while server.node.connections_by_seat.total() > 1:
+            await asyncio.sleep(0.01)
+        async with bot.tables.at(guilds[-1]) as table:
+            report = rollseal.audit([entry.receipt async for entry in table.history()], table.key)
+    assert (report.ok, report.entries) == (True, 4)
+    names = [each["name"] for each in (await host.ask("tables"))["tables"]]
+    assert names == [*map(str, guilds), "Table 1"]
+
+
+async def test_only_the_roller_may_choose_and_only_once(started):
+    async with started() as bot:
+        [reroll, *_] = (await Interaction(bot, 1, ANA).type("pool", **POOL)).buttons
+        assert reroll["label"].startswith("Reroll die")
+        assert (await Interaction(bot, 1, BEN).press(reroll)).whisper == "That is not your roll."
+        assert (await Interaction(bot, 1, ANA).press(reroll)).buttons
+        again = await Interaction(bot, 1, ANA).press(reroll)
+        assert (again.content, "already continued" in again.whisper) == (None, True)
+
+
+async def test_the_link_leads_to_the_roll(server, started):
+    async with started() as bot:
+        typed = await Interaction(bot, 1, ANA).type("roll", formula="1d20", label="@everyone")
+    assert "@everyone" not in typed.content
+    path = re.search(rf"\(<{re.escape(server.url)}verify#entry=(.+)>\)", typed.content)[1]
+    fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+    found = json.load(await asyncio.to_thread(fetch, f"{server.url}entries/{path}"))
+    assert found["text"].startswith("GM as ana rolled (“@everyone”): 1d20 = ")
+
+
+async def test_a_bad_formula_is_pointed_at(started):
+    async with started() as bot:
+        typed = await Interaction(bot, 1, ANA).type("roll", formula="2d6 + ```")
+        assert typed.content.endswith("\n  2d6 + '''\n        ^\n```")
+        assert [each.to_dict(bot.tree)["name"] for each in bot.tree.get_commands()] == [
+            "roll",
+            "pool",
+        ]
