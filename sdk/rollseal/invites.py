@@ -1,5 +1,6 @@
 """An invite: a server's address, a seat's token and the key to pin, in one string."""
 
+import re
 from typing import Self
 from urllib.parse import parse_qs, quote, urlsplit
 
@@ -10,10 +11,12 @@ from rollseal.pasting import tidy
 from rollseal.validation import read_hex
 
 _FORM = "An invite looks like http://host:8765/#token=…&key=…; copy the whole of it."
+_LOCAL = re.compile(r"(.+\.)?localhost\.?|127(\.\d+){1,3}|0\.0\.0\.0|[0:]+:0*1?")
 
 
 def is_local(url: str) -> bool:
-    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+    """Whether an address means "this computer" to whichever computer opens it."""
+    return bool(_LOCAL.fullmatch(urlsplit(url).hostname or ""))
 
 
 class Invite(Struct, frozen=True):

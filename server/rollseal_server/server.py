@@ -2,10 +2,9 @@
 
 import errno
 import logging
-import socket
 import ssl
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import cast
@@ -15,6 +14,7 @@ from websockets.asyncio.server import Server, ServerConnection, serve
 from rollseal.errors import InputError
 from rollseal.invites import Invite
 from rollseal.protocol import MAX_FRAME_IN
+from rollseal_server.http import addresses
 from rollseal_server.http.pages import Pages
 from rollseal_server.keys import Keys, create_secret, read_secret
 from rollseal_server.ledger.restores import lost_ledger
@@ -56,7 +56,7 @@ async def running(settings: Settings) -> AsyncIterator[Running]:
             await node.start()
             await listener.start_serving()
             port = listener.sockets[0].getsockname()[1]
-            yield Running(node, _url(settings, port), port)
+            yield Running(node, addresses.announced(settings, port), port)
         finally:
             listener.close(close_connections=False)
             await node.writer.drain()
@@ -129,21 +129,3 @@ def _tls(settings: Settings) -> ssl.SSLContext | None:
             f"certificate and its private key, in PEM files: {error}."
         ) from None
     return context
-
-
-def _url(settings: Settings, port: int) -> str:
-    if settings.public_url:
-        return f"{settings.public_url.rstrip('/')}/"
-    host = _own_address() if settings.host in ("0.0.0.0", "::", "") else settings.host
-    return (
-        f"http{'s' if settings.tls_cert else ''}://{f'[{host}]' if ':' in host else host}:{port}/"
-    )
-
-
-def _own_address() -> str:
-    """A guess at how others on the network reach this machine. `--public-url` overrules it."""
-    name = socket.gethostname()
-    with suppress(OSError):
-        addresses = socket.gethostbyname_ex(name)[2]
-        return next((each for each in addresses if not each.startswith("127.")), name)
-    return name

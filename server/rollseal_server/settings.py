@@ -34,6 +34,15 @@ class Settings:
             )
 
     @property
+    def address(self) -> str | None:
+        """The public address, ending in "/"."""
+        return self.public_url and f"{self.public_url.rstrip('/')}/"
+
+    @property
+    def listens_everywhere(self) -> bool:
+        return self.host in ("0.0.0.0", "::", "")
+
+    @property
     def database_url(self) -> str:
         return self.database or f"sqlite:///{self.data / LEDGER_FILE}"
 

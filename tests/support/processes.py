@@ -54,7 +54,7 @@ class ServerProcess:
 
     def __init__(self, data, *options, port=0, env=None, command=COMMAND):
         self.data, self.port = Path(data), port
-        self._options, self._env, self._command = list(map(str, options)), env or {}, command
+        self._options, self.env, self._command = list(map(str, options)), env or {}, command
         self._log = tempfile.TemporaryFile("w+", encoding="utf-8")  # noqa: SIM115
 
     def __enter__(self):
@@ -71,7 +71,7 @@ class ServerProcess:
             stdout=subprocess.PIPE,
             stderr=self._log,
             encoding="utf-8",
-            env=environment(**self._env),
+            env=environment(**self.env),
         )
         return self
 

@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rollseal.invites import is_local
 from rollseal.text import count
 from rollseal_server.cli.options import DEFAULT_DATA, Data
 from rollseal_server.cli.output import say
+from rollseal_server.cli.restarting import options_in_use, serve_command
 from rollseal_server.ledger.restores import BEHIND
 from rollseal_server.settings import Settings
 from rollseal_server.stores import backups
@@ -36,6 +38,7 @@ _DATABASE = typer.Option(
 
 
 def serve(
+    context: typer.Context,
     data: Data = DEFAULT_DATA,
     host: Annotated[
         str, typer.Option(envvar="ROLLSEAL_HOST", help="0.0.0.0 lets other machines connect.")
@@ -85,8 +88,9 @@ def serve(
         host_token=os.environ.get("ROLLSEAL_HOST_TOKEN", "").strip(),
     )
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    serving = _serve(settings, not no_links, options_in_use(context))
     if sys.platform == "win32":
-        asyncio.run(_serve(settings, not no_links))
+        asyncio.run(serving)
     else:
         import resource
 
@@ -96,10 +100,10 @@ def serve(
         with suppress(ValueError, OSError):
             most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
             resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-        uvloop.run(_serve(settings, not no_links))
+        uvloop.run(serving)
 
 
-async def _serve(settings: Settings, links: bool) -> None:
+async def _serve(settings: Settings, links: bool, options: dict[str, object]) -> None:
     from rollseal_server.server import running  # Slow to import, for commands that only roll.
 
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
@@ -115,6 +119,9 @@ async def _serve(settings: Settings, links: bool) -> None:
         gc.freeze()
         gc.set_threshold(_YOUNG_OBJECTS)
         _greet(server, links)
+        if is_local(server.url):
+            _advise_on_letting_players_in(settings, options)
+        say("Press Ctrl-C to stop.")
         await stop.wait()
     log.info("Stopped. Every roll is saved.")
 
@@ -133,12 +140,19 @@ def _greet(server: "Running", links: bool) -> None:
         say(f"  {server.invite(node.first_token)}", "bold")
     if links:
         say()
-        say("The host's link. Keep it private: it makes tables and replaces lost invites.")
+        say("The host's link. Keep it private: it makes tables, and invites for any seat.")
         say(f"  {server.invite(node.host_token)}")
     say()
-    if node.settings.host == Settings.host and not node.settings.public_url:
-        say("Only this computer can connect. To let players in, start again with --host 0.0.0.0")
-    say("Press Ctrl-C to stop.")
+
+
+def _advise_on_letting_players_in(settings: Settings, options: dict[str, object]) -> None:
+    if settings.public_url or settings.listens_everywhere:
+        say("These links work only on this computer. For players, start again with its address:")
+        change = {"--public-url": "http://ADDRESS:PORT"}
+    else:
+        say("Only this computer can connect. To let players in, start again with:")
+        change = {"--host": "0.0.0.0"}
+    say(f"  {serve_command(options | change)}")
 
 
 def backup(
@@ -149,7 +163,7 @@ def backup(
     """Copy the ledger and the secret. The server may be running."""
     entries = backups.back_up(Settings(data=data, database=database), destination)
     say(f"Saved {count(entries, 'entry', 'entries')} and the secret. Keep the folder private.")
-    say(f'To restore it: rollseal serve --data "{destination}"')
+    say(f"To restore it: {serve_command({'--data': destination})}")
 
 
 def migrate(database: Annotated[str, _DATABASE], data: Data = DEFAULT_DATA) -> None:

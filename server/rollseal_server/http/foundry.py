@@ -1,44 +1,24 @@
 """The Foundry VTT module, as Foundry's installer wants it: a manifest, and a zip."""
 
 import json
-import re
 from functools import cache
 from importlib.metadata import version
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from websockets.datastructures import Headers
-
-from rollseal_server.settings import Settings
-
 MANIFEST = "/foundry/module.json"
 ARCHIVE = "/foundry/module.zip"
 
 _WEB = Path(__file__).parents[1] / "web"
 _TEMPLATE = _WEB / "foundry/module.json"
-_HOST = re.compile(r"([\w.-]{1,253}|\[[0-9a-f:.]{2,45}\])(:\d{1,5})?", re.ASCII | re.IGNORECASE)
-
-
-def address(settings: Settings, headers: Headers) -> str | None:
-    """Where Foundry finds this server: --public-url, or else the address that it just used.
-
-    A forged header can only mislead its own sender, since no answer is cached.
-    """
-    if settings.public_url:
-        return settings.public_url.rstrip("/")
-    hosts = headers.get_all("Host")
-    if len(hosts) != 1 or not _HOST.fullmatch(hosts[0]):
-        return None
-    secure = settings.tls_cert or "https" in headers.get_all("X-Forwarded-Proto")
-    return f"{'https' if secure else 'http'}://{hosts[0]}"
 
 
 def manifest(address: str) -> bytes:
     fields = json.loads(_TEMPLATE.read_bytes()) | {
         "version": version("rollseal"),
-        "manifest": address + MANIFEST,
-        "download": address + ARCHIVE,
+        "manifest": address.rstrip("/") + MANIFEST,
+        "download": address.rstrip("/") + ARCHIVE,
     }
     return json.dumps(fields, indent=2).encode()
 

@@ -2,7 +2,10 @@
 
 import asyncio
 import re
+from base64 import b64encode
+from email.utils import formatdate
 from functools import cache
+from hashlib import sha256
 from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -13,9 +16,9 @@ from websockets.asyncio.server import ServerConnection
 from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
 
-from rollseal.errors import RefusedError
+from rollseal.errors import InputError, RefusedError
 from rollseal.ledger.signatures import jwk, thumbprint
-from rollseal_server.http import foundry
+from rollseal_server.http import addresses, foundry, qr_codes
 from rollseal_server.sockets.node import Node
 from rollseal_server.stores.queries import Queries, StoreError
 
@@ -30,13 +33,17 @@ _TYPES = {
     ".svg": "image/svg+xml",
 }
 _ENTRY = re.compile(r"/entries/([\w-]{1,100})/(\d{1,15})/([0-9a-f]{32})", re.ASCII)
+_TABLE_PAGE = WEB / "page/table.html"
+[_INLINE_SCRIPT] = re.findall(r"(?s)<script>(.*?)</script>", _TABLE_PAGE.read_text("utf-8"))
+_INLINE_HASH = b64encode(sha256(_INLINE_SCRIPT.encode()).digest()).decode()
 _HEADERS = {
     # All of it is public, and other sites' modules import the client and fetch the key.
     "Access-Control-Allow-Origin": "*",
     "Cache-Control": "no-cache",
     "Connection": "close",
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "default-src 'none'; style-src 'self'; img-src 'self' data:; "
+        f"script-src 'self' 'sha256-{_INLINE_HASH}'; "
         "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     ),
     "Referrer-Policy": "no-referrer",
@@ -53,7 +60,7 @@ def _files() -> dict[str, Path]:
         for path in (WEB / folder).rglob("*")
         if path.suffix in _TYPES
     }
-    return files | {"/": WEB / "page/table.html", "/verify": WEB / "page/verify.html"}
+    return files | {"/": _TABLE_PAGE, "/verify": WEB / "page/verify.html"}
 
 
 def _response(
@@ -61,11 +68,21 @@ def _response(
 ) -> Response:
     content = body.encode() if isinstance(body, str) else body
     headers = Headers({**_HEADERS, "Content-Type": kind, "Content-Length": str(len(content))})
+    headers["Date"] = formatdate(usegmt=True)
     return Response(status.value, status.phrase, headers, content)
 
 
 def _not_found() -> Response:
     return _response(HTTPStatus.NOT_FOUND, "There is no such page.\n")
+
+
+async def _qr_code(request: Request) -> Response:
+    try:
+        response = _response(HTTPStatus.OK, await asyncio.to_thread(qr_codes.draw, request.headers))
+    except InputError as error:
+        return _response(HTTPStatus.BAD_REQUEST, f"{error}\n")
+    response.headers["Cache-Control"] = "no-store"
+    return response
 
 
 class Pages:
@@ -75,7 +92,8 @@ class Pages:
 
     async def __call__(self, connection: ServerConnection, request: Request) -> Response | None:
         """Answer a request, or with None, let it become a websocket."""
-        path = request.path.partition("?")[0]
+        # A proxy that strips "/dice" and adds "/" leaves two.
+        path = "/" + request.path.partition("?")[0].lstrip("/")
         if request.method not in ("GET", "HEAD"):
             response = _response(HTTPStatus.METHOD_NOT_ALLOWED, "Only GET and HEAD are served.\n")
             response.headers["Allow"] = "GET, HEAD"
@@ -90,12 +108,12 @@ class Pages:
             path = path.removeprefix(self._prefix)
         if path == "/ws" and request.method == "GET":
             return None
-        response = await self._get(path, request)
+        response = await self._get(path, request, connection.local_address[1])
         if request.method == "HEAD":
             response.body = b""
         return response
 
-    async def _get(self, path: str, request: Request) -> Response:
+    async def _get(self, path: str, request: Request, port: int) -> Response:
         node = self._node
         if file := _files().get(path):
             return _response(
@@ -118,6 +136,13 @@ class Pages:
                 )
             case foundry.MANIFEST | foundry.ARCHIVE:
                 return await self._foundry(path, request)
+            case "/page/address":
+                url = await asyncio.to_thread(
+                    addresses.for_invites, node.settings, request.headers, port
+                )
+                return _response(HTTPStatus.OK, msgspec.json.encode({"url": url}), _TYPES[".json"])
+            case "/page/qr-code":
+                return await _qr_code(request)
         return _not_found()
 
     async def _look_up(self, table: str, seq: int, tag: str) -> Response:
@@ -132,7 +157,7 @@ class Pages:
         return _response(HTTPStatus.OK, msgspec.json.encode(report), _TYPES[".json"])
 
     async def _foundry(self, path: str, request: Request) -> Response:
-        address = foundry.address(self._node.settings, request.headers)
+        address = addresses.asked(self._node.settings, request.headers)
         if address is None:
             return _response(HTTPStatus.BAD_REQUEST, "The Host header must name this server.\n")
         if path == foundry.MANIFEST:

@@ -49,7 +49,7 @@ export function writeInvite({ url, token, key }) {
  * @param {string} url
  */
 export function isLoopback(url) {
-  return /^((.+\.)?localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
+  return /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/.test(new URL(url).hostname);
 }
 
 /** @param {string} text */

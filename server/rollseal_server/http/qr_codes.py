@@ -1,0 +1,20 @@
+"""An invite as a QR code, for the table page."""
+
+import segno
+from websockets.datastructures import Headers
+
+from rollseal.errors import InputError
+from rollseal.invites import Invite
+
+_LONGEST = 400
+"""In characters. Anyone may ask, and the work grows with the length."""
+
+
+def draw(headers: Headers) -> str:
+    """A `data:` address. The invite comes in `Authorization`, which proxies keep out of logs."""
+    text = "".join(headers.get_all("Authorization")).removeprefix("Bearer ")
+    if len(text) > _LONGEST or not text.isascii():
+        raise InputError(f"The invite must be at most {_LONGEST} ASCII characters.")
+    # A token is random, so trying all eight masks would gain nothing for its cost.
+    code = segno.make_qr(str(Invite.parse(text)), error="m", mask=2)
+    return code.svg_data_uri(light="white", omitsize=True)
