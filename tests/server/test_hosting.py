@@ -1,19 +1,15 @@
 """`rollseal serve` and `rollseal backup`, as a host runs them."""
 
-import datetime
 import http.client
-import ipaddress
 import shutil
 import socket
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 import rollseal
 from tests.support.forge import payload
 from tests.support.processes import ServerProcess, free_port, rollseal_command
+from tests.support.proxies import self_signed
 
 
 def fetch(server, path, method="GET"):
@@ -127,20 +123,7 @@ def test_under_a_path_prefix_whether_or_not_the_proxy_strips_it(tmp_path):
 
 
 def test_tls(tmp_path):
-    key, name, now = (
-        ec.generate_private_key(ec.SECP256R1()),
-        x509.Name.from_rfc4514_string("CN=test"),
-        datetime.datetime.now(datetime.UTC),
-    )
-    day = datetime.timedelta(1)
-    loopback = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    certificate = builder.add_extension(loopback, critical=False).sign(key, hashes.SHA256())
-    pem, both = serialization.Encoding.PEM, tmp_path / "both.pem"
-    private = key.private_bytes(
-        pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    )
-    both.write_bytes(certificate.public_bytes(pem) + private)
+    both = self_signed(tmp_path / "both.pem")
     with ServerProcess(tmp_path, "--tls-cert", both, "--tls-key", both) as server:
         roll = "roll", "1d6", "--invite", server.gm
         assert server.gm.startswith("https://")

@@ -19,6 +19,7 @@ from rollseal_server.cli import (
     auditing,
     calling,
     disputes,
+    doctor,
     exporting,
     hosting,
     rolling,
@@ -72,6 +73,7 @@ _disputing(exporting.export)
 _disputing(auditing.audit)
 _hosting = app.command(rich_help_panel="Hosting")
 _hosting(hosting.serve)
+_hosting(doctor.doctor)
 _hosting(hosting.backup)
 _hosting(hosting.migrate)
 app.add_typer(seating.table_app, name="table", rich_help_panel="Hosting")

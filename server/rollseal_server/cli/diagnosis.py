@@ -1,0 +1,289 @@
+"""What a player's browser and Foundry would meet at an invite's address, and what to do about it.
+
+Only that address is ever asked, and the token goes only to a server that doesn't show another key.
+"""
+
+import asyncio
+import json
+import socket
+import ssl
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from http.client import HTTPException, InvalidURL
+from ipaddress import ip_address
+from typing import Literal
+from urllib.parse import urljoin, urlsplit
+
+from msgspec import Struct
+
+from rollseal.client.socket import Socket, Welcome
+from rollseal.errors import RollsealError
+from rollseal.invites import Invite, is_local
+from rollseal.ledger.signatures import thumbprint
+from rollseal.text import count, quoted
+from rollseal_server.cli.fetching import PATIENCE_SECONDS, Fetched, fetch
+
+Check = Literal["address", "page", "key", "websocket", "manifest", "https", "clock"]
+
+_NO_ANSWER = (OSError, HTTPException, ValueError)
+_CLOCK_SLACK_MINUTES = 5
+_RESTART = "Stop the server, and start it with the same command as before"
+_GUIDE = "docs/hosting.md"
+
+
+class Finding(Struct, frozen=True):
+    check: Check
+    result: Literal["ok", "warning", "problem"]
+    message: str
+    fix: str | None = None
+
+
+def diagnose(invite: Invite) -> Iterator[Finding]:
+    url = invite.url
+    try:
+        page = fetch(url)
+    except _NO_ANSWER as error:
+        yield _silence(url, error)
+        return
+    yield (opened := _page(url, page))
+    if opened.result == "problem":
+        return
+    public = _read(f"{url}page/address", "url") or url
+    yield _address(url, public)
+    yield (key := _key(invite))
+    if key.result != "problem":
+        yield _websocket(invite)
+    yield _manifest(url, public)
+    if not is_local(url):
+        yield _https(url)
+    yield from _clock(page)
+
+
+def _silence(url: str, error: Exception) -> Finding:
+    host = urlsplit(url).hostname
+    match error:
+        case ssl.SSLCertVerificationError():
+            fault = f"This computer doesn't trust the https certificate: {error.verify_message}."
+            fix = (
+                f"Check this computer's date. If that is right, get a certificate for {host} from "
+                f'a public authority. See "https at home" in {_GUIDE}.'
+            )
+        case ssl.SSLError():
+            fault = "The invite starts with https, but what answers has no https for that name."
+            fix = "Set up https in the proxy, or correct the server's --public-url."
+        case socket.gaierror() | ValueError() | InvalidURL():
+            fault = f"No computer can be found by the name {host}."
+            fix = "Check the spelling of the address, and that this computer is online."
+        case HTTPException() | ConnectionResetError():
+            fault = "Something is at this address, but it gives no web page."
+            fix = "Check the number after the colon, and whether it should start with https."
+        case _ if is_local(url):
+            fault = 'Nothing answers. This address means "this computer" wherever it is opened.'
+            fix = (
+                "If the server belongs on this computer, start it and leave its window open. "
+                "If not, ask the GM for an invite with an address that others can use."
+            )
+        case _:
+            fault = f"Nothing answers at {url}"
+            fix = (
+                "See that the server is running, and that this is still the address that it "
+                "prints. Without a proxy or a tunnel it needs --host 0.0.0.0, and the firewall "
+                'must let it through: on Windows, search for "Allow an app through Windows '
+                'Firewall", and tick Python. From outside, the router must also forward its port.'
+            )
+    return Finding("page", "problem", fault, fix)
+
+
+def _page(url: str, page: Fetched) -> Finding:
+    if 300 <= page.status < 400:
+        target = page.headers.get("Location", "")
+        with suppress(ValueError):
+            target = urljoin(url, target)
+        fault = f"This address sends visitors on to {target} and Foundry can't follow that."
+        fix = "If Rollseal is there, make that the server's --public-url, and send new invites."
+    elif page.status in (401, 403):
+        fault = f"A proxy asks for a login, or keeps visitors out (error {page.status})."
+        fix = "Turn that off for this address. Rollseal's invites are its own login."
+    elif page.status >= 500:
+        fault = f"A proxy or a tunnel answers, but can't reach Rollseal (error {page.status})."
+        fix = "Start the server, and see that the proxy names its port, which is usually 8765."
+    elif b"page/table.mjs" not in page.body:
+        fault = "Something answers at this address, but not with Rollseal's table page."
+        fix = f"See that the proxy passes this address to Rollseal. If it does: {_public_url(url)}"
+    elif not (script := _found(f"{url}page/table.mjs")) or b"import " not in script.body:
+        fault = "The table page opens, but its scripts don't load, so it stays empty."
+        fix = f"Have the proxy pass on everything that starts with {url}"
+    else:
+        return Finding("page", "ok", "The table page opens.")
+    return Finding("page", "problem", fault, fix)
+
+
+def _address(url: str, public: str) -> Finding:
+    if not _is_same(url, public):
+        fault = f"This invite is for {url} but the server gives its address as {public}"
+        fix = (
+            "Open the invite, and make new ones there for your players. They get the server's "
+            "address, so if that is the wrong one, correct --public-url first."
+        )
+    elif is_local(url):
+        fault = "This invite works only on the server's own computer."
+        fix = (
+            f"For players in your home: {_RESTART.lower()}, plus --host 0.0.0.0 (for players "
+            f'elsewhere, see "https at home" in {_GUIDE}). Then make new invites.'
+        )
+    elif _is_private(url):
+        fault = "This invite works only on the server's own network, such as your home's Wi-Fi."
+        fix = f'Nothing, if everyone plays there. Otherwise see "https at home" in {_GUIDE}.'
+    else:
+        return Finding("address", "ok", "The address is not one that only this computer can use.")
+    return Finding("address", "warning", fault, fix)
+
+
+def _key(invite: Invite) -> Finding:
+    shown = _read(f"{invite.url}.well-known/jwks.json", "keys", 0, "kid")
+    if shown is None:
+        fault = "The server's key can't be fetched, so links to rolls can't be checked."
+        fix = f"Have the proxy pass on {invite.url}.well-known/jwks.json too."
+        return Finding("key", "warning", fault, fix)
+    if shown != thumbprint(bytes.fromhex(invite.key)):
+        return _different_server("key")
+    return Finding("key", "ok", "It is the server that made this invite.")
+
+
+def _websocket(invite: Invite) -> Finding:
+    try:
+        welcome = asyncio.run(asyncio.wait_for(_greet(invite), PATIENCE_SECONDS))
+    except TimeoutError:
+        return _no_websocket(invite.url)
+    except RollsealError as error:
+        if error.code == "wrong_key":
+            return _different_server("websocket")
+        if error.code == "unavailable":
+            return _no_websocket(invite.url)
+        if error.code != "unauthorized":
+            return Finding("websocket", "problem", str(error), "Try again in a minute.")
+        fault = "The live connection works, but this invite was revoked, or was copied wrongly."
+        fix = (
+            "A player gets a new one from the GM. A GM makes one with the host's link, which the "
+            "server prints each time it starts."
+        )
+        return Finding("websocket", "problem", fault, fix)
+    who = "the host"
+    if welcome.seat and welcome.table:
+        who = f"{quoted(welcome.seat.name)} at {quoted(welcome.table.name)}"
+    return Finding("websocket", "ok", f"The live connection works, and lets in {who}.")
+
+
+async def _greet(invite: Invite) -> Welcome:
+    opened = await Socket.open(invite)
+    await opened.close()
+    return opened.welcome
+
+
+def _no_websocket(url: str) -> Finding:
+    with suppress(*_NO_ANSWER):
+        if fetch(f"{url}healthz").status == 503:
+            fault = "The server can't use its ledger, so nobody can roll."
+            fix = "Read the server's window or log, which says why. Its disk may be full."
+            return Finding("websocket", "problem", fault, fix)
+    fault = "The live connection (a websocket) doesn't get through, so nobody can roll."
+    fix = (
+        "Turn on websockets in the proxy that is in front of Rollseal. For nginx, copy the lines "
+        f'under "Behind a proxy" in {_GUIDE}. With no proxy, suspect an antivirus or a VPN.'
+    )
+    return Finding("websocket", "problem", fault, fix)
+
+
+def _different_server(check: Check) -> Finding:
+    fault = "This is a different server from the one that made the invite."
+    fix = (
+        "It was probably started with another --data folder, or without the usual one. Start it "
+        "the way it was before, and the invite will work again."
+    )
+    return Finding(check, "problem", fault, fix)
+
+
+def _manifest(url: str, public: str) -> Finding:
+    download = _read(f"{url}foundry/module.json", "download")
+    if download and not any(
+        _is_same(download, f"{each}foundry/module.zip") for each in (url, public)
+    ):
+        fault = f"Foundry would look for its module at {download} which is the wrong place."
+        return Finding("manifest", "problem", fault, _public_url(url))
+    archive = download and _found(f"{url}foundry/module.zip")
+    if not archive or not archive.body.startswith(b"PK"):
+        fix = f"Have the proxy pass on everything that starts with {url}"
+        return Finding("manifest", "problem", "Foundry's module can't be downloaded.", fix)
+    message = f"Foundry can install its module from {url}foundry/module.json"
+    return Finding("manifest", "ok", message)
+
+
+def _https(url: str) -> Finding:
+    if url.startswith("https:"):
+        return Finding("https", "ok", "It has https, with a certificate that this computer trusts.")
+    fault = (
+        "It has no https. Others on the network could read the invites, and a Foundry that is on "
+        "https can't connect."
+    )
+    fix = f'At home, you can play as it is. Over the internet, see "https at home" in {_GUIDE}.'
+    return Finding("https", "warning", fault, fix)
+
+
+def _clock(page: Fetched) -> Iterator[Finding]:
+    try:
+        ahead = parsedate_to_datetime(page.headers.get("Date", "")).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        return
+    if (minutes := round(abs(ahead) / 60)) <= _CLOCK_SLACK_MINUTES:
+        yield Finding("clock", "ok", "The server's clock agrees with this computer's.")
+        return
+    fault = (
+        f"The server's clock is {count(minutes, 'minute')} {'ahead of' if ahead > 0 else 'behind'} "
+        "this computer's. Every roll is signed with the server's time."
+    )
+    fix = 'Correct the one that is wrong. On Windows, turn on "Set time automatically" in Settings.'
+    yield Finding("clock", "warning", fault, fix)
+
+
+def _public_url(url: str) -> str:
+    return f"{_RESTART}, plus --public-url {url}"
+
+
+def _found(url: str) -> Fetched | None:
+    with suppress(*_NO_ANSWER):
+        if (fetched := fetch(url)).status == 200:
+            return fetched
+    return None
+
+
+def _read(url: str, *path: str | int) -> str | None:
+    """One piece of text from a JSON answer, which may be of any shape."""
+    if fetched := _found(url):
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            value = json.loads(fetched.body)
+            for step in path:
+                value = value[step]
+            return value if isinstance(value, str) else None
+    return None
+
+
+def _is_same(one: str, other: str) -> bool:
+    def place(url: str) -> tuple[object, ...]:
+        parts = urlsplit(url)
+        usual_port = 443 if parts.scheme == "https" else 80
+        return parts.scheme, parts.hostname, parts.port or usual_port, parts.path
+
+    try:
+        return place(one) == place(other)
+    except ValueError:
+        return False
+
+
+def _is_private(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return not ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith((".local", ".lan", ".internal", ".home.arpa"))

@@ -1,0 +1,84 @@
+"""`rollseal doctor`."""
+
+import sys
+import textwrap
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rollseal.errors import InputError
+from rollseal.invites import Invite
+from rollseal.text import count
+from rollseal_server.cli.options import Json, OptionalInvite
+from rollseal_server.cli.output import out, say, say_json
+
+if TYPE_CHECKING:
+    from rollseal_server.cli.diagnosis import Finding
+
+_MARKS = {"ok": ("OK", "green"), "warning": ("NOTE", "yellow"), "problem": ("PROBLEM", "bold red")}
+_MARGIN = " " * 9
+
+
+def doctor(
+    link: Annotated[
+        str | None, typer.Argument(metavar="[INVITE]", help="In quotes. Without it, you are asked.")
+    ] = None,
+    invite: OptionalInvite = None,
+    as_json: Json = False,
+) -> None:
+    """Try an invite as a player's browser and Foundry would, and say how to fix what fails."""
+    from rollseal_server.cli.diagnosis import diagnose  # Slow to import, for other commands.
+
+    parsed, findings = Invite.parse(link or invite or _ask()), []
+    if not as_json:
+        say(f"Trying {parsed.url} from this computer.")
+        say()
+    for finding in diagnose(parsed):
+        findings.append(finding)
+        if not as_json:
+            _tell(finding)
+    problems = sum(finding.result == "problem" for finding in findings)
+    if as_json:
+        say_json({"ok": not problems, "findings": findings})
+    else:
+        say()
+        say(_conclusion(problems), "bold")
+    raise typer.Exit(3 if problems else 0)
+
+
+def _ask() -> str:
+    """A pasted invite needs no quotes, which Windows is strict about."""
+    if sys.stdin.isatty():
+        print("Paste an invite, and press Enter: ", end="", file=sys.stderr, flush=True)
+    if pasted := sys.stdin.buffer.readline(4096).decode("utf-8-sig", "replace").strip():
+        return pasted
+    raise InputError('Give an invite, as in: rollseal doctor "http://host:8765/#token=…&key=…"')
+
+
+def _tell(finding: "Finding") -> None:
+    mark, style = _MARKS[finding.result]
+    _say_wrapped(mark, finding.message, None if finding.result == "ok" else style)
+    if finding.fix:
+        _say_wrapped("", f"What to do: {finding.fix}", None)
+
+
+def _say_wrapped(mark: str, text: str, style: str | None) -> None:
+    """An address or an option stays whole, to be copied."""
+    for line in textwrap.wrap(
+        text,
+        min(out.width, 100) - 1,
+        initial_indent=mark.ljust(len(_MARGIN)),
+        subsequent_indent=_MARGIN,
+        break_long_words=False,
+        break_on_hyphens=False,
+    ):
+        say(line, style)
+
+
+def _conclusion(problems: int) -> str:
+    if problems:
+        return f"Found {count(problems, 'problem')}. Start from the top, and then run this again."
+    return (
+        "It works from this computer. A firewall or a router could still keep others out, "
+        "so have one player try."
+    )
