@@ -1,32 +1,31 @@
 /** What the host sees: every table with its seats, and a form for one more. */
 
-import { field, fill, h } from "./dom.mjs";
-import { actionForm } from "./feedback.mjs";
-import { seatsView, showInvite } from "./seats.mjs";
+import { h } from "./dom.mjs";
+import { showInvite } from "./invite-dialogs.mjs";
+import { keepFresh, rowsIn } from "./lists.mjs";
+import { nameForm, renameButton, toldApart, writeTitle } from "./names.mjs";
+import { seatsView } from "./seats.mjs";
 
-/** @param {import("../client/rollseal.mjs").Client} client */
+/** @import { Client } from "../client/rollseal.mjs" */
+/** @import { Title } from "./names.mjs" */
+
+/** @param {Client} client */
 export async function hostView(client) {
-  const name = h("input", { required: true, maxlength: 100, autocomplete: "off" });
   const list = h("div", { class: "tables stack" });
-
-  async function refresh() {
+  const show = rowsIn(
+    list,
+    (/** @type {Title} */ table) => table.id,
+    (table) => folder(client, table, refresh),
+  );
+  /** @type {() => Promise<void>} */
+  const refresh = keepFresh(client, list, async () => {
     const tables = await client.tables();
-    fill(list, tables.sort((a, b) => a.name.localeCompare(b.name)).map(folder));
-  }
+    show(toldApart(tables.sort((a, b) => a.name.localeCompare(b.name))));
+  });
 
-  /** @param {import("../client/protocol.mjs").Table} table */
-  function folder(table) {
-    const seats = seatsView(client, table.id);
-    return h(
-      "details",
-      { class: "panel", ontoggle: seats.refresh },
-      h("summary", {}, table.name),
-      seats.element,
-    );
-  }
-
-  async function create() {
-    showInvite(await client.createTable(name.value.trim()));
+  /** @param {string} name */
+  async function create(name) {
+    await showInvite(await client.createTable(name));
     await refresh();
   }
 
@@ -39,9 +38,30 @@ export async function hostView(client) {
       "p",
       { class: "muted" },
       "Each table has its own ledger and its own GM, who invites the players. " +
-        "If a GM has lost their invite, open their table here and make a new one.",
+        "If a GM's invite is lost or has leaked, open their table here and press New invite.",
     ),
-    h("div", { class: "panel" }, actionForm("Create table", create, field("Table name", name))),
+    h("div", { class: "panel" }, nameForm({ label: "Table name", deed: "Create table" }, create)),
     list,
   );
+}
+
+/**
+ * @param {Client} client
+ * @param {Title} table
+ * @param {() => Promise<void>} refresh
+ */
+function folder(client, table, refresh) {
+  const summary = h("summary");
+  const seats = seatsView(client, table.id);
+  seats.element.append(
+    h(
+      "footer",
+      {},
+      renameButton(client, () => table, refresh),
+    ),
+  );
+  return {
+    element: h("details", { class: "panel", ontoggle: seats.refresh }, summary, seats.element),
+    update: (/** @type {Title} */ latest) => writeTitle(summary, (table = latest)),
+  };
 }

@@ -1,59 +1,74 @@
 /** The table page: find an invite, connect with it, and show what its role is for. */
 
 import { isPassing } from "../client/errors.mjs";
-import { connect, parseInvite, RollsealError } from "../client/rollseal.mjs";
+import { connect, parseInvite } from "../client/rollseal.mjs";
 import { BackOff } from "../client/waiting.mjs";
 import { byId, fill, h } from "./dom.mjs";
 import { door } from "./door.mjs";
 import { messageOf } from "./feedback.mjs";
 import { hostView } from "./host.mjs";
+import { showConnecting, showNobody, showSeated } from "./masthead.mjs";
+import { notes } from "./notes.mjs";
 import { room } from "./room.mjs";
-import { forgetSeat, lastingStorage, saveSeat, setTabInvite, tabInvite } from "./saved-seats.mjs";
+import {
+  forgetInvite,
+  lastingStorage,
+  recognise,
+  renameSavedTable,
+  saveSeat,
+  setTabInvite,
+  tabInvite,
+  TRIAL,
+  wasForgotten,
+} from "./saved-seats.mjs";
+import { whyRefused, whyUnreached } from "./troubles.mjs";
 
-/** @import { Client, Invite } from "../client/rollseal.mjs" */
-
-const ROLES = { player: "Player", gm: "Game master", host: "Host" };
+/** @import { Client } from "../client/rollseal.mjs" */
+/** @import { HeldInvite } from "./saved-seats.mjs" */
 
 /** Ends whatever the page is showing: its connection, or its attempts at one. */
 let visit = new AbortController();
 
 // Pasting an invite over this page's own address changes the hash, and loads nothing.
 addEventListener("hashchange", arrive);
-byId("leave").addEventListener("click", () => {
-  setTabInvite(null);
-  showDoor();
-});
+// A page that the Back button brings back has missed what other tabs did.
+for (const type of ["storage", "pageshow"]) addEventListener(type, leaveIfForgotten);
+byId("leave").addEventListener("click", leave);
 arrive();
 
 function arrive() {
-  const address = location.href;
-  const invited = location.hash.includes("=");
+  const { href, hash } = location;
   history.replaceState(null, "", location.pathname);
   try {
-    const invite = invited ? parseInvite(address) : tabInvite();
-    if (invite) enter(invite);
-    else showDoor();
+    if (hash.includes("=")) {
+      enter({ ...recognise(parseInvite(href)), isTrial: hash.endsWith(`&${TRIAL}`) });
+    } else if (!leaveIfForgotten()) {
+      const invite = tabInvite();
+      if (invite) enter(invite);
+      else showDoor();
+    }
   } catch (error) {
     showDoor(messageOf(error));
   }
 }
 
-/** @param {Invite} invite */
+/** @param {HeldInvite} invite */
 async function enter(invite) {
   const signal = begin();
   setTabInvite(invite);
-  byId("leave").hidden = false;
-  showConnection("connecting", "Connecting…");
+  showConnecting();
 
   /** @param {unknown} error */
-  const fail = (error) => {
+  async function fail(error) {
     if (signal.aborted) return;
-    if (error instanceof RollsealError && error.code === "unauthorized") {
-      forgetSeat(invite);
+    const { problem, isVoid } = await whyRefused(error, tabInvite() ?? invite);
+    if (signal.aborted) return;
+    if (isVoid) {
+      forgetInvite(invite);
       setTabInvite(null);
     }
-    showDoor(messageOf(error));
-  };
+    showDoor(problem);
+  }
 
   try {
     const client = await connectPatiently(invite, signal);
@@ -61,19 +76,22 @@ async function enter(invite) {
     saveSeat(invite, client);
     client.addEventListener("status", () => {
       if (client.status === "closed") fail(client.error);
-      else showStatus(client);
+      else showSeated(client);
     });
-    showStatus(client);
-    const seat = client.seat ? `${client.seat.name} · ` : "";
-    showTitles(client.table?.name ?? "Rollseal", `${seat}${ROLES[client.role]}`);
-    fill(byId("main"), client.table ? room(client, fail) : await hostView(client));
+    client.addEventListener("rename", () => {
+      showSeated(client);
+      renameSavedTable(client);
+    });
+    showSeated(client);
+    const view = client.table ? room(client, fail) : await hostView(client);
+    if (!signal.aborted) fill(byId("main"), notes(client, invite), view);
   } catch (error) {
     fail(error);
   }
 }
 
 /**
- * @param {Invite} invite
+ * @param {HeldInvite} invite
  * @param {AbortSignal} signal
  */
 async function connectPatiently(invite, signal) {
@@ -82,16 +100,35 @@ async function connectPatiently(invite, signal) {
       return await connect(invite, { storage: lastingStorage(), signal });
     } catch (error) {
       if (!isPassing(error)) throw error;
-      const waiting = `${messageOf(error)} This page keeps trying.`;
+      const waiting = `${await whyUnreached(error)} This page keeps trying.`;
+      signal.throwIfAborted();
       fill(byId("main"), h("p", { class: "column empty" }, waiting));
     }
   }
 }
 
+function leave() {
+  setTabInvite(null);
+  showDoor();
+}
+
+function leaveIfForgotten() {
+  if (!wasForgotten()) return false;
+  setTabInvite(null);
+  showDoor("That seat was forgotten or revoked in another tab.");
+  return true;
+}
+
 /** @param {string} [problem] */
 function showDoor(problem) {
-  begin();
-  fill(byId("main"), door(enter, problem));
+  /** @param {HeldInvite} invite */
+  function sitDown(invite) {
+    enter(invite);
+    byId("title").focus();
+  }
+
+  fill(byId("main"), door(sitDown, begin(), problem));
+  byId("main").querySelector("h2")?.focus();
 }
 
 function begin() {
@@ -99,31 +136,6 @@ function begin() {
   visit = new AbortController();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   fill(byId("main"));
-  byId("leave").hidden = true;
-  showConnection("", "");
-  showTitles("Rollseal", "Dice that anyone can check");
+  showNobody();
   return visit.signal;
-}
-
-/** @param {Client} client */
-function showStatus({ status }) {
-  showConnection(status, status === "connected" ? "Live" : "Connection lost. Reconnecting…");
-}
-
-/**
- * @param {string} status
- * @param {string} text
- */
-function showConnection(status, text) {
-  byId("connection").dataset.status = status;
-  byId("connection").textContent = text;
-}
-
-/**
- * @param {string} title
- * @param {string} subtitle
- */
-function showTitles(title, subtitle) {
-  document.title = byId("title").textContent = title;
-  byId("subtitle").textContent = subtitle;
 }

@@ -1,0 +1,42 @@
+/** What the table page asks its server over plain HTTP. It gets by without any of the answers. */
+
+import { fromBase64, toHex } from "../client/bytes.mjs";
+import { HOME } from "./saved-seats.mjs";
+
+const PATIENCE_MS = 5000;
+
+/** The address for invites. It is asked for each time, since a restart can change it. */
+export async function publicAddress() {
+  return (await ask("page/address", (text) => new URL(JSON.parse(text).url ?? HOME).href)) ?? HOME;
+}
+
+export function serverKey() {
+  return ask(".well-known/jwks.json", (text) => toHex(fromBase64(JSON.parse(text).keys[0].x)));
+}
+
+export async function isHealthy() {
+  return (await ask("healthz", String)) === "ok\n";
+}
+
+/**
+ * An image's `data:` address.
+ * @param {string} link
+ */
+export function qrCode(link) {
+  return ask("page/qr-code", String, { Authorization: `Bearer ${link}` });
+}
+
+/**
+ * @template Answer
+ * @param {string} path
+ * @param {(text: string) => Answer} read
+ * @param {HeadersInit} [headers]
+ */
+async function ask(path, read, headers) {
+  try {
+    const reply = await fetch(HOME + path, { headers, signal: AbortSignal.timeout(PATIENCE_MS) });
+    return reply.ok ? read(await reply.text()) : null;
+  } catch {
+    return null;
+  }
+}
