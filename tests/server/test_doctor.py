@@ -51,6 +51,7 @@ def test_it_tells_a_gm_in_words(plain, run):
     assert "token" not in told
     assert "lets in the host" in run("doctor", "--invite", plain.host).out
     assert "double quotes" in run("doctor", plain.gm.partition("&")[0], status=2).err
+    assert "hush" not in run("doctor", plain.gm.replace("//", "//ana:hush@"), status=2).err
     assert "Give an invite" in run("doctor", status=2).err
 
 

@@ -111,7 +111,10 @@ def _page(url: str, page: Fetched) -> Finding:
         fix = "Start the server, and see that the proxy names its port, which is usually 8765."
     elif b"page/table.mjs" not in page.body:
         fault = "Something answers at this address, but not with Rollseal's table page."
-        fix = f"See that the proxy passes this address to Rollseal. If it does: {_public_url(url)}"
+        fix = (
+            "Check the address. If it is right, the proxy must pass it on to Rollseal, and it "
+            "must be the server's --public-url."
+        )
     elif not (script := _found(f"{url}page/table.mjs")) or b"import " not in script.body:
         fault = "The table page opens, but its scripts don't load, so it stays empty."
         fix = f"Have the proxy pass on everything that starts with {url}"
@@ -130,8 +133,8 @@ def _address(url: str, public: str) -> Finding:
     elif is_local(url):
         fault = "This invite works only on the server's own computer."
         fix = (
-            f"For players in your home: {_RESTART.lower()}, plus --host 0.0.0.0 (for players "
-            f'elsewhere, see "https at home" in {_GUIDE}). Then make new invites.'
+            f"{_RESTART}, plus --host 0.0.0.0 for players in your home. For players elsewhere, "
+            f'see "https at home" in {_GUIDE}. Then make new invites.'
         )
     elif _is_private(url):
         fault = "This invite works only on the server's own network, such as your home's Wi-Fi."
@@ -211,7 +214,7 @@ def _manifest(url: str, public: str) -> Finding:
         _is_same(download, f"{each}foundry/module.zip") for each in (url, public)
     ):
         fault = f"Foundry would look for its module at {download} which is the wrong place."
-        return Finding("manifest", "problem", fault, _public_url(url))
+        return Finding("manifest", "problem", fault, f"{_RESTART}, plus --public-url {url}")
     archive = download and _found(f"{url}foundry/module.zip")
     if not archive or not archive.body.startswith(b"PK"):
         fix = f"Have the proxy pass on everything that starts with {url}"
@@ -245,10 +248,6 @@ def _clock(page: Fetched) -> Iterator[Finding]:
     )
     fix = 'Correct the one that is wrong. On Windows, turn on "Set time automatically" in Settings.'
     yield Finding("clock", "warning", fault, fix)
-
-
-def _public_url(url: str) -> str:
-    return f"{_RESTART}, plus --public-url {url}"
 
 
 def _found(url: str) -> Fetched | None:

@@ -3,6 +3,7 @@
 import sys
 import textwrap
 from typing import TYPE_CHECKING, Annotated
+from urllib.parse import urlsplit
 
 import typer
 
@@ -21,7 +22,7 @@ _MARGIN = " " * 9
 
 def doctor(
     link: Annotated[
-        str | None, typer.Argument(metavar="[INVITE]", help="In quotes. Without it, you are asked.")
+        str | None, typer.Argument(metavar="INVITE", help="In quotes. Without it, you are asked.")
     ] = None,
     invite: OptionalInvite = None,
     as_json: Json = False,
@@ -30,6 +31,8 @@ def doctor(
     from rollseal_server.cli.diagnosis import diagnose  # Slow to import, for other commands.
 
     parsed, findings = Invite.parse(link or invite or _ask()), []
+    if "@" in urlsplit(parsed.url).netloc:
+        raise InputError("The invite's address has a login before an @. Try it without that.")
     if not as_json:
         say(f"Trying {parsed.url} from this computer.")
         say()
@@ -78,7 +81,4 @@ def _say_wrapped(mark: str, text: str, style: str | None) -> None:
 def _conclusion(problems: int) -> str:
     if problems:
         return f"Found {count(problems, 'problem')}. Start from the top, and then run this again."
-    return (
-        "It works from this computer. A firewall or a router could still keep others out, "
-        "so have one player try."
-    )
+    return "It works from this computer. Have a player try too: a firewall may stop them."

@@ -20,6 +20,7 @@ from rollseal.errors import InputError, RefusedError
 from rollseal.ledger.signatures import jwk, thumbprint
 from rollseal_server.http import addresses, foundry, qr_codes
 from rollseal_server.sockets.node import Node
+from rollseal_server.sockets.pacing import SEAT_SHARE, Pace
 from rollseal_server.stores.queries import Queries, StoreError
 
 WEB = Path(__file__).parents[1] / "web"
@@ -76,19 +77,11 @@ def _not_found() -> Response:
     return _response(HTTPStatus.NOT_FOUND, "There is no such page.\n")
 
 
-async def _qr_code(request: Request) -> Response:
-    try:
-        response = _response(HTTPStatus.OK, await asyncio.to_thread(qr_codes.draw, request.headers))
-    except InputError as error:
-        return _response(HTTPStatus.BAD_REQUEST, f"{error}\n")
-    response.headers["Cache-Control"] = "no-store"
-    return response
-
-
 class Pages:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._prefix = urlsplit(node.settings.public_url or "").path.rstrip("/")
+        self._drawing = Pace(SEAT_SHARE)
 
     async def __call__(self, connection: ServerConnection, request: Request) -> Response | None:
         """Answer a request, or with None, let it become a websocket."""
@@ -142,7 +135,7 @@ class Pages:
                 )
                 return _response(HTTPStatus.OK, msgspec.json.encode({"url": url}), _TYPES[".json"])
             case "/page/qr-code":
-                return await _qr_code(request)
+                return await self._qr_code(request)
         return _not_found()
 
     async def _look_up(self, table: str, seq: int, tag: str) -> Response:
@@ -165,6 +158,15 @@ class Pages:
             return _response(HTTPStatus.OK, manifest, _TYPES[".json"])
         archive = await asyncio.to_thread(foundry.archive, address)
         return _response(HTTPStatus.OK, archive, "application/zip")
+
+    async def _qr_code(self, request: Request) -> Response:
+        try:
+            drawn = await self._drawing.do(qr_codes.draw, request.headers)
+        except InputError as error:
+            return _response(HTTPStatus.BAD_REQUEST, f"{error}\n")
+        response = _response(HTTPStatus.OK, drawn)
+        response.headers["Cache-Control"] = "no-store"
+        return response
 
     async def _health(self) -> Response:
         if self._node.store.is_damaged:

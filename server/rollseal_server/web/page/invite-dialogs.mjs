@@ -25,10 +25,8 @@ export async function showInvite({ seat, role, invite }) {
       "Whoever has this link rolls as this seat, so send it in private. You see it only once.",
     ),
     role === "gm" && h("p", { class: "note" }, GM_WARNING),
-    ...handOver(link),
-    h(
-      "div",
-      { class: "buttons" },
+    ...handOver(
+      link,
       copyButton("Copy invite", link, { class: "primary", autofocus: true }),
       actionButton("Open in a new tab", tryIt),
     ),
@@ -50,8 +48,7 @@ export async function showOwnLink({ role }) {
       ", while its address holds your link. The bookmark seats you even if this browser forgets " +
         `you. It is a password: if it leaks, ${helper}.`,
     ),
-    ...handOver(link),
-    copyButton("Copy link", link, { class: "primary", autofocus: true }),
+    ...handOver(link, copyButton("Copy link", link, { class: "primary", autofocus: true })),
   );
   dialog.classList.add("brief");
   history.replaceState(null, "", writeInvite(invite));
@@ -84,11 +81,18 @@ export function askAboutOldLinks(name) {
   });
 }
 
-/** @param {string} link */
-function handOver(link) {
+/**
+ * @param {string} link
+ * @param {Element[]} buttons
+ */
+function handOver(link, ...buttons) {
   const box = h("textarea", { class: "mono", rows: 3, readonly: true }, link);
   box.addEventListener("focus", () => box.select());
-  return [field("Invite link", box), isLoopback(link) ? onlyHere() : forPhones(link)];
+  return [
+    field("Invite link", box),
+    h("div", { class: "buttons" }, buttons),
+    isLoopback(link) ? onlyHere() : forPhones(link),
+  ];
 }
 
 function onlyHere() {
