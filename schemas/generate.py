@@ -4,6 +4,7 @@ python schemas/generate.py
 """
 
 import json
+import re
 from pathlib import Path
 from typing import Any, get_args
 
@@ -12,12 +13,15 @@ import msgspec
 from rollseal import Record, Roll, VoidOutcome
 from rollseal.engine.kinds import is_third_party
 from rollseal.engine.registry import installed
+from rollseal.formulas.dialects import DIALECTS
 from rollseal.ledger import fairness
 from rollseal.phrases import PHRASES
 from rollseal.protocol import Reply, Request
 from rollseal_server.cli.spreadsheet import COLUMNS
 
-GENERATED = Path(__file__).parents[1] / "server/rollseal_server/web/client/generated.mjs"
+CLIENT = Path(__file__).parents[1] / "server/rollseal_server/web/client"
+
+_HEADER = "/** Made from the Python source by schemas/generate.py. */\n"
 
 
 def schemas() -> dict[str, str]:
@@ -36,14 +40,71 @@ def schemas() -> dict[str, str]:
     }
 
 
-def generated() -> str:
+def for_the_client() -> dict[str, str]:
+    """Each file's text, by its name in `CLIENT`."""
+    return {"generated.mjs": _HEADER + _constants(), "kinds.mjs": _HEADER + _typedefs()}
+
+
+def _constants() -> str:
     thresholds = ("FALSE_ALARM_RATE", "MIN_PER_FACE", "MIN_PER_SEAT")
     values = {name: getattr(fairness, name) for name in thresholds}
-    exports = (
+    # JavaScript has no possessive repeats, which here only save time.
+    patterns = {
+        each.name: re.sub(r"(?<=[*+])\+", "", each.names.keys.pattern)
+        for each in DIALECTS
+        if each.names
+    }
+    values |= {"COLUMNS": COLUMNS, "NAME_PATTERNS": patterns, "PHRASES": PHRASES}
+    return "".join(
         f"\n// prettier-ignore\nexport const {name} = {json.dumps(value, indent=2)};\n"
-        for name, value in (values | {"COLUMNS": COLUMNS, "PHRASES": PHRASES}).items()
+        for name, value in values.items()
     )
-    return "/** Made from the Python source by schemas/generate.py. */\n" + "".join(exports)
+
+
+def _typedefs() -> str:
+    """JSDoc for each built-in check and outcome, and a table of each by kind."""
+    written = {path.removesuffix(".json"): json.loads(text) for path, text in schemas().items()}
+    typedefs: dict[str, str] = {}
+    for table, folder, array in (("Checks", "check/", "Readonly"), ("Outcomes", "outcome/", "")):
+        kinds = {p.removeprefix(folder): s for p, s in written.items() if p.startswith(folder)}
+        for schema in kinds.values():
+            typedefs |= {name: _typedef(name, s, array) for name, s in schema["$defs"].items()}
+        rows = "".join(f' *   "{kind}": {_type(each, array)},\n' for kind, each in kinds.items())
+        typedefs[table] = f" * @typedef {{{{\n{rows} * }}}} {table}\n"
+    return "".join(f"\n/**\n{each} */\n" for each in typedefs.values()) + "\nexport {};\n"
+
+
+def _typedef(name: str, struct: dict[str, Any], array: str) -> str:
+    lines = [f"@typedef {{object}} {name} {_description(struct)}"]
+    for field, schema in struct["properties"].items():
+        spelt = field if field in struct["required"] else f"[{field}]"
+        lines.append(f"@property {{{_type(schema, array)}}} {spelt} {_description(schema)}")
+    return "".join(f" * {line.rstrip()}\n" for line in lines)
+
+
+def _type(schema: dict[str, Any], array: str) -> str:
+    """`array` is "Readonly" for what callers give, so that they may write it `as const`."""
+    match schema:
+        case {"$ref": reference}:
+            return reference.rpartition("/")[2]
+        case {"anyOf": options}:
+            return " | ".join(dict.fromkeys(_type(each, array) for each in options))
+        case {"enum": values}:
+            return " | ".join(map(json.dumps, values))
+        case {"type": "object", "additionalProperties": values}:
+            return f"Record<string, {_type(values, array)}>"
+        case {"type": "array", "items": dict(items)}:
+            return f"{array}Array<{_type(items, array)}>"
+        case {"type": "integer" | "number"}:
+            return "number"
+        case {"type": "string" | "boolean" | "null" as plain}:
+            return plain
+    raise ValueError(f"There is no TypeScript for {schema} yet.")
+
+
+def _description(schema: dict[str, Any]) -> str:
+    """On one line, and with nothing that JSDoc would take for a tag."""
+    return re.sub(r"@[\w.]*\w", r"`\g<0>`", " ".join(schema.get("description", "").split()))
 
 
 def _portable(schema: Any) -> Any:
@@ -54,7 +115,8 @@ def _portable(schema: Any) -> Any:
 
 
 if __name__ == "__main__":
-    GENERATED.write_text(generated(), "utf-8", newline="\n")
+    for name, text in for_the_client().items():
+        (CLIENT / name).write_text(text, "utf-8", newline="\n")
     for name, text in schemas().items():
         path = Path(__file__).parent / name
         path.parent.mkdir(exist_ok=True)

@@ -124,7 +124,8 @@ def test_the_schemas_are_not_stale():
     }
     made = runpy.run_path(folder / "generate.py")
     assert written == made["schemas"](), "Run schemas/generate.py"
-    assert made["GENERATED"].read_text("utf-8") == made["generated"](), "Run schemas/generate.py"
+    for name, text in made["for_the_client"]().items():
+        assert (made["CLIENT"] / name).read_text("utf-8") == text, "Run schemas/generate.py"
 
 
 def test_the_excerpts_of_the_example_are_the_example():

@@ -17,6 +17,7 @@ def test_the_wheel_serves_the_pages_and_the_module_and_rolls(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site := tmp_path / "site")
     assert (site / "rollseal/py.typed").exists()
+    assert {path.suffix for path in (site / "rollseal_server/web/client").iterdir()} == {".mjs"}
     script = f"import rollseal_server.cli as cli; assert {str(site)!r} in cli.__file__; cli.main()"
     command, env = [sys.executable, "-c", script], {"PYTHONPATH": str(site)}
     with ServerProcess(tmp_path / "data", command=command, env=env) as server:

@@ -2,8 +2,7 @@
 
 import { randomBytes, toHex } from "./bytes.mjs";
 import { badCall } from "./calls.mjs";
-import { asCheck } from "./checks.mjs";
-import { RollsealError } from "./errors.mjs";
+import { refuseOptions, RollsealError } from "./errors.mjs";
 import { between } from "./reading.mjs";
 import { targetDigest } from "./records.mjs";
 import { isOwn, requireCalls, requireMatch } from "./rolls.mjs";
@@ -19,7 +18,6 @@ import { same } from "./shapes.mjs";
  * @property {string} [label]
  * @property {number | null} [target]
  * @property {boolean} [hidden] Only GMs are told the target until the call is closed.
- * @property {string} [dialect] Whose notation a formula's text is in.
  * @property {AbortSignal} [signal]
  *
  * @typedef {object} Answer One roll that answers a call. Without a score, it has no rank.
@@ -57,13 +55,14 @@ export class Calling {
   }
 
   /**
-   * @param {Check | string} given
+   * @param {Check} check As it goes over the wire.
    * @param {CallOptions} options
    * @returns {Promise<Entry>}
    */
-  async call(given, { seats, label = "", target = null, hidden = false, dialect, signal }) {
+  async call(check, { seats, label = "", target = null, hidden = false, signal, ...unknown }) {
+    refuseOptions(unknown);
     requireCalls(this.#welcome);
-    const [check, nonce] = [asCheck(given, this.#link.systems, dialect), toHex(randomBytes(16))];
+    const nonce = toHex(randomBytes(16));
     const request = { type: "call", seats: structuredClone(seats), check, label, target, hidden };
     const entry = await this.#link.witness(await this.#link.request({ ...request, nonce }, signal));
     requireMatch({ call: entry.record?.type === "call" });

@@ -1,11 +1,39 @@
 /** Checks, of any kind. What their fields are comes from the server, in a manifest for each. */
 
+import { usedData } from "./data.mjs";
 import { RollsealError } from "./errors.mjs";
 import { named } from "./forms.mjs";
 import { object, same } from "./shapes.mjs";
 
+/** @import { Checks } from "./kinds.mjs" */
+
+/**
+ * A kind that is written out must be built in, or have the dot of a third party's.
+ * @template {string} Kind
+ * @template {Record<keyof Checks, object>} [Known=Checks]
+ * @typedef {{kind: Kind} & (Kind extends keyof Checks ? Known[Kind]
+ *   : string extends Kind ? Check
+ *   : Kind extends `${string}.${string}` ? {kind: Kind, [field: string]: unknown}
+ *   : {"a kind that is built in, or has a dot": never})} CheckOf
+ */
+
+/**
+ * @template Fields
+ * @typedef {{[Name in keyof Fields]?: Some<Fields[Name]>}} Some
+ */
+
+/**
+ * A kind, and any of its fields.
+ * @template {string} Kind
+ * @typedef {CheckOf<Kind, {[Each in keyof Checks]: Some<Checks[Each]>}>} TermsOf
+ */
+
 /**
  * @typedef {{kind: string, [field: string]: unknown}} Check
+ *
+ * @typedef {object} Reading How a formula's text is read.
+ * @property {string} [dialect] Whose notation it is in.
+ * @property {object | null} [data] Values for its names. Only those that it uses are sent.
  *
  * @typedef {object} Field
  * @property {string[]} path Its name, after that of its group if it is in one.
@@ -45,11 +73,19 @@ const FIRST_DEFAULTS = {
  * It is a copy, so a resent request can't have changed.
  * @param {Check | string} given
  * @param {Manifest[]} manifests
- * @param {string} [dialect] For a formula's text.
+ * @param {Reading} [reading]
  * @returns {Check}
  */
-export function asCheck(given, manifests, dialect) {
-  if (typeof given === "string") return { kind: kindOf(dialect, manifests), formula: given };
+export function asCheck(given, manifests, { dialect, data } = {}) {
+  if (typeof given === "string") {
+    const name = `${dialect ?? "foundry"}`.toLowerCase();
+    const [kind, used] = [kindOf(name, manifests), usedData(given, name, data ?? {})];
+    return { kind, formula: given, ...(Object.keys(used).length > 0 && { data: used }) };
+  }
+  if (data) {
+    const message = "data goes with a formula's text. In a check, set its data field.";
+    throw new RollsealError("bad_request", message);
+  }
   if (dialect) throw new RollsealError("bad_request", "dialect goes with a formula's text.");
   const check = JSON.parse(JSON.stringify(given ?? null));
   for (const field of manifestOf(manifests, check?.kind)?.fields ?? []) {
@@ -90,13 +126,12 @@ export function manifestOf(manifests, kind) {
 }
 
 /**
- * @param {string | undefined} dialect
+ * @param {string} dialect
  * @param {Manifest[]} manifests
  */
 function kindOf(dialect, manifests) {
-  const name = `${dialect ?? "foundry"}`.toLowerCase();
-  if (name === "foundry") return "formula";
-  const found = manifests.find((manifest) => manifest.dialect === name);
+  if (dialect === "foundry") return "formula";
+  const found = manifests.find((manifest) => manifest.dialect === dialect);
   if (found) return found.kind;
   const known = new Set(["foundry", ...manifests.flatMap((each) => each.dialect ?? [])]);
   const message = `dialect is "${dialect}", but this server has only ${[...known].join(", ")}.`;

@@ -3,7 +3,7 @@
 import { Calling } from "./calling.mjs";
 import { asCheck } from "./checks.mjs";
 import { Cutting } from "./cutting.mjs";
-import { RollsealError } from "./errors.mjs";
+import { refuseOptions, RollsealError } from "./errors.mjs";
 import { checkInvite, parseInvite } from "./invites.mjs";
 import { Link } from "./link.mjs";
 import { Memory } from "./memory.mjs";
@@ -17,7 +17,8 @@ import { abortable, Turns } from "./waiting.mjs";
 /** @import { Entry } from "./entries.mjs" */
 /** @import { Cut } from "./cuts.mjs" */
 /** @import { Finishing, Pending } from "./rolls.mjs" */
-/** @import { Check } from "./checks.mjs" */
+/** @import { CheckOf, Reading, TermsOf } from "./checks.mjs" */
+/** @import { Storage } from "./memory.mjs" */
 /** @import { Detail, Interpretation, Odds, Report, Welcome } from "./protocol.mjs" */
 /** @import { CheckName, Verdict } from "./receipts.mjs" */
 /** @import { Choice, RollRecord, Seat, SeatRole, Visibility } from "./records.mjs" */
@@ -26,7 +27,6 @@ import { abortable, Turns } from "./waiting.mjs";
  * @typedef {{signal?: AbortSignal}} Abortable
  *   A request is resent until it is answered, and only this gives it up. A roll that is given up
  *   may be in the ledger all the same.
- * @typedef {{dialect?: string}} InDialect Whose notation a formula's text is in.
  * @typedef {Finishing & {cut?: boolean | string}} Rolling With `cut`, another seat supplies half
  *   of the nonce: any that offers, or the one of that id.
  * @typedef {{seat: Seat, role: SeatRole, invite: string | null}} Invited
@@ -39,7 +39,8 @@ import { abortable, Turns } from "./waiting.mjs";
  * @param {{storage?: Storage} & Abortable} [options] In `storage`, such as `localStorage`, the
  *   client remembers its cuts and its own rolls. Otherwise it forgets them when it closes.
  */
-export async function connect(invite, { storage, signal } = {}) {
+export async function connect(invite, { storage, signal, ...unknown } = {}) {
+  refuseOptions(unknown);
   const link = new Link(invite instanceof Object ? checkInvite(invite) : parseInvite(invite));
   try {
     return new Client(link, await abortable(link.open(), signal), storage);
@@ -127,9 +128,10 @@ export class Client extends Seating {
 
   /**
    * Roll at the table. `actor` is the character, and `label` what the roll is for.
-   * @param {Check | string} check A check, or a formula's text.
+   * @template {string} Kind
+   * @param {CheckOf<Kind> | string} check A check, or a formula's text.
    * @param {{label?: string, actor?: string, visibility?: Visibility, answers?: number | null}
-   *   & InDialect & Rolling} [options] `answers` is a call, or the roll that this follows up.
+   *   & Reading & Rolling} [options] `answers` is a call, or the roll that this follows up.
    * @returns {Promise<Entry>}
    */
   async roll(check, options = {}) {
@@ -139,10 +141,11 @@ export class Client extends Seating {
       visibility = "public",
       cut = false,
       dialect,
+      data,
       ...rest
     } = options;
-    const asked = { check: asCheck(check, this.systems, dialect), label, actor, visibility };
-    return roll(this.#seated, asked, { cut, ...rest });
+    const valid = asCheck(check, this.systems, { dialect, data });
+    return roll(this.#seated, { check: valid, label, actor, visibility }, { cut, ...rest });
   }
 
   /**
@@ -169,10 +172,11 @@ export class Client extends Seating {
    * Finish a roll from the latest that `onPending` was given. It is made once, whether or not the
    * server had already made it.
    * @param {Pending} pending
-   * @param {Finishing} [options]
+   * @param {Rolling} [options] They may be the roll's own, but its `cut` was settled in `pending`.
    * @returns {Promise<Entry>}
    */
-  async resume(pending, options = {}) {
+  async resume(pending, { ...options } = {}) {
+    delete options.cut;
     return finish(this.#seated, structuredClone(pending), options);
   }
 
@@ -184,7 +188,13 @@ export class Client extends Seating {
    *   With `cut`, it cuts other seats' rolls for as long as it is read without delay.
    * @returns {AsyncGenerator<Entry, void>}
    */
-  async *watch({ after = this.#seated.welcome.head?.seq ?? 0, cut = false, signal } = {}) {
+  async *watch({
+    after = this.#seated.welcome.head?.seq ?? 0,
+    cut = false,
+    signal,
+    ...unknown
+  } = {}) {
+    refuseOptions(unknown);
     for await (const entry of this.#link.follow(after, signal, cut ? this.#cutting : undefined)) {
       const whole = await wholeCut(this.#link, entry, signal);
       yield { ...entry, cut: whole, testimony: this.#cutting.testify(entry) };
@@ -196,7 +206,8 @@ export class Client extends Seating {
    * @param {{after?: number} & Abortable} [options]
    * @returns {AsyncGenerator<Entry, void>}
    */
-  history({ after = 0, signal } = {}) {
+  history({ after = 0, signal, ...unknown } = {}) {
+    refuseOptions(unknown);
     return history(this.#link, after, { signal });
   }
 
@@ -206,7 +217,8 @@ export class Client extends Seating {
    * @param {Abortable} [options]
    * @returns {Promise<Cut | null>} Null if it is no roll, or was declared too long before.
    */
-  async cutOf(rolled, { signal } = {}) {
+  async cutOf(rolled, { signal, ...unknown } = {}) {
+    refuseOptions(unknown);
     const receipt = typeof rolled === "string" ? rolled : rolled.receipt;
     const { record } = await this.#link.witness({ receipt });
     const roll = rollShown(record) ?? record;
@@ -220,7 +232,8 @@ export class Client extends Seating {
    * @param {number} seq
    * @param {Abortable} [options]
    */
-  async story(seq, { signal } = {}) {
+  async story(seq, { signal, ...unknown } = {}) {
+    refuseOptions(unknown);
     const { seqs } = await this.#link.request({ type: "story", seq }, signal);
     const found = seqs.map((/** @type {number} */ each) =>
       between(this.#link, each - 1, each + 1, signal),
@@ -234,7 +247,8 @@ export class Client extends Seating {
    * @param {Abortable} [options]
    * @returns {Promise<Report>}
    */
-  async report(seq, { signal } = {}) {
+  async report(seq, { signal, ...unknown } = {}) {
+    refuseOptions(unknown);
     return this.#link.request({ type: "report", seq }, signal);
   }
 
@@ -249,7 +263,8 @@ export class Client extends Seating {
    * @param {Abortable} [options]
    * @returns {Promise<Verdict & {text: string | null, detail: Detail | null}>}
    */
-  async verify(receipt, { signal } = {}) {
+  async verify(receipt, { signal, ...unknown } = {}) {
+    refuseOptions(unknown);
     const local = await verify(receipt, this.key);
     // Until the signature is known to hold, a later fault may be no more than a forger's.
     const isSettled = local.code && local.checks.signature !== "skipped";
@@ -274,23 +289,27 @@ export class Client extends Seating {
   }
 
   /**
-   * @param {Check | string} check
-   * @param {InDialect & Abortable} [options]
+   * @template {string} Kind
+   * @param {CheckOf<Kind> | string} check
+   * @param {Reading & Abortable} [options]
    * @returns {Promise<Odds>}
    */
-  async odds(check, { dialect, signal } = {}) {
-    const request = { type: "odds", check: asCheck(check, this.systems, dialect) };
+  async odds(check, { dialect, data, signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    const request = { type: "odds", check: asCheck(check, this.systems, { dialect, data }) };
     return this.#link.request(request, signal);
   }
 
   /**
    * Have the server say a formula back in words, and warn of what may not be meant.
-   * @param {Check | string} check
-   * @param {InDialect & Abortable} [options]
+   * @template {string} Kind
+   * @param {CheckOf<Kind> | string} check
+   * @param {Reading & Abortable} [options]
    * @returns {Promise<Interpretation>}
    */
-  async interpret(check, { dialect, signal } = {}) {
-    const request = { type: "interpret", check: asCheck(check, this.systems, dialect) };
+  async interpret(check, { dialect, data, signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    const request = { type: "interpret", check: asCheck(check, this.systems, { dialect, data }) };
     const { meaning, warnings } = await this.#link.request(request, signal);
     return { meaning, warnings };
   }
@@ -301,7 +320,8 @@ export class Client extends Seating {
    * @param {Abortable} [options]
    * @returns {Promise<Entry>}
    */
-  async reveal(seq, { signal } = {}) {
+  async reveal(seq, { signal, ...unknown } = {}) {
+    refuseOptions(unknown);
     const reply = await this.#link.request({ type: "reveal", seq }, signal);
     const entry = await this.#link.witness(reply);
     requireMatch({ reveal: entry.record?.type === "reveal" && entry.record.of === seq });
@@ -310,11 +330,13 @@ export class Client extends Seating {
 
   /**
    * Call on seats for a roll. For GMs.
-   * @param {Check | string} check A kind, and those of its fields that are the GM's to set.
-   * @param {import("./calling.mjs").CallOptions} options
+   * @template {string} Kind
+   * @param {TermsOf<Kind> | string} check A kind, and those of its fields that are the GM's to set.
+   * @param {import("./calling.mjs").CallOptions & Reading} options
    */
   async call(check, options) {
-    return this.#calling.call(check, { ...options });
+    const { dialect, data, ...rest } = { ...options };
+    return this.#calling.call(asCheck(check, this.systems, { dialect, data }), rest);
   }
 
   /**
@@ -322,7 +344,8 @@ export class Client extends Seating {
    * @param {number} seq
    * @param {Abortable} [options]
    */
-  async closeEntry(seq, { signal } = {}) {
+  async closeEntry(seq, { signal, ...unknown } = {}) {
+    refuseOptions(unknown);
     return this.#calling.close(seq, signal);
   }
 
@@ -330,7 +353,8 @@ export class Client extends Seating {
    * The numbers of the calls that the server says are not closed, the oldest first.
    * @param {Abortable} [options]
    */
-  async openCalls({ signal } = {}) {
+  async openCalls({ signal, ...unknown } = {}) {
+    refuseOptions(unknown);
     return (await this.#calling.open(signal)).map(({ seq }) => seq);
   }
 
@@ -339,7 +363,8 @@ export class Client extends Seating {
    * @param {number} seq
    * @param {Abortable} [options]
    */
-  async standings(seq, { signal } = {}) {
+  async standings(seq, { signal, ...unknown } = {}) {
+    refuseOptions(unknown);
     return this.#calling.standings(seq, signal);
   }
 }

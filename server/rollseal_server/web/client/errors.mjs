@@ -15,6 +15,15 @@ export class RollsealError extends Error {
 }
 
 /**
+ * A misspelt `visibility` would otherwise publish a secret roll.
+ * @param {object} unknown What is left of a method's options, once it has taken its own.
+ */
+export function refuseOptions(unknown) {
+  const [name] = Object.entries(unknown).find(([, value]) => value !== undefined) ?? [];
+  if (name) throw new RollsealError("bad_request", `There is no option named "${name}" here.`);
+}
+
+/**
  * Whether an error leaves the result unknown, so that the same request should be sent again.
  * @param {unknown} error
  */

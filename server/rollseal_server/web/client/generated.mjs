@@ -29,6 +29,12 @@ export const COLUMNS = [
 ];
 
 // prettier-ignore
+export const NAME_PATTERNS = {
+  "foundry": "\\[[^\\]]*\\]?|#.*|@([A-Za-z0-9_.-]+)",
+  "roll20": "\\[\\[|\\[[^\\[\\]]*\\]|\\\\.*|[@%?]\\{((?<=\\?\\{)[^{}|]+|[^{}]+)(?:\\|(?:[^{}]|\\{[^{}]*\\})*)?\\}"
+};
+
+// prettier-ignore
 export const PHRASES = {
   "holds": "The server fixed a secret before it was asked, the roller's device added a number, and together those give only these dice. The server signed that, and it is unchanged.",
   "missing": "The server signed this, but its ledger no longer has it. The host restored an older backup, or rewrote the ledger. Keep the receipt, and ask the host.",

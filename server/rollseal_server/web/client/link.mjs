@@ -3,7 +3,7 @@
 import { witness } from "./entries.mjs";
 import { isPassing, RollsealError } from "./errors.mjs";
 import { Ledger } from "./ledger.mjs";
-import { Socket } from "./socket.mjs";
+import { Socket, webSocketClass } from "./socket.mjs";
 import { abortable, BackOff } from "./waiting.mjs";
 
 /** @typedef {"connected" | "reconnecting" | "closed"} Status */
@@ -167,9 +167,10 @@ export class Link {
 
   /** Connect, and see that the ledger still holds the latest entry that this client saw. */
   async #dial() {
+    const Implementation = await webSocketClass();
     if (this.status === "closed") throw this.#closed();
     const seen = this.ledger.head;
-    const socket = new Socket(this.invite);
+    const socket = new Socket(this.invite, Implementation);
     this.#sockets.add(socket);
     socket.lost.then(() => this.#sockets.delete(socket));
     try {

@@ -14,6 +14,11 @@ import { sha256 } from "./sha256.mjs";
  * @property {string | null} reply "ok", or the code of a refusal.
  *
  * @typedef {{ticket: string, nonce: string}} Stake
+ *
+ * @typedef {object} Storage Like `localStorage`, it has each of its items as a property.
+ * @property {(key: string) => string | null} getItem
+ * @property {(key: string, value: string) => void} setItem
+ * @property {(key: string) => void} removeItem
  */
 
 const MOST_KEPT = { cut: 200, made: 2000 };

@@ -6,6 +6,7 @@ import { sha256 } from "./sha256.mjs";
 import { exactly, listOf, matching, object, oneOf, orNull, same, text } from "./shapes.mjs";
 
 /** @import { Check } from "./checks.mjs" */
+/** @import { Outcomes } from "./kinds.mjs" */
 /** @import { Json } from "./plain-json.mjs" */
 /** @import { Shape } from "./shapes.mjs" */
 
@@ -15,7 +16,10 @@ import { exactly, listOf, matching, object, oneOf, orNull, same, text } from "./
  * @typedef {{id: string, name: string}} Seat
  * @typedef {{type: string, [field: string]: any}} Choice
  * @typedef {{choice: Choice | null, seed: string, dice: [sides: number, face: number][]}} Step
- * @typedef {{kind: string, choices: Choice[], [field: string]: any}} Outcome
+ * @typedef {Outcomes[keyof Outcomes] & {total?: number | null, success?: boolean | null}} BuiltIn
+ * @typedef {{kind: `${string}.${string}`, choices: Choice[], total?: number | null,
+ *   [field: string]: any}} ThirdParty
+ * @typedef {BuiltIn | ThirdParty} Outcome
  * @typedef {{rev: number, check: Check, steps: Step[], outcome: Outcome}} Roll
  * @typedef {{ticket: string, nonce: string, secret: string}} Proof
  *

@@ -3,7 +3,7 @@
 import { randomBytes, toHex } from "./bytes.mjs";
 import { asRecorded, manifestOf } from "./checks.mjs";
 import { phrase } from "./cuts.mjs";
-import { RollsealError } from "./errors.mjs";
+import { refuseOptions, RollsealError } from "./errors.mjs";
 import { storyOf } from "./ledger.mjs";
 import { canCut } from "./link.mjs";
 import { between } from "./reading.mjs";
@@ -74,7 +74,9 @@ export async function choose(seated, parent, choice, { cut, ...options }) {
  * @param {Pending} pending
  * @param {Finishing} options
  */
-export function finish(seated, pending, options) {
+export function finish(seated, pending, { onPending, signal, ...unknown }) {
+  refuseOptions(unknown);
+  const options = { onPending, signal };
   const isAnswer = (pending.answers ?? null) !== null;
   if (isAnswer) requireCalls(seated.welcome);
   const mustDeclare = (pending.cut || isAnswer) && !pending.declared && canCut(seated.welcome);

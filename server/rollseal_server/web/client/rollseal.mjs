@@ -21,6 +21,7 @@ export { sha256 } from "./sha256.mjs";
  * @typedef {import("./checks.mjs").Check} Check
  * @typedef {import("./checks.mjs").Manifest} Manifest
  * @typedef {import("./records.mjs").Choice} Choice
+ * @typedef {import("./records.mjs").Outcome} Outcome
  * @typedef {import("./records.mjs").Roll} Roll
  * @typedef {import("./records.mjs").LedgerRecord} LedgerRecord
  * @typedef {import("./records.mjs").Visibility} Visibility

@@ -1,7 +1,7 @@
 /** The part of the client that manages seats and tables. */
 
 import { randomBytes, toBase64 } from "./bytes.mjs";
-import { RollsealError } from "./errors.mjs";
+import { refuseOptions, RollsealError } from "./errors.mjs";
 import { writeInvite } from "./invites.mjs";
 import { MAX_TABLES_LISTED } from "./protocol.mjs";
 import { sha256 } from "./sha256.mjs";
@@ -26,7 +26,8 @@ export class Seating extends EventTarget {
    *   SHA-256 of a token that the seat's holder made, and keeps to themselves.
    * @returns {Promise<Invited>}
    */
-  async createSeat(name, { role = "player", tokenHash, signal } = {}) {
+  async createSeat(name, { role = "player", tokenHash, signal, ...unknown } = {}) {
+    refuseOptions(unknown);
     const request = { type: "create_seat", name, role };
     const { seat, invite } = await this.#giveToken(request, tokenHash, signal);
     return { seat, role, invite };
@@ -38,7 +39,8 @@ export class Seating extends EventTarget {
    * @param {{tokenHash?: string} & Abortable} [options]
    * @returns {Promise<Invited>}
    */
-  async invite(seatId, { tokenHash, signal } = {}) {
+  async invite(seatId, { tokenHash, signal, ...unknown } = {}) {
+    refuseOptions(unknown);
     const request = { type: "invite", seat: seatId };
     const { seat, role, invite } = await this.#giveToken(request, tokenHash, signal);
     return { seat, role, invite };
@@ -49,7 +51,8 @@ export class Seating extends EventTarget {
    * @param {string} seatId
    * @param {Abortable} [options]
    */
-  async revokeSeat(seatId, { signal } = {}) {
+  async revokeSeat(seatId, { signal, ...unknown } = {}) {
+    refuseOptions(unknown);
     await this.#link.request({ type: "revoke_seat", seat: seatId }, signal);
   }
 
@@ -58,7 +61,8 @@ export class Seating extends EventTarget {
    * @param {{tableId?: string} & Abortable} [options]
    * @returns {Promise<SeatStatus[]>}
    */
-  async seats({ tableId, signal } = {}) {
+  async seats({ tableId, signal, ...unknown } = {}) {
+    refuseOptions(unknown);
     return (await this.#link.request({ type: "seats", table: tableId }, signal)).seats;
   }
 
@@ -68,7 +72,8 @@ export class Seating extends EventTarget {
    * @param {Abortable} [options]
    * @returns {Promise<Invited & {table: Table}>}
    */
-  async createTable(name, { signal } = {}) {
+  async createTable(name, { signal, ...unknown } = {}) {
+    refuseOptions(unknown);
     const request = { type: "create_table", name };
     const { table, seat, invite } = await this.#giveToken(request, undefined, signal);
     return { table, seat, role: "gm", invite };
@@ -80,7 +85,8 @@ export class Seating extends EventTarget {
    * @param {{tableId?: string} & Abortable} [options]
    * @returns {Promise<Table>}
    */
-  async renameTable(name, { tableId, signal } = {}) {
+  async renameTable(name, { tableId, signal, ...unknown } = {}) {
+    refuseOptions(unknown);
     if (!this.#link.features.includes("rename_table")) {
       const message = "This server's release of Rollseal can't rename tables.";
       throw new RollsealError("bad_request", message);
@@ -92,7 +98,8 @@ export class Seating extends EventTarget {
    * List every table. For the host.
    * @param {Abortable} [options]
    */
-  async tables({ signal } = {}) {
+  async tables({ signal, ...unknown } = {}) {
+    refuseOptions(unknown);
     /** @type {Table[]} */
     const tables = [];
     for (;;) {

@@ -10,6 +10,18 @@ import { MAX_FRAME_IN, PROTOCOL } from "./protocol.mjs";
 /** Browsers hide pings, so a dead connection shows only as a question that goes unanswered. */
 const PULSE_MS = 10_000;
 
+/** @returns {Promise<typeof WebSocket>} Node has had one of its own only since version 22. */
+export async function webSocketClass() {
+  if (globalThis.WebSocket) return globalThis.WebSocket;
+  try {
+    // The cast keeps Node's types out of code that is checked as a browser's.
+    return (await import(/** @type {string} */ ("ws"))).WebSocket;
+  } catch {
+    const message = 'There is no WebSocket here. Use Node 22 or later, or run "npm install ws".';
+    throw new RollsealError("unsupported", message);
+  }
+}
+
 export class Socket {
   /** @type {Promise<RollsealError>} Settles with the cause, once the socket is of no more use. */
   lost;
@@ -31,12 +43,15 @@ export class Socket {
   #opened;
   #websocket;
 
-  /** @param {import("./invites.mjs").Invite} invite */
-  constructor(invite) {
+  /**
+   * @param {import("./invites.mjs").Invite} invite
+   * @param {typeof WebSocket} Implementation From `webSocketClass`.
+   */
+  constructor(invite, Implementation) {
     this.#invite = invite;
     this.lost = new Promise((resolve) => (this.#onLost = resolve));
     try {
-      this.#websocket = new WebSocket(`${invite.url.replace("http", "ws")}ws`);
+      this.#websocket = new Implementation(`${invite.url.replace("http", "ws")}ws`);
     } catch {
       throw unreachable(invite.url);
     }
@@ -113,7 +128,8 @@ export class Socket {
   }
 
   #feelPulse() {
-    if (this.#websocket.readyState !== WebSocket.OPEN || ++this.#quietPulses > 2) this.close();
+    const { readyState, OPEN } = this.#websocket;
+    if (readyState !== OPEN || ++this.#quietPulses > 2) this.close();
     // Any answer will do, even the refusal that the host gets.
     else if (this.#quietPulses === 2) this.ask({ type: "tickets", count: 1 }).catch(() => {});
   }

@@ -1,0 +1,68 @@
+"""The JavaScript client takes `data` as Python does, and refuses options that it doesn't have."""
+
+import msgspec
+import pytest
+
+import rollseal
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+SHEET = {"str": {"mod": 3, "save": 0}, "a": {"b.c": 1.5}, "a.b": {"c": 9}, "die": "1d6"}
+SHEET |= {"secret": "a doppelganger", "none": None, "Bonus": 2, "tok|hp": 7, "list": [1]}
+FORMULAS = [
+    ("foundry", "1d20 + @str.mod + @str.save + @a.b.c + @die + @str.mod"),
+    ("foundry", "1d6[@secret] # @secret"),
+    ("avrae", "1d6 @secret"),
+    ("roll20", "1d6 + @{str.mod} + @{tok|hp} + ?{Bonus|0} + ?{Other|1} [@{secret}]"),
+]
+
+
+async def test_only_the_names_in_use_are_recorded(table, js):
+    checks, mean, meaning, called = await js(
+        """const gm = await connect(invite), checks = [], formula = "1d1 + @str.mod";
+        for (const [dialect, text] of formulas) {
+          checks.push((await gm.roll(text, { dialect, data })).roll.check);
+        }
+        const found = [
+          checks,
+          (await gm.odds(formula, { data })).mean,
+          (await gm.interpret(formula, { data })).meaning,
+          (await gm.call(formula, { data, seats: [gm.seat.id] })).record.check,
+        ];
+        gm.close();
+        return found;""",
+        invite=table.invite,
+        formulas=FORMULAS,
+        data=SHEET,
+    )
+    in_python = [rollseal.roll(text, dialect=each, data=SHEET).check for each, text in FORMULAS]
+    assert checks == msgspec.to_builtins(in_python)
+    assert (mean, called["data"]) == (4, {"str.mod": 3})
+    assert meaning == rollseal.interpret("1d1 + 3").meaning
+
+
+async def test_wrong_data_and_unknown_options_roll_nothing(table, js):
+    attempts = {
+        "gm.roll('@str', { data })": "Pick one, such as @str.mod",
+        "gm.roll('@list', { data })": "@list must be a finite number or text",
+        "gm.roll('@none', { data })": "data has no value for @none",
+        "gm.roll('@constructor', { data })": "data has no value for @constructor",
+        "gm.roll('1d6', { data: 3 })": "data must be an object",
+        "gm.roll({ kind: 'formula', formula: '1d6' }, { data })": "data goes with a formula's text",
+        "gm.roll('1d6', { visiblity: 'gm' })": 'no option named "visiblity"',
+        "gm.call('1d6', { seats: [gm.seat.id], hiden: true })": 'no option named "hiden"',
+        "gm.createSeat('Ana', { rol: 'gm' })": 'no option named "rol"',
+        "gm.watch({ from: 0 }).next()": 'no option named "from"',
+        "rollseal.connect(invite, { timeout: 5 })": 'no option named "timeout"',
+    }
+    faults = await js(
+        f"""const gm = await connect(invite);
+        const faults = [{", ".join(f"await faultOf(() => {each})" for each in attempts)}];
+        gm.close();
+        return faults;""",
+        invite=table.invite,
+        data=SHEET,
+    )
+    for fault, wanted in zip(faults, attempts.values(), strict=True):
+        assert wanted in fault
+    assert len(await table.gm.ledger()) == 1
