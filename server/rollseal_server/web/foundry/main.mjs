@@ -11,10 +11,12 @@ import { text, translateWith } from "./text.mjs";
 import { waiting } from "./views/panels.mjs";
 import { onFork, testify } from "./vtt/alarms.mjs";
 import { Api } from "./vtt/api.mjs";
+import { Calls } from "./vtt/calls.mjs";
 import { Chat } from "./vtt/chat.mjs";
 import { wrapDice, wrapSystemRolls } from "./vtt/dice.mjs";
+import { Roller } from "./vtt/roller.mjs";
 import { obey, openSelfTest, openSetup, openUnposted, setupWindow } from "./vtt/tools.mjs";
-import { LoneWindow, notify, registerMenu } from "./vtt/windows.mjs";
+import { attempt, LoneWindow, notify, registerMenu } from "./vtt/windows.mjs";
 import { listen, registerCutSetting, registerSettings, world } from "./vtt/world.mjs";
 
 const waitingWindow = new LoneWindow("Waiting.title");
@@ -22,24 +24,25 @@ const session = new Session(world, {
   onConnected(recovered) {
     if (recovered) notify("info", text("Trouble.over"));
     chat.refresh();
+    attempt(() => calls.catchUp());
   },
   onTrouble(trouble) {
     notify("warn", `${trouble} ${text(`Meanwhile.${world.outage}`)}`);
   },
   onFork,
   onEntry(entry) {
-    const { record, roll } = entry;
     testify(entry);
-    const changesCard = record?.type === "reveal" || (roll?.steps.length ?? 0) > 1;
-    if (changesCard) chat.refresh(({ claims }) => claims[0]?.type === "card");
-    // A seal may hide the next step of a card that was revealed.
-    else if (record?.type === "sealed") chat.refreshRevealed();
+    session.seated?.characters.hear(entry);
+    chat.hear(entry);
+    attempt(() => calls.hear(entry));
   },
   onWait: (giveUp) => waitingWindow.open(waiting(giveUp)),
   onWaitOver: () => waitingWindow.close(),
 });
-const api = new Api(session);
-const chat = new Chat(session, api);
+const roller = new Roller(session);
+const calls = new Calls(session, roller);
+const api = new Api(session, roller, calls);
+const chat = new Chat(session, { api, roller, calls });
 
 Hooks.once("init", () => {
   translateWith((key, facts) => game.i18n.format(key, facts));
@@ -62,7 +65,7 @@ Hooks.once("ready", () => {
   if (game.user.isGM && !world.table) openSetup(session);
 });
 
-Hooks.on("chatMessage", (_, typed) => obey(session, api, chat, typed));
+Hooks.on("chatMessage", (_, typed) => obey(session, { api, chat, roller, calls }, typed));
 Hooks.on("renderChatMessageHTML", (message, item) => void chat.decorate(message, item));
 Hooks.on("updateChatMessage", (message) => chat.refreshRivals(message));
 Hooks.on("deleteChatMessage", (message) => chat.refreshRivals(message));

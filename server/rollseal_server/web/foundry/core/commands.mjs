@@ -1,12 +1,14 @@
 /** The chat command, /rollseal. */
 
 import { checkOf, offered } from "../../client/forms.mjs";
+import { partialOf } from "../../client/partial.mjs";
 import { text } from "../text.mjs";
 
 /** @import { Check, Manifest } from "../../client/rollseal.mjs" */
 
 /**
- * @typedef {{type: "connect" | "unposted" | "selftest"} | {type: "prompt", check?: Check, label: string}
+ * @typedef {{type: "connect" | "unposted" | "selftest" | "calls"}
+ *   | {type: "prompt" | "call", check?: Check, label: string}
  *   | {type: "roll", check: Check, label: string}} Command
  */
 
@@ -25,21 +27,38 @@ export function commandText(line) {
  */
 export async function parseCommand(given, systems) {
   const [, asked, label] = /^(.*?)\s*(?:#\s*|$)(.*)/s.exec(given) ?? [];
-  const [, first, rest] = /^(\S*)\s*(.*)/s.exec(asked) ?? [];
-  const word = first.toLowerCase();
+  const [word, rest] = firstWord(asked);
   // Whatever follows "connect" is dropped: it may be an invite, which has no place in the chat.
-  if (word === "connect" || word === "unposted" || word === "selftest") return { type: word };
-  if (!word) return { type: "prompt", label };
-
-  const isKind = /^(?:[a-z-]{4,}|[a-z][\w-]+(?:\.[a-z][\w-]*)+)$/.test(word);
-  const manifests = offered(await systems());
-  if (!isKind && !manifests.some(({ kind }) => kind === word)) {
-    return { type: "roll", check: { kind: "formula", formula: asked }, label };
+  if (word === "connect" || word === "unposted" || word === "selftest" || word === "calls") {
+    return { type: word };
   }
-  const manifest = systemNamed(manifests, word);
-  if (!rest) return { type: "prompt", check: { kind: word }, label };
-  const typed = word === "formula" ? { formula: rest } : parsePairs(manifest, rest);
+  if (!word) return { type: "prompt", label };
+  if (word === "call" && !rest) return { type: "call", label };
+
+  const { manifest, typed } = parseCheck(word === "call" ? rest : asked, kindsOf(await systems()));
+  if (word === "call") return { type: "call", check: partialOf(manifest, typed ?? {}), label };
+  if (!typed) return { type: "prompt", check: { kind: manifest.kind }, label };
   return { type: "roll", check: checkOf(manifest, typed), label };
+}
+
+/**
+ * The kinds that a dialog offers: formulas, in each dialect, and then the game systems.
+ * @param {Manifest[]} manifests
+ */
+export function kindsOf(manifests) {
+  const [formula, ...systems] = offered(manifests);
+  const dialects = manifests.filter(({ kind, dialect }) => dialect && kind !== formula.kind);
+  return [formula, ...dialects, ...systems];
+}
+
+/**
+ * The kind that a dialog opens with.
+ * @param {Manifest[]} kinds
+ * @param {string} [last] The one that was used last, which the server may since have lost.
+ */
+export function firstKind(kinds, last) {
+  const [formula, system = formula] = offered(kinds);
+  return (kinds.find(({ kind }) => kind === last) ?? system).kind;
 }
 
 /**
@@ -49,8 +68,31 @@ export async function parseCommand(given, systems) {
 export function systemNamed(manifests, kind) {
   const found = manifests.find((manifest) => manifest.kind === kind);
   if (found) return found;
-  const [, ...systems] = manifests.map((manifest) => manifest.kind);
+  const [, ...systems] = offered(manifests).map((manifest) => manifest.kind);
   throw new Error(text("Form.badKind", { kind, kinds: systems.join(", ") }));
+}
+
+/**
+ * A formula, or a kind and any of its fields.
+ * @param {string} asked
+ * @param {Manifest[]} kinds
+ */
+function parseCheck(asked, kinds) {
+  const [word, rest] = firstWord(asked);
+  const isKind = /^(?:[a-z-]{4,}|[a-z][\w-]+(?:\.[a-z][\w-]*)+)$/.test(word);
+  if (!isKind && !kinds.some(({ kind }) => kind === word)) {
+    return { manifest: kinds[0], typed: { formula: asked } };
+  }
+  const manifest = systemNamed(kinds, word);
+  if (!rest) return { manifest, typed: null };
+  const isFormula = word === "formula" || !!manifest.dialect;
+  return { manifest, typed: isFormula ? { formula: rest } : parsePairs(manifest, rest) };
+}
+
+/** @param {string} line */
+function firstWord(line) {
+  const [, first, rest] = /^(\S*)\s*(.*)/s.exec(line) ?? [];
+  return [first.toLowerCase(), rest];
 }
 
 /**

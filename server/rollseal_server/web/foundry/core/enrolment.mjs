@@ -7,7 +7,7 @@
 
 import { randomBytes, toBase64 } from "../../client/bytes.mjs";
 import { connect, parseInvite, sha256 } from "../../client/rollseal.mjs";
-import { abortable } from "../../client/waiting.mjs";
+import { abortable, Turns } from "../../client/waiting.mjs";
 import { messageOf, oneLine, text } from "../text.mjs";
 import { codeOf, explain } from "./trouble.mjs";
 
@@ -23,7 +23,7 @@ export class Enrolment {
   /** @type {((message: any) => void) | null} Set while this browser waits for a seat. */
   #hearGm = null;
   /** One at a time, since each rewrites the list of seats. */
-  #queue = Promise.resolve();
+  #turns = new Turns();
   #world;
 
   /** @param {World} world */
@@ -36,8 +36,7 @@ export class Enrolment {
    * @param {User} sender
    */
   hear(message, sender) {
-    if (message?.type === "ask")
-      this.#queue = this.#queue.then(() => this.#answer(message, sender));
+    if (message?.type === "ask") this.#turns.take(() => this.#answer(message, sender));
     else if (sender.isGM) this.#hearGm?.(message);
   }
 
@@ -77,14 +76,36 @@ export class Enrolment {
   }
 
   /**
+   * A user's seat. One who has never logged in is given it now, so that a call can wait for them.
+   * @param {Client} client A GM's.
+   * @param {User} user
+   */
+  seatOf(client, user) {
+    return this.#turns.take(async () => {
+      const unheld = sha256(toBase64(randomBytes(24)));
+      return this.#world.seats[user.id] ?? this.#seat(client, user, unheld);
+    });
+  }
+
+  /**
+   * @param {Client} client
+   * @param {User} user
+   * @param {string} hash
+   */
+  async #seat(client, user, hash) {
+    const seat = await register(client, user, this.#world.seats[user.id], hash);
+    await this.#world.saveSeats({ ...this.#world.seats, [user.id]: seat });
+    return seat;
+  }
+
+  /**
    * @param {{hash: string}} ask
    * @param {User} sender
    */
   async #answer({ hash }, sender) {
     if (this.#client?.status !== "connected") return;
     try {
-      const seat = await register(this.#client, sender, this.#world.seats[sender.id], hash);
-      await this.#world.saveSeats({ ...this.#world.seats, [sender.id]: seat });
+      await this.#seat(this.#client, sender, hash);
       this.#world.emit({ type: "answer", hash });
     } catch (error) {
       this.#world.emit({ type: "answer", hash, refusal: messageOf(error) });

@@ -112,15 +112,43 @@ export class Entries {
   }
 
   /**
+   * What a roll answers, and what has ended its choices.
+   * @param {RollRecord} step The last of a `story`.
+   * @param {{toEnd: boolean}} reach A story stops reading at a roll that has no choices.
+   */
+  async linksOf(step, { toEnd }) {
+    if (toEnd) await this.#load(step.seq);
+    // This reads back to the roll's declaration, which is what names a call.
+    await this.cutOf(step.seq);
+    const { answers } = this.#client.linksOf(step);
+    if (answers) await this.entry(answers);
+    return this.#client.linksOf(step);
+  }
+
+  /**
+   * The earlier entries that a new one continues, answers or closes, as far as this seat can tell.
+   * @param {Entry} entry
+   * @returns {number[]}
+   */
+  subjectsOf({ record }) {
+    if (record?.type === "closed") return [record.of];
+    if (record?.type !== "roll") return [];
+    return [record.parent, this.#client.linksOf(record).answers].filter((seq) => seq !== null);
+  }
+
+  /**
    * Whether the last step of a `story` may have been continued under a seal. A seal hides which
    * roll it continues, so any later one of the same seat's could be this roll's.
    * @param {RollRecord} step
    */
-  mayGoOnUnseen({ seq, seat, visibility, roll }) {
+  mayGoOnUnseen(step) {
+    const { seq, seat, visibility, roll } = step;
     if (visibility === "public" || !roll.outcome.choices.length) return false;
+    const end = this.#client.linksOf(step).closedBy ?? Infinity;
     return [...this.#entries.values()].some(({ record }) => {
       if (record?.type !== "sealed" || this.#shown.has(record.seq)) return false;
-      return record.seq > seq && record.seat.id === seat.id && record.visibility === visibility;
+      const isBetween = seq < record.seq && record.seq < end;
+return isBetween && record.seat.id === seat.id && record.visibility === visibility;
     });
   }
 

@@ -4,6 +4,7 @@ import { isPassing } from "../../client/errors.mjs";
 import { connect, RollsealError } from "../../client/rollseal.mjs";
 import { BackOff } from "../../client/waiting.mjs";
 import { oneLine, text } from "../text.mjs";
+import { SeatsCharacters } from "./characters.mjs";
 import { Enrolment } from "./enrolment.mjs";
 import { Entries } from "./entries.mjs";
 import { causeOf, codeOf, explain } from "./trouble.mjs";
@@ -12,7 +13,7 @@ import { causeOf, codeOf, explain } from "./trouble.mjs";
 /** @import { Table, World } from "./world.mjs" */
 
 /**
- * @typedef {{client: Client, entries: Entries}} Seated
+ * @typedef {{client: Client, entries: Entries, characters: SeatsCharacters}} Seated
  *
  * @typedef {object} Listener
  * @property {(recovered: boolean) => void} onConnected
@@ -82,6 +83,11 @@ export class Session {
     return (await this.require()).client.systems;
   }
 
+  /** Release 1.0's server has no calls or closes, and is the one that sends no manifests. */
+  get hasCalls() {
+    return !!this.#seated?.client.systems.length;
+  }
+
   /**
    * A signed seed for a formula that Foundry evaluates, or null if it is to roll unsigned.
    * @param {string} formula
@@ -108,7 +114,7 @@ export class Session {
    * @param {(client: Client, rolling: {cut: boolean, signal: AbortSignal}) => Promise<Entry>} send
    */
   async spend(send) {
-    const { client, entries } = await this.require();
+    const { client, entries, characters } = await this.require();
     const patience = new AbortController();
     const timer = setTimeout(() => {
       this.#slow.add(patience);
@@ -117,6 +123,7 @@ export class Session {
     try {
       const entry = await send(client, { cut: this.world.cut, signal: patience.signal });
       entries.add(entry);
+      characters.hear(entry);
       return entry;
     } finally {
       clearTimeout(timer);
@@ -174,7 +181,8 @@ export class Session {
       throw new RollsealError("unauthorized", "The token is for a seat that is not this user's.");
     }
     const entries = new Entries(client);
-    this.#seated = { client, entries };
+    const characters = new SeatsCharacters(client, this.world.storage);
+this.#seated = { client, entries, characters };
     const onStatus = () => {
       if (client.status === "reconnecting") {
         this.#report(explain(client.error, table.url, this.world.page));

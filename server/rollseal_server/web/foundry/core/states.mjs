@@ -2,7 +2,7 @@
 
 import { text } from "../text.mjs";
 
-/** @import { Detail, Manifest } from "../../client/rollseal.mjs" */
+/** @import { Detail, LedgerRecord, Manifest, Standings } from "../../client/rollseal.mjs" */
 /** @import { RollRecord } from "../../client/records.mjs" */
 /** @import { Shown } from "./entries.mjs" */
 
@@ -23,6 +23,7 @@ export const STATES = /** @type {const} */ ([
  * @property {State} state
  * @property {string} message
  * @property {Signed[]} signed The receipts, if all are genuine, whatever the message shows.
+ * @property {CallCard} [call] If the message is a call's card, which has no roll of its own.
  *
  * @typedef {object} Signed
  * @property {string} receipt
@@ -40,6 +41,12 @@ export const STATES = /** @type {const} */ ([
  * @property {boolean} isLatest False if a later step may be hidden from this seat.
  * @property {Detail} detail
  * @property {Manifest} [manifest]
+ * @property {LedgerRecord | null} answered The call that it answers, or the roll that it follows up.
+ * @property {"none" | "open" | "closed" | "followed" | "revealed" | "blind"} choices Whether its
+ *   outcome's choices can be made, or else why not.
+ * @property {NonNullable<Detail["follow_ups"]>} followUps Those that this seat can still take.
+ *
+ * @typedef {Standings & {manifest?: Manifest, mayAnswer: boolean}} CallCard
  */
 
 /**

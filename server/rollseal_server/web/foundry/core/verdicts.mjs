@@ -8,9 +8,9 @@
  * A card is drawn from the ledger itself, so the last is only for Foundry's own rolls.
  */
 
-import { manifestOf } from "../../client/checks.mjs";
 import { verify } from "../../client/rollseal.mjs";
 import { messageOf, text } from "../text.mjs";
+import { judgeCard } from "./cards.mjs";
 import { judgeRoll } from "./rolls.mjs";
 import { verdict } from "./states.mjs";
 import { sealedPart } from "./world.mjs";
@@ -75,7 +75,9 @@ async function judgeClaim(claim, context) {
   });
   const grave = amiss.find(({ isUsual }) => !isUsual);
   if (grave) return { state: "differs", message: grave.fault, signed: [] };
-  if (claim.type === "card") return judgeCard(seated, newest, opened[0].vouched);
+  if (claim.type === "card") {
+return judgeCard(seated, newest, { vouched: opened[0].vouched, isGms: post.isGms });
+}
 
   const genuine = opened.flatMap(({ record, ...rest }) => {
     return record.type === "roll" && record.roll.check.kind === "external"
@@ -136,34 +138,4 @@ function firstUse(receipt, posts) {
   const users = posts.filter(({ claims }) => claims.some(uses));
   users.sort((a, b) => a.created - b.created || (a.id < b.id ? -1 : 1));
   return users[0].claims.filter(uses)[0];
-}
-
-/**
- * A card's message names only its first step. The rest is read from the ledger, so its author
- * can't turn it back to before a reroll that went badly.
- * @param {Seated} seated
- * @param {number} seq
- * @param {boolean} vouched
- * @returns {Promise<Verdict>}
- */
-async function judgeCard({ client, entries }, seq, vouched) {
-  const story = await entries.story(seq);
-  const latest = story.at(-1);
-  if (!latest) {
-    const sealed = (await entries.entry(seq))?.record?.type === "sealed";
-    return sealed ? verdict("sealed", "Reason.sealed") : verdict("differs", "Reason.kind");
-  }
-  const { record, entry } = latest;
-  if (story[0].record.parent !== null || record.roll.check.kind === "external") {
-    return verdict("differs", "Reason.kind");
-  }
-  const { code, detail, message } = await client.verify(entry.receipt);
-  if (!detail) return verdict("differs", "Reason.receipt", { why: message });
-  const drawn = record.roll.steps.flatMap(({ dice }) => dice);
-  const manifest = manifestOf(client.systems, record.roll.check.kind);
-  const card = { story, isLatest: !entries.mayGoOnUnseen(record), detail, manifest };
-  const signed = [{ receipt: entry.receipt, record, vouched, drawn, card }];
-  if (code) return verdict("unchecked", "Reason.rules", { why: message }, signed);
-  if (!card.isLatest) return verdict("partial", "Reason.earlyStep", {}, signed);
-  return verdict("verified", "Reason.card", {}, signed);
 }

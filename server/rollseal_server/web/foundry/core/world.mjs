@@ -41,6 +41,7 @@
  * @typedef {object} Post A chat message.
  * @property {string} id
  * @property {string} author A user's id.
+ * @property {boolean} isGms Whether that user is a GM.
  * @property {number} created By the clock of Foundry's server.
  * @property {number} posted When it took its present place in the chat log.
  * @property {boolean} visible Whether this user may see what is in it.

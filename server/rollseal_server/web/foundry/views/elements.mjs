@@ -17,6 +17,19 @@ export function element(tag, properties = {}, ...children) {
 }
 
 /**
+ * A line of small print, if there is anything to say.
+ * @param {string | null | undefined | false} sentence
+ */
+export function note(sentence) {
+  return !!sentence && element("small", {}, sentence);
+}
+
+/** @param {string} sentence */
+export function problem(sentence) {
+  return element("p", { className: "rollseal-problem", role: "alert" }, sentence);
+}
+
+/**
  * A button that does one thing at a time.
  * @param {string} caption
  * @param {() => unknown} act

@@ -1,169 +1,191 @@
-/** The dialog for the game systems: a check's fields, and its odds as they are typed. */
+/** The dialog for a roll: a character, a check's fields, and its odds as they are typed. */
 
-import { checkOf, typedOf, writeField } from "../../client/forms.mjs";
+import { typedOf } from "../../client/forms.mjs";
 import { systemNamed } from "../core/commands.mjs";
 import { messageOf, text } from "../text.mjs";
-import { element } from "./elements.mjs";
+import { button, element, note, problem } from "./elements.mjs";
+import { kindMenu, labelled, rollersFields } from "./fields.mjs";
+import { oddsView } from "./odds.mjs";
 
-/** @import { Field } from "../../client/checks.mjs" */
+/** @import { Characters, Favourite } from "../../client/characters.mjs" */
 /** @import { Typed } from "../../client/forms.mjs" */
 /** @import { Check, Manifest, Odds } from "../../client/rollseal.mjs" */
 
-/** @typedef {{name: string, row: HTMLElement, read: () => string}} Control */
+/**
+ * @typedef {{manifest: Manifest, typed: Typed, actor: string, label: string}} Draft
+ *
+ * @typedef {object} Start
+ * @property {Check} check With no fields, the character's own numbers are filled in.
+ * @property {string} actor
+ * @property {string} label
+ * @property {Check} [partial] What a call or a follow-up has settled.
+ * @property {string} [about] Who or what settled it.
+ *
+ * @typedef {object} Actions
+ * @property {(draft: Draft) => Promise<Odds>} odds
+ * @property {(draft: Draft) => {text: string, mustBeRead: boolean} | null} caution
+ * @property {(draft: Draft) => Promise<void>} roll
+ * @property {(draft: Draft) => void} favour
+ */
 
 const TYPING_MS = 150;
 
-/**
- * @param {Manifest[]} systems
- * @param {{check: Check, label: string}} start
- * @param {object} actions
- * @param {(check: Check) => Promise<Odds>} actions.odds
- * @param {(check: Check, label: string) => Promise<void>} actions.roll
- */
-export function form(systems, start, { odds, roll }) {
-  const kinds = systems.map(({ kind, title }) => new Option(title, kind));
-  const kind = element("select", {}, ...kinds);
-  const label = element("input", { type: "text", value: start.label });
-  const fields = element("div", { className: "rollseal-fields" });
-  const chances = element("output", { className: "rollseal-odds" });
-  const submit = element("button", { type: "submit" }, text("Form.roll"));
-  const manifest = () => systemNamed(systems, kind.value);
-  /** @type {Control[]} Not found by name: a field called `onsubmit` would shadow the form's own. */
-  let controls = [];
-  const typed = () => Object.fromEntries(controls.map(({ name, read }) => [name, read()]));
-  const check = async () => checkOf(manifest(), typed());
+let forms = 0;
 
-  let asked = 0;
-  const showOdds = async () => {
-    const mine = ++asked;
-    await new Promise((resolve) => setTimeout(resolve, TYPING_MS));
-    if (mine !== asked) return;
-    const shown = whole.checkValidity()
-      ? await check()
-          .then(odds)
-          .then(oddsView, (error) => [problem(error)])
-      : [element("small", {}, text("Form.incomplete"))];
-    if (mine === asked) chances.replaceChildren(...shown);
-  };
+export class RollForm {
+  #kind;
+  #actor;
+  #label;
+  #rows = element("div", { className: "rollseal-stack" });
+  #favourites = element("div", { className: "rollseal-favourites" });
+  #caution = element("p", { className: "rollseal-caution" });
+  #chances = element("output", { className: "rollseal-odds" });
+  #submit = element("button", { type: "submit" }, text("Form.roll"));
+  /** @type {() => Typed} */
+  #typed = () => ({});
+  /** Counts the requests for odds, since only the latest may be shown. */
+  #asked = 0;
+  #kinds;
+  #characters;
+  #partial;
+  #actions;
+
+  /**
+   * @param {Manifest[]} kinds
+   * @param {Characters} characters
+   * @param {Start} start
+   * @param {Actions} actions
+   */
+  constructor(kinds, characters, { check, actor, label, partial, about }, actions) {
+    this.#kinds = kinds;
+    this.#characters = characters;
+    this.#partial = partial;
+    this.#actions = actions;
+
+    const names = element("datalist", { id: `rollseal-characters-${++forms}` });
+    names.append(...characters.names.map((value) => element("option", { value })));
+    this.#actor = element("input", { type: "text", value: actor, oninput: () => this.#recall() });
+    this.#actor.setAttribute("list", names.id);
+    this.#label = element("input", { type: "text", value: label });
+    this.#kind = kindMenu(kinds);
+    this.#kind.value = systemNamed(kinds, check.kind).kind;
+    this.#kind.disabled = !!partial;
+    this.#kind.oninput = () => this.#recall();
+
+    const favour = button(text("Form.favour"), () => this.#favour());
+    this.element = element(
+      "form",
+      { className: "rollseal-stack", autocomplete: "off", oninput: () => this.#showOdds() },
+      partial ? note(about) : this.#favourites,
+      labelled(
+        [text("Form.actor"), this.#actor],
+        [text("Form.kind"), this.#kind],
+        [text("Form.label"), this.#label],
+      ),
+      names,
+      this.#rows,
+      this.#caution,
+      this.#chances,
+      element("div", { className: "rollseal-buttons" }, this.#submit, !partial && favour),
+    );
+    this.element.onsubmit = (event) => {
+      event.preventDefault();
+      this.#roll();
+    };
+    // The roll mode is picked outside this window, and may have changed in the meantime.
+    this.element.onpointerenter = () => this.#showCaution() && this.#showOdds();
+
+    this.#showFavourites();
+    const isBare = Object.keys(check).length === 1;
+    this.#showFields(isBare ? this.#numbers() : typedOf(this.#manifest, check));
+    this.#showOdds();
+  }
+
+  get #manifest() {
+    return systemNamed(this.#kinds, this.#kind.value);
+  }
+
+  /** @returns {Draft} */
+  get #draft() {
+    const [actor, label] = [this.#actor.value.trim(), this.#label.value];
+    return { manifest: this.#manifest, typed: this.#typed(), actor, label };
+  }
+
+  /** What is typed stays, but for what is known of this character. Points are never another's. */
+  #numbers() {
+    const { actor, manifest, typed } = this.#draft;
+    const known = this.#characters.numbersOf(actor, manifest);
+    return { ...typed, ...(known ?? this.#characters.pointsOf(actor, manifest)) };
+  }
+
+  #recall() {
+    this.#showFields(this.#numbers());
+  }
+
   /** @param {Typed} values */
-  const showFields = (values) => {
-    const given = new Map(Object.entries(values));
-    const asked = manifest().fields.filter(({ type }) => type !== "data");
-    controls = asked.map((field) => control(field, given.get(field.names[0])));
-    fields.replaceChildren(...controls.map(({ row }) => row));
-    showOdds();
-  };
+  #showFields(values) {
+    const { rows, typed } = rollersFields(this.#manifest, values, this.#partial);
+    this.#rows.replaceChildren(...rows);
+    this.#typed = typed;
+  }
 
-  const whole = element(
-    "form",
-    { className: "rollseal-stack", autocomplete: "off", oninput: showOdds },
-    element(
-      "div",
-      { className: "rollseal-fields" },
-      element("label", {}, text("Form.kind"), kind),
-      element("label", {}, text("Form.label"), label),
-    ),
-    fields,
-    chances,
-    submit,
-  );
-  whole.onsubmit = async (event) => {
-    event.preventDefault();
-    submit.disabled = true;
+  /** @returns {boolean} Whether it has changed. */
+  #showCaution() {
+    const before = this.#caution.textContent;
+    this.#caution.textContent = this.#actions.caution(this.#draft)?.text ?? "";
+    return this.#caution.textContent !== before;
+  }
+
+  async #showOdds() {
+    const mine = ++this.#asked;
+    this.#showCaution();
+    await new Promise((resolve) => setTimeout(resolve, TYPING_MS));
+    if (mine !== this.#asked) return;
+    const shown = this.element.checkValidity()
+      ? await this.#actions.odds(this.#draft).then(oddsView, (error) => [problem(messageOf(error))])
+      : [element("small", {}, text("Form.incomplete"))];
+    if (mine === this.#asked) this.#chances.replaceChildren(...shown);
+  }
+
+  async #roll() {
+    if (this.#submit.disabled) return;
+    const draft = this.#draft;
+    if (this.#showCaution() && this.#actions.caution(draft)?.mustBeRead) return this.#showOdds();
+    this.#submit.disabled = true;
     // Odds that are still on their way must not replace the reason for a refusal.
-    asked++;
-    await check()
-      .then((typed) => roll(typed, label.value))
-      .catch((error) => chances.replaceChildren(problem(error)));
-    submit.disabled = false;
-  };
-  kind.onchange = () => showFields(typed());
-  kind.value = systemNamed(systems, start.check.kind).kind;
-  showFields(typedOf(manifest(), start.check));
-  return whole;
-}
-
-/**
- * @param {Field} field
- * @param {string | undefined} given
- * @returns {Control}
- */
-function control(field, given) {
-  const { type, group, names, named, range, required } = field;
-  const name = names[0];
-  const caption = group ? `${group} ${field.caption.toLowerCase()}` : field.caption;
-  if (type === "switch") {
-    const box = element("input", { type: "checkbox" });
-    box.checked = (given || String(field.default)) === "true";
-    const read = () => (box.checked === field.default ? "" : String(box.checked));
-    return { name, read, row: element("label", { className: "rollseal-flag" }, box, caption) };
+    this.#asked++;
+    await this.#actions.roll(draft).catch((error) => {
+      this.#chances.replaceChildren(problem(messageOf(error)));
+    });
+    this.#submit.disabled = false;
   }
-  // A default is left blank, or it would bring its whole group into the check.
-  const fallback = field.default === null ? field.null : writeField(field, field.default);
-  if (type === "value" && !range) {
-    const options = named.map(
-      ({ value, caption }) => new Option(caption, `${value}` === fallback ? "" : `${value}`),
-    );
-    const blank = field.default === null && new Option(field.null ?? "", "");
-    const select = element(
-      "select",
-      { required: required && !group && !field.null },
-      blank,
-      ...options,
-    );
-    select.value = options.some(({ value }) => value === given) ? `${given}` : "";
-    return { name, read: () => select.value, row: element("label", {}, caption, select) };
+
+  #favour() {
+    if (!this.element.reportValidity()) return;
+    this.#actions.favour(this.#draft);
+    this.#showFavourites();
   }
-  const input = element("input", { type: "text", value: given ?? "", title: field.help });
-  // A whole group may be left out, so it is for the server to say when half of one is missing.
-  input.required = required && !group && field.null === null;
-  input.placeholder = type === "modifiers" ? text("Form.modifiers") : (fallback ?? "");
-  const suggestions = named.length > 0 && suggest(input, field);
-  return { name, read: () => input.value, row: element("label", {}, caption, input, suggestions) };
-}
 
-/**
- * @param {HTMLInputElement} input
- * @param {Field} field
- */
-function suggest(input, { names, named }) {
-  const id = `rollseal-${names[0]}`;
-  input.setAttribute("list", id);
-  const options = named.map(({ value, caption }) => new Option(caption, `${value}`));
-  return element("datalist", { id }, ...options);
-}
+  #showFavourites() {
+    const rows = this.#characters.favourites.flatMap((favourite) => {
+      const { actor, label: title, kind } = favourite;
+      if (!this.#kinds.some((each) => each.kind === kind)) return [];
+      const name = actor ? text("Card.title", { actor, title }) : title;
+      const forget = button("×", () => {
+        this.#characters.removeFavourite(favourite);
+        this.#showFavourites();
+      });
+      forget.ariaLabel = forget.title = text("Form.forget", { name });
+      const roll = button(name, () => this.#rollFavourite(favourite));
+      return element("span", {}, roll, forget);
+    });
+    this.#favourites.replaceChildren(...rows);
+  }
 
-/** @param {Odds} odds */
-function oddsView({ success, mean, bands, victory_points: points }) {
-  const headline =
-    success === null
-      ? text("Form.mean", { mean: mean?.toFixed(2) ?? "–" })
-      : text("Form.success", { chance: percent(success) });
-  const bars = bands.length
-    ? bands.map(([band, chance]) => bar(band.replaceAll("-", " "), chance))
-    : points
-        .filter(([count, chance]) => count > 0 && chance >= 0.005)
-        .slice(0, 8)
-        .map(([count, chance]) => bar(text("Form.points", { count }), chance));
-  return [element("strong", {}, headline), ...bars];
-}
-
-/**
- * @param {string} caption
- * @param {number} chance
- */
-function bar(caption, chance) {
-  const cells = [element("span", {}, caption), element("meter", { value: chance })];
-  return element("div", {}, ...cells, element("span", {}, percent(chance)));
-}
-
-/** @param {number} chance */
-function percent(chance) {
-  if (chance > 0 && chance < 0.001) return "<0.1%";
-  return chance > 0.999 && chance < 1 ? ">99.9%" : `${(chance * 100).toFixed(1)}%`;
-}
-
-/** @param {unknown} error */
-function problem(error) {
-  return element("p", { className: "rollseal-problem", role: "alert" }, messageOf(error));
+  /** @param {Favourite} favourite */
+  #rollFavourite({ actor, label, kind, typed }) {
+    [this.#actor.value, this.#label.value, this.#kind.value] = [actor, label, kind];
+    this.#showFields({ ...typed, ...this.#characters.pointsOf(actor, this.#manifest) });
+    this.element.requestSubmit();
+  }
 }

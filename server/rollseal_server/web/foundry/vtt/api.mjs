@@ -1,32 +1,34 @@
 /** What macros get as `game.modules.get("rollseal").api`. The dialog and the cards use it too. */
 
-import { offered } from "../../client/forms.mjs";
-import { MAX_ACTOR, MAX_LABEL } from "../core/session.mjs";
 import { worst } from "../core/states.mjs";
+import { termsOfCall, termsOfFollowUp } from "../core/terms.mjs";
 import { judge } from "../core/verdicts.mjs";
-import { oneLine, text } from "../text.mjs";
-import { form } from "../views/form.mjs";
-import { continueCard, modeOf, postCard, postOf } from "./messages.mjs";
-import { openWindow } from "./windows.mjs";
+import { text } from "../text.mjs";
+import { continueCard, postOf } from "./messages.mjs";
+import { rolled } from "./roller.mjs";
+import { notify } from "./windows.mjs";
 
-/** @import { Check, Choice, Entry } from "../../client/rollseal.mjs" */
-/** @import { Outcome } from "../../client/records.mjs" */
+/** @import { Check, Choice } from "../../client/rollseal.mjs" */
 /** @import { Session } from "../core/session.mjs" */
+/** @import { CallOptions, Calls } from "./calls.mjs" */
+/** @import { Options, Rolled, Roller, RollOptions } from "./roller.mjs" */
 
-/**
- * @typedef {{label?: string, speaker?: ChatMessage.SpeakerData, mode?: string}} RollOptions
- * @typedef {{message: ChatMessage | null, receipt: string, outcome: Outcome | null}} Rolled
- *   `message` is null if another module stopped it, and `outcome` if a player rolled blind.
- */
+/** @typedef {RollOptions & {answers?: ChatMessage}} Answering A call's card, or a roll's. */
 
 export class Api {
-  /** @type {Check | undefined} What the dialog opens with. */
-  #lastCheck;
   #session;
+  #roller;
+  #calls;
 
-  /** @param {Session} session */
-  constructor(session) {
+  /**
+   * @param {Session} session
+   * @param {Roller} roller
+   * @param {Calls} calls
+   */
+  constructor(session, roller, calls) {
     this.#session = session;
+    this.#roller = roller;
+    this.#calls = calls;
   }
 
   get connected() {
@@ -35,25 +37,14 @@ export class Api {
 
   /**
    * Have the server resolve a check, and post its card.
-   * @param {Check | string} check A check, or a formula's text.
-   * @param {RollOptions} [options]
+   * @param {Check | string} check A check, or a formula's text. An answer gives what is left open.
+   * @param {Answering} [options]
    * @returns {Promise<Rolled>}
    */
-  async roll(check, { label, speaker = ChatMessage.getSpeaker(), mode: modeName } = {}) {
-    if (typeof check === "object" && check?.kind === "external") {
-      throw new Error(text("Card.external"));
-    }
-    const mode = modeOf(modeName);
-    const entry = await this.#session.spend((client, rolling) => {
-      return client.roll(check, {
-        label: oneLine(label, MAX_LABEL),
-        actor: speaker.alias === game.user.name ? "" : oneLine(speaker.alias, MAX_ACTOR),
-        // No roll is hidden from the GMs, for it could be repeated in secret.
-        visibility: mode === "self" ? "gm" : mode,
-        ...rolling,
-      });
-    });
-    return rolled(await postCard(entry, mode, speaker), entry);
+  async roll(check, options = {}) {
+    const own = await this.#withTerms(check, options);
+    if (await this.#roller.isDeadEnd(check, own)) notify("warn", text("Form.deadEnd"));
+    return this.#roller.roll(check, own);
   }
 
   /**
@@ -66,6 +57,10 @@ export class Api {
     const [verdict] = await verdictsOn(this.#session, message);
     const signed = verdict?.signed[0];
     if (!signed?.card) throw new Error(text("Card.noChoice", { why: verdict?.message ?? "" }));
+    const { choices } = signed.card;
+    if (choices !== "open") {
+      throw new Error(text("Card.noChoice", { why: text(`Choices.${choices}`) }));
+    }
     const entry = await this.#session.spend((client, rolling) => {
       return client.choose(signed.receipt, choice, rolling);
     });
@@ -76,27 +71,54 @@ export class Api {
   /**
    * Open the dialog, filled in as far as the check goes. Gives null if it is closed unused.
    * @param {Check} [check]
-   * @param {RollOptions} [options]
+   * @param {Answering} [options]
    * @returns {Promise<Rolled | null>}
    */
-  async prompt(check = this.#lastCheck, options = {}) {
-    const systems = offered(await this.#session.systems());
-    const start = check ?? { kind: (systems[1] ?? systems[0]).kind };
-    return new Promise((resolve) => {
-      const body = form(
-        systems,
-        { check: start, label: options.label ?? "" },
-        {
-          odds: (typed) => this.odds(typed),
-          roll: async (typed, label) => {
-            resolve(await this.roll(typed, { ...options, label }));
-            this.#lastCheck = typed;
-            close();
-          },
-        },
-      );
-      const close = openWindow("Form.title", body, () => resolve(null));
-    });
+  async prompt(check, options = {}) {
+    return this.#roller.prompt(check, await this.#withTerms(check, options));
+  }
+
+  /**
+   * Call on users for a roll, and post the call's card. For GMs.
+   * @param {Check | string} check A kind, and those of its fields that are the GM's to set.
+   * @param {CallOptions} [options]
+   */
+  async call(check, options = {}) {
+    return this.#calls.call(check, options);
+  }
+
+  /**
+   * How the call on a card stands, as far as this user may know.
+   * @param {ChatMessage} message
+   */
+  async standings(message) {
+    const [verdict] = await verdictsOn(this.#session, message);
+    if (!verdict?.call) throw new Error(text("Call.noCall", { why: verdict?.message ?? "" }));
+    const { target, closedBy, answers, waiting } = verdict.call;
+    const seats = Object.entries(this.#session.world.seats);
+    /** @param {{id: string}} seat */
+    const userAt = ({ id }) => seats.find(([, seat]) => seat === id)?.[0] ?? null;
+    return {
+      target,
+      closed: closedBy !== null,
+      answers: answers.map(({ record, score, rank, reached }) => {
+        const actor = record.type === "roll" ? record.actor : null;
+        return { user: userAt(record.seat), actor, score, rank, reached };
+      }),
+      waiting: waiting.map(userAt),
+    };
+  }
+
+  /**
+   * Close the call on a card, or end the choices of the roll on it. For GMs.
+   * @param {ChatMessage} message
+   */
+  async close(message) {
+    const [verdict] = await verdictsOn(this.#session, message);
+    const signed = verdict?.signed[0];
+    const record = signed?.card ? signed.record : verdict?.call?.call;
+    if (!record) throw new Error(text("Card.noCard", { why: verdict?.message ?? "" }));
+    await this.#calls.close(record.seq);
   }
 
   /** @param {Check | string} check */
@@ -115,6 +137,23 @@ export class Api {
     const { state, message: reason } = worst(verdicts);
     return { state, reason };
   }
+
+  /**
+   * @param {Check | string | undefined} check Its kind picks among a roll's follow-ups.
+   * @param {Answering} options
+   * @returns {Promise<Options>}
+   */
+  async #withTerms(check, { label, speaker, mode, answers }) {
+    const options = { label, speaker, mode };
+    if (!answers) return options;
+    const [verdict] = await verdictsOn(this.#session, answers);
+    if (verdict?.call) return { ...options, terms: termsOfCall(verdict.call) };
+    const signed = verdict?.signed[0];
+    const kind = typeof check === "string" ? "formula" : check?.kind;
+    const followUp = signed?.card?.followUps.find((each) => !kind || each.check.kind === kind);
+    if (!signed || !followUp) throw new Error(text("Card.noTerms"));
+    return { ...options, terms: termsOfFollowUp(signed.record, followUp) };
+  }
 }
 
 /**
@@ -125,13 +164,4 @@ export async function verdictsOn(session, message) {
   const post = postOf(message);
   const others = () => game.messages.filter((m) => m !== message && m.author === message.author);
   return post.visible ? judge(session, post, () => others().map(postOf)) : [];
-}
-
-/**
- * @param {ChatMessage | undefined} message
- * @param {Entry} entry
- * @returns {Rolled}
- */
-function rolled(message, { receipt, roll }) {
-  return { message: message ?? null, receipt, outcome: roll?.outcome ?? null };
 }

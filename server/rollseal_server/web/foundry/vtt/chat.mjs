@@ -1,6 +1,8 @@
 /** What the module adds to the chat log: badges, cards, and "Verify roll". */
 
+import { isRevealed, reachOf } from "../core/cards.mjs";
 import { worst } from "../core/states.mjs";
+import { termsOfFollowUp } from "../core/terms.mjs";
 import { sealedPart } from "../core/world.mjs";
 import { card } from "../views/card.mjs";
 import { element } from "../views/elements.mjs";
@@ -9,11 +11,15 @@ import { verdictsOn } from "./api.mjs";
 import { postOf } from "./messages.mjs";
 import { attempt, openWindow } from "./windows.mjs";
 
-/** @import { Choice } from "../../client/rollseal.mjs" */
+/** @import { Choice, Entry } from "../../client/rollseal.mjs" */
+/** @import { Reach } from "../core/cards.mjs" */
 /** @import { Session } from "../core/session.mjs" */
-/** @import { Signed } from "../core/states.mjs" */
+/** @import { RollRecord } from "../../client/records.mjs" */
+/** @import { Card, Verdict } from "../core/states.mjs" */
 /** @import { Post } from "../core/world.mjs" */
 /** @import { Api } from "./api.mjs" */
+/** @import { Calls } from "./calls.mjs" */
+/** @import { Roller } from "./roller.mjs" */
 /** @typedef {{isAtBottom?: boolean, scrollBottom?(): void}} ChatLog The typings lack these. */
 
 export class Chat {
@@ -21,18 +27,22 @@ export class Chat {
   isInMenu = false;
   /** @type {WeakMap<HTMLElement, HTMLElement>} The badge that each message now has from us. */
   #badges = new WeakMap();
-  /** @type {Set<string>} The ids of the secret cards on show on which a choice could yet be made. */
-  #revealed = new Set();
+  /** @type {Map<string, Reach>} By its message's id, for each card that has been worked out. */
+  #reaches = new Map();
   #session;
   #api;
+  #roller;
+  #calls;
 
   /**
    * @param {Session} session
-   * @param {Api} api
+   * @param {{api: Api, roller: Roller, calls: Calls}} parts
    */
-  constructor(session, api) {
+  constructor(session, { api, roller, calls }) {
     this.#session = session;
     this.#api = api;
+this.#roller = roller;
+this.#calls = calls;
   }
 
   /**
@@ -56,19 +66,16 @@ export class Chat {
     const options = { totals: !message.author?.isGM, open: () => this.#openReport(message) };
     const checking = item.appendChild(badge(null, options));
     this.#badges.set(item, checking);
+    this.#reaches.delete(String(message.id));
     const verdicts = await verdictsOn(this.#session, message);
     if (this.#badges.get(item) !== checking || !verdicts.length) return;
 
     // The message is about to grow, after Foundry has scrolled to it.
     const log = /** @type {ChatLog | undefined} */ (ui.chat);
     const wasAtBottom = log?.isAtBottom;
-    const [signed] = verdicts[0].signed;
-    this.#revealed.delete(String(message.id));
-    if (signed?.card) {
-      const { visibility, roll } = signed.record;
-      const isOpen = visibility !== "public" && roll.outcome.choices.length > 0;
-      if (isOpen && signed.card.isLatest) this.#revealed.add(String(message.id));
-      const drawn = card(signed.record, signed.card, this.#actions(message, signed));
+    const drawn = this.#card(message, verdicts[0]);
+    this.#reaches.set(String(message.id), reachOf(verdicts[0]));
+    if (drawn) {
       // Every one goes, since a decoy in the flavor would leave the author's own content showing.
       for (const each of item.querySelectorAll(".message-content")) each.remove();
       checking.before(element("div", { className: "message-content" }, drawn));
@@ -91,8 +98,21 @@ export class Chat {
     }
   }
 
-  refreshRevealed() {
-    if (this.#revealed.size) this.refresh(({ id }) => this.#revealed.has(id));
+  /**
+   * Work out again the cards that a new entry may change.
+   * @param {Entry} entry
+   */
+  hear(entry) {
+    const subjects = this.#session.seated?.entries.subjectsOf(entry) ?? [];
+    const [isReveal, isSeal] = ["reveal", "sealed"].map((type) => entry.record?.type === type);
+    if (!subjects.length && !isReveal && !isSeal) return;
+    this.refresh(({ id, claims }) => {
+      if (claims[0]?.type !== "card") return false;
+      // One that is being worked out may have read the ledger just too soon.
+      const reach = this.#reaches.get(id);
+      if (!reach || isReveal) return true;
+      return isSeal ? reach.seals : subjects.some((seq) => reach.seqs.includes(seq));
+    });
   }
 
   /**
@@ -135,15 +155,25 @@ export class Chat {
 
   /**
    * @param {ChatMessage} message
-   * @param {Signed} signed
+   * @param {Verdict} verdict
    */
-  #actions(message, { record, card }) {
-    const story = card?.story ?? [];
-    const revealed = story.some(({ entry }) => entry.record?.type === "reveal");
+  #card(message, { call, signed: [signed] }) {
+    if (call) return this.#calls.card(call);
+    if (!signed?.card) return null;
+    return card(signed.record, signed.card, this.#actions(message, signed.record, signed.card));
+  }
+
+  /**
+   * @param {ChatMessage} message
+   * @param {RollRecord} record
+   * @param {Card} layout
+   * @returns {import("../views/card.mjs").Actions}
+   */
+  #actions(message, record, { story, choices, followUps }) {
     const isGm = this.#session.seated?.client.role === "gm";
-    // A choice after a reveal would be sealed again, and the players would go on seeing this step.
-    const mayChoose = message.isAuthor && !revealed;
-    const mayReveal = isGm && record.visibility !== "public" && !revealed;
+    const mayChoose = message.isAuthor && choices === "open";
+    const mayClose = isGm && choices === "open" && this.#session.hasCalls;
+    const mayReveal = isGm && record.visibility !== "public" && !isRevealed(story);
 
     const choose = (/** @type {Choice} */ choice) => {
       return attempt(() => this.#api.choose(message, choice));
@@ -156,7 +186,16 @@ export class Chat {
         await message.update({ whisper: [], blind: false });
       });
     };
-    return { choose: mayChoose ? choose : undefined, reveal: mayReveal ? reveal : undefined };
+    const followUp = (/** @type {number} */ index) => {
+      const terms = termsOfFollowUp(record, followUps[index]);
+      attempt(() => this.#roller.prompt(undefined, { terms }));
+    };
+    return {
+      followUp,
+      choose: mayChoose ? choose : undefined,
+      close: mayClose ? () => attempt(() => this.#calls.close(record.seq)) : undefined,
+      reveal: mayReveal ? reveal : undefined,
+    };
   }
 }
 

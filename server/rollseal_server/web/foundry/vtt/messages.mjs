@@ -44,6 +44,7 @@ export function postOf(message) {
   return {
     id: String(message.id),
     author: String(message.author?.id),
+    isGms: !!message.author?.isGM,
     created,
     posted: Math.max(created, moved),
     visible: message.isContentVisible,
@@ -67,6 +68,19 @@ export async function postCard(entry, mode, speaker) {
     sound: CONFIG.sounds.dice,
     flags: { rollseal: { receipt: sealedPart(entry.receipt) } },
     ...(mode === "blind" ? { content: paragraph(text("Card.blind")) } : shownParts(entry, [])),
+  });
+}
+
+/**
+ * Post a call for everyone. Its receipt has only the digest of a hidden target.
+ * @param {Entry} entry
+ * @param {string} title
+ */
+export async function postCall(entry, title) {
+  return ChatMessage.create({
+    speaker: { alias: game.user.name },
+    flags: { rollseal: { receipt: entry.receipt } },
+    content: paragraph(text("Call.posted", { title })),
   });
 }
 

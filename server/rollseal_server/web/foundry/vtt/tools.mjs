@@ -14,7 +14,9 @@ import { attempt, LoneWindow, notify, openWindow } from "./windows.mjs";
 /** @import { RollRecord } from "../../client/records.mjs" */
 /** @import { Session } from "../core/session.mjs" */
 /** @import { Api } from "./api.mjs" */
+/** @import { Calls } from "./calls.mjs" */
 /** @import { Chat } from "./chat.mjs" */
+/** @import { Roller } from "./roller.mjs" */
 
 export const setupWindow = new LoneWindow("Setup.title");
 
@@ -58,11 +60,10 @@ export async function openSelfTest(session, api, chat) {
 /**
  * Foundry stops at a literal false, which a promise is not, so the work is only started here.
  * @param {Session} session
- * @param {Api} api
- * @param {Chat} chat
+ * @param {{api: Api, chat: Chat, roller: Roller, calls: Calls}} parts
  * @param {string} typed
  */
-export function obey(session, api, chat, typed) {
+export function obey(session, { api, chat, roller, calls }, typed) {
   const given = commandText(game.release.generation >= 14 ? plainText(typed) : typed);
   if (given === null) return true;
   attempt(async () => {
@@ -74,8 +75,18 @@ export function obey(session, api, chat, typed) {
         return openUnposted(session);
       case "selftest":
         return openSelfTest(session, api, chat);
-      default:
-        return api[command.type](/** @type {any} */ (command.check), { label: command.label });
+      case "calls":
+        return calls.list();
+      case "call":
+        return calls.prompt(command.check, command.label);
+      case "prompt":
+        return roller.prompt(command.check, { label: command.label });
+      case "roll": {
+        const { check, label } = command;
+        // The dialog has the warning.
+        const mustWarn = await roller.isDeadEnd(check, {});
+        return mustWarn ? roller.prompt(check, { label }) : roller.roll(check, { label });
+      }
     }
   });
   return false;

@@ -87,6 +87,6 @@ function tokenKey(table) {
  * @param {globalThis.User} user
  * @returns {User}
  */
-function userOf({ id, name, isGM }) {
+export function userOf({ id, name, isGM }) {
   return { id: String(id), name, isGM };
 }

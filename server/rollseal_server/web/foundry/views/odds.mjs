@@ -1,0 +1,36 @@
+/** A check's odds, as a headline and a few bars. */
+
+import { text } from "../text.mjs";
+import { element } from "./elements.mjs";
+
+/** @import { Odds } from "../../client/rollseal.mjs" */
+
+/** @param {Odds} odds */
+export function oddsView({ success, mean, bands, victory_points: points }) {
+  const headline =
+    success === null
+      ? text("Form.mean", { mean: mean?.toFixed(2) ?? "–" })
+      : text("Form.success", { chance: percent(success) });
+  const bars = bands.length
+    ? bands.map(([band, chance]) => bar(band.replaceAll("-", " "), chance))
+    : points
+        .filter(([count, chance]) => count > 0 && chance >= 0.005)
+        .slice(0, 8)
+        .map(([count, chance]) => bar(text("Form.points", { count }), chance));
+  return [element("strong", {}, headline), ...bars];
+}
+
+/**
+ * @param {string} caption
+ * @param {number} chance
+ */
+function bar(caption, chance) {
+  const cells = [element("span", {}, caption), element("meter", { value: chance })];
+  return element("div", {}, ...cells, element("span", {}, percent(chance)));
+}
+
+/** @param {number} chance */
+function percent(chance) {
+  if (chance > 0 && chance < 0.001) return "<0.1%";
+  return chance > 0.999 && chance < 1 ? ">99.9%" : `${(chance * 100).toFixed(1)}%`;
+}

@@ -1,0 +1,197 @@
+/** Rolls that the server resolves: making one, and the dialog that leads to it. */
+
+import { manifestOf } from "../../client/checks.mjs";
+import { checkOf, typedOf } from "../../client/forms.mjs";
+import { completed, isSettled, unattended } from "../../client/partial.mjs";
+import { firstKind, kindsOf } from "../core/commands.mjs";
+import { MAX_ACTOR, MAX_LABEL } from "../core/session.mjs";
+import { oneLine, text } from "../text.mjs";
+import { RollForm } from "../views/form.mjs";
+import { modeOf, postCard } from "./messages.mjs";
+import { openWindow } from "./windows.mjs";
+
+/** @import { Check, Client, Entry } from "../../client/rollseal.mjs" */
+/** @import { Outcome } from "../../client/records.mjs" */
+/** @import { Terms } from "../core/terms.mjs" */
+/** @import { Session } from "../core/session.mjs" */
+/** @import { Draft } from "../views/form.mjs" */
+
+/**
+ * @typedef {{label?: string, speaker?: ChatMessage.SpeakerData, mode?: string}} RollOptions
+ * @typedef {RollOptions & {terms?: Terms}} Options
+ * @typedef {{message: ChatMessage | null, receipt: string, outcome: Outcome | null}} Rolled
+ *   `message` is null if another module stopped it, and `outcome` if a player rolled blind.
+ */
+
+export class Roller {
+  /** @type {Map<number, () => void>} What closes the dialog for each call or follow-up. */
+  #answering = new Map();
+  #session;
+
+  /** @param {Session} session */
+  constructor(session) {
+    this.#session = session;
+  }
+
+  /**
+   * Whether a check would leave choices that nobody can make.
+   * @param {Check | string} check
+   * @param {Options} options
+   */
+  async isDeadEnd(check, options) {
+    return planned((await this.#session.require()).client, check, options).isDeadEnd;
+  }
+
+  /**
+   * @param {Check | string} check With `terms`, the roller's own part of it.
+   * @param {Options} options
+   * @returns {Promise<Rolled>}
+   */
+  async roll(check, options) {
+    if (typeof check === "object" && check?.kind === "external") {
+      throw new Error(text("Card.external"));
+    }
+    const { terms, label = terms?.label, speaker = speakerFor(terms?.actor) } = options;
+    const mode = modeOf(options.mode);
+    const entry = await this.#session.spend((client, rolling) => {
+      return client.roll(planned(client, check, { terms, mode }).check, {
+        label: oneLine(label, MAX_LABEL),
+        actor: actorOf(speaker),
+        visibility: visibilityOf(mode),
+        answers: terms?.seq,
+        ...rolling,
+      });
+    });
+    return rolled(await postCard(entry, mode, speaker), entry);
+  }
+
+  /**
+   * Gives null if the dialog is closed unused.
+   * @param {Check | undefined} check
+   * @param {Options} options
+   * @returns {Promise<Rolled | null>}
+   */
+  async prompt(check, options) {
+    const { client, characters } = await this.#session.require();
+    const { terms, label = terms?.label ?? "" } = options;
+    const kinds = kindsOf(client.systems);
+    const { kind, actor: lastActor = "" } = characters.last;
+    const speaker = options.speaker ?? speakerFor(terms?.actor);
+    const isAnyones = !options.speaker && terms?.actor === undefined;
+    const start = {
+      check: { ...check, kind: terms?.check.kind ?? check?.kind ?? firstKind(kinds, kind) },
+      actor: actorOf(speaker) || (isAnyones ? lastActor : ""),
+      label,
+      partial: terms?.check,
+      about: terms?.about,
+    };
+    /** @param {Draft} draft */
+    const own = ({ manifest, typed }) => {
+      // A locked field may be what brings its group into the check.
+      const settled = terms ? typedOf(manifest, terms.check) : {};
+      const locked = manifest.fields.filter((field) => terms && isSettled(terms.check, field));
+      const values = locked.map(({ names: [name] }) => [name, settled[name] ?? ""]);
+      return checkOf(manifest, { ...typed, ...Object.fromEntries(values) });
+    };
+
+    return new Promise((resolve) => {
+      let isRolling = false;
+      const form = new RollForm(kinds, characters, start, {
+        odds: async (draft) => client.odds(planned(client, own(draft), options).check),
+        caution: ({ manifest }) => cautionFor(client, manifest.kind, options),
+        roll: async (draft) => {
+          const { manifest, typed, actor, label } = draft;
+          const [asked, name] = [own(draft), oneLine(actor, MAX_ACTOR)];
+          characters.keep(name, manifest, typed, client.head.seq);
+          characters.last = { kind: terms ? kind : manifest.kind, actor: name };
+          isRolling = true;
+          const made = this.roll(asked, { ...options, label, speaker: speakerFor(name, speaker) });
+          resolve(await made.finally(() => (isRolling = false)));
+          close();
+        },
+        favour: ({ manifest: { kind, title }, typed, actor, label }) => {
+          const visibility = visibilityOf(modeOf(options.mode));
+          const name = label.trim() || typed.formula || title;
+          characters.addFavourite({ label: name, actor, kind, typed, visibility });
+        },
+      });
+      // A dialog that is rolling stays, to show a refusal, and closes by itself otherwise.
+      const dismiss = () => void (isRolling || close());
+      const close = openWindow("Form.title", form.element, () => {
+        if (terms && this.#answering.get(terms.seq) === dismiss) this.#answering.delete(terms.seq);
+        resolve(null);
+      });
+      if (!terms) return;
+      this.dismiss(terms.seq);
+      this.#answering.set(terms.seq, dismiss);
+    });
+  }
+
+  /**
+   * Close any dialog that would answer an entry.
+   * @param {number} seq
+   */
+  dismiss(seq) {
+    this.#answering.get(seq)?.();
+  }
+}
+
+/**
+ * @param {ChatMessage | undefined} message
+ * @param {Entry} entry
+ * @returns {Rolled}
+ */
+export function rolled(message, { receipt, roll }) {
+  return { message: message ?? null, receipt, outcome: roll?.outcome ?? null };
+}
+
+/**
+ * The check that is really sent, and so the one whose odds are shown.
+ * @param {Client} client
+ * @param {Check | string} given
+ * @param {Options} options
+ * @returns {{check: Check | string, isDeadEnd: boolean}}
+ */
+function planned(client, given, { terms, mode }) {
+  const own = typeof given === "string" ? { kind: "formula", formula: given } : given;
+  const check = terms ? completed(terms.check, own) : own;
+  if (client.role === "gm" || modeOf(mode) !== "blind") return { check, isDeadEnd: false };
+  return unattended(manifestOf(client.systems, check?.kind), check, terms?.check);
+}
+
+/**
+ * @param {Client} client
+ * @param {string} kind
+ * @param {Options} options
+ */
+function cautionFor(client, kind, options) {
+  const { isDeadEnd } = planned(client, { kind }, options);
+  if (isDeadEnd) return { text: text("Form.deadEnd"), mustBeRead: true };
+  const isBlind = client.role !== "gm" && modeOf(options.mode) === "blind";
+  const isPlayed = isBlind && manifestOf(client.systems, kind)?.has_choices;
+  return isPlayed ? { text: text("Form.played"), mustBeRead: false } : null;
+}
+
+/**
+ * No roll is hidden from the GMs, for it could be repeated in secret.
+ * @param {import("./messages.mjs").Mode} mode
+ */
+function visibilityOf(mode) {
+  return mode === "self" ? "gm" : mode;
+}
+
+/** @param {ChatMessage.SpeakerData} speaker */
+function actorOf({ alias }) {
+  return alias === game.user.name ? "" : oneLine(alias, MAX_ACTOR);
+}
+
+/**
+ * The user's token or character speaks, unless the roll is for someone else.
+ * @param {string} [actor]
+ * @param {ChatMessage.SpeakerData} [usual]
+ * @returns {ChatMessage.SpeakerData}
+ */
+function speakerFor(actor, usual = ChatMessage.getSpeaker()) {
+  if (actor === undefined || actor === actorOf(usual)) return usual;
+  return { scene: null, actor: null, token: null, alias: actor || game.user.name };
+}
