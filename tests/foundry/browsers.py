@@ -107,7 +107,41 @@ class Browser:
         return self.page.locator(".application")
 
     async def close_window(self):
-        await self.window.get_by_role("button", name="Close").click()
+        await self.window.get_by_role("button", name="Close", exact=True).click()
+
+    def field(self, caption):
+        """A text box in the open window."""
+        return self.window.get_by_label(caption, exact=True)
+
+    async def fill(self, **fields):
+        for caption, value in fields.items():
+            await self.field(caption.replace("_", " ")).fill(str(value))
+
+    async def submit(self, caption="Roll"):
+        """Press a window's button, and give the id of the message that it posts."""
+        mine = "game.messages.filter((each) => each.isAuthor)"
+        before = await self.run(f"return {mine}.length")
+        await self.window.get_by_role("button", name=caption, exact=True).click()
+        await self.until(f"{mine}.length > {before}")
+        await expect(self.window).to_have_count(0)
+        return await self.run(f"return {mine}.at(-1).id")
+
+    def button(self, message_id, caption):
+        return (
+            self.message(message_id).locator(".rollseal-card").get_by_role("button", name=caption)
+        )
+
+    async def roll_card(self, check, **options):
+        return await self.run(
+            """const answers = game.messages.get(given.options.answers);
+            const { message, ...rest } = await api.roll(given.check, { ...given.options, answers });
+            return { id: message.id, ...rest };""",
+            {"check": check, "options": options},
+        )
+
+    async def refusal(self, body, given=None):
+        """What a macro's error says."""
+        return await self.run(f"try {{ {body} }} catch (error) {{ return error.message; }}", given)
 
     async def pick_mode(self, mode):
         """Pick a roll mode under the chat, by the name that Foundry 14 has for it."""
@@ -123,5 +157,8 @@ class Browser:
         await self.pick_mode("public")
         await self.run(
             """const litter = ".application, #context-menu, #notifications > *";
-            for (const each of document.querySelectorAll(litter)) each.remove();"""
+            for (const each of document.querySelectorAll(litter)) each.remove();
+            for (const key of Object.keys(localStorage)) {
+              if (/^rollseal:(characters|last-roll):/.test(key)) localStorage.removeItem(key);
+            }"""
         )

@@ -39,12 +39,26 @@ async def shared_world(request, foundry, tmp_path_factory):
         yield world
 
 
+@pytest_asyncio.fixture(scope="package", loop_scope="session")
+async def shared_duo(foundry, tmp_path_factory):
+    async with (
+        running(Settings(data=tmp_path_factory.mktemp("data"), port=0)) as server,
+        foundry.world() as world,
+    ):
+        world.invite = server.invite(server.node.first_token)
+        world.gm, world.ana = await world.seat(world.invite, ANA)
+        yield world
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def duo(shared_duo):
+    """A GM and Ana, for what is the same in each generation of Foundry. Ben may join late."""
+    yield shared_duo
+    await shared_duo.tidy()
+
+
 @pytest_asyncio.fixture(loop_scope="session")
 async def world(shared_world):
     """A GM and two players, seated. Tests share their browsers, since opening them is slow."""
     yield shared_world
-    shared_world.clock_offset = 0
-    for each in shared_world.browsers:
-        await each.tidy()
-    errors = [each.errors.pop() for each in shared_world.browsers if each.errors]
-    assert not errors
+    await shared_world.tidy()

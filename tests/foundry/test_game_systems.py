@@ -15,17 +15,11 @@ from tests.support import ROOT
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
-ROLL_CARD = """const { message, ...rest } = await api.roll(given.check, given.options);
-    return { id: message.id, ...rest };"""
 BIG_POOL = {"kind": "victory-pool", "characteristic": 6, "skill": 7, "difficulty": "tough"} | {
     "wyrd": 20,
     "extra_dice": 10,
 }
 GOAL = {"kind": "victory-goal", "characteristic": 7, "skill": 6}
-
-
-async def roll_card(roller, check, **options):
-    return await roller.run(ROLL_CARD, {"check": check, "options": options})
 
 
 async def latest_roll(world):
@@ -36,7 +30,7 @@ async def latest_roll(world):
 async def test_a_victory_pool_card_is_played_through_a_reroll_and_an_explosion(world):
     rolled = {"outcome": {"dice": []}}
     while [20] not in rolled["outcome"]["dice"][1:]:
-        rolled = await roll_card(world.ana, BIG_POOL, label="<img src=x> Duel")
+        rolled = await world.ana.roll_card(BIG_POOL, label="<img src=x> Duel")
     message, top = rolled["id"], rolled["outcome"]["dice"].index([20], 1)
     own, other = world.ana.message(message), world.ben.message(message)
     await expect(other).to_contain_text("<img src=x> Duel")
@@ -48,7 +42,7 @@ async def test_a_victory_pool_card_is_played_through_a_reroll_and_an_explosion(w
     await world.ana.until(f"game.messages.get('{message}').rolls.length === 3")
     await own.get_by_role("button", name="Accept").click()
     await expect(other).to_contain_text("reroll, explode, accept")
-    await expect(own.locator(".rollseal-card button")).to_have_count(0)
+    await expect(own.locator(".rollseal-card button")).to_have_text(["Damage"])
 
     played = (await latest_roll(world)).roll
     await world.ben.sees(message, "verified")
@@ -60,7 +54,7 @@ async def test_a_victory_pool_card_is_played_through_a_reroll_and_an_explosion(w
 
 
 async def test_a_card_cannot_be_turned_back_or_pass_a_later_step_off_as_new(world):
-    rolled = await roll_card(world.ana, BIG_POOL)
+    rolled = await world.ana.roll_card(BIG_POOL)
     before = dict(world.messages[rolled["id"]])
     receipt = await world.ana.run(
         "return (await api.choose(game.messages.get(given), {type: 'reroll', die: 0})).receipt",
@@ -75,7 +69,7 @@ async def test_a_card_cannot_be_turned_back_or_pass_a_later_step_off_as_new(worl
 
 async def test_a_blind_check_leaves_nothing_readable_in_a_players_browser(world):
     await world.ana.pick_mode("blind")
-    rolled = await roll_card(world.ana, GOAL | {"skill": 20}, label="Sense the ambush")
+    rolled = await world.ana.roll_card(GOAL | {"skill": 20}, label="Sense the ambush")
     message, record = rolled["id"], await latest_roll(world)
     assert rolled["outcome"] is None
     await expect(world.gm.message(message)).to_contain_text(f"Rolled {record.roll.outcome.face} ")
@@ -99,7 +93,7 @@ async def test_a_blind_check_leaves_nothing_readable_in_a_players_browser(world)
 
 
 async def test_a_revealed_step_is_not_the_latest_if_a_seal_may_hide_another(world):
-    message = (await roll_card(world.ana, BIG_POOL, mode="gm"))["id"]
+    message = (await world.ana.roll_card(BIG_POOL, mode="gm"))["id"]
     first = (await latest_roll(world)).seq
     await world.ana.run("await api.choose(game.messages.get(given), {type: 'accept'})", message)
     await world.gm.edit(message, whisper=[])
@@ -114,7 +108,7 @@ async def test_a_revealed_step_is_not_the_latest_if_a_seal_may_hide_another(worl
 
 
 async def test_a_revealed_card_with_open_choices_is_the_latest_until_the_next_seal(world):
-    message = (await roll_card(world.ana, BIG_POOL, mode="gm"))["id"]
+    message = (await world.ana.roll_card(BIG_POOL, mode="gm"))["id"]
     await world.gm.message(message).get_by_role("button", name="Reveal").click()
     await world.gm.roll("1d6")
     await world.ben.sees(message, "verified")
@@ -130,7 +124,7 @@ async def test_roll_modes_map_onto_visibility(world):
         ("self", "gm", [world.ana.user]),
     ]:
         await world.ana.pick_mode(mode)
-        message = (await roll_card(world.ana, GOAL))["id"]
+        message = (await world.ana.roll_card(GOAL))["id"]
         assert world.ana.requests("roll")[-1]["visibility"] == visibility
         assert world.messages[message]["whisper"] == whisper
         assert len(rolls_in(world, message)) == 1
@@ -177,7 +171,7 @@ async def test_the_dialog_shows_live_odds_and_rolls(world):
     await expect(dialog.get_by_role("alert")).to_contain_text("check.skill is 66")
     await dialog.get_by_label("Skill", exact=True).fill("6")
     await expect(dialog).to_contain_text("Chance of success: 65.0%")
-    await dialog.get_by_label("Modifiers").fill("demanding")
+    await dialog.get_by_label("Modifiers", exact=True).fill("demanding")
     await expect(dialog).to_contain_text("Chance of success: 45.0%")
     await dialog.get_by_role("button", name="Roll", exact=True).click()
     await expect(dialog).to_have_count(0)
@@ -207,7 +201,7 @@ async def test_the_dialog_keeps_a_macros_check_whole(world):
 
 
 async def test_a_viewer_who_comes_later_verifies_what_was_rolled_before(world):
-    card = (await roll_card(world.ana, BIG_POOL))["id"]
+    card = (await world.ana.roll_card(BIG_POOL))["id"]
     # More than a page of the ledger lies between the card's two steps.
     await world.gm.run(
         "await Promise.all(Array.from({length: 200}, () => new Roll('d6').evaluate()))"
@@ -221,7 +215,8 @@ async def test_a_viewer_who_comes_later_verifies_what_was_rolled_before(world):
 
 async def test_the_commands_and_the_macro_in_the_docs_work(world):
     page = (ROOT / "docs/foundry.md").read_text("utf-8")
-    samples = dict(re.findall(r"^```(text|js)\n(.*?)^```", page, re.S | re.M))
+    # The first of each sort is a player's.
+    samples = dict(reversed(re.findall(r"^```(text|js)\n(.*?)^```", page, re.S | re.M)))
     for command in samples["text"].splitlines():
         posted = len(world.messages)
         await world.ana.until(f"game.messages.size === {posted}")

@@ -125,6 +125,14 @@ class World:
         await asyncio.gather(*(each.seated() for each in (gm, *others)))
         return gm, *others
 
+    async def tidy(self):
+        """Make ready for the next test, and fail this one if a page had an uncaught error."""
+        self.clock_offset = 0
+        for each in self.browsers:
+            await each.tidy()
+        errors = [each.errors.pop() for each in self.browsers if each.errors]
+        assert not errors
+
     async def next_emitted(self, user):
         """The next message that a user sends over the module's socket."""
         self._awaited[user] = asyncio.get_running_loop().create_future()

@@ -148,7 +148,7 @@ export class Entries {
     return [...this.#entries.values()].some(({ record }) => {
       if (record?.type !== "sealed" || this.#shown.has(record.seq)) return false;
       const isBetween = seq < record.seq && record.seq < end;
-return isBetween && record.seat.id === seat.id && record.visibility === visibility;
+      return isBetween && record.seat.id === seat.id && record.visibility === visibility;
     });
   }
 

@@ -182,7 +182,7 @@ export class Session {
     }
     const entries = new Entries(client);
     const characters = new SeatsCharacters(client, this.world.storage);
-this.#seated = { client, entries, characters };
+    this.#seated = { client, entries, characters };
     const onStatus = () => {
       if (client.status === "reconnecting") {
         this.#report(explain(client.error, table.url, this.world.page));

@@ -2,7 +2,7 @@
 
 import { text } from "../text.mjs";
 
-/** @import { Check } from "../../client/rollseal.mjs" */
+/** @import { Check, Manifest, Odds } from "../../client/rollseal.mjs" */
 /** @import { RollRecord } from "../../client/records.mjs" */
 /** @import { CallCard, Card } from "./states.mjs" */
 
@@ -13,6 +13,7 @@ import { text } from "../text.mjs";
  * @property {string} label
  * @property {string} about Where they come from, in words.
  * @property {string} [actor]
+ * @property {number | null} [target]
  */
 
 /**
@@ -22,7 +23,7 @@ import { text } from "../text.mjs";
 export function termsOfCall(layout) {
   const { seq, check, label, seat } = layout.call;
   const about = [text("Call.prompt", { name: seat.name }), targetInWords(layout) ?? []].flat();
-  return { seq, check, label, about: about.join(" ") };
+  return { seq, check, label, about: about.join(" "), target: layout.target };
 }
 
 /**
@@ -33,6 +34,19 @@ export function termsOfCall(layout) {
 export function termsOfFollowUp({ seq, actor, roll }, { caption, check }) {
   const about = text(roll.outcome.choices.length ? "Form.followsAndEnds" : "Form.follows", { seq });
   return { seq, check, label: caption, about, actor };
+}
+
+/**
+ * A formula has no success of its own, but its total can reach a call's target.
+ * @param {Odds} odds
+ * @param {Manifest} manifest
+ * @param {number | null} [target]
+ * @returns {Odds}
+ */
+export function againstTarget(odds, { dialect }, target = null) {
+  if (!dialect || target === null) return odds;
+  const enough = odds.totals.filter(([total]) => total >= target);
+  return { ...odds, success: enough.reduce((sum, [, chance]) => sum + chance, 0) };
 }
 
 /** @param {CallCard} layout */

@@ -76,8 +76,8 @@ async function judgeClaim(claim, context) {
   const grave = amiss.find(({ isUsual }) => !isUsual);
   if (grave) return { state: "differs", message: grave.fault, signed: [] };
   if (claim.type === "card") {
-return judgeCard(seated, newest, { vouched: opened[0].vouched, isGms: post.isGms });
-}
+    return judgeCard(seated, newest, { vouched: opened[0].vouched, isGms: post.isGms });
+  }
 
   const genuine = opened.flatMap(({ record, ...rest }) => {
     return record.type === "roll" && record.roll.check.kind === "external"

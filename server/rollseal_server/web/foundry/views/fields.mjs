@@ -1,6 +1,6 @@
 /** The controls for a kind's fields, made from its manifest. */
 
-import { typedOf, writeField } from "../../client/forms.mjs";
+import { inWords, typedOf, writeField } from "../../client/forms.mjs";
 import { isSettled } from "../../client/partial.mjs";
 import { text } from "../text.mjs";
 import { element, note } from "./elements.mjs";
@@ -29,8 +29,13 @@ export function rollersFields(manifest, values, partial = { kind: manifest.kind 
     const isLocked = isSettled(partial, field);
     const made = rollersControl(field, (isLocked ? fixed : given)(field));
     made.input.disabled = isLocked;
-    const before = !isLocked && fixed(field) && text("Form.settledFirst", { items: fixed(field) });
-    return { ...made, before };
+    if (isLocked && !isMenu(field)) {
+      // "Tough 25" says more than "tough", and a locked control is never read.
+      made.input.value =
+        field.named.find(({ value }) => value === fixed(field))?.caption ?? fixed(field);
+    }
+    const [items] = isLocked ? [] : inWords({ ...manifest, fields: [field] }, partial);
+    return { ...made, before: !!items && text("Form.settledFirst", { items }) };
   });
 }
 
@@ -86,7 +91,10 @@ function laidOut(fields, controlFor) {
   const more = element("summary", {}, text("Form.more"));
   const own = controls.filter(({ input }) => !input.disabled);
   return {
-    rows: [grid(usual), ...(advanced.length ? [element("details", { open }, more, grid(advanced))] : [])],
+    rows: [
+      grid(usual),
+      ...(advanced.length ? [element("details", { open }, more, grid(advanced))] : []),
+    ],
     typed: () => Object.fromEntries(own.map(({ field, read }) => [field.names[0], read()])),
   };
 }

@@ -1,6 +1,7 @@
 /** The dialog for a roll: a character, a check's fields, and its odds as they are typed. */
 
 import { typedOf } from "../../client/forms.mjs";
+import { same } from "../../client/shapes.mjs";
 import { systemNamed } from "../core/commands.mjs";
 import { messageOf, text } from "../text.mjs";
 import { button, element, note, problem } from "./elements.mjs";
@@ -64,13 +65,14 @@ export class RollForm {
 
     const names = element("datalist", { id: `rollseal-characters-${++forms}` });
     names.append(...characters.names.map((value) => element("option", { value })));
-    this.#actor = element("input", { type: "text", value: actor, oninput: () => this.#recall() });
+    this.#actor = element("input", { type: "text", value: actor });
+    this.#actor.oninput = () => this.#recallCharacter();
     this.#actor.setAttribute("list", names.id);
     this.#label = element("input", { type: "text", value: label });
     this.#kind = kindMenu(kinds);
     this.#kind.value = systemNamed(kinds, check.kind).kind;
     this.#kind.disabled = !!partial;
-    this.#kind.oninput = () => this.#recall();
+    this.#kind.oninput = () => this.#showFields(this.#numbers());
 
     const favour = button(text("Form.favour"), () => this.#favour());
     this.element = element(
@@ -85,8 +87,8 @@ export class RollForm {
       names,
       this.#rows,
       this.#caution,
-      this.#chances,
       element("div", { className: "rollseal-buttons" }, this.#submit, !partial && favour),
+      this.#chances,
     );
     this.element.onsubmit = (event) => {
       event.preventDefault();
@@ -118,8 +120,9 @@ export class RollForm {
     return { ...typed, ...(known ?? this.#characters.pointsOf(actor, manifest)) };
   }
 
-  #recall() {
-    this.#showFields(this.#numbers());
+  #recallCharacter() {
+    const numbers = this.#numbers();
+    if (!same(numbers, this.#typed())) this.#showFields(numbers);
   }
 
   /** @param {Typed} values */

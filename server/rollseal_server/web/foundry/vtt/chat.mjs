@@ -41,8 +41,8 @@ export class Chat {
   constructor(session, { api, roller, calls }) {
     this.#session = session;
     this.#api = api;
-this.#roller = roller;
-this.#calls = calls;
+    this.#roller = roller;
+    this.#calls = calls;
   }
 
   /**

@@ -2,9 +2,10 @@
 
 import { manifestOf } from "../../client/checks.mjs";
 import { checkOf, typedOf } from "../../client/forms.mjs";
-import { completed, isSettled, unattended } from "../../client/partial.mjs";
+import { completed, unattended } from "../../client/partial.mjs";
 import { firstKind, kindsOf } from "../core/commands.mjs";
 import { MAX_ACTOR, MAX_LABEL } from "../core/session.mjs";
+import { againstTarget } from "../core/terms.mjs";
 import { oneLine, text } from "../text.mjs";
 import { RollForm } from "../views/form.mjs";
 import { modeOf, postCard } from "./messages.mjs";
@@ -62,6 +63,7 @@ export class Roller {
         ...rolling,
       });
     });
+    if (terms) this.dismiss(terms.seq);
     return rolled(await postCard(entry, mode, speaker), entry);
   }
 
@@ -85,23 +87,18 @@ export class Roller {
       partial: terms?.check,
       about: terms?.about,
     };
-    /** @param {Draft} draft */
-    const own = ({ manifest, typed }) => {
-      // A locked field may be what brings its group into the check.
-      const settled = terms ? typedOf(manifest, terms.check) : {};
-      const locked = manifest.fields.filter((field) => terms && isSettled(terms.check, field));
-      const values = locked.map(({ names: [name] }) => [name, settled[name] ?? ""]);
-      return checkOf(manifest, { ...typed, ...Object.fromEntries(values) });
-    };
 
     return new Promise((resolve) => {
       let isRolling = false;
       const form = new RollForm(kinds, characters, start, {
-        odds: async (draft) => client.odds(planned(client, own(draft), options).check),
+        odds: async (draft) => {
+          const odds = await client.odds(planned(client, checkIn(draft, terms), options).check);
+          return againstTarget(odds, draft.manifest, terms?.target);
+        },
         caution: ({ manifest }) => cautionFor(client, manifest.kind, options),
         roll: async (draft) => {
           const { manifest, typed, actor, label } = draft;
-          const [asked, name] = [own(draft), oneLine(actor, MAX_ACTOR)];
+          const [asked, name] = [checkIn(draft, terms), oneLine(actor, MAX_ACTOR)];
           characters.keep(name, manifest, typed, client.head.seq);
           characters.last = { kind: terms ? kind : manifest.kind, actor: name };
           isRolling = true;
@@ -143,6 +140,15 @@ export class Roller {
  */
 export function rolled(message, { receipt, roll }) {
   return { message: message ?? null, receipt, outcome: roll?.outcome ?? null };
+}
+
+/**
+ * The locked fields count too, since one may be what brings its group into the check.
+ * @param {Draft} draft
+ * @param {Terms} [terms]
+ */
+function checkIn({ manifest, typed }, terms) {
+  return checkOf(manifest, { ...(terms && typedOf(manifest, terms.check)), ...typed });
 }
 
 /**

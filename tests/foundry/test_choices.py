@@ -1,0 +1,74 @@
+"""What a card says of its choices, and each way in which they end."""
+
+import pytest
+from playwright.async_api import expect
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+POOL = {"kind": "victory-pool", "characteristic": 6, "skill": 7, "difficulty": 5}
+ACCEPT = "await api.choose(game.messages.get(given), {type: 'accept'})"
+
+
+async def test_a_card_shows_what_is_spent_and_left_and_marks_a_rerolled_die(duo):
+    rolled = await duo.ana.roll_card(POOL | {"wyrd": 3, "extra_dice": 2})
+    card = duo.gm.message(rolled["id"])
+    await expect(card.locator(".rollseal-tags > *")).to_contain_text(["2 Wyrd spent", "left: 2"])
+    await duo.ana.button(rolled["id"], "Reroll die 2 ").click()
+    await expect(card).to_contain_text("Rerolls left: 1")
+    [first] = rolled["outcome"]["dice"][1]
+    await expect(card.locator(".rollseal-rerolled s")).to_have_text([str(first)])
+
+    await duo.gm.button(rolled["id"], "Close the roll").click()
+    await expect(duo.ana.button(rolled["id"], "")).to_have_text(["Damage"])
+    await expect(card.locator(".rollseal-tags > *")).to_have_text(["2 Wyrd spent"])
+    assert "A GM has closed this roll." in await duo.ana.refusal(ACCEPT, rolled["id"])
+
+
+async def test_a_follow_up_ends_the_choices(duo):
+    attack = (await duo.ana.roll_card(POOL))["id"]
+    await expect(duo.gm.message(attack)).to_contain_text("Choices are open.")
+    await duo.ana.roll_card({"kind": "victory-effect", "weapon": 4}, answers=attack)
+    for viewer in (duo.gm, duo.ana):
+        await expect(viewer.message(attack)).to_contain_text("Its follow-up was taken")
+        await expect(viewer.button(attack, "")).to_have_count(0)
+
+
+async def test_a_reveal_ends_the_choices(duo):
+    card = (await duo.ana.roll_card(POOL, mode="gm"))["id"]
+    await duo.gm.button(card, "Reveal").click()
+    await expect(duo.ana.button(card, "")).to_have_text(["Damage"])
+    assert "It was revealed" in await duo.ana.refusal(ACCEPT, card)
+
+
+async def test_a_players_blind_roll_is_played_for_them_with_odds_to_match(duo):
+    for roller, is_played in ((duo.ana, True), (duo.gm, False)):
+        await roller.pick_mode("blind")
+        await roller.say("/rollseal victory-pool")
+        await roller.fill(Characteristic=6, Skill=7, Difficulty=25)
+        await expect(roller.window).to_contain_text("Chance of success")
+        assert ("made for you" in await roller.window.inner_text()) is is_played
+        await roller.submit()
+        check = roller.requests("roll")[-1]["check"]
+        assert check.get("auto", False) is is_played
+        assert roller.requests("odds")[-1]["check"] == check
+
+
+async def test_a_blind_roll_that_cannot_be_played_warns_first(duo):
+    await duo.ana.pick_mode("blind")
+    await duo.ana.say("/rollseal traveller-pool modifiers=-1")
+    await expect(duo.ana.window).to_contain_text("nobody can make any choice")
+    assert not duo.ana.requests("roll")
+    await duo.ana.sees(await duo.ana.submit(), "sealed")
+
+    await duo.ana.pick_mode("public")
+    barred = await duo.gm.run("return (await api.call(given)).message.id", POOL | {"auto": False})
+    await expect(duo.ana.window).to_contain_text("Chance of success")
+    await duo.ana.pick_mode("blind")
+    await duo.ana.window.locator("[type=submit]").press("Enter")
+    await expect(duo.ana.window).to_contain_text("nobody can make any choice")
+    assert len(duo.ana.requests("roll")) == 1
+    card = await duo.ana.submit()
+    await expect(duo.gm.message(card)).to_contain_text("Its roller couldn't see it")
+    await expect(duo.gm.button(card, "")).to_have_text(["Reveal to the players"])
+    await duo.gm.run("await api.close(game.messages.get(given))", barred)
+    await expect(duo.ana.message(barred)).to_contain_text("closed")
