@@ -73,8 +73,7 @@ async def standings(link: Link, seq: int) -> Standings:
         raise InputError(f"seq is {seq}, which is not a call.")
     # Asked first, so that a close in between is among the entries that are read.
     target = await _hidden_target(link, record)
-    async for _ in reading.history(link, seq):
-        pass
+    await reading.fold_from(link, seq)
     return standings_of(record, link.ledger, target)
 
 

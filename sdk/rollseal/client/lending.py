@@ -9,6 +9,9 @@ from rollseal.client.link import Link
 from rollseal.errors import UnavailableError
 from rollseal.invites import Invite
 
+_DIALLING_AT_ONCE = 32
+"""A server that is crowded with connections that have not said hello drops some."""
+
 
 @dataclass
 class _Loan:
@@ -22,6 +25,7 @@ class Lender:
         self._idle, self._timeout = idle, timeout
         self._loans: dict[Invite, _Loan] = {}
         self._closing: set[asyncio.Task[None]] = set()
+        self._dialling = asyncio.Semaphore(_DIALLING_AT_ONCE)
         self._closed = False
 
     @asynccontextmanager
@@ -30,7 +34,7 @@ class Lender:
         if self._closed:
             raise UnavailableError("The client is closed.")
         if invite not in self._loans:
-            self._loans[invite] = _Loan(Link(invite, self._timeout))
+            self._loans[invite] = _Loan(Link(invite, self._timeout, self._dialling))
         loan = self._loans[invite]
         loan.borrowers += 1
         if loan.expiry:

@@ -4,6 +4,7 @@ import asyncio
 import random
 from collections import deque
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from contextlib import nullcontext
 from itertools import count
 from typing import Protocol, TypeVar
 
@@ -71,11 +72,16 @@ def require_reach(head: Head, seen: Head) -> None:
 class Link:
     welcome: Welcome
 
-    def __init__(self, invite: Invite, timeout: float | None) -> None:
-        self.invite, self._timeout = invite, timeout
+    def __init__(
+        self, invite: Invite, timeout: float | None, dialling: asyncio.Semaphore | None = None
+    ) -> None:
+        """Links that share `dialling` take turns to connect."""
+        self.invite, self._timeout, self._dialling = invite, timeout, dialling or nullcontext()
         self.key = bytes.fromhex(invite.key)
         self.ledger = Ledger(forgetful=True)
         """What this client has seen, so that the server can't tell it two stories."""
+        self.tail = range(0)
+        """The entries that were last read to the ledger's end, in order."""
         self.table: Table | None = None
         """Under the latest name that the server has given."""
         self.ids = count(1)
@@ -205,7 +211,8 @@ class Link:
     async def _open_socket(self) -> Socket:
         """Connect, and see that the ledger still holds the latest entry that this client saw."""
         seen = self.ledger.head
-        socket = await Socket.open(self.invite)
+        async with self._dialling:
+            socket = await Socket.open(self.invite)
         try:
             if self._closed:
                 raise UnavailableError("The client is closed.")

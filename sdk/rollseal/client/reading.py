@@ -11,6 +11,7 @@ from rollseal.errors import UnavailableError, VerificationError
 from rollseal.ledger.cuts import Cut
 from rollseal.ledger.receipts import examine
 from rollseal.ledger.records import RollRecord, SealedRecord
+from rollseal.ledger.signatures import entry_hash
 from rollseal.ledger.stakes import LOOK_BACK
 from rollseal.phrases import PHRASES
 from rollseal.protocol import MAX_HISTORY, HistoryReply, HistoryRequest, StoryReply, StoryRequest
@@ -34,9 +35,10 @@ async def history(
             raise VerificationError(message, code="gap", seq=after + 1)
         for receipt in page.receipts:
             after += 1
-            if expecting and (kept := expecting.get(after)) and not _is_same(kept, receipt):
+            if expecting and (kept := expecting.get(after)):
                 examine(receipt, link.key)
-                raise fork(after, kept, receipt)
+                if entry_hash(receipt) != entry_hash(kept):
+                    raise fork(after, kept, receipt)
             yield link.witness(receipt, due=after)
 
 
@@ -47,8 +49,17 @@ def fork(seq: int, *receipts: str) -> VerificationError:
     return fault
 
 
-def _is_same(kept: str, receipt: str) -> bool:
-    return receipt.startswith(kept[: kept.rindex(".") + 1])
+async def fold_from(link: Link, seq: int) -> None:
+    """See that the link's ledger has had every entry from this one on, in order."""
+    read = link.tail or range(seq, seq)
+    if seq < read.start:
+        # An answer counts only if its declaration came first, so going back means reading all
+        # again. Going twice as far keeps that rare.
+        start = max(min(seq, read.start - len(read)), 1)
+        read = range(start, start)
+    async for entry in history(link, read.stop - 1):
+        read = range(read.start, entry.seq + 1)
+    link.tail = read
 
 
 async def between(link: Link, after: int, before: int) -> list[Entry]:

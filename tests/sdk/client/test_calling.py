@@ -3,6 +3,7 @@ import pytest
 import rollseal
 from rollseal import InputError, RefusedError, Reroll, UnavailableError, VictoryEffect, VictoryPool
 from rollseal.client import rolls
+from rollseal.client.link import Link
 
 POOL = VictoryPool(characteristic=6, skill=9, difficulty=1)
 
@@ -68,3 +69,20 @@ async def test_wrong_arguments(tables):
         await gm.call("1d20", seats=ana.seat.id)
     with pytest.raises(InputError, match="not a call"):
         await gm.standings(1)
+
+
+@pytest.mark.parametrize(("step", "times"), [(1, 2), (-1, 4)], ids=["oldest", "newest first"])
+async def test_the_ledger_is_not_read_again_for_each_call(tables, monkeypatch, step, times):
+    gm, ana = tables
+    seqs = [(await gm.call("1d6", seats=[gm.seat.id])).seq for _ in range(24)]
+    answer = await gm.roll("1d6", answers=seqs[0])
+    witnessed, witness = [], Link.witness
+
+    def counting(link, receipt, **options):
+        witnessed.append(receipt)
+        return witness(link, receipt, **options)
+
+    monkeypatch.setattr(Link, "witness", counting)
+    found = [len((await ana.standings(seq)).answers) for seq in seqs[::step]]
+    assert found[::step] == [1] + [0] * 23
+    assert len(witnessed) <= times * answer.seq

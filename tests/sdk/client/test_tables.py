@@ -88,3 +88,14 @@ async def test_choosing_by_numbers(gm_invite):
                 await table.choose(seq, index)
         chosen = await table.choose(rolled.seq, 1)
     assert chosen.roll.steps[-1].choice == rolled.outcome.choices[1]
+
+
+async def test_a_rush_of_communities_does_not_crowd_the_server(link, monkeypatch):
+    monkeypatch.setattr("rollseal_server.sockets.connections.MAX_STRANGERS", 40)
+
+    async def total_at(community):
+        async with tables.at(community) as table:
+            return (await table.roll("1d1")).outcome.total
+
+    async with rollseal.connect_tables(link, secret=SECRET) as tables:
+        assert await asyncio.gather(*map(total_at, range(80))) == [1] * 80

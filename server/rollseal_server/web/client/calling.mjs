@@ -3,10 +3,12 @@
 import { randomBytes, toHex } from "./bytes.mjs";
 import { badCall } from "./calls.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
-import { between } from "./reading.mjs";
+import { Facts } from "./facts.mjs";
+import { between, Tail } from "./reading.mjs";
 import { targetDigest } from "./records.mjs";
 import { isOwn, requireCalls, requireMatch } from "./rolls.mjs";
 import { same } from "./shapes.mjs";
+import { abortable } from "./waiting.mjs";
 
 /** @import { Check } from "./checks.mjs" */
 /** @import { Entry } from "./entries.mjs" */
@@ -35,23 +37,25 @@ import { same } from "./shapes.mjs";
  * @property {Seat[]} waiting Those that were called, and have not answered.
  * @property {DeclaredRecord[]} stopped Answers that were still not rolled at the close.
  *
- * @typedef {object} Followed What has been read of a call, so that none of it is asked for twice.
- * @property {CallRecord} call
- * @property {number | null} hiddenTarget
- * @property {number} readTo
- * @property {Map<number, Detail | null>} details
+ * @typedef {{seq: number, target?: number, salt?: string}} OpenCall
  */
 
 export class Calling {
   #link;
   #welcome;
-  /** @type {Map<number, Followed>} */
-  #followed = new Map();
+  #tail;
+  /** @type {Map<number, OpenCall>} As the server last listed them. */
+  #open = new Map();
+  /** @type {Promise<unknown> | null} */
+  #listing = null;
+  /** @type {Facts<number, Detail | null>} */
+  #details = new Facts();
 
   /** @param {import("./rolls.mjs").Seated} seated */
   constructor({ link, welcome }) {
     this.#link = link;
     this.#welcome = welcome;
+    this.#tail = new Tail(link);
   }
 
   /**
@@ -95,11 +99,14 @@ export class Calling {
 
   /**
    * @param {AbortSignal} [signal]
-   * @returns {Promise<{seq: number, target?: number, salt?: string}[]>}
+   * @returns {Promise<OpenCall[]>}
    */
   async open(signal) {
     if (!this.#welcome.features?.includes("calls")) return [];
-    return (await this.#link.request({ type: "calls" }, signal)).calls;
+    /** @type {{calls: OpenCall[]}} */
+    const { calls } = await this.#link.request({ type: "calls" }, signal);
+    this.#open = new Map(calls.map((each) => [each.seq, each]));
+    return calls;
   }
 
   /**
@@ -108,15 +115,13 @@ export class Calling {
    * @returns {Promise<Standings>}
    */
   async standings(seq, signal) {
-    const followed = this.#followed.get(seq) ?? (await this.#follow(seq, signal));
-    const latest = (await between(this.#link, followed.readTo, Infinity, signal)).at(-1);
-    followed.readTo = Math.max(followed.readTo, latest?.seq ?? 0);
-
-    const [{ calls, stakes }, { call }] = [this.#link.ledger, followed];
+    const call = await this.#readFrom(seq, signal);
+    const { calls, stakes } = this.#link.ledger;
+    const told = calls.closeOf(seq) ? null : await this.#hiddenTarget(call, signal);
     const [{ rolls, declared }, closed] = [calls.answersTo(seq), calls.closeOf(seq)];
-    const target = call.digest ? (closed?.target ?? followed.hiddenTarget) : call.target;
+    const target = call.digest ? (closed?.target ?? told) : call.target;
     const records = [...rolls].sort(([a], [b]) => a - b).map(([, record]) => record);
-    const scored = await Promise.all(records.map((each) => this.#scored(each, followed, signal)));
+    const scored = await Promise.all(records.map((each) => this.#scored(each, signal)));
     const answers = scored.map(({ score, ...answer }) => ({
       ...answer,
       score,
@@ -138,34 +143,31 @@ export class Calling {
   /**
    * @param {number} seq
    * @param {AbortSignal} [signal]
-   * @returns {Promise<Followed>}
    */
-  async #follow(seq, signal) {
-    const call = Number.isInteger(seq) && seq > 0 && (await this.#entryAt(seq, signal))?.record;
-    if (!call || call.type !== "call") {
-      throw new RollsealError("bad_request", `seq is ${seq}, which is not a call.`);
+  async #readFrom(seq, signal) {
+    if (Number.isSafeInteger(seq) && seq > 0) {
+      await abortable(this.#tail.reach(seq), signal);
+      const call =
+        this.#link.ledger.calls.callAt(seq) ?? (await this.#entryAt(seq, signal))?.record;
+      if (call?.type === "call") return call;
     }
-    const hiddenTarget = await this.#hiddenTarget(call, signal);
-    const followed = { call, hiddenTarget, readTo: seq, details: new Map() };
-    this.#followed.set(seq, followed);
-    return followed;
+    throw new RollsealError("bad_request", `seq is ${seq}, which is not a call.`);
   }
 
   /**
    * Only the rules can score a roll, so the server is asked.
    * @param {RollRecord | SealedRecord} record
-   * @param {Followed} followed
    * @param {AbortSignal} [signal]
    */
-  async #scored(record, { details }, signal) {
+  async #scored(record, signal) {
     if (record.type === "sealed") return { record, detail: null, score: null };
     const { ledger } = this.#link;
-    if (!details.has(record.seq)) {
+    if (!this.#details.has(record.seq)) {
       const shown = await this.#entryAt(ledger.revealedBy(record.seq) ?? record.seq, signal);
       const verdict = await this.#link.request({ type: "verify", receipt: shown?.receipt }, signal);
-      details.set(record.seq, verdict.detail);
+      this.#details.agree(record.seq, verdict.detail);
     }
-    const detail = details.get(record.seq) ?? null;
+    const detail = this.#details.get(record.seq) ?? null;
     const score = ledger.calls.mayGoOnUnseen(record) ? null : (detail?.score ?? null);
     return { record, detail, score };
   }
@@ -177,7 +179,12 @@ export class Calling {
    */
   async #hiddenTarget(call, signal) {
     if (!call.digest || this.#welcome.role !== "gm") return null;
-    const told = (await this.open(signal)).find(({ seq }) => seq === call.seq);
+    // A list that is already on its way may be from before this call, so there are two tries.
+    for (let tries = 2; tries && !this.#open.has(call.seq); tries--) {
+      this.#listing ??= this.open().finally(() => (this.#listing = null));
+      await abortable(this.#listing, signal);
+    }
+    const told = this.#open.get(call.seq);
     if (told && targetDigest(told) !== call.digest) {
       throw badCall(call, "hides another target than the server now tells of");
     }

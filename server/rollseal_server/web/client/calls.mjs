@@ -46,6 +46,12 @@ export class Calls {
   }
 
   /** @param {number} seq */
+  callAt(seq) {
+    const entry = this.#entries.get(seq);
+    return entry?.type === "call" ? entry : null;
+  }
+
+  /** @param {number} seq */
   closeOf(seq) {
     return this.#closes.get(seq) ?? null;
   }

@@ -4,6 +4,7 @@ import { requireReach, withheld } from "./link.mjs";
 import { MAX_HISTORY } from "./protocol.mjs";
 import { rollShown } from "./records.mjs";
 import { LOOK_BACK } from "./stakes.mjs";
+import { Turns } from "./waiting.mjs";
 
 /** @import { Entry } from "./entries.mjs" */
 /** @import { Link } from "./link.mjs" */
@@ -45,6 +46,44 @@ export async function between(link, after, before, signal) {
   const entries = [];
   for await (const entry of history(link, after, { before, signal })) entries.push(entry);
   return entries;
+}
+
+/** The ledger's last entries, which the fold has been given in order. */
+export class Tail {
+  #link;
+  #turns = new Turns();
+  /** @type {{after: number, end: number} | null} */
+  #read = null;
+  /** @type {Promise<void> | null} A reading that has not begun. */
+  #next = null;
+  /** What that must start after. */
+  #wanted = Infinity;
+
+  /** @param {Link} link */
+  constructor(link) {
+    this.#link = link;
+  }
+
+  /**
+   * See that it runs from an entry to the present end. All who ask at once share one reading.
+   * @param {number} seq
+   */
+  reach(seq) {
+    this.#wanted = Math.min(this.#wanted, seq - 1);
+    return (this.#next ??= this.#turns.take(() => this.#extend()));
+  }
+
+  async #extend() {
+    const wanted = this.#wanted;
+    [this.#next, this.#wanted] = [null, Infinity];
+    const { after, end } = this.#read ?? { after: wanted, end: wanted };
+    // An answer counts only if its declaration came first, so going back means reading all again.
+    // Going twice as far keeps that rare.
+    const start = wanted < after ? Math.max(Math.min(wanted, after - (end - after)), 0) : null;
+    const read = start === null ? { after, end } : { after: start, end: start };
+    for await (const { seq } of history(this.#link, read.end)) read.end = seq;
+    if (read.end > read.after) this.#read = read;
+  }
 }
 
 /**
