@@ -132,7 +132,7 @@ async def test_a_wrong_address_is_reported_at_once(site, visit):
     js, url = await visit.script(site.url, bypass_csp=True), f"http://127.0.0.1:{free_port()}/"
     invite = {"url": url, "token": "secret", "key": site.key}
     fault = await js("return faultOf(() => connect(invite));", invite=invite)
-    assert fault == f"unavailable: Can't reach a Rollseal server at {url}."
+    assert fault.startswith(f"unavailable: Can't reach a Rollseal server at {url}. If that")
     visit.forgive_outage()
 
 

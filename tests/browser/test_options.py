@@ -1,4 +1,4 @@
-"""The JavaScript client takes `data` as Python does, and refuses options that it doesn't have."""
+"""The JavaScript client takes `data` as Python does, and tells of options that it doesn't have."""
 
 import msgspec
 import pytest
@@ -41,7 +41,7 @@ async def test_only_the_names_in_use_are_recorded(table, js):
     assert meaning == rollseal.interpret("1d1 + 3").meaning
 
 
-async def test_wrong_data_and_unknown_options_roll_nothing(table, js):
+async def test_wrong_data_and_misspelt_secrecy_roll_nothing(table, js):
     attempts = {
         "gm.roll('@str', { data })": "Pick one, such as @str.mod",
         "gm.roll('@list', { data })": "@list must be a finite number or text",
@@ -51,9 +51,6 @@ async def test_wrong_data_and_unknown_options_roll_nothing(table, js):
         "gm.roll({ kind: 'formula', formula: '1d6' }, { data })": "data goes with a formula's text",
         "gm.roll('1d6', { visiblity: 'gm' })": 'no option named "visiblity"',
         "gm.call('1d6', { seats: [gm.seat.id], hiden: true })": 'no option named "hiden"',
-        "gm.createSeat('Ana', { rol: 'gm' })": 'no option named "rol"',
-        "gm.watch({ from: 0 }).next()": 'no option named "from"',
-        "rollseal.connect(invite, { timeout: 5 })": 'no option named "timeout"',
     }
     faults = await js(
         f"""const gm = await connect(invite);
@@ -66,3 +63,35 @@ async def test_wrong_data_and_unknown_options_roll_nothing(table, js):
     for fault, wanted in zip(faults, attempts.values(), strict=True):
         assert wanted in fault
     assert len(await table.gm.ledger()) == 1
+
+
+async def test_one_object_of_options_for_every_method_works_as_in_release_1_0(table, js):
+    seq, warnings = await js(
+        """const [warnings, { warn }] = [[], console];
+        console.warn = (line) => warnings.push(line);
+        const options = { visibility: "gm", tokenId: 7 }, gm = await connect(invite);
+        const first = await gm.roll(pool, options);
+        const { seq } = await gm.choose(first, first.roll.outcome.choices[0], options);
+        await gm.reveal(seq, { tokenId: undefined });
+        gm.close();
+        console.warn = warn;
+        return [seq, warnings];""",
+        invite=table.invite,
+        pool={"kind": "victory-pool", "characteristic": 6, "skill": 9, "difficulty": 25},
+    )
+    assert seq == 3
+    assert [each.split('"')[1] for each in warnings] == ["tokenId", "visibility", "tokenId"]
+
+
+async def test_a_formulas_revision_is_asked_for_once_on_a_connection(table, relay):
+    rolling = """window.gm = fresh ? await connect(invite) : gm;
+        const revs = [];
+        for (const each of ["1d6", "2D", "1d6", "2D"]) revs.push((await gm.roll(each)).roll.rev);
+        return revs;"""
+    assert await relay.js(rolling, invite=table.invite, fresh=True) == [1, 2, 1, 2]
+    assert len(relay.sent("revision")) == 2
+    await relay.js("window.back = new Promise((go) => gm.addEventListener('status', go));")
+    await relay.cut()
+    await relay.js("await back; await gm.seats();")
+    assert await relay.js(rolling, fresh=False) == [1, 2, 1, 2]
+    assert len(relay.sent("revision")) == 4

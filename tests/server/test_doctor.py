@@ -79,11 +79,13 @@ def test_a_proxy_that_drops_the_port_from_the_host(plain, doctor):
             assert manifest["download"] == f"{url}/foundry/module.zip"
 
 
-def test_a_proxy_that_passes_no_websockets(plain, doctor):
+def test_a_proxy_that_passes_no_websockets(plain, doctor, run):
     with nginx(passing(plain, "proxy_set_header Host $http_host;")) as url:
         amiss = doctor(at(url, plain))
         assert list(amiss) == ["address", "websocket"]
         assert "Turn on websockets in the proxy" in amiss["websocket"]
+        refused = run("roll", "1d6", "--invite", at(url, plain), status=3).err
+        assert "A proxy may not be passing websockets." in " ".join(refused.split())
 
 
 def test_a_proxy_that_leaves_two_slashes(plain, doctor):

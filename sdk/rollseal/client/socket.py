@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 import msgspec
 from msgspec import Struct
 from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import WebSocketException
+from websockets.exceptions import InvalidStatus, WebSocketException
 
 from rollseal.errors import RefusedError, UnavailableError
 from rollseal.invites import Invite, is_local
@@ -24,6 +24,9 @@ T = TypeVar("T")
 # At its debug level, websockets would log every frame, and with it the token.
 _QUIET = logging.getLogger("rollseal.client.frames")
 _QUIET.setLevel(logging.WARNING)
+
+_NO_SERVER = (502, 503, 504)
+"""What a proxy answers when nothing is behind it."""
 
 
 class _Envelope(Struct):
@@ -129,9 +132,15 @@ def _reaching(url: str) -> Iterator[None]:
     except (OSError, EOFError, UnicodeError, WebSocketException, ImportError) as cause:
         # The ImportError is for a SOCKS proxy, which needs a package that it names.
         reason = printable(str(cause)) or "it did not answer"
-        where = " That address works only on the server's own computer." * is_local(url)
-        message = f"Can't reach a Rollseal server at {url} ({reason}). Is it running?{where}"
+        message = f"Can't reach a Rollseal server at {url} ({reason}). {_advice(url, cause)}"
         raise UnavailableError(message) from None
+
+
+def _advice(url: str, cause: Exception) -> str:
+    if isinstance(cause, InvalidStatus) and cause.response.status_code not in _NO_SERVER:
+        return 'A proxy may not be passing websockets. "rollseal doctor" can tell.'
+    where = " That address works only on the server's own computer." * is_local(url)
+    return f"Is it running?{where}"
 
 
 def _decode(frame: bytes, shape: type[T]) -> T:

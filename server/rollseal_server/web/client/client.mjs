@@ -3,7 +3,7 @@
 import { Calling } from "./calling.mjs";
 import { asCheck } from "./checks.mjs";
 import { Cutting } from "./cutting.mjs";
-import { refuseOptions, RollsealError } from "./errors.mjs";
+import { refuseOptions, RollsealError, warnOfOptions } from "./errors.mjs";
 import { checkInvite, parseInvite } from "./invites.mjs";
 import { Link } from "./link.mjs";
 import { Memory } from "./memory.mjs";
@@ -40,7 +40,7 @@ import { abortable, Turns } from "./waiting.mjs";
  *   client remembers its cuts and its own rolls. Otherwise it forgets them when it closes.
  */
 export async function connect(invite, { storage, signal, ...unknown } = {}) {
-  refuseOptions(unknown);
+  warnOfOptions(unknown);
   const link = new Link(invite instanceof Object ? checkInvite(invite) : parseInvite(invite));
   try {
     return new Client(link, await abortable(link.open(), signal), storage);
@@ -144,6 +144,7 @@ export class Client extends Seating {
       data,
       ...rest
     } = options;
+    refuseOptions(rest, /^vis/i);
     const valid = asCheck(check, this.systems, { dialect, data });
     return roll(this.#seated, { check: valid, label, actor, visibility }, { cut, ...rest });
   }
@@ -194,7 +195,7 @@ export class Client extends Seating {
     signal,
     ...unknown
   } = {}) {
-    refuseOptions(unknown);
+    warnOfOptions(unknown);
     for await (const entry of this.#link.follow(after, signal, cut ? this.#cutting : undefined)) {
       const whole = await wholeCut(this.#link, entry, signal);
       yield { ...entry, cut: whole, testimony: this.#cutting.testify(entry) };
@@ -207,7 +208,7 @@ export class Client extends Seating {
    * @returns {AsyncGenerator<Entry, void>}
    */
   history({ after = 0, signal, ...unknown } = {}) {
-    refuseOptions(unknown);
+    warnOfOptions(unknown);
     return history(this.#link, after, { signal });
   }
 
@@ -218,7 +219,7 @@ export class Client extends Seating {
    * @returns {Promise<Cut | null>} Null if it is no roll, or was declared too long before.
    */
   async cutOf(rolled, { signal, ...unknown } = {}) {
-    refuseOptions(unknown);
+    warnOfOptions(unknown);
     const receipt = typeof rolled === "string" ? rolled : rolled.receipt;
     const { record } = await this.#link.witness({ receipt });
     const roll = rollShown(record) ?? record;
@@ -233,7 +234,7 @@ export class Client extends Seating {
    * @param {Abortable} [options]
    */
   async story(seq, { signal, ...unknown } = {}) {
-    refuseOptions(unknown);
+    warnOfOptions(unknown);
     const { seqs } = await this.#link.request({ type: "story", seq }, signal);
     const found = seqs.map((/** @type {number} */ each) =>
       between(this.#link, each - 1, each + 1, signal),
@@ -248,7 +249,7 @@ export class Client extends Seating {
    * @returns {Promise<Report>}
    */
   async report(seq, { signal, ...unknown } = {}) {
-    refuseOptions(unknown);
+    warnOfOptions(unknown);
     return this.#link.request({ type: "report", seq }, signal);
   }
 
@@ -264,7 +265,7 @@ export class Client extends Seating {
    * @returns {Promise<Verdict & {text: string | null, detail: Detail | null}>}
    */
   async verify(receipt, { signal, ...unknown } = {}) {
-    refuseOptions(unknown);
+    warnOfOptions(unknown);
     const local = await verify(receipt, this.key);
     // Until the signature is known to hold, a later fault may be no more than a forger's.
     const isSettled = local.code && local.checks.signature !== "skipped";
@@ -295,7 +296,7 @@ export class Client extends Seating {
    * @returns {Promise<Odds>}
    */
   async odds(check, { dialect, data, signal, ...unknown } = {}) {
-    refuseOptions(unknown);
+    warnOfOptions(unknown);
     const request = { type: "odds", check: asCheck(check, this.systems, { dialect, data }) };
     return this.#link.request(request, signal);
   }
@@ -308,7 +309,7 @@ export class Client extends Seating {
    * @returns {Promise<Interpretation>}
    */
   async interpret(check, { dialect, data, signal, ...unknown } = {}) {
-    refuseOptions(unknown);
+    warnOfOptions(unknown);
     const request = { type: "interpret", check: asCheck(check, this.systems, { dialect, data }) };
     const { meaning, warnings } = await this.#link.request(request, signal);
     return { meaning, warnings };
@@ -321,7 +322,7 @@ export class Client extends Seating {
    * @returns {Promise<Entry>}
    */
   async reveal(seq, { signal, ...unknown } = {}) {
-    refuseOptions(unknown);
+    warnOfOptions(unknown);
     const reply = await this.#link.request({ type: "reveal", seq }, signal);
     const entry = await this.#link.witness(reply);
     requireMatch({ reveal: entry.record?.type === "reveal" && entry.record.of === seq });
@@ -345,7 +346,7 @@ export class Client extends Seating {
    * @param {Abortable} [options]
    */
   async closeEntry(seq, { signal, ...unknown } = {}) {
-    refuseOptions(unknown);
+    warnOfOptions(unknown);
     return this.#calling.close(seq, signal);
   }
 
@@ -354,7 +355,7 @@ export class Client extends Seating {
    * @param {Abortable} [options]
    */
   async openCalls({ signal, ...unknown } = {}) {
-    refuseOptions(unknown);
+    warnOfOptions(unknown);
     return (await this.#calling.open(signal)).map(({ seq }) => seq);
   }
 
@@ -364,7 +365,7 @@ export class Client extends Seating {
    * @param {Abortable} [options]
    */
   async standings(seq, { signal, ...unknown } = {}) {
-    refuseOptions(unknown);
+    warnOfOptions(unknown);
     return this.#calling.standings(seq, signal);
   }
 }

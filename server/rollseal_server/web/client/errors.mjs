@@ -15,12 +15,26 @@ export class RollsealError extends Error {
 }
 
 /**
- * A misspelt `visibility` would otherwise publish a secret roll.
+ * Programs for release 1.0 may give one object to every method, so this is no error.
  * @param {object} unknown What is left of a method's options, once it has taken its own.
  */
-export function refuseOptions(unknown) {
-  const [name] = Object.entries(unknown).find(([, value]) => value !== undefined) ?? [];
+export function warnOfOptions(unknown) {
+  for (const name of namesIn(unknown)) console.warn(`Rollseal ignores the option "${name}" here.`);
+}
+
+/**
+ * For where ignoring a misspelt option would publish a secret.
+ * @param {object} unknown
+ * @param {RegExp} [only] By default, any name is refused.
+ */
+export function refuseOptions(unknown, only = /./) {
+  const name = namesIn(unknown).find((each) => only.test(each));
   if (name) throw new RollsealError("bad_request", `There is no option named "${name}" here.`);
+}
+
+/** @param {object} options */
+function namesIn(options) {
+  return Object.entries(options).flatMap(([name, value]) => (value === undefined ? [] : [name]));
 }
 
 /**

@@ -2,6 +2,7 @@
 
 import { witness } from "./entries.mjs";
 import { isPassing, RollsealError } from "./errors.mjs";
+import { Facts } from "./facts.mjs";
 import { Ledger } from "./ledger.mjs";
 import { Socket, webSocketClass } from "./socket.mjs";
 import { abortable, BackOff } from "./waiting.mjs";
@@ -25,6 +26,8 @@ export class Link {
   ledger = new Ledger();
   /** @type {import("./checks.mjs").Manifest[]} As of the latest connection. */
   systems = [];
+  /** @type {Facts<string, number>} What this connection has said that checks need, by digest. */
+  revisions = new Facts();
   /** @type {Set<Socket>} */
   #sockets = new Set();
   /** @type {Promise<Socket> | null} The socket for requests, or the attempts to get one. */
@@ -128,6 +131,7 @@ export class Link {
    */
   #adopt(socket, { table, tickets, systems = [], features = [] }) {
     [this.tickets, this.systems, this.features] = [tickets, systems, features];
+    this.revisions = new Facts();
     this.#noteName(table);
     socket.onRenamed = (renamed) => this.#noteName(renamed);
     if (table && features.includes("watch_table")) {

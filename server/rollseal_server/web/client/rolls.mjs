@@ -3,7 +3,7 @@
 import { randomBytes, toHex } from "./bytes.mjs";
 import { asRecorded, manifestOf } from "./checks.mjs";
 import { phrase } from "./cuts.mjs";
-import { refuseOptions, RollsealError } from "./errors.mjs";
+import { RollsealError, warnOfOptions } from "./errors.mjs";
 import { storyOf } from "./ledger.mjs";
 import { canCut } from "./link.mjs";
 import { between } from "./reading.mjs";
@@ -75,7 +75,7 @@ export async function choose(seated, parent, choice, { cut, ...options }) {
  * @param {Finishing} options
  */
 export function finish(seated, pending, { onPending, signal, ...unknown }) {
-  refuseOptions(unknown);
+  warnOfOptions(unknown);
   const options = { onPending, signal };
   const isAnswer = (pending.answers ?? null) !== null;
   if (isAnswer) requireCalls(seated.welcome);
@@ -103,7 +103,8 @@ export function requireMatch(matches) {
 }
 
 /**
- * Only the rules know which checks a later revision changes, so the server is asked.
+ * A check is played by the earliest revision that gives it today's meaning, so that the most
+ * verifiers can replay it. Only the rules know which that is, so the server is asked, once.
  * @param {Link} link
  * @param {Check} check
  * @param {AbortSignal} [signal]
@@ -111,7 +112,11 @@ export function requireMatch(matches) {
  */
 async function revisionFor(link, check, signal) {
   if ((manifestOf(link.systems, check?.kind)?.rev ?? 1) === 1) return 1;
-  return (await link.request({ type: "revision", check }, signal)).rev;
+  const [{ revisions }, digest] = [link, sha256(JSON.stringify(check))];
+  const rev =
+    revisions.get(digest) ?? (await link.request({ type: "revision", check }, signal)).rev;
+  revisions.agree(digest, rev);
+  return rev;
 }
 
 /**

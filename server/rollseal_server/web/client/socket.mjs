@@ -163,12 +163,14 @@ function parse(frame) {
 }
 
 /**
- * Browsers keep the reason to themselves, so this names the one cause that can be known.
+ * Browsers keep the reason to themselves, so this names the causes that can't be seen.
  * @param {string} url
  */
 function unreachable(url) {
   const isPlain = url.startsWith("http:") && !isLoopback(url);
   const blocked = isPlain && globalThis.location?.protocol === "https:";
-  const advice = blocked ? " An https page can only connect to a server that has https too." : "";
-  return new RollsealError("unavailable", `Can't reach a Rollseal server at ${url}.${advice}`);
+  const advice = blocked
+    ? "An https page can only connect to a server that has https too."
+    : "If that address opens in a browser, a proxy may not be passing websockets.";
+  return new RollsealError("unavailable", `Can't reach a Rollseal server at ${url}. ${advice}`);
 }
