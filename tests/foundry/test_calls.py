@@ -53,11 +53,13 @@ async def test_a_duel_is_called_answered_ranked_closed_and_followed_up(duo):
 
     for name, penalty in (("Thug", "-20, -20, -20"), ("Baron", "0")):
         await gm.button(duel, "Answer").click()
+        await expect(gm.field("Character")).to_have_value("")
         await gm.fill(Character=name, Characteristic=1, Skill=1, Modifiers=penalty)
         await gm.submit()
+        await expect(gm.message(duel)).to_contain_text(name)
 
     ben = await duo.join(BEN)
-    await expect(ben.window).to_contain_text("The target is hidden until the close.")
+    await expect(ben.window).to_contain_text("hidden until the close. The odds below don't count")
     await ben.load()
     await ben.fill(Characteristic=1, Skill=1, Modifiers="-20")
     await ben.submit()
@@ -149,6 +151,7 @@ async def test_a_call_with_no_message_prompts_and_can_be_closed_from_the_list(du
         await table.call("2d6", seats=[seat], label="From afar", target=7)
     await expect(duo.ana.field("What the roll is for")).to_have_value("From afar")
     await expect(duo.ana.window).to_contain_text("Chance of success: 58.3%")
+    await expect(duo.ana.window).to_contain_text("those of reaching it")
     await duo.gm.say("/rollseal calls")
     card = duo.gm.window.locator(".rollseal-card", has_text="From afar")
     await card.get_by_role("button", name="Close the call").click()
@@ -192,6 +195,8 @@ async def test_a_server_without_calls_is_asked_for_none(duo, foundry):
         await expect(gm.button(card, "Close")).to_have_count(0)
         await gm.say("/rollseal call")
         await gm.is_told("has no calls")
+        await gm.say("/rollseal victory-pool skill=2")
+        await gm.is_told("lists no game systems")
         await gm.say("/rollseal")
         await gm.fill(Dice_formula="2d6")
         await gm.sees(await gm.submit(), "verified")

@@ -41,6 +41,20 @@ async def test_a_characters_numbers_wyrd_and_favourite_outlast_a_reload(duo):
     await expect(ana.window.locator(".rollseal-favourites")).to_be_empty()
 
 
+async def test_wyrd_that_is_spent_while_a_dialog_is_open_stays_spent(duo):
+    ana = duo.ana
+    await ana.say("/rollseal victory-pool")
+    await ana.fill(Characteristic=6, Skill=3, Difficulty=5, Wyrd_to_spend=9)
+    await ana.submit()
+    pool = {"kind": "victory-pool", "characteristic": 6, "skill": 3, "difficulty": 5}
+    for typed, sent in ((None, 7), (12, 12)):
+        await ana.say("/rollseal")
+        await ana.fill(**{"Wyrd_to_spend": typed} if typed else {"Skill": 4})
+        await ana.roll_card(pool | {"wyrd": 2, "extra_dice": 2})
+        await ana.submit()
+        assert ana.requests("roll")[-1]["check"]["wyrd"] == sent
+
+
 async def test_named_modifiers_come_with_a_value_and_an_example_and_add_up(duo):
     await duo.ana.say("/rollseal victory-goal")
     menu = duo.ana.window.get_by_label("Modifiers by name")

@@ -33,6 +33,14 @@ async def test_a_follow_up_ends_the_choices(duo):
         await expect(viewer.button(attack, "")).to_have_count(0)
 
 
+async def test_a_reroll_takes_away_the_dialog_for_the_old_steps_follow_up(duo):
+    attack = (await duo.ana.roll_card(POOL))["id"]
+    await duo.ana.button(attack, "Damage").click()
+    await expect(duo.ana.field("Victory dice")).to_be_disabled()
+    await duo.ana.button(attack, "Reroll die 1 ").click()
+    await expect(duo.ana.window).to_have_count(0)
+
+
 async def test_a_reveal_ends_the_choices(duo):
     card = (await duo.ana.roll_card(POOL, mode="gm"))["id"]
     await duo.gm.button(card, "Reveal").click()

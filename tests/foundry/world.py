@@ -109,10 +109,12 @@ class World:
         self.system = "stand-in"
         """Under any other name, the classes in `stand_in/systems.mjs` are left out."""
         self.browsers = []
-        self._sockets, self._awaited = set(), {}
+        self._active, self._sockets, self._awaited = set(), set(), {}
 
     async def join(self, user, host="127.0.0.1"):
         """Log in from a browser that has never been here."""
+        # At once, so that those who join together see each other, however slow a new page is.
+        self._active.add(user)
         url = f"http://{host}:{self.foundry.port}/index.html?world={self.id}&user={user}"
         self.browsers.append(joined := Browser(await self.foundry.page(), user, url))
         await joined.load()
@@ -154,13 +156,12 @@ class World:
         match frame["type"]:
             case "join":
                 self._sockets.add(socket)
-                active = {each.user for each in self.browsers}
                 return {
                     "id": self.id,
                     "generation": self.generation,
                     "beforeInit": self.before_init,
                     "system": self.system,
-                    "users": [each | {"active": each["id"] in active} for each in USERS],
+                    "users": [each | {"active": each["id"] in self._active} for each in USERS],
                     "user": user,
                     "settings": self.settings,
                     "messages": list(self.messages.values()),

@@ -42,7 +42,7 @@ const session = new Session(world, {
 const roller = new Roller(session);
 const calls = new Calls(session, roller);
 const api = new Api(session, roller, calls);
-const chat = new Chat(session, { api, roller, calls });
+const chat = new Chat(session, roller, calls);
 
 Hooks.once("init", () => {
   translateWith((key, facts) => game.i18n.format(key, facts));

@@ -69,13 +69,17 @@ export async function judgeCard(seated, seq, { vouched, isGms }) {
  */
 export async function callCard(client, seq) {
   const standings = await client.standings(seq);
-  const { call, closedBy, waiting } = standings;
+  const { call, closedBy, answers, waiting } = standings;
+  const isOwn = (/** @type {{id: string}} */ { id }) => id === client.seat?.id;
   // A GM has a turn for each character.
   const turns = client.role === "gm" ? call.seats : waiting;
   return {
     ...standings,
     manifest: manifestOf(client.systems, call.check.kind),
-    mayAnswer: !closedBy && turns.some(({ id }) => id === client.seat?.id),
+    mayAnswer: !closedBy && turns.some(isOwn),
+    answeredAs: answers.flatMap(({ record }) => {
+      return record.type === "roll" && isOwn(record.seat) ? record.actor : [];
+    }),
   };
 }
 

@@ -1,8 +1,8 @@
 /** The chat command, /rollseal. */
 
-import { checkOf, offered } from "../../client/forms.mjs";
-import { partialOf } from "../../client/partial.mjs";
+import { checkOf, partialOf } from "../../client/forms.mjs";
 import { text } from "../text.mjs";
+import { kindsOf, systemNamed } from "./kinds.mjs";
 
 /** @import { Check, Manifest } from "../../client/rollseal.mjs" */
 
@@ -39,37 +39,6 @@ export async function parseCommand(given, systems) {
   if (word === "call") return { type: "call", check: partialOf(manifest, typed ?? {}), label };
   if (!typed) return { type: "prompt", check: { kind: manifest.kind }, label };
   return { type: "roll", check: checkOf(manifest, typed), label };
-}
-
-/**
- * The kinds that a dialog offers: formulas, in each dialect, and then the game systems.
- * @param {Manifest[]} manifests
- */
-export function kindsOf(manifests) {
-  const [formula, ...systems] = offered(manifests);
-  const dialects = manifests.filter(({ kind, dialect }) => dialect && kind !== formula.kind);
-  return [formula, ...dialects, ...systems];
-}
-
-/**
- * The kind that a dialog opens with.
- * @param {Manifest[]} kinds
- * @param {string} [last] The one that was used last, which the server may since have lost.
- */
-export function firstKind(kinds, last) {
-  const [formula, system = formula] = offered(kinds);
-  return (kinds.find(({ kind }) => kind === last) ?? system).kind;
-}
-
-/**
- * @param {Manifest[]} manifests
- * @param {string} kind
- */
-export function systemNamed(manifests, kind) {
-  const found = manifests.find((manifest) => manifest.kind === kind);
-  if (found) return found;
-  const [, ...systems] = offered(manifests).map((manifest) => manifest.kind);
-  throw new Error(text("Form.badKind", { kind, kinds: systems.join(", ") }));
 }
 
 /**

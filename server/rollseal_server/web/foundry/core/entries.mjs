@@ -1,7 +1,7 @@
 /** The table's entries in this browser: new ones as they come, and old ones on demand. */
 
+import { followThroughForks } from "../../client/forks.mjs";
 import { rollShown } from "../../client/records.mjs";
-import { RollsealError } from "../../client/rollseal.mjs";
 
 /** @import { Client, Entry } from "../../client/rollseal.mjs" */
 /** @import { RollRecord } from "../../client/records.mjs" */
@@ -34,18 +34,8 @@ export class Entries {
    * Keep up until the client closes, and cut other seats' rolls unless the ledger has lost a cut.
    * @param {Pick<import("./session.mjs").Listener, "onEntry" | "onFork">} listener
    */
-  async watch(listener) {
-    try {
-      await this.#follow(listener.onEntry, { cut: true });
-    } catch (error) {
-      if (!(error instanceof RollsealError && error.receipts.length)) throw error;
-      const meanwhile = new AbortController();
-      listener.onFork(error, () => meanwhile.abort());
-      await this.#follow(listener.onEntry, { signal: meanwhile.signal });
-      if (!meanwhile.signal.aborted) return;
-      this.#client.forgetCuts();
-      await this.watch(listener);
-    }
+  watch({ onEntry, onFork }) {
+    return followThroughForks(this.#client, (options) => this.#follow(onEntry, options), onFork);
   }
 
   /**

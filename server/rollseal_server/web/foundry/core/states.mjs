@@ -46,7 +46,8 @@ export const STATES = /** @type {const} */ ([
  *   outcome's choices can be made, or else why not.
  * @property {NonNullable<Detail["follow_ups"]>} followUps Those that this seat can still take.
  *
- * @typedef {Standings & {manifest?: Manifest, mayAnswer: boolean}} CallCard
+ * @typedef {Standings & {manifest?: Manifest, mayAnswer: boolean, answeredAs: string[]}} CallCard
+ *   The last holds the characters for whom this seat has answered.
  */
 
 /**

@@ -13,6 +13,7 @@ import { text } from "../text.mjs";
  * @property {string} label
  * @property {string} about Where they come from, in words.
  * @property {string} [actor]
+ * @property {string[]} [answeredAs] The characters that have had their turn.
  * @property {number | null} [target]
  */
 
@@ -21,9 +22,12 @@ import { text } from "../text.mjs";
  * @returns {Terms}
  */
 export function termsOfCall(layout) {
-  const { seq, check, label, seat } = layout.call;
-  const about = [text("Call.prompt", { name: seat.name }), targetInWords(layout) ?? []].flat();
-  return { seq, check, label, about: about.join(" "), target: layout.target };
+  const { call, manifest, target, answeredAs } = layout;
+  const { seq, check, label, seat } = call;
+  const told = targetInWords(layout);
+  const odds = isAgainstTarget(manifest, target) ? "Target.inOdds" : "Target.notInOdds";
+  const about = [text("Call.prompt", { name: seat.name }), ...(told ? [told, text(odds)] : [])];
+  return { seq, check, label, about: about.join(" "), answeredAs, target };
 }
 
 /**
@@ -43,10 +47,20 @@ export function termsOfFollowUp({ seq, actor, roll }, { caption, check }) {
  * @param {number | null} [target]
  * @returns {Odds}
  */
-export function againstTarget(odds, { dialect }, target = null) {
-  if (!dialect || target === null) return odds;
+export function againstTarget(odds, manifest, target = null) {
+  if (!isAgainstTarget(manifest, target)) return odds;
   const enough = odds.totals.filter(([total]) => total >= target);
   return { ...odds, success: enough.reduce((sum, [, chance]) => sum + chance, 0) };
+}
+
+/**
+ * The odds of a game system don't say how it scores an outcome.
+ * @param {Manifest | undefined} manifest
+ * @param {number | null} target
+ * @returns {target is number}
+ */
+function isAgainstTarget(manifest, target) {
+  return !!manifest?.dialect && target !== null;
 }
 
 /** @param {CallCard} layout */

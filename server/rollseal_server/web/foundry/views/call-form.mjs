@@ -1,8 +1,7 @@
 /** The dialog in which a GM calls for a roll. */
 
-import { typedOf } from "../../client/forms.mjs";
-import { partialOf } from "../../client/partial.mjs";
-import { systemNamed } from "../core/commands.mjs";
+import { partialOf, typedOf } from "../../client/forms.mjs";
+import { systemNamed } from "../core/kinds.mjs";
 import { messageOf, text } from "../text.mjs";
 import { element, note, problem } from "./elements.mjs";
 import { callersFields, flag, kindMenu, labelled } from "./fields.mjs";

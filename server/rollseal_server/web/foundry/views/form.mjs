@@ -2,7 +2,7 @@
 
 import { typedOf } from "../../client/forms.mjs";
 import { same } from "../../client/shapes.mjs";
-import { systemNamed } from "../core/commands.mjs";
+import { systemNamed } from "../core/kinds.mjs";
 import { messageOf, text } from "../text.mjs";
 import { button, element, note, problem } from "./elements.mjs";
 import { kindMenu, labelled, rollersFields } from "./fields.mjs";
@@ -44,6 +44,8 @@ export class RollForm {
   #submit = element("button", { type: "submit" }, text("Form.roll"));
   /** @type {() => Typed} */
   #typed = () => ({});
+  /** @type {Typed} The points that the character had when the form last looked. */
+  #points = {};
   /** Counts the requests for odds, since only the latest may be shown. */
   #asked = 0;
   #kinds;
@@ -94,8 +96,10 @@ export class RollForm {
       event.preventDefault();
       this.#roll();
     };
-    // The roll mode is picked outside this window, and may have changed in the meantime.
-    this.element.onpointerenter = () => this.#showCaution() && this.#showOdds();
+    // The roll mode is picked, and points are spent, outside this window.
+    this.element.onpointerenter = () => {
+      if (this.#updatePoints() || this.#showCaution()) this.#showOdds();
+    };
 
     this.#showFavourites();
     const isBare = Object.keys(check).length === 1;
@@ -113,16 +117,34 @@ export class RollForm {
     return { manifest: this.#manifest, typed: this.#typed(), actor, label };
   }
 
+  get #pointsLeft() {
+    return this.#characters.pointsOf(this.#actor.value, this.#manifest);
+  }
+
   /** What is typed stays, but for what is known of this character. Points are never another's. */
   #numbers() {
     const { actor, manifest, typed } = this.#draft;
     const known = this.#characters.numbersOf(actor, manifest);
-    return { ...typed, ...(known ?? this.#characters.pointsOf(actor, manifest)) };
+    return { ...typed, ...(known ?? this.#pointsLeft) };
   }
 
   #recallCharacter() {
     const numbers = this.#numbers();
     if (!same(numbers, this.#typed())) this.#showFields(numbers);
+    this.#points = this.#pointsLeft;
+  }
+
+  /**
+   * Otherwise a roll would give back what was spent on a card while this dialog was open.
+   * @returns {boolean} Whether a field has changed. One that the user has typed in never does.
+   */
+  #updatePoints() {
+    const [typed, before] = [this.#typed(), this.#points];
+    const changed = Object.entries(this.#pointsLeft).filter(([name, left]) => {
+      return left !== before[name] && typed[name] === before[name];
+    });
+    if (changed.length) this.#showFields({ ...typed, ...Object.fromEntries(changed) });
+    return changed.length > 0;
   }
 
   /** @param {Typed} values */
@@ -130,6 +152,7 @@ export class RollForm {
     const { rows, typed } = rollersFields(this.#manifest, values, this.#partial);
     this.#rows.replaceChildren(...rows);
     this.#typed = typed;
+    this.#points = this.#pointsLeft;
   }
 
   /** @returns {boolean} Whether it has changed. */
@@ -152,6 +175,7 @@ export class RollForm {
 
   async #roll() {
     if (this.#submit.disabled) return;
+    this.#updatePoints();
     const draft = this.#draft;
     if (this.#showCaution() && this.#actions.caution(draft)?.mustBeRead) return this.#showOdds();
     this.#submit.disabled = true;
@@ -188,7 +212,7 @@ export class RollForm {
   /** @param {Favourite} favourite */
   #rollFavourite({ actor, label, kind, typed }) {
     [this.#actor.value, this.#label.value, this.#kind.value] = [actor, label, kind];
-    this.#showFields({ ...typed, ...this.#characters.pointsOf(actor, this.#manifest) });
+    this.#showFields({ ...typed, ...this.#pointsLeft });
     this.element.requestSubmit();
   }
 }

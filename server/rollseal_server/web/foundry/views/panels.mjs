@@ -3,7 +3,7 @@
 import { manifestOf } from "../../client/checks.mjs";
 import { ENTRIES, HOURS } from "../core/unposted.mjs";
 import { messageOf, text } from "../text.mjs";
-import { button, copyBox, element } from "./elements.mjs";
+import { button, copyBox, element, problem } from "./elements.mjs";
 
 /** @import { Manifest } from "../../client/checks.mjs" */
 /** @import { RollRecord } from "../../client/records.mjs" */
@@ -15,7 +15,7 @@ import { button, copyBox, element } from "./elements.mjs";
 export function setup(status, connect) {
   // A GM may be sharing their screen, and an invite is a password.
   const invite = element("input", { type: "password", required: true, autocomplete: "off" });
-  const problem = element("p", { className: "rollseal-problem", role: "alert" });
+  const refusal = problem("");
   const submit = element("button", { type: "submit" }, text("Setup.connect"));
   const form = element(
     "form",
@@ -23,13 +23,13 @@ export function setup(status, connect) {
     element("p", {}, status),
     element("label", {}, text("Setup.invite"), invite),
     element("small", {}, text("Setup.advice")),
-    problem,
+    refusal,
     submit,
   );
   form.onsubmit = async (event) => {
     event.preventDefault();
-    [submit.disabled, problem.textContent] = [true, ""];
-    await connect(invite.value).catch((error) => (problem.textContent = messageOf(error)));
+    [submit.disabled, refusal.textContent] = [true, ""];
+    await connect(invite.value).catch((error) => (refusal.textContent = messageOf(error)));
     submit.disabled = false;
   };
   return form;
@@ -82,7 +82,7 @@ export function selfTestReport({ about, findings }) {
     "div",
     { className: "rollseal-stack" },
     count
-      ? element("p", { className: "rollseal-problem" }, text("Selftest.someFailed", { count }))
+      ? problem(text("Selftest.someFailed", { count }))
       : element("p", {}, text("Selftest.noneFailed")),
     copyBox(text("Selftest.report"), value, 20),
     element("small", {}, text("Selftest.byHand")),
@@ -97,7 +97,7 @@ export function forked({ message, receipts }, cutAgain) {
   return element(
     "div",
     { className: "rollseal-stack" },
-    element("p", { className: "rollseal-problem" }, message),
+    problem(message),
     copyBox(text("Cut.receipts"), receipts.join("\n"), 4),
     button(text("Cut.again"), cutAgain),
   );

@@ -20,7 +20,7 @@ export function standingsCard(layout, { answer, close }) {
   const [absent, cutOff] = [namesOf(waiting), namesOf(stopped.map(({ seat }) => seat))];
   return element(
     "div",
-    { className: "rollseal-card rollseal-call" },
+    { className: "rollseal-card" },
     element("strong", {}, call.label || text("Call.untitled")),
     note(text(closedBy ? "Call.closed" : "Call.open", { seq: call.seq })),
     note(terms.join(" · ")),

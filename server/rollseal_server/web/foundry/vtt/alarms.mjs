@@ -1,7 +1,7 @@
 /** What only this browser can know, said where it can't be missed. */
 
 import { text } from "../text.mjs";
-import { element } from "../views/elements.mjs";
+import { problem } from "../views/elements.mjs";
 import { forked } from "../views/panels.mjs";
 import { notify, openWindow } from "./windows.mjs";
 
@@ -11,7 +11,7 @@ const unsaid = new Set(["elsewhere", "other_client"]);
 /** @param {import("../../client/rollseal.mjs").Entry} entry */
 export function testify({ seq, testimony }) {
   if (testimony?.isAlarm) {
-    openWindow("Cut.alarm", element("p", { className: "rollseal-problem" }, testimony.message));
+    openWindow("Cut.alarm", problem(testimony.message));
   } else if (testimony && unsaid.delete(testimony.code)) {
     notify("warn", text("Cut.entry", { seq, message: testimony.message }));
   }

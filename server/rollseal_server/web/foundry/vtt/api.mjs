@@ -1,11 +1,9 @@
-/** What macros get as `game.modules.get("rollseal").api`. The dialog and the cards use it too. */
+/** What macros get as `game.modules.get("rollseal").api`. Every member is public. */
 
 import { worst } from "../core/states.mjs";
 import { termsOfCall, termsOfFollowUp } from "../core/terms.mjs";
-import { judge } from "../core/verdicts.mjs";
 import { text } from "../text.mjs";
-import { continueCard, postOf } from "./messages.mjs";
-import { rolled } from "./roller.mjs";
+import { verdictsOn } from "./messages.mjs";
 import { notify } from "./windows.mjs";
 
 /** @import { Check, Choice } from "../../client/rollseal.mjs" */
@@ -54,18 +52,7 @@ export class Api {
    * @returns {Promise<Rolled>}
    */
   async choose(message, choice) {
-    const [verdict] = await verdictsOn(this.#session, message);
-    const signed = verdict?.signed[0];
-    if (!signed?.card) throw new Error(text("Card.noChoice", { why: verdict?.message ?? "" }));
-    const { choices } = signed.card;
-    if (choices !== "open") {
-      throw new Error(text("Card.noChoice", { why: text(`Choices.${choices}`) }));
-    }
-    const entry = await this.#session.spend((client, rolling) => {
-      return client.choose(signed.receipt, choice, rolling);
-    });
-    await continueCard(message, entry);
-    return rolled(message, entry);
+    return this.#roller.choose(message, choice);
   }
 
   /**
@@ -154,14 +141,4 @@ export class Api {
     if (!signed || !followUp) throw new Error(text("Card.noTerms"));
     return { ...options, terms: termsOfFollowUp(signed.record, followUp) };
   }
-}
-
-/**
- * @param {Session} session
- * @param {ChatMessage} message
- */
-export async function verdictsOn(session, message) {
-  const post = postOf(message);
-  const others = () => game.messages.filter((m) => m !== message && m.author === message.author);
-  return post.visible ? judge(session, post, () => others().map(postOf)) : [];
 }

@@ -2,7 +2,7 @@
 
 import { manifestOf } from "../../client/checks.mjs";
 import { callCard } from "../core/cards.mjs";
-import { firstKind, kindsOf } from "../core/commands.mjs";
+import { firstKind, kindsOf, refuseExternal } from "../core/kinds.mjs";
 import { MAX_LABEL } from "../core/session.mjs";
 import { termsOfCall } from "../core/terms.mjs";
 import { oneLine, text } from "../text.mjs";
@@ -22,7 +22,7 @@ import { userOf } from "./world.mjs";
 
 export class Calls {
   /** @type {Set<string>} The receipts of the calls that have been looked at, each just once. */
-  #heeded = new Set();
+  #heard = new Set();
   /** @type {string | undefined} */
   #lastKind;
   #session;
@@ -43,9 +43,7 @@ export class Calls {
    */
   async call(check, { users = presentPlayers(), label, target, hidden }) {
     const { client } = await this.#requireGm();
-    if (typeof check === "object" && check?.kind === "external") {
-      throw new Error(text("Card.external"));
-    }
+    refuseExternal(check);
     const called = users.map((id) => {
       const user = game.users.get(id);
       if (!user) throw new Error(text("Call.badUser", { id }));
@@ -124,8 +122,8 @@ export class Calls {
   async hear({ record, receipt }) {
     const client = this.#session.seated?.client;
     if (record?.type === "closed") await this.#dismissCall(record.of);
-    if (!client || record?.type !== "call" || this.#heeded.has(receipt)) return;
-    this.#heeded.add(receipt);
+    if (!client || record?.type !== "call" || this.#heard.has(receipt)) return;
+    this.#heard.add(receipt);
     const isOwn = (/** @type {{id: string}} */ { id }) => id === client.seat?.id;
     const isPlayable = manifestOf(kindsOf(client.systems), record.check.kind);
     if (isOwn(record.seat) || !record.seats.some(isOwn) || !isPlayable) return;

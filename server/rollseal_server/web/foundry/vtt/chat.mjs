@@ -7,8 +7,7 @@ import { sealedPart } from "../core/world.mjs";
 import { card } from "../views/card.mjs";
 import { element } from "../views/elements.mjs";
 import { badge, disclaimer, report } from "../views/verdicts.mjs";
-import { verdictsOn } from "./api.mjs";
-import { postOf } from "./messages.mjs";
+import { postOf, verdictsOn } from "./messages.mjs";
 import { attempt, openWindow } from "./windows.mjs";
 
 /** @import { Choice, Entry } from "../../client/rollseal.mjs" */
@@ -17,7 +16,6 @@ import { attempt, openWindow } from "./windows.mjs";
 /** @import { RollRecord } from "../../client/records.mjs" */
 /** @import { Card, Verdict } from "../core/states.mjs" */
 /** @import { Post } from "../core/world.mjs" */
-/** @import { Api } from "./api.mjs" */
 /** @import { Calls } from "./calls.mjs" */
 /** @import { Roller } from "./roller.mjs" */
 /** @typedef {{isAtBottom?: boolean, scrollBottom?(): void}} ChatLog The typings lack these. */
@@ -30,17 +28,16 @@ export class Chat {
   /** @type {Map<string, Reach>} By its message's id, for each card that has been worked out. */
   #reaches = new Map();
   #session;
-  #api;
   #roller;
   #calls;
 
   /**
    * @param {Session} session
-   * @param {{api: Api, roller: Roller, calls: Calls}} parts
+   * @param {Roller} roller
+   * @param {Calls} calls
    */
-  constructor(session, { api, roller, calls }) {
+  constructor(session, roller, calls) {
     this.#session = session;
-    this.#api = api;
     this.#roller = roller;
     this.#calls = calls;
   }
@@ -176,7 +173,7 @@ export class Chat {
     const mayReveal = isGm && record.visibility !== "public" && !isRevealed(story);
 
     const choose = (/** @type {Choice} */ choice) => {
-      return attempt(() => this.#api.choose(message, choice));
+      return attempt(() => this.#roller.choose(message, choice));
     };
     const reveal = () => {
       return attempt(async () => {

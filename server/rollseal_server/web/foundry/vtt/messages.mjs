@@ -1,11 +1,13 @@
 /** Chat messages, read as posts and written as cards. */
 
+import { judge } from "../core/verdicts.mjs";
 import { sealedPart } from "../core/world.mjs";
 import { text } from "../text.mjs";
 import { escaped } from "../views/elements.mjs";
 import { rollClaims } from "./claims.mjs";
 
 /** @import { Entry } from "../../client/rollseal.mjs" */
+/** @import { Session } from "../core/session.mjs" */
 /** @import { Claim, Drawn, Post } from "../core/world.mjs" */
 /** @typedef {"public" | "gm" | "blind" | "self"} Mode */
 
@@ -51,6 +53,17 @@ export function postOf(message) {
     fromSystem: message.type !== "base" || Object.hasOwn(message.flags ?? {}, game.system.id),
     claims: claimsOf(message),
   };
+}
+
+/**
+ * One for each roll or card in a message, and none if it is hidden from this user.
+ * @param {Session} session
+ * @param {ChatMessage} message
+ */
+export async function verdictsOn(session, message) {
+  const post = postOf(message);
+  const others = () => game.messages.filter((m) => m !== message && m.author === message.author);
+  return post.visible ? judge(session, post, () => others().map(postOf)) : [];
 }
 
 /**

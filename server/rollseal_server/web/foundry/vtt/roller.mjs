@@ -1,17 +1,17 @@
-/** Rolls that the server resolves: making one, and the dialog that leads to it. */
+/** Rolls that the server resolves: making and continuing one, and the dialog that leads to it. */
 
 import { manifestOf } from "../../client/checks.mjs";
 import { checkOf, typedOf } from "../../client/forms.mjs";
 import { completed, unattended } from "../../client/partial.mjs";
-import { firstKind, kindsOf } from "../core/commands.mjs";
+import { firstKind, kindsOf, refuseExternal } from "../core/kinds.mjs";
 import { MAX_ACTOR, MAX_LABEL } from "../core/session.mjs";
 import { againstTarget } from "../core/terms.mjs";
 import { oneLine, text } from "../text.mjs";
 import { RollForm } from "../views/form.mjs";
-import { modeOf, postCard } from "./messages.mjs";
+import { continueCard, modeOf, postCard, verdictsOn } from "./messages.mjs";
 import { openWindow } from "./windows.mjs";
 
-/** @import { Check, Client, Entry } from "../../client/rollseal.mjs" */
+/** @import { Check, Choice, Client, Entry } from "../../client/rollseal.mjs" */
 /** @import { Outcome } from "../../client/records.mjs" */
 /** @import { Terms } from "../core/terms.mjs" */
 /** @import { Session } from "../core/session.mjs" */
@@ -49,9 +49,7 @@ export class Roller {
    * @returns {Promise<Rolled>}
    */
   async roll(check, options) {
-    if (typeof check === "object" && check?.kind === "external") {
-      throw new Error(text("Card.external"));
-    }
+    refuseExternal(check);
     const { terms, label = terms?.label, speaker = speakerFor(terms?.actor) } = options;
     const mode = modeOf(options.mode);
     const entry = await this.#session.spend((client, rolling) => {
@@ -68,6 +66,28 @@ export class Roller {
   }
 
   /**
+   * @param {ChatMessage} message
+   * @param {Choice} choice
+   * @returns {Promise<Rolled>}
+   */
+  async choose(message, choice) {
+    const [verdict] = await verdictsOn(this.#session, message);
+    const signed = verdict?.signed[0];
+    if (!signed?.card) throw new Error(text("Card.noChoice", { why: verdict?.message ?? "" }));
+    const { choices } = signed.card;
+    if (choices !== "open") {
+      throw new Error(text("Card.noChoice", { why: text(`Choices.${choices}`) }));
+    }
+    const entry = await this.#session.spend((client, rolling) => {
+      return client.choose(signed.receipt, choice, rolling);
+    });
+    // The step that was replaced has no follow-up any more.
+    this.dismiss(signed.record.seq);
+    await continueCard(message, entry);
+    return rolled(message, entry);
+  }
+
+  /**
    * Gives null if the dialog is closed unused.
    * @param {Check | undefined} check
    * @param {Options} options
@@ -80,9 +100,10 @@ export class Roller {
     const { kind, actor: lastActor = "" } = characters.last;
     const speaker = options.speaker ?? speakerFor(terms?.actor);
     const isAnyones = !options.speaker && terms?.actor === undefined;
+    const likely = actorOf(speaker) || (isAnyones ? lastActor : "");
     const start = {
       check: { ...check, kind: terms?.check.kind ?? check?.kind ?? firstKind(kinds, kind) },
-      actor: actorOf(speaker) || (isAnyones ? lastActor : ""),
+      actor: terms?.answeredAs?.includes(likely) ? "" : likely,
       label,
       partial: terms?.check,
       about: terms?.about,
@@ -138,7 +159,7 @@ export class Roller {
  * @param {Entry} entry
  * @returns {Rolled}
  */
-export function rolled(message, { receipt, roll }) {
+function rolled(message, { receipt, roll }) {
   return { message: message ?? null, receipt, outcome: roll?.outcome ?? null };
 }
 

@@ -3,7 +3,7 @@
 import { unlabelled } from "../core/readings.mjs";
 import { STATES } from "../core/states.mjs";
 import { messageOf, oneLine, text } from "../text.mjs";
-import { verdictsOn } from "./api.mjs";
+import { verdictsOn } from "./messages.mjs";
 import { asPosted, formulaOf } from "./readings.mjs";
 import { hooked } from "./wrap.mjs";
 
