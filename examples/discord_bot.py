@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import sys
 from typing import Any, Self
 
 import discord
@@ -97,4 +98,9 @@ async def main() -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    if missing := {"HOST_LINK", "BOT_SECRET", "DISCORD_TOKEN"} - set(os.environ):
+        sys.exit(f"Set {' and '.join(sorted(missing))} first. See docs/bots.md.")
+    try:
+        asyncio.run(main())
+    except (rollseal.RollsealError, discord.LoginFailure) as error:
+        sys.exit(str(error))

@@ -6,6 +6,7 @@ import re
 import runpy
 import urllib.request
 from contextlib import asynccontextmanager
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -120,3 +121,14 @@ async def test_a_bad_formula_is_pointed_at(started):
             "roll",
             "pool",
         ]
+
+
+def test_a_wrong_set_up_is_told_before_discord_is_asked(monkeypatch):
+    monkeypatch.setattr("discord.utils.setup_logging", lambda: None)
+    monkeypatch.setattr("os.environ", {"HOST_LINK": "nowhere", "DISCORD_TOKEN": ""})
+    start = partial(runpy.run_path, ROOT / "examples/discord_bot.py", run_name="__main__")
+    with pytest.raises(SystemExit, match="Set BOT_SECRET first"):
+        start()
+    monkeypatch.setenv("BOT_SECRET", "s" * 32)
+    with pytest.raises(SystemExit, match="doesn't start with an http"):
+        start()

@@ -27,16 +27,17 @@ class Settings:
     def __post_init__(self) -> None:
         if bool(self.tls_cert) != bool(self.tls_key):
             raise InputError("--tls-cert and --tls-key go together: give both, or neither.")
-        if self.public_url is not None and not _is_address(self.public_url):
+        if self.public_url is not None and not _is_address(self.public_url.strip()):
+            address, mark, _ = self.public_url.partition("#")  # It may be a whole invite.
             raise InputError(
-                f'--public-url is "{self.public_url}", but must be an http or https address '
+                f'--public-url is "{address}{mark and "#…"}", but must be an http or https address '
                 "such as https://example.org/dice, with no ? or #."
             )
 
     @property
     def address(self) -> str | None:
         """The public address, ending in "/"."""
-        return self.public_url and f"{self.public_url.rstrip('/')}/"
+        return self.public_url and f"{self.public_url.strip().rstrip('/')}/"
 
     @property
     def listens_everywhere(self) -> bool:

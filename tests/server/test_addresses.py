@@ -37,6 +37,11 @@ def test_which_addresses_are_local():
     assert {url: is_local(url) for url in vectors("addresses")} == vectors("addresses")
 
 
+def test_an_invite_given_as_the_public_url_is_not_repeated():
+    with pytest.raises(rollseal.InputError, match=r'is "https://example\.org/#…", but'):
+        settings(public_url="https://example.org/#token=hush&key=00")
+
+
 def test_the_guess_is_of_the_protocol_that_is_served(own_addresses):
     assert addresses.announced(settings(host="0.0.0.0"), 1) == "http://192.168.1.20:1/"
     assert addresses.announced(settings(host="::"), 1) == "http://[fd00::20]:1/"

@@ -80,7 +80,9 @@ async def test_a_sqlite_ledger_moves_to_postgres_unchanged(served, postgres, dia
     migrate = "migrate", "--data", served.data, "--database", url
     assert "already using" in rollseal_command(*migrate).stderr
     served.kill()
-    assert "Copied 2 entries" in rollseal_command(*migrate).stdout
+    told = rollseal_command(*migrate).stdout
+    assert "Copied 2 entries" in told
+    assert f"--data {served.data}" in told.partition(" serve ")[2]
     assert "already holds a ledger" in rollseal_command(*migrate).stderr
     gm = await dial(served.start("--database", url).gm)
     assert await gm.ledger() == before

@@ -45,9 +45,10 @@ def passing(server, lines=WEBSOCKETS):
 
 
 def test_it_tells_a_gm_in_words(plain, run):
-    told = " ".join(run("doctor", stdin=f"<{plain.gm}>\r\n").out.split())
+    told = " ".join(run("doctor", stdin=f"<{plain.gm[:72]}\r\n{plain.gm[72:]}>\r\n").out.split())
     assert "OK The live connection works, and lets in “GM” at “Table 1”." in told
     assert "NOTE This invite works only on the server's own computer. What to do:" in told
+    assert told.endswith("It works, but only on this computer.")
     assert "token" not in told
     assert "lets in the host" in run("doctor", "--invite", plain.host).out
     assert "double quotes" in run("doctor", plain.gm.partition("&")[0], status=2).err
@@ -138,17 +139,39 @@ def test_invites_that_get_nowhere(plain, doctor):
     assert "another --data folder" in amiss["key"]
 
 
-def test_names_on_a_home_network(plain, doctor, monkeypatch):
+@pytest.fixture
+def attic(monkeypatch):
+    """A name on a home network, for this computer."""
     look_up = socket.getaddrinfo
 
     def at_home(host, *arguments, **options):
-        if host != "attic.lan":
+        if host not in ("attic.lan", "127.0.0.1"):
             raise socket.gaierror
         return look_up("127.0.0.1", *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", at_home)
     monkeypatch.setenv("no_proxy", "*")
+
+
+def test_names_on_a_home_network(plain, doctor, attic):
     amiss = doctor(plain.gm.replace("127.0.0.1", "attic.lan"), status=0)
     assert list(amiss) == ["address", "https"]
     assert "only on the server's own network" in amiss["address"]
     assert "by the name atic.lan" in doctor(plain.gm.replace("127.0.0.1", "atic.lan"))["page"]
+
+
+def test_a_guess_at_the_address_is_only_for_a_local_invite(plain, doctor, attic):
+    told = json.loads(fetch(f"{plain.url}page/address").body)
+    guess = json.dumps(told | {"url": "http://192.168.1.20:8765/"})
+    with nginx(f"{passing(plain)} location /page/address {{ return 200 '{guess}'; }}") as url:
+        assert "192.168.1.20" in doctor(at(url, plain))["address"]
+        named = url.replace("127.0.0.1", "attic.lan")
+        assert "192.168.1.20" not in doctor(at(named, plain))["address"]
+
+
+def test_a_prefix_that_is_not_ascii_from_a_windows_file(doctor, tmp_path):
+    port = free_port()
+    public = {"ROLLSEAL_PUBLIC_URL": f"http://127.0.0.1:{port}/würfel\r"}
+    with ServerProcess(tmp_path, port=port, env=public) as server:
+        assert server.gm.startswith(f"http://127.0.0.1:{port}/würfel/#token=")
+        assert list(doctor(server.gm, status=0)) == ["address"]

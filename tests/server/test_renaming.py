@@ -88,6 +88,7 @@ def test_the_commands_tell_namesakes_apart(served, run):
     twin = run("table", "create", "The Marches", "--json", *host).json()["table"]["id"]
     assert twin in run("table", "list", *host).out
     assert twin in run("table", "rename", "X", "--table", "the marches", *host, status=2).err
+    assert twin in run("table", "rename", "The Marches", "--table", twin[:6], *host).out
     with rollseal.connect_blocking(served.gm) as table:
         assert table.rename_table(twin) == table.table
     renamed = run("table", "rename", "Sunday", "--table", twin, "--json", *host).json()

@@ -11,9 +11,11 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from functools import reduce
 from http.client import HTTPException, InvalidURL
 from ipaddress import ip_address
-from typing import Literal
+from operator import getitem
+from typing import Any, Literal
 from urllib.parse import urljoin, urlsplit
 
 from msgspec import Struct
@@ -50,7 +52,7 @@ def diagnose(invite: Invite) -> Iterator[Finding]:
     yield (opened := _page(url, page))
     if opened.result == "problem":
         return
-    public = _read(f"{url}page/address", "url") or url
+    public = _public_address(url)
     yield _address(url, public)
     yield (key := _key(invite))
     if key.result != "problem":
@@ -123,8 +125,16 @@ def _page(url: str, page: Fetched) -> Finding:
     return Finding("page", "problem", fault, fix)
 
 
+def _public_address(url: str) -> str:
+    """Where the table page's invites lead."""
+    told = _json(f"{url}page/address")
+    if _at(told, "is_guess") and not is_local(url):
+        return url
+    return _text(told, "url") or url
+
+
 def _address(url: str, public: str) -> Finding:
-    if not _is_same(url, public):
+    if not _is_same_place(url, public):
         fault = f"This invite is for {url} but the server gives its address as {public}"
         fix = (
             "Open the invite, and make new ones there for your players. They get the server's "
@@ -145,7 +155,7 @@ def _address(url: str, public: str) -> Finding:
 
 
 def _key(invite: Invite) -> Finding:
-    shown = _read(f"{invite.url}.well-known/jwks.json", "keys", 0, "kid")
+    shown = _text(_json(f"{invite.url}.well-known/jwks.json"), "keys", 0, "kid")
     if shown is None:
         fault = "The server's key can't be fetched, so links to rolls can't be checked."
         fix = f"Have the proxy pass on {invite.url}.well-known/jwks.json too."
@@ -209,9 +219,9 @@ def _different_server(check: Check) -> Finding:
 
 
 def _manifest(url: str, public: str) -> Finding:
-    download = _read(f"{url}foundry/module.json", "download")
+    download = _text(_json(f"{url}foundry/module.json"), "download")
     if download and not any(
-        _is_same(download, f"{each}foundry/module.zip") for each in (url, public)
+        _is_same_place(download, f"{each}foundry/module.zip") for each in (url, public)
     ):
         fault = f"Foundry would look for its module at {download} which is the wrong place."
         return Finding("manifest", "problem", fault, f"{_RESTART}, plus --public-url {url}")
@@ -257,18 +267,25 @@ def _found(url: str) -> Fetched | None:
     return None
 
 
-def _read(url: str, *path: str | int) -> str | None:
-    """One piece of text from a JSON answer, which may be of any shape."""
+def _json(url: str) -> object:
     if fetched := _found(url):
-        with suppress(ValueError, LookupError, TypeError, RecursionError):
-            value = json.loads(fetched.body)
-            for step in path:
-                value = value[step]
-            return value if isinstance(value, str) else None
+        with suppress(ValueError, RecursionError):
+            return json.loads(fetched.body)
     return None
 
 
-def _is_same(one: str, other: str) -> bool:
+def _at(answer: Any, *path: str | int) -> object:
+    """One piece of a JSON answer, which may be of any shape."""
+    with suppress(LookupError, TypeError):
+        return reduce(getitem, path, answer)
+    return None
+
+
+def _text(answer: object, *path: str | int) -> str | None:
+    return found if isinstance(found := _at(answer, *path), str) else None
+
+
+def _is_same_place(one: str, other: str) -> bool:
     def place(url: str) -> tuple[object, ...]:
         parts = urlsplit(url)
         usual_port = 443 if parts.scheme == "https" else 80

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import typer
 
 from rollseal.errors import InputError
-from rollseal.invites import Invite
+from rollseal.invites import Invite, is_local
 from rollseal.text import count
 from rollseal_server.cli.options import Json, OptionalInvite
 from rollseal_server.cli.output import out, say, say_json
@@ -45,15 +45,17 @@ def doctor(
         say_json({"ok": not problems, "findings": findings})
     else:
         say()
-        say(_conclusion(problems), "bold")
+        say(_conclusion(problems, parsed.url), "bold")
     raise typer.Exit(3 if problems else 0)
 
 
 def _ask() -> str:
     """A pasted invite needs no quotes, which Windows is strict about."""
+    read = sys.stdin.buffer.read  # In a file or a pipe, it may be wrapped over lines.
     if sys.stdin.isatty():
         print("Paste an invite, and press Enter: ", end="", file=sys.stderr, flush=True)
-    if pasted := sys.stdin.buffer.readline(4096).decode("utf-8-sig", "replace").strip():
+        read = sys.stdin.buffer.readline
+    if pasted := read(4096).decode("utf-8-sig", "replace").strip():
         return pasted
     raise InputError('Give an invite, as in: rollseal doctor "http://host:8765/#token=…&key=…"')
 
@@ -78,7 +80,9 @@ def _say_wrapped(mark: str, text: str, style: str | None) -> None:
         say(line, style)
 
 
-def _conclusion(problems: int) -> str:
+def _conclusion(problems: int, url: str) -> str:
     if problems:
         return f"Found {count(problems, 'problem')}. Start from the top, and then run this again."
+    if is_local(url):
+        return "It works, but only on this computer."
     return "It works from this computer. Have a player try too: a firewall may stop them."

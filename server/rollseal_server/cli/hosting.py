@@ -163,11 +163,15 @@ def backup(
     """Copy the ledger and the secret. The server may be running."""
     entries = backups.back_up(Settings(data=data, database=database), destination)
     say(f"Saved {count(entries, 'entry', 'entries')} and the secret. Keep the folder private.")
-    say(f"To restore it: {serve_command({'--data': destination})}")
+    say("To restore it, start with your usual options, but this --data:")
+    say(f"  {serve_command({'--data': destination})}")
 
 
-def migrate(database: Annotated[str, _DATABASE], data: Data = DEFAULT_DATA) -> None:
+def migrate(
+    context: typer.Context, database: Annotated[str, _DATABASE], data: Data = DEFAULT_DATA
+) -> None:
     """Copy a stopped server's SQLite ledger into an empty PostgreSQL database."""
     entries = asyncio.run(backups.migrate(data, database))
-    say(f"Copied {count(entries, 'entry', 'entries')}. From now on, serve with this --database.")
-    say(f"Every node needs the secret that is in {data}.")
+    say(f"Copied {count(entries, 'entry', 'entries')}. Every node needs the secret in {data}.")
+    say("From now on, start with your usual options, and these:")
+    say(f"  {serve_command(options_in_use(context))}")

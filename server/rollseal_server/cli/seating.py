@@ -17,6 +17,9 @@ from rollseal_server.cli.output import say, say_json, say_table
 T = TypeVar("T")
 Named = TypeVar("Named", Table, SeatStatus)
 
+_SHORT_ID = 6
+"""As much of an id as the table page shows beside a name that two tables share."""
+
 table_app = typer.Typer(no_args_is_help=True, help="Make, list and rename tables.")
 seat_app = typer.Typer(no_args_is_help=True, help="Seat players, and replace or revoke invites.")
 
@@ -35,7 +38,7 @@ def create_table(name: _Name, invite: RequiredInvite, as_json: Json = False) -> 
     if as_json:
         say_json({"table": table, "seat": gm.seat, "role": gm.role, "invite": gm.invite})
     else:
-        say(f'Made the table "{table.name}".')
+        say(f'Made the table "{table.name}" ({table.id}).')
         _hand_over(gm, as_json)
 
 
@@ -138,6 +141,8 @@ def _pick(what: str, wanted: str | None, among: Sequence[Named]) -> Named:
     # An id comes first, or a table that was named after another's id would put it out of reach.
     found = [each for each in among if each.id == word]
     found = found or [each for each in among if each.name.casefold() == word]
+    if not found and len(word) >= _SHORT_ID:
+        found = [each for each in among if each.id.startswith(word)]
     if len(found) == 1:
         return found[0]
     given = "missing" if wanted is None else f'"{wanted}"'

@@ -42,7 +42,11 @@ def asked(settings: Settings, headers: Headers) -> str | None:
 
 
 def for_invites(settings: Settings, headers: Headers, port: int) -> str | None:
-    """An address that is better for invites than the one that a page is open at, if any is."""
+    """An address that is better for invites than the one that a page is open at, if any is.
+
+    A proxy that sends no `Host` looks like a visitor from this computer, so a guess is only for an
+    asker who knows that their own address is local.
+    """
     if settings.address:
         return settings.address
     here = asked(settings, headers)

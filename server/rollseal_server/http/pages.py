@@ -8,7 +8,8 @@ from functools import cache
 from hashlib import sha256
 from http import HTTPStatus
 from pathlib import Path
-from urllib.parse import urlsplit
+from string import punctuation
+from urllib.parse import quote, urlsplit
 
 import msgspec
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -80,7 +81,8 @@ def _not_found() -> Response:
 class Pages:
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._prefix = urlsplit(node.settings.public_url or "").path.rstrip("/")
+        prefix = urlsplit(node.settings.address or "").path.rstrip("/")
+        self._prefix = quote(prefix, punctuation)  # As a browser sends it.
         self._drawing = Pace(SEAT_SHARE)
 
     async def __call__(self, connection: ServerConnection, request: Request) -> Response | None:
@@ -133,7 +135,8 @@ class Pages:
                 url = await asyncio.to_thread(
                     addresses.for_invites, node.settings, request.headers, port
                 )
-                return _response(HTTPStatus.OK, msgspec.json.encode({"url": url}), _TYPES[".json"])
+                found = {"url": url, "is_guess": not node.settings.address}
+                return _response(HTTPStatus.OK, msgspec.json.encode(found), _TYPES[".json"])
             case "/page/qr-code":
                 return await self._qr_code(request)
         return _not_found()

@@ -37,5 +37,5 @@ def lost_ledger(settings: Settings) -> InputError:
     return InputError(
         f"The ledger is empty, but {settings.data} belongs to a server that had one. Put the "
         "ledger back from a backup, or give the right --database. To begin again with no tables "
-        "and the same key, start once with --restored."
+        "and the same key, add --restored to this command, once."
     )
