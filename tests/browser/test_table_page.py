@@ -35,9 +35,15 @@ async def write(page, **fields):
         await box.first.fill(str(value))
 
 
+async def press(scope, name):
+    """On purpose: any key in between shows that this is not the second half of a double tap."""
+    await button(scope, name).page.keyboard.press("Shift")
+    await button(scope, name).click()
+
+
 async def roll(page, seq, **fields):
     await write(page, **fields)
-    await button(page, "Roll").click()
+    await press(page, "Roll")
     await expect(entry(page, seq)).to_be_visible()
     await expect(button(page, "Roll")).not_to_have_attribute("aria-busy", "true")
 
@@ -70,7 +76,7 @@ async def test_a_gm_invites_a_player_who_rolls_each_system(site, table, visit):
     await pick(ana, "Traveller")
     await roll(ana, 4, Level=2, Modifiers="+1, smoke −2")
     await pick(ana, "Victory goal")
-    await ana.get_by_role("combobox", name="Situation").select_option(label="Hard −2")
+    await ana.get_by_role("combobox", name="Situation").select_option(label="Hard −2: poor light")
     await roll(ana, 5, Characteristic=7, Modifiers="1")
     await pick(ana, "Victory pool")
     await roll(ana, 6, Skill=6, Wyrd_to_spend=2)

@@ -15,6 +15,7 @@ from rollseal.formulas.results import (
     add_up,
     count_sets,
     dress,
+    drop,
     mark_counted,
     pool_results,
     revalue,
@@ -77,17 +78,27 @@ class Evaluator:
         return total
 
     def _pool(self, node: tree.Pool) -> float:
-        return self._pooled(node, [self.total(member) for member in node.members])
+        totals, dice = [], []
+        for member in node.members:
+            start = len(self._terms or ())
+            totals.append(self.total(member))
+            dice.append([die for term in (self._terms or ())[start:] for die in term.results])
+        return self._pooled(node, totals, dice)
 
     def _heap(self, node: tree.Heap) -> float:
         dice = [die for term in node.terms for die in self._throw(term).results if die.active]
         bonus = self.total(node.bonus)
-        return self._pooled(node, [die.value + bonus for die in dice])
+        return self._pooled(node, [die.value + bonus for die in dice], [[die] for die in dice])
 
-    def _pooled(self, node: tree.Pool | tree.Heap, totals: list[float]) -> float:
+    def _pooled(
+        self, node: tree.Pool | tree.Heap, totals: list[float], dice: list[list[Result]]
+    ) -> float:
+        """For each member, `dice` has those that are shown as dropped if it is."""
         term = TermResult(node.text, "", pool_results(totals, node.modifiers))
         if self._terms is not None:
             self._terms.append(term)
+            for member, own in zip(term.results, dice, strict=True):
+                drop(() if member.active else own)
         term.total = add_up(term.results)
         return term.total
 

@@ -29,14 +29,19 @@ class Result(Struct, gc=False):
 _FACE = operator.attrgetter("face")
 
 
+def drop(results: Iterable[Result]) -> None:
+    for result in results:
+        if result.active:
+            result.active = False
+            result.marks += ("dropped",)
+
+
 def select(results: list[Result], modifier: m.Select) -> None:
     active = [result for result in results if result.active]
     number, highest = modifier.discards(len(active))
     # The sort is stable either way round, so the earliest of equal dice goes first.
     active.sort(key=_FACE, reverse=highest)
-    for result in active[:number]:
-        result.active = False
-        result.marks += ("dropped",)
+    drop(active[:number])
 
 
 def picked(results: list[Result], test: m.Condition, ranks: m.Ranks | None, top: int) -> set[int]:
@@ -55,10 +60,7 @@ def picked(results: list[Result], test: m.Condition, ranks: m.Ranks | None, top:
 
 def sift(results: list[Result], modifier: m.Sift, top: int) -> None:
     found = picked(results, modifier.test, modifier.ranks, top)
-    for index in set(range(len(results))) - found if modifier.keeps else found:
-        if (result := results[index]).active:
-            result.active = False
-            result.marks += ("dropped",)
+    drop(result for index, result in enumerate(results) if (index in found) != modifier.keeps)
 
 
 def sets_of(results: list[Result], modifier: m.Sets, top: int) -> list[list[Result]]:

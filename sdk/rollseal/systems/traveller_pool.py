@@ -183,7 +183,8 @@ class TravellerPoolSystem(System[TravellerPool, TravellerPoolOutcome]):
             if kept := face in wanted:
                 wanted.remove(face)
             dice.append(Die("d6", face, face, kept, () if kept else ("dropped",)))
-        return (Term(f"{len(dice)}d6", "", tuple(dice), outcome.total),)
+        label = f"net modifier {outcome.modifier:+}, {outcome.band.replace('-', ' ')}"
+        return (Term(f"{len(dice)}d6", label, tuple(dice), outcome.total),)
 
     def explain(
         self, check: TravellerPool, outcome: TravellerPoolOutcome, steps: Sequence[Step]

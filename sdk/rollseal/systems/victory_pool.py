@@ -188,6 +188,17 @@ def _replaced(
     return [faces[:-1] for faces in shown]
 
 
+def _chain(faces: Sequence[int], *, kept: bool) -> list[Die]:
+    """A die, and those that its explosions added."""
+    marks: tuple[Mark, ...] = () if kept else ("dropped",)
+    exploded = [Die("d20", face, face, kept, ("exploded", *marks)) for face in faces[:-1]]
+    return [*exploded, Die("d20", faces[-1], faces[-1], kept, marks)]
+
+
+def _term(dice: Sequence[Die], label: str = "") -> Term:
+    return Term(f"{len(dice)}d20", label, tuple(dice), sum(die.value for die in dice if die.kept))
+
+
 @register
 class VictoryPoolSystem(System[VictoryPool, VictoryPoolOutcome]):
     def validate(self, check: VictoryPool) -> None:
@@ -251,16 +262,15 @@ class VictoryPoolSystem(System[VictoryPool, VictoryPoolOutcome]):
     def terms(
         self, check: VictoryPool, outcome: VictoryPoolOutcome, steps: Sequence[Step]
     ) -> tuple[Term, ...]:
+        """Explosions stand apart, so that the die which a choice calls the third is the third."""
         best = outcome.dice.index(max(outcome.dice, key=sum))
-        dice, replaced = [], _replaced(check, outcome, steps)
+        firsts, explosions, replaced = [], [], _replaced(check, outcome, steps)
         for index, faces in enumerate(outcome.dice):
-            kept = check.combine == "sum" or index == best
-            for position, face in enumerate(faces, 1):
-                marks: tuple[Mark, ...] = ("exploded",) if position < len(faces) else ()
-                marks += () if kept else ("dropped",)
-                earlier = tuple(replaced[index]) if position == 1 else ()
-                dice.append(Die("d20", face, face, kept, marks, earlier))
-        return (Term(f"{_size(check)}d20", "", tuple(dice), outcome.total - _bonus(check)),)
+            first, *added = _chain(faces, kept=check.combine == "sum" or index == best)
+            firsts.append(replace(first, replaced=tuple(replaced[index])))
+            if added:
+                explosions.append(_term(added, f"added to die {index + 1}"))
+        return (_term(firsts), *explosions)
 
     def explain(
         self, check: VictoryPool, outcome: VictoryPoolOutcome, steps: Sequence[Step]

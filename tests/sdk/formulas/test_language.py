@@ -206,7 +206,8 @@ def test_bad_data(formula, data, words):
         ("1d6cs>4xo", ["1d6cs>4xo: 6 (counted, exploded), 1 = 1"]),
         ("1d6cs>4xocs>4", ["1d6cs>4xocs>4: 6 (exploded, counted), 1 = 1"]),
         ("2d6min3", ["2d6min3: 6, 1 (as 3) = 9"]),
-        ("{1d6,2}kl", ["1d6: 6 = 6", "{1d6,2}kl: 6 (dropped), 2 = 2"]),
+        ("{1d6,2}kl", ["1d6: 6 (dropped) = 6", "{1d6,2}kl: 6 (dropped), 2 = 2"]),
+        ("{1d6,2}kh", ["1d6: 6 = 6", "{1d6,2}kh: 6, 2 (dropped) = 6"]),
     ],
 )
 def test_the_breakdown(formula, terms):

@@ -70,7 +70,7 @@ export class Characters {
   }
 
   /**
-   * Note what a character is about to roll with. Modifiers belong to the moment, and are left out.
+   * Note what a character is about to roll with. Modifiers and text belong to the moment.
    * @param {string} name
    * @param {Manifest} manifest
    * @param {Typed} typed Only what the roller typed, and not what a call settled.
@@ -83,7 +83,7 @@ export class Characters {
     for (const { type, names, points } of fields) {
       const amount = parseInt(typed[names[0]]);
       if (points && amount >= 0) [character.points[points], character.seq] = [amount, seq];
-      if (points || type === "modifiers") delete numbers[names[0]];
+      if (points || type === "modifiers" || type === "text") delete numbers[names[0]];
     }
     const others = kept.characters.filter((each) => each !== character);
     this.#store.set({ ...kept, characters: [character, ...others].slice(0, MOST_CHARACTERS) });

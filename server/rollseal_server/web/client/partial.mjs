@@ -14,7 +14,8 @@ export { partialOf } from "./forms.mjs";
  */
 export function isSettled(partial, field) {
   const value = valueAt(partial, field);
-  return value === null || (value !== undefined && typeof value !== "object");
+  if (value === null || partial[field.path[0]] === null) return true;
+  return value !== undefined && typeof value !== "object";
 }
 
 /**

@@ -7,7 +7,7 @@ import { drawTerm } from "./dice.mjs";
 import { h } from "./dom.mjs";
 import { decimal, sentenceCase, when } from "./words.mjs";
 
-/** @import { Detail, Manifest, Roll } from "../client/rollseal.mjs" */
+/** @import { Check, Detail, Manifest, Roll } from "../client/rollseal.mjs" */
 /** @import { RollRecord, Seat, SealedRecord } from "../client/records.mjs" */
 
 /** @type {Record<string, string>} */
@@ -38,7 +38,6 @@ export function rollCard(record, detail, systems, withLinks = (text) => [text]) 
   const context = [
     choice && `${sentenceCase(choice.type)} after #${parent}`,
     ...asked(roll, systems),
-    ...spent,
   ];
   return h(
     "article",
@@ -56,6 +55,7 @@ export function rollCard(record, detail, systems, withLinks = (text) => [text]) 
         roll.steps.every(({ dice }) => !dice.length) &&
           h("p", { class: "note" }, "The server drew no dice for this."),
         h("div", { class: "terms" }, terms.map(drawTerm)),
+        spent.length > 0 && h("p", { class: "spent" }, spent.join(" · ")),
       ),
       typeof result === "number" && h("strong", { class: "total" }, decimal(result)),
     ),
@@ -125,6 +125,16 @@ function heading(record) {
 }
 
 /**
+ * What a call or a follow-up settles.
+ * @param {Check} check
+ * @param {Manifest[]} systems
+ */
+export function termsOf(check, systems) {
+  const manifest = manifestOf(systems, check.kind);
+  return [manifest?.title ?? check.kind, ...inWords(manifest, check)].join(" · ");
+}
+
+/**
  * @param {Roll} roll
  * @param {Manifest[]} systems
  */
@@ -134,7 +144,7 @@ function asked({ check }, systems) {
   }
   const manifest = manifestOf(systems, check.kind);
   if (manifest?.dialect) return facts(check.data ?? {});
-  return [manifest?.title ?? check.kind, ...inWords(manifest, check)];
+  return [termsOf(check, systems)];
 }
 
 /** @param {string} formula Anyone can type what looks like a result. */

@@ -16,27 +16,47 @@ export function barChart(bars, caption, band) {
   const reading = h("figcaption", {}, caption);
   const stride = Math.ceil(bars.length / MAX_NAMES) * (bars.some(isLongName) ? 2 : 1);
   const columns = bars.map((bar, index) => {
-    const column = h(
-      "div",
-      { class: "bar", onpointerenter: () => (reading.textContent = bar.reading) },
-      index % stride === 0 && h("span", {}, bar.name),
-    );
+    const column = h("div", { class: "bar" }, index % stride === 0 && h("span", {}, bar.name));
     column.style.setProperty("--size", `${bar.size / top}`);
     return column;
   });
   const plot = h(
     "div",
-    {
-      class: "plot",
-      role: "img",
-      "aria-label": bars.map((bar) => bar.reading).join(". "),
-      onpointerleave: () => (reading.textContent = caption),
-    },
+    { class: "plot", role: "img", "aria-label": bars.map((bar) => bar.reading).join(". ") },
     columns,
   );
+  // An unseen slider over the bars lets the keyboard pick one.
+  const slider = h("input", {
+    type: "range",
+    max: bars.length - 1,
+    value: 0,
+    "aria-label": caption,
+  });
+
+  /** @param {number} [chosen] */
+  function read(chosen = -1) {
+    reading.textContent = bars[chosen]?.reading ?? caption;
+    slider.ariaValueText = bars[slider.valueAsNumber].reading;
+    columns.forEach((column, index) => column.classList.toggle("read", index === chosen));
+  }
+
+  /** @param {PointerEvent} event */
+  function point({ clientX }) {
+    const { left, width } = plot.getBoundingClientRect();
+    read(Math.floor(((clientX - left) / width) * bars.length));
+  }
+
+  plot.onpointerdown = plot.onpointermove = point;
+  // A finger leaves as it lifts, and its reading must outlast that.
+  plot.onpointerleave = ({ pointerType }) => pointerType === "mouse" && read();
+  slider.onfocus = slider.oninput = (event) => (
+    event.stopPropagation(),
+    read(slider.valueAsNumber)
+  );
+  slider.onblur = () => read();
   plot.style.setProperty("--low", `${(band?.[0] ?? 0) / top}`);
   plot.style.setProperty("--high", `${(band?.[1] ?? 0) / top}`);
-  return h("figure", { class: "chart" }, plot, reading);
+  return h("figure", { class: "chart" }, slider, plot, reading);
 }
 
 /** @param {Bar} bar */

@@ -1,114 +1,170 @@
-/** Where a roll is made: its check, who may see it, the button, and the odds. */
+/** Where a roll is made: its character, its check, who may see it, the button, and the odds. */
 
-import { offered } from "../client/forms.mjs";
-import { RollsealError } from "../client/rollseal.mjs";
-import { field, fill, h, switcher } from "./dom.mjs";
-import { systemEditor } from "./editors.mjs";
-import { explain, whileBusy } from "./feedback.mjs";
-import { formulaEditor } from "./formula.mjs";
+import { unattended } from "../client/partial.mjs";
+import { field, h, switcher, switchTo } from "./dom.mjs";
+import { FieldError, submitting } from "./feedback.mjs";
 import { oddsView } from "./odds.mjs";
+import { Sheet } from "./sheet.mjs";
+import { Systems } from "./systems.mjs";
 
-/** @import { Client, Entry, Visibility } from "../client/rollseal.mjs" */
-
-const MOST_TIMES = 20;
+/** @import { Check, Entry, Visibility } from "../client/rollseal.mjs" */
+/** @import { Typed } from "../client/forms.mjs" */
+/** @import { Room } from "./room.mjs" */
 
 /**
- * @param {Client} client
- * @param {import("./roller.mjs").Roller} roller
- * @param {(entry: Entry) => void} onRolled
+ * @typedef {object} Draft All that the form holds.
+ * @property {string} kind
+ * @property {Record<string, Typed>} typed By kind.
+ * @property {string} actor
+ * @property {string} label
+ * @property {Visibility} visibility
+ *
+ * @typedef {{seq: number, check: Check}} Asked The call or the roll that is answered, and its terms.
  */
-export function composer(client, roller, onRolled) {
-  /** @type {Record<string, import("./editors.mjs").Editor>} */
-  const editors = {};
-  /** @type {Record<string, string>} */
-  const titles = {};
-  for (const manifest of offered(client.systems)) {
-    editors[manifest.kind] =
-      manifest.kind === "formula" ? formulaEditor(client) : systemEditor(manifest);
-    titles[manifest.kind] = manifest.title;
+
+const MOST_TIMES = 20;
+const PLAYED = "This roll is blind, so its choices are made for you.";
+const DEAD_END = "This roll is blind, so nobody can make any choice that it offers.";
+const AUDIENCES = {
+  gm: { public: "Everyone", gm: "GMs only" },
+  player: { public: "Everyone", gm: "GM and me", blind: "GM only (blind)" },
+};
+
+/** It fires "edited" whenever its draft may have changed, and "rolled" after a roll. */
+export class Composer extends EventTarget {
+  #room;
+  #asked;
+  #systems;
+  #sheet;
+  #odds;
+  #audience;
+  #label = h("input", { maxlength: 200, placeholder: "Optional" });
+  #times = h("input", { type: "number", min: 1, max: MOST_TIMES, value: 1, required: true });
+  #blind = h("p", { class: "note", role: "status" });
+  #button = h("button", { class: "primary large" }, "Roll");
+
+  /**
+   * @param {Room} room
+   * @param {Asked} [asked]
+   */
+  constructor(room, asked) {
+    super();
+    const { client, roller } = (this.#room = room);
+    this.#asked = asked;
+    this.#systems = new Systems(client, { settled: asked?.check });
+    this.#sheet = new Sheet(room, this.#systems, {
+      draft: () => this.draft,
+      fill: (draft) => this.fill(draft),
+      ready: () => this.#button.focus(),
+    });
+    this.#odds = oddsView(client, this.#systems, () => this.#read());
+    const audiences = AUDIENCES[client.role === "gm" ? "gm" : "player"];
+    this.#audience = switcher("Who sees it", audiences, () => {});
+    this.element = h(
+      "form",
+      // The editors name their own faults: the browser can't point at a field that is folded away.
+      {
+        class: "composer stack",
+        "aria-label": asked ? "Your answer" : "Make a roll",
+        novalidate: true,
+        oninput: () => this.#edited(),
+        onsubmit: (event) => (event.preventDefault(), this.#submit(() => this.#roll())),
+      },
+      this.#sheet.shortcuts,
+      this.#systems.element,
+      h(
+        "div",
+        { class: "fields" },
+        field("What for", this.#label),
+        field("Character", this.#sheet.actor),
+      ),
+      h(
+        "div",
+        { class: "field" },
+        h("span", { "aria-hidden": "true" }, "Who sees it"),
+        this.#audience,
+      ),
+      this.#blind,
+      !asked && roller.option,
+      h("div", { class: "fields with-extra" }, this.#button, !asked && field("Times", this.#times)),
+      roller.waiting(),
+      !asked && this.#sheet.saver(this.#label),
+      this.#odds.element,
+    );
+    this.#edited();
   }
 
-  let editor = editors.formula;
-  let visibility = "public";
-  const label = h("input", { maxlength: 200, placeholder: "Optional" });
-  const actor = h("input", { maxlength: 100, placeholder: "Optional" });
-  const times = h("input", { type: "number", min: 1, max: MOST_TIMES, value: 1, required: true });
-  const button = h("button", { class: "primary large" }, "Roll");
-  const problem = h("p", { class: "problem", role: "alert" });
-  const odds = oddsView(client, () => editor);
-
-  /** @param {string} kind */
-  function edit(kind) {
-    editor = editors[kind];
-    for (const { element } of Object.values(editors)) element.hidden = element !== editor.element;
-  }
-
-  function edited() {
-    problem.textContent = "";
-    odds.refresh();
-  }
-
-  async function roll() {
-    const check = editor.read();
-    if (!check) throw new RollsealError("bad_check", "Write a formula first, or pick a die.");
-    if (!times.validity.valid) {
-      throw new RollsealError("bad_request", `Times must be from 1 to ${MOST_TIMES}.`);
-    }
-    const about = {
-      label: label.value.trim(),
-      actor: actor.value.trim(),
-      visibility: /** @type {Visibility} */ (visibility),
+  /** @returns {Draft} */
+  get draft() {
+    const { editors, editor } = this.#systems;
+    const chosen = /** @type {HTMLInputElement} */ (this.#audience.querySelector(":checked"));
+    return {
+      kind: editor.kind(),
+      typed: Object.fromEntries([...editors].map(([kind, each]) => [kind, each.typed()])),
+      actor: this.#sheet.actor.value.trim(),
+      label: this.#label.value.trim(),
+      visibility: /** @type {Visibility} */ (chosen.value),
     };
-    for (let left = times.valueAsNumber; left > 1; left--)
-      onRolled(await roller.roll(check, about));
-    return roller.roll(check, about);
   }
 
-  /** @param {Promise<Entry>} rolling */
-  function report(rolling) {
-    problem.textContent = "";
-    return rolling.then(onRolled, (error) => fill(problem, explain(error)));
+  /** @param {Partial<Draft>} draft */
+  fill({ kind, typed = {}, actor, label, visibility }) {
+    if (kind) this.#systems.show(kind);
+    if (label !== undefined) this.#label.value = label;
+    if (visibility) switchTo(this.#audience, visibility);
+    if (actor !== undefined) this.#sheet.become(actor);
+    for (const [each, texts] of Object.entries(typed)) this.#sheet.write(each, texts);
+    this.#edited();
   }
 
-  /** @param {SubmitEvent} event */
-  function submit(event) {
-    event.preventDefault();
-    whileBusy(button, () => report(roll()));
+  /** Finish what this tab had under way before it was reloaded. */
+  resume() {
+    const resumed = this.#room.roller.resume();
+    const shown = resumed.map(async (rolling) => this.#room.showOwn(await rolling));
+    if (resumed.length) this.#submit(() => Promise.all(shown));
   }
 
-  edit("formula");
-  whileBusy(button, () => Promise.all(roller.resume().map(report)));
-  /** @type {Record<string, string>} */
-  const audiences =
-    client.role === "gm"
-      ? { public: "Everyone", gm: "GMs only" }
-      : { public: "Everyone", gm: "GM and me", blind: "GM only (blind)" };
-  return h(
-    "form",
-    // The editors name their own faults: the browser can't point at a field that is folded away.
-    {
-      class: "panel composer stack",
-      "aria-label": "Make a roll",
-      novalidate: true,
-      onsubmit: submit,
-    },
-    h(
-      "div",
-      { class: "stack", oninput: edited },
-      switcher("Game system", titles, edit),
-      Object.values(editors).map(({ element }) => element),
-    ),
-    h("div", { class: "fields" }, field("What for", label), field("Character", actor)),
-    h(
-      "div",
-      { class: "field" },
-      h("span", { "aria-hidden": "true" }, "Who sees it"),
-      switcher("Who sees it", audiences, (chosen) => (visibility = chosen)),
-    ),
-    roller.option,
-    h("div", { class: "fields with-extra" }, button, field("Times", times)),
-    roller.waiting,
-    problem,
-    odds.element,
-  );
+  #edited() {
+    const { editor, manifest } = this.#systems;
+    const { check, isDeadEnd } = this.#suited({ kind: editor.kind() });
+    this.#blind.textContent = isDeadEnd ? DEAD_END : PLAYED;
+    this.#blind.hidden = !manifest.has_choices || !(isDeadEnd || check.auto);
+    this.#odds.refresh();
+    this.dispatchEvent(new Event("edited"));
+  }
+
+  #read() {
+    return this.#suited(this.#systems.editor.read()).check;
+  }
+
+  /** @param {Check} check */
+  #suited(check) {
+    if (this.draft.visibility !== "blind") return { check, isDeadEnd: false };
+    return unattended(this.#systems.manifest, check, this.#asked?.check);
+  }
+
+  /** @param {() => Promise<unknown>} work */
+  #submit(work) {
+    const { editor } = this.#systems;
+    submitting(this.#button, () => work().catch((error) => Promise.reject(editor.place(error))));
+  }
+
+  async #roll() {
+    const { actor, label, visibility } = this.draft;
+    const about = { actor, label, visibility, answers: this.#asked?.seq };
+    if (!this.#times.validity.valid) {
+      throw new FieldError(this.#times, `Times must be from 1 to ${MOST_TIMES}.`);
+    }
+    for (let left = this.#times.valueAsNumber; left > 0; left--) {
+      // It is read anew, since the roll before may have spent points.
+      const check = this.#read();
+      this.#sheet.keep();
+      const entry = await this.#room.roller.roll(check, about);
+      this.dispatchEvent(new Event("rolled"));
+      this.#room.showOwn(entry);
+    }
+    // Neither would be noticed on the next roll.
+    this.#times.value = "1";
+    if (this.draft.label === label) this.fill({ label: "" });
+  }
 }

@@ -54,11 +54,18 @@ function drawDice(dice) {
 }
 
 /** @param {Die} die */
-function drawDie({ name, face, value, kept = true, marks = [] }) {
+function drawDie({ name, face, value, kept = true, marks = [], replaced = [] }) {
   const adjusted = kept && value !== face && value !== 0 && !marks.includes("counted");
-  const notes = adjusted ? [...marks, `counts as ${value}`] : marks;
+  const notes = [
+    ...(replaced.length ? [`rerolled from ${replaced.join(" and ")}`] : []),
+    ...marks,
+    ...(adjusted ? [`counts as ${value}`] : []),
+  ];
   const description = [name ? `${name}: ${face}` : face, ...notes].join(", ");
-  const badge = adjusted ? decimal(value) : marks.map((mark) => BADGES[mark] ?? "").join("");
+  const badges = [...replaced.slice(-1).map(() => "rerolled"), ...marks].map(
+    (mark) => BADGES[mark],
+  );
+  const badge = adjusted ? decimal(value) : badges.join("");
   return h(
     "span",
     {

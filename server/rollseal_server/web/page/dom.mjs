@@ -68,6 +68,14 @@ export function switcher(name, captions, onChoose) {
 }
 
 /**
+ * @param {HTMLElement} strip A `switcher`, which keeps its choice if it has no such value.
+ * @param {string} value
+ */
+export function switchTo(strip, value) {
+  for (const radio of strip.querySelectorAll("input")) radio.checked ||= radio.value === value;
+}
+
+/**
  * @template {Element} Built
  * @param {Built} element
  * @param {Attributes} attributes

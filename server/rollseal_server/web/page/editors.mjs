@@ -1,50 +1,116 @@
 /** The controls in which a check is written, for a game system that is not a formula. */
 
-import { checkOf, readField, writeField } from "../client/forms.mjs";
-import { RollsealError } from "../client/rollseal.mjs";
-import { field, h } from "./dom.mjs";
+import { checkOf, partialOf, typedOf } from "../client/forms.mjs";
+import { completed, isSettled } from "../client/partial.mjs";
+import { control, fullCaption, rangeFault } from "./controls.mjs";
+import { h } from "./dom.mjs";
+import { FieldError, messageOf } from "./feedback.mjs";
 
-/** @import { Field, Manifest } from "../client/checks.mjs" */
+/** @import { Check, Manifest } from "../client/checks.mjs" */
+/** @import { Typed } from "../client/forms.mjs" */
+/** @import { Control } from "./controls.mjs" */
 
 /**
  * @typedef {object} Editor
  * @property {HTMLElement} element
- * @property {() => import("../client/rollseal.mjs").Check | null} read Null while it is empty.
- *   Throws for a field that can't be read.
- * @property {() => string} kind That of the check, even while it is empty.
+ * @property {() => string} kind
+ * @property {() => Check} read Throws for a field that can't be read.
+ * @property {() => Typed} typed All that is not locked.
+ * @property {(typed: Typed) => void} write Fields that it doesn't name stay as they are.
+ * @property {(error: unknown) => unknown} place A refusal of the check, as a `FieldError` in the
+ *   form's words. Any other error is given back.
  *
- * @typedef {{field: Field, elements: HTMLElement[], typed: () => string}} Control
+ * @typedef {object} Purpose Without either, it is for a whole check.
+ * @property {boolean} [isCall] It is for the terms of a call, so any field may be left blank.
+ * @property {Check} [settled] It is for an answer to these terms, which are locked.
  */
 
 /**
  * @param {Manifest} manifest
+ * @param {Purpose} purpose
  * @returns {Editor}
  */
-export function systemEditor(manifest) {
-  const controls = manifest.fields.filter(({ type }) => type !== "data").map(control);
+export function systemEditor(manifest, { isCall = false, settled = { kind: manifest.kind } }) {
+  const fields = manifest.fields.filter(({ type }) => type !== "data");
+  const controls = fields.map((field) => control(field, isCall));
+  const open = controls.filter(({ field }) => !isSettled(settled, field));
+  const [given, locked] = [typedOf(manifest, settled), /** @type {Typed} */ ({})];
+  for (const { field, inputs, write } of controls.filter((each) => !open.includes(each))) {
+    write((locked[field.names[0]] = given[field.names[0]] ?? ""));
+    for (const input of inputs) input.disabled = true;
+  }
+
   const advanced = controls.filter(({ field }) => field.advanced);
+  const more = h(
+    "details",
+    {},
+    h("summary", {}, "More options"),
+    h(
+      "div",
+      { class: "fields pairs" },
+      advanced.flatMap(({ elements }) => elements),
+    ),
+  );
   const element = h(
     "div",
     { class: "stack" },
     h("small", {}, manifest.about),
     rows(controls.filter(({ field }) => !field.advanced)),
-    advanced.length > 0 &&
-      h(
-        "details",
-        {},
-        h("summary", {}, "More options"),
-        h(
-          "div",
-          { class: "fields pairs" },
-          advanced.flatMap(({ elements }) => elements),
-        ),
-      ),
+    advanced.length > 0 && more,
   );
-  const read = () => {
-    const typed = controls.map(({ field, typed }) => [field.names[0], typed()]);
-    return checkOf(manifest, Object.fromEntries(typed));
-  };
-  return { element, read, kind: () => manifest.kind };
+
+  const typed = () => Object.fromEntries(open.map((each) => [each.field.names[0], each.typed()]));
+
+  /** @param {Typed} texts */
+  function write(texts) {
+    for (const each of open.filter(({ field }) => Object.hasOwn(texts, field.names[0]))) {
+      each.write(texts[each.field.names[0]]);
+      // What the roller didn't type just now must not act unseen.
+      if (each.field.advanced && each.typed()) more.open = true;
+    }
+  }
+
+  function read() {
+    open.forEach(requireReadable);
+    if (isCall) return partialOf(manifest, typed());
+    return completed(settled, checkOf(manifest, { ...typed(), ...locked }));
+  }
+
+  /** @param {unknown} error */
+  function place(error) {
+    const [, path, rest] = /^check\.([\w.]+)\S*( .*)$/s.exec(messageOf(error)) ?? [];
+    const faulty = controls.find(({ field }) => `${field.path.join(".")}.`.startsWith(`${path}.`));
+    return faulty ? faultAt(faulty, fullCaption(faulty.field) + inFormWords(faulty, rest)) : error;
+  }
+
+  return { element, kind: () => manifest.kind, read, typed, write, place };
+}
+
+/** @param {Control} control */
+function requireReadable(control) {
+  let fault;
+  try {
+    fault = rangeFault(control);
+  } catch (error) {
+    fault = messageOf(error);
+  }
+  if (fault) throw faultAt(control, fault);
+}
+
+/**
+ * @param {Control} control
+ * @param {string} message
+ */
+function faultAt({ inputs }, message) {
+  return new FieldError(inputs[inputs.length - 1], message);
+}
+
+/**
+ * @param {Control} control
+ * @param {string} refusal What the server says after the field's path.
+ */
+function inFormWords({ field: { named } }, refusal) {
+  return named.length && refusal.startsWith(" is missing") ? " is missing. Pick one." : refusal;
 }
 
 /**
@@ -53,7 +119,8 @@ export function systemEditor(manifest) {
  */
 function rows(controls) {
   /** @type {(control: Control) => string | object} */
-  const rowOf = ({ field }) => field.group ?? (isNumber(field) ? "" : field);
+  const rowOf = ({ field }) =>
+    field.group ?? (field.type === "value" && !field.named.length ? "" : field);
   /** @type {Control[][]} */
   const runs = [];
   for (const control of controls) {
@@ -70,108 +137,4 @@ function rows(controls) {
     const { group } = run[0].field;
     return group ? h("fieldset", {}, h("legend", {}, group), row) : row;
   });
-}
-
-/**
- * @param {Field} described
- * @returns {Control}
- */
-function control(described) {
-  const { type, group, advanced, range, named } = described;
-  // Folded away, a field is no longer under its group's caption.
-  const caption =
-    group && advanced ? `${group} ${described.caption.toLowerCase()}` : described.caption;
-  const start = described.initial ?? (type === "switch" || !range ? described.default : null);
-
-  if (type === "switch") {
-    const box = h("input", { type: "checkbox", checked: start === true });
-    // A box that is as it would be anyway must not bring its whole group into the check.
-    const typed = () => (box.checked === described.default ? "" : String(box.checked));
-    return { field: described, elements: [h("label", { class: "tick" }, box, caption)], typed };
-  }
-  const list = named.length > 0 && type !== "list" ? namedList(described, start) : null;
-  const box = type !== "value" || range ? textBox(described, start) : null;
-  if (list && box && type === "value") {
-    // Whichever was used last is meant.
-    list.addEventListener("input", () => (box.value = ""));
-    box.addEventListener("input", () => box.value && (list.selectedIndex = -1));
-  }
-  const captions =
-    type === "modifiers" ? ["Situation", caption] : [caption, list ? "Or a number" : caption];
-  const typed = () => {
-    if (box) requireInRange(described, box);
-    return [list?.value, box?.value].filter(Boolean).join(",");
-  };
-  const elements = [list, box].flatMap((each, index) => (each ? field(captions[index], each) : []));
-  return { field: described, elements, typed };
-}
-
-/**
- * @param {Field} described
- * @param {unknown} start
- */
-function namedList({ type, named, required, group, default: fallback, null: nothing }, start) {
-  const blank =
-    type === "modifiers" ? "Ordinary" : (nothing ?? (required && group ? "Not used" : null));
-  const options = named.map(({ value, caption }) =>
-    h("option", { value: value === fallback ? "" : value, selected: value === start }, caption),
-  );
-  return h(
-    "select",
-    {},
-    blank && h("option", { value: fallback === null || type === "modifiers" ? "" : "none" }, blank),
-    options,
-  );
-}
-
-/**
- * @param {Field} described
- * @param {unknown} start
- */
-function textBox(described, start) {
-  const { type, range, named, required, group, help } = described;
-  const isNamed = type === "value" && named.some(({ value }) => value === start);
-  const value = start === null || isNamed ? null : writeField(described, start);
-  const attributes = { value, title: help || null, autocomplete: "off" };
-  if (type !== "value" || !range) {
-    const example =
-      type === "modifiers" ? "+1, -2 smoke" : named.map((each) => each.value).join(", ");
-    return h("input", { ...attributes, placeholder: example });
-  }
-  const [min, max] = range;
-  const unset = required && group ? "Not used" : `${min} to ${max}`;
-  const placeholder = named.length ? unset : `${described.default ?? described.null ?? unset}`;
-  const isNeeded = required && !group && !named.length && described.null === null;
-  return h("input", { ...attributes, type: "number", min, max, placeholder, required: isNeeded });
-}
-
-/**
- * The server would say this too, but not in the form's words.
- * @param {Field} described
- * @param {HTMLInputElement} box
- */
-function requireInRange(described, box) {
-  if (!described.range) return;
-  const [min, max] = described.range;
-  const items = box.value.trim() ? [readField(described, box.value)].flat() : [];
-  const amounts = items.map((/** @type {any} */ item) => item?.value ?? item);
-  /** @param {any} amount */
-  const fits = (amount) =>
-    (amount >= min && amount <= max) || described.named.some(({ value }) => value === amount);
-  if (box.validity.valid && amounts.every(fits)) return;
-  const what =
-    described.type === "value"
-      ? described.caption
-      : `Each of the ${described.caption.toLowerCase()}`;
-  throw unreadable(`${what} must be a whole number from ${min} to ${max}.`);
-}
-
-/** @param {Field} described */
-function isNumber({ type, named }) {
-  return type === "value" && !named.length;
-}
-
-/** @param {string} message */
-function unreadable(message) {
-  return new RollsealError("bad_check", message);
 }

@@ -10,6 +10,18 @@ const LINGER_MS = 6000;
 /** Takes the complaint away. There is one at a time. */
 let complaining = new AbortController();
 
+/** A refusal that one of a form's controls is to blame for. */
+export class FieldError extends RollsealError {
+  /**
+   * @param {HTMLElement} control
+   * @param {string} message
+   */
+  constructor(control, message) {
+    super("bad_request", message);
+    this.control = control;
+  }
+}
+
 /**
  * Say something to screen readers alone.
  * @param {string} text
@@ -77,6 +89,21 @@ export function complain(control, ...words) {
   (control.closest(".fields, .inline, .field") ?? control).after(problem);
   control.focus({ preventScroll: true });
   for (const each of [problem, control]) each.scrollIntoView({ block: "nearest" });
+}
+
+/**
+ * Do a form's work, and show a refusal at the field to blame, or else at the form's button.
+ * @param {HTMLElement} button
+ * @param {() => unknown} work
+ */
+export function submitting(button, work) {
+  return whileBusy(button, async () => {
+    try {
+      await work();
+    } catch (error) {
+      complain(error instanceof FieldError ? error.control : button, explain(error));
+    }
+  });
 }
 
 /**

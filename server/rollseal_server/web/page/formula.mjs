@@ -1,86 +1,148 @@
-/** The formula box: its dialect, a tray of dice, and what the server makes of it so far. */
+/** The formula box: its dialect, a tray of dice, its names, and what the server makes of it. */
 
+import { completed } from "../client/partial.mjs";
+import { RollsealError } from "../client/rollseal.mjs";
 import { field, fill, h } from "./dom.mjs";
-import { afterTyping, messageOf } from "./feedback.mjs";
-import { remembered } from "./saved-seats.mjs";
+import { afterTyping, FieldError, messageOf } from "./feedback.mjs";
 import { sentenceCase } from "./words.mjs";
 
 /** @import { Client, Interpretation } from "../client/rollseal.mjs" */
+/** @import { Typed } from "../client/forms.mjs" */
 
 const COMMON_DICE = [4, 6, 8, 10, 12, 20, 100];
+const MOST_NAMES = 20;
+/** Labels and comments are matched only so as to be passed over. */
+const NAME = /\[\[|\[[^[\]]*\]|#.*|@\{([^{}]+)\}|@([\w.-]+)/g;
+/** A comment starts with a sign, or with a word where an operator would have to be. */
+const COMMENT = /\[[^[\]]*\]|(\s*[#\\]|(?<=[\w)\]}!%])\s+(?=\p{L}))/gu;
 
 /**
  * @param {Client} client
+ * @param {import("./editors.mjs").Purpose} purpose
  * @returns {import("./editors.mjs").Editor}
  */
-export function formulaEditor(client) {
+export function formulaEditor(client, { isCall, settled }) {
+  const isLocked = typeof settled?.formula === "string";
   const box = h("input", {
     class: "formula mono",
-    required: true,
-    placeholder: "2d20kh1 + 5",
+    value: isLocked && `${settled.formula}`,
+    disabled: isLocked,
+    placeholder: isCall ? "Up to them" : "2d20kh1 + 5",
     autocapitalize: "off",
     autocomplete: "off",
     spellcheck: "false",
   });
-  const dialect = dialectMenu(client);
+  const dialect = dialectMenu(client, settled?.kind);
+  const names = h("div", { class: "fields pairs names" });
+  /** @type {Typed} By name, after an "@". */
+  const values = {};
   const reading = h("section", { class: "reading stack", "aria-label": "Meaning" });
   const kind = () => dialect.value || "formula";
-  const read = () => (box.value.trim() ? { kind: kind(), formula: box.value.trim() } : null);
+
+  /** In a call, the names are the roller's to fill in. */
+  function openNames() {
+    const found = [...box.value.matchAll(NAME)].flatMap((each) => each[1] ?? each[2] ?? []);
+    const open = [...new Set(found)].filter((name) => !Object.hasOwn(settled?.data ?? {}, name));
+    return isCall ? [] : open.slice(0, MOST_NAMES);
+  }
+
+  /** @param {string} name */
+  function nameField(name) {
+    const input = h("input", { value: values[`@${name}`], autocomplete: "off" });
+    input.addEventListener("input", () => (values[`@${name}`] = input.value));
+    return field(`@${name}`, input);
+  }
+
+  function read() {
+    const formula = box.value.trim();
+    if (!formula && isCall) return { kind: kind() };
+    if (!formula) throw new FieldError(box, "Write a formula first, or pick a die.");
+    const data = openNames().map((name, index) => {
+      const text = values[`@${name}`]?.trim().replace("−", "-");
+      const input = names.querySelectorAll("input")[index];
+      if (!text) throw new FieldError(input, `Give @${name} a value.`);
+      return [name, /^[-+]?\d{1,15}$/.test(text) ? Number(text) || 0 : text];
+    });
+    const check = { kind: kind(), formula, ...(data.length && { data: Object.fromEntries(data) }) };
+    return settled ? completed(settled, check) : check;
+  }
+
+  /** @param {Typed} typed */
+  function write({ formula = box.value, dialect: spoken = dialect.value, ...given }) {
+    if (!isLocked) box.value = formula;
+    if (!settled) dialect.value = spoken;
+    Object.assign(values, given);
+    fill(names, openNames().map(nameField));
+    interpret();
+  }
 
   /** @param {string} formula */
-  function write(formula) {
+  function retype(formula) {
     box.value = formula;
     box.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
   const interpret = afterTyping(reading, async (signal) => {
-    const check = read();
     try {
-      fill(reading, check && draw(await client.interpret(check, { signal }), write));
+      fill(reading, draw(await client.interpret(read(), { signal }), isLocked ? null : retype));
     } catch (error) {
       // The odds show the same refusal.
       if (!signal.aborted && messageOf(error)) fill(reading);
     }
   });
   const dice = COMMON_DICE.map((sides) => {
-    const onclick = () => write(withDie(box.value, sides));
+    const onclick = () => retype(withDie(box.value, sides));
     return h("button", { type: "button", "aria-label": `Add a d${sides}`, onclick }, `d${sides}`);
   });
-  const clear = h("button", { type: "button", class: "quiet", onclick: () => write("") }, "Clear");
-  const element = h(
-    "div",
-    { class: "stack", oninput: interpret },
-    h(
+  const clear = h("button", { type: "button", class: "quiet", onclick: () => retype("") }, "Clear");
+  box.addEventListener("input", () => write({}));
+  write({});
+  return {
+    element: h(
       "div",
-      { class: "fields with-extra" },
-      field("Dice formula", box),
-      dialect.length > 1 && field("Dialect", dialect),
+      { class: "stack", oninput: interpret },
+      h(
+        "div",
+        { class: "fields with-extra" },
+        field("Dice formula", box),
+        dialect.length > 1 && field("Dialect", dialect),
+      ),
+      !isLocked && h("div", { class: "tray" }, dice, clear),
+      names,
+      reading,
     ),
-    h("div", { class: "tray" }, dice, clear),
-    reading,
-  );
-  return { element, read, kind };
+    kind,
+    read,
+    typed: () => ({
+      ...(!isLocked && { formula: box.value, dialect: kind() }),
+      ...Object.fromEntries(openNames().map((name) => [`@${name}`, values[`@${name}`] ?? ""])),
+    }),
+    write,
+    place: (error) =>
+      error instanceof RollsealError && error.code === "bad_check"
+        ? new FieldError(box, error.message)
+        : error,
+  };
 }
 
 /**
- * Its values are kinds. It starts as this seat last left it.
+ * Its values are kinds.
  * @param {Client} client
+ * @param {string} [locked]
  */
-function dialectMenu(client) {
-  const last = remembered("localStorage", client, "dialect");
+function dialectMenu(client, locked) {
   const options = client.systems
     .filter(({ dialect }) => dialect)
     .toSorted((a, b) => Number(b.kind === "formula") - Number(a.kind === "formula"))
     .map(({ kind, dialect }) =>
-      h("option", { value: kind, selected: kind === last.get() }, sentenceCase(dialect ?? "")),
+      h("option", { value: kind, selected: kind === locked }, sentenceCase(dialect ?? "")),
     );
-  const menu = h("select", { oninput: () => last.set(menu.value) }, options);
-  return menu;
+  return h("select", { disabled: !!locked }, options);
 }
 
 /**
  * @param {Interpretation} interpretation
- * @param {(formula: string) => void} write
+ * @param {((formula: string) => void) | null} write Null if the formula is not the roller's.
  */
 function draw({ meaning, warnings }, write) {
   const notes = warnings.map(({ message, rewrite }) =>
@@ -88,7 +150,8 @@ function draw({ meaning, warnings }, write) {
       "p",
       { class: "note", role: "status" },
       message,
-      rewrite &&
+      write &&
+        rewrite &&
         h(
           "button",
           { type: "button", onclick: () => write(rewrite) },
@@ -104,9 +167,14 @@ function draw({ meaning, warnings }, write) {
  * One more die: "1d6" becomes "2d6", and "1d20" becomes "1d20 + 1d6".
  * @param {string} formula
  * @param {number} sides
+ * @returns {string}
  */
 function withDie(formula, sides) {
   const text = formula.trim();
+  const comment = [...text.matchAll(COMMENT)].find((found) => found[1]);
+  if (comment) {
+    return `${withDie(text.slice(0, comment.index), sides)} ${text.slice(comment.index).trim()}`;
+  }
   const last = new RegExp(`^(|.*\\+\\s*)(\\d*)d${sides}$`).exec(text);
   if (last) return `${last[1]}${Number(last[2] || 1) + 1}d${sides}`;
   if (!text) return `1d${sides}`;

@@ -7,6 +7,7 @@ import { fill, h } from "./dom.mjs";
 import { Tally } from "./fairness.mjs";
 import { actionButton, messageOf } from "./feedback.mjs";
 import { command } from "./report.mjs";
+import { Spending } from "./spending.mjs";
 import { HEADING, rowOf } from "./spreadsheet.mjs";
 import { count, percent } from "./words.mjs";
 
@@ -27,7 +28,7 @@ const STATES = {
 
 /** @param {Client} client */
 export function ledgerView(client) {
-  const tally = new Tally(client);
+  const [tally, spending] = [new Tally(client), new Spending()];
   const audit = h(
     "section",
     { id: "audit", class: "panel stack" },
@@ -38,13 +39,11 @@ export function ledgerView(client) {
   async function readNew() {
     if (tally.seq === client.head.seq) return;
     try {
-      for await (const entry of client.history({
-        after: tally.seq,
-        signal: whileConnected(client),
-      })) {
+      for await (const entry of laidOut(client, tally.seq)) {
         tally.add(entry);
+        spending.add(entry);
       }
-      fill(audit, findings(tally));
+      fill(audit, findings(tally, spending.totals()));
     } catch (error) {
       const where = `The audit stopped at entry ${tally.seq + 1}. `;
       fill(audit, h("p", { class: "problem" }, where, messageOf(error)));
@@ -79,8 +78,11 @@ export function ledgerView(client) {
   return { element, refresh: () => void (reading = reading.then(readNew)) };
 }
 
-/** @param {Tally} tally */
-function findings(tally) {
+/**
+ * @param {Tally} tally
+ * @param {import("./spending.mjs").Spent[]} spent
+ */
+function findings(tally, spent) {
   const { dice, seats } = tally.fairness();
   const commonest = dice.toSorted((a, b) => b.dice - a.dice).slice(0, MAX_SIZES);
   const unsigned = !crypto.subtle && " The signatures are the server's word on a plain http page.";
@@ -94,6 +96,8 @@ function findings(tally) {
       sealed,
       unsigned,
     ),
+    spent.length > 0 && h("h2", {}, "What has been spent?"),
+    spent.length > 0 && h("ul", { "aria-label": "Points spent" }, spent.map(spentRow)),
     h("h2", {}, "Is anyone cursed?"),
     dice.length
       ? h("ul", { class: "rows" }, seats.map(seatRow))
@@ -105,6 +109,12 @@ function findings(tally) {
       dice.filter((die) => die.suspicious || commonest.includes(die)).map(dieChart),
     ),
   ];
+}
+
+/** @param {import("./spending.mjs").Spent} spent */
+function spentRow({ seat, actor, name, points }) {
+  const who = [h("bdi", { class: "name" }, seat.name), actor && " as ", h("bdi", {}, actor)];
+  return h("li", {}, who, `: ${points} ${name}`);
 }
 
 /** @param {SeatFairness} seat */
@@ -208,16 +218,23 @@ async function downloadReceipts(client) {
 }
 
 /**
- * By `watch` and not `history`, whose entries come without their text.
+ * The entries after a number, by `watch` and not `history`, which gives no text or detail.
  * @param {Client} client
+ * @param {number} after
  */
-async function downloadRows(client) {
-  const [lines, last, signal] = [[HEADING], client.head.seq, whileConnected(client)];
-  for await (const entry of client.watch({ after: 0, signal })) {
-    lines.push(rowOf(entry));
-    if (entry.seq === last) break;
+async function* laidOut(client, after) {
+  const [last, signal] = [client.head.seq, whileConnected(client)];
+  for await (const entry of client.watch({ after, signal })) {
+    yield entry;
+    if (entry.seq === last) return;
   }
   signal.throwIfAborted();
+}
+
+/** @param {Client} client */
+async function downloadRows(client) {
+  const lines = [HEADING];
+  for await (const entry of laidOut(client, 0)) lines.push(rowOf(entry));
   save("rolls.csv", lines);
 }
 

@@ -1,12 +1,13 @@
 /** The table's entries, newest first: all of them, those that match, or those around a number. */
 
 import { rollShown } from "../client/records.mjs";
+import { awaitsChoice } from "./choices.mjs";
 import { fill, h } from "./dom.mjs";
 import { actionButton, afterTyping, announce, messageOf, toast, whileBusy } from "./feedback.mjs";
 import { drawEntry, UNREADABLE } from "./rows.mjs";
 import { remembered } from "./saved-seats.mjs";
 
-/** @import { Client, Entry } from "../client/rollseal.mjs" */
+/** @import { Entry } from "../client/rollseal.mjs" */
 
 const PAGE = 30;
 const MOST_MISSED = 2000;
@@ -28,8 +29,17 @@ export class Log {
   #seat = h("select", { "aria-label": "Whose rolls" });
   #sought = h("input", { type: "search", "aria-label": "Find", placeholder: "Label, or #number" });
   #older = actionButton("Show older entries", () => this.#showOlder());
+  #skip = actionButton("Skip to older entries", () => this.#older.focus(), { class: "skip" });
   #newest = actionButton("Back to the newest", () => this.showAll(), { hidden: true });
   #empty = h("p", { class: "empty" });
+  /** The roll whose choices stay at the top, where no new entry can move them. */
+  #held = 0;
+  #isHeldInSight = true;
+  #sight = new IntersectionObserver((changes) => {
+    this.#isHeldInSight = !!changes.at(-1)?.isIntersecting;
+    this.#onChange();
+  });
+  #onChange;
   #client;
   /** @type {import("./rows.mjs").Context} */
   #context;
@@ -42,16 +52,17 @@ export class Log {
   #view = { floor: 0, top: Infinity, seat: "", label: "" };
 
   /**
-   * @param {Client} client
-   * @param {import("./roller.mjs").Roller} roller
+   * @param {import("./room.mjs").Room} room
+   * @param {() => void} onChange Called when `unseenChoice` may have changed.
    */
-  constructor(client, roller) {
+  constructor(room, onChange) {
+    const { client } = room;
     this.#client = client;
+    this.#onChange = onChange;
     this.#context = {
-      client,
-      roller,
+      ...room,
       gms: new Set(),
-      showOwn: (entry) => this.showOwn(entry)?.focus(),
+      isHeld: (seq) => seq === this.#held,
       open: (seq) => {
         if (!this.#rows.has(seq)) [this.#seat.value, this.#sought.value] = ["", `#${seq}`];
         whileBusy(this.#list, () => (this.#rows.has(seq) ? this.#point(seq) : this.#find()));
@@ -63,9 +74,9 @@ export class Log {
     this.#heeded = remembered("localStorage", client, "heeded");
     const heeded = Math.max(this.#heeded.get() ?? this.#arrival, this.#arrival - MOST_MISSED);
     this.#followed = Math.min(this.#view.floor, heeded);
-    const oninput = afterTyping(this.#list, () => this.#find().catch((e) => toast(messageOf(e))));
+    const oninput = afterTyping(this.#list, () => this.#find().catch(this.#report));
     const finder = h("div", { class: "fields finder", oninput }, this.#seat, this.#sought);
-    const parts = [finder, this.#newest, this.#empty, this.#list, this.#older];
+    const parts = [finder, this.#skip, this.#newest, this.#empty, this.#list, this.#older];
     this.element = h("div", { class: "log stack" }, parts);
     this.#render();
   }
@@ -88,20 +99,55 @@ export class Log {
     }
   }
 
+  /** This seat's latest roll that waits for a choice whose buttons are not in sight. */
+  get unseenChoice() {
+    const waiting = [...this.#entries.values()].filter((each) => awaitsChoice(this.#client, each));
+    const isInSight = this.#isHeldInSight && this.#rows.has(this.#held);
+    const seqs = waiting.map(({ seq }) => seq).filter((seq) => seq !== this.#held || !isInSight);
+    return seqs.sort((a, b) => a - b).at(-1);
+  }
+
   /**
-   * Returns the row of an entry that this seat has just made, whatever was being looked for.
+   * Show an entry that this seat has just made, whatever was being looked for.
    * @param {Entry} entry
    */
   showOwn(entry) {
     this.#add(entry);
-    if (!this.#rows.has(entry.seq)) this.showAll();
-    return this.#rows.get(entry.seq);
+    this.#bringUp(entry.seq);
+  }
+
+  /** @param {number} seq */
+  hold(seq) {
+    this.#held = seq;
+    this.#render();
+    this.#bringUp(seq)?.focus();
+  }
+
+  /**
+   * A call's card stays above its latest answer, however long ago it was made.
+   * @param {number} seq
+   */
+  async showCall(seq) {
+    if (this.#placeOf(seq) > this.#view.floor) await this.#load(seq - 1, seq).catch(this.#report);
+    this.#render(seq);
   }
 
   showAll() {
     this.#seat.value = this.#sought.value = "";
     this.#view = { floor: Math.max(this.#followed - PAGE, 0), top: Infinity, seat: "", label: "" };
     this.#render();
+  }
+
+  /**
+   * The keyboard stays in the composer. From anywhere else it follows, as its button may be gone.
+   * @param {number} seq
+   */
+  #bringUp(seq) {
+    if (!this.#rows.has(seq)) this.showAll();
+    const row = this.#rows.get(seq);
+    if (!document.activeElement?.closest(".room > .composer")) row?.focus({ preventScroll: true });
+    row?.scrollIntoView({ block: "nearest" });
+    return row;
   }
 
   /**
@@ -128,8 +174,8 @@ export class Log {
       setTimeout(() => this.#underWay.delete(seq) && this.#render(), UNROLLED_MS);
       return;
     }
-    const roll = rollShown(record);
-    if (roll && (roll.seq !== seq || roll.parent)) this.#redraw();
+    const isOwn = record?.type === "roll" && record.seat.id === this.#client.seat?.id;
+    if (isOwn && seq > this.#held) this.#held = seq;
     this.#render();
     if (seq > this.#arrival) {
       this.#rows.get(seq)?.classList.add("fresh");
@@ -199,73 +245,107 @@ export class Log {
       if (this.#underWay.has(seq) || this.#client.later(seq).rolledBy) return false;
     }
     const roll = rollShown(record);
-    const about = roll ? `${roll.label}\n${roll.actor}`.toLowerCase() : "";
+    const words = roll ? [roll.label, roll.actor] : record?.type === "call" ? [record.label] : [];
+    const about = words.join("\n").toLowerCase();
     return (!seat || (roll ?? record)?.seat.id === seat) && about.includes(label);
   }
 
-  /** Rows that stay are left alone, and so keep their focus. */
-  #render() {
+  /**
+   * Higher is nearer the top.
+   * @param {number} seq
+   */
+  #placeOf(seq) {
+    const entry = this.#entries.get(seq);
+    if (seq === this.#held && entry && awaitsChoice(this.#client, entry)) return Infinity;
+    const latest = this.#context.calls.latestOf(seq);
+    return latest > seq ? latest + 0.5 : seq;
+  }
+
+  /**
+   * Rows that stay as they were are left alone, and so keep their focus.
+   * @param {number} [changed] One to draw again in any case.
+   */
+  #render(changed) {
     const { floor, top, seat, label } = this.#view;
-    const within = [...this.#entries.keys()].filter((seq) => seq > floor && seq <= top);
-    const wanted = new Set(within.filter((seq) => this.#matches(seq)).sort((a, b) => a - b));
+    const focused = this.#list.querySelector(":scope > :focus-within");
+    const wanted = [...this.#entries.keys()]
+      .filter((seq) => this.#placeOf(seq) > floor && seq <= top && this.#matches(seq))
+      .sort((a, b) => this.#placeOf(b) - this.#placeOf(a));
+    const kept = new Set(wanted);
     for (const [seq, row] of this.#rows) {
-      if (!wanted.has(seq) && this.#rows.delete(seq)) row.remove();
+      if (!kept.has(seq) && this.#rows.delete(seq)) row.remove();
     }
-    let below = null;
+    let next = this.#list.firstElementChild;
     for (const seq of wanted) {
-      below = this.#rows.get(seq) ?? this.#list.insertBefore(this.#newRow(seq), below);
+      const row = this.#rows.get(seq) ?? this.#newRow(seq);
+      if (seq === changed || row.dataset.fate !== this.#fate(seq)) this.#draw(seq, row);
+      if (row === next) next = row.nextElementSibling;
+      else this.#list.insertBefore(row, next);
     }
-    this.#older.hidden = !floor;
+    if (focused instanceof HTMLElement && document.activeElement === document.body) {
+      focused.focus({ preventScroll: true });
+    }
+    this.#skip.hidden = this.#older.hidden = !floor;
     this.#newest.hidden = top === Infinity;
     this.#empty.textContent =
       seat || label ? "No roll matches." : "Rolls appear here for the whole table, as they happen.";
+    queueMicrotask(this.#onChange);
   }
 
   /** @param {number} seq */
   #newRow(seq) {
-    const entry = /** @type {Entry} */ (this.#entries.get(seq));
-    const attributes = { "data-seq": seq, "data-fate": this.#fate(entry), tabindex: -1 };
-    const row = h("li", attributes, drawEntry(entry, this.#context));
+    const row = h("li", { "data-seq": seq, tabindex: -1 });
     this.#rows.set(seq, row);
-    this.#lookAround(entry).catch(
-      (error) => this.#client.status === "closed" || toast(messageOf(error)),
-    );
+    this.#lookAround(seq).catch(this.#report);
     return row;
   }
 
   /**
-   * What has not been loaded may hold a step that replaced a roll.
-   * @param {Entry} entry
+   * @param {number} seq
+   * @param {HTMLElement} row
    */
-  async #lookAround(entry) {
-    const { seq, record, roll } = entry;
-    if (
-      this.#view.top < this.#followed &&
-      (roll?.outcome.choices.length || record?.type === "sealed")
-    ) {
+  #draw(seq, row) {
+    row.dataset.fate = this.#fate(seq);
+    row.classList.remove("fresh");
+    row.replaceChildren(drawEntry(this.#entryAt(seq), this.#context));
+    if (seq !== this.#held) return;
+    this.#isHeldInSight = true;
+    this.#sight.disconnect();
+    this.#sight.observe(row);
+  }
+
+  /**
+   * What has not been loaded may hold a step that replaced a roll.
+   * @param {number} seq
+   */
+  async #lookAround(seq) {
+    const { record, roll } = this.#entryAt(seq);
+    const mayGoOn = roll?.outcome.choices.length || record?.type === "sealed";
+    if (this.#view.top < this.#followed && mayGoOn) {
       await this.#client.story(seq);
-      this.#redraw(seq);
+      this.#render(seq);
     }
   }
 
   /**
-   * @param {number} [seq] Without it, each row whose roll has been continued or revealed since.
+   * All that can change how a row is drawn.
+   * @param {number} seq
    */
-  #redraw(seq) {
-    for (const [each, row] of this.#rows) {
-      const entry = /** @type {Entry} */ (this.#entries.get(each));
-      if (each !== seq && this.#fate(entry) === row.dataset.fate) continue;
-      row.dataset.fate = this.#fate(entry);
-      row.classList.remove("fresh");
-      row.replaceChildren(drawEntry(entry, this.#context));
-    }
+  #fate(seq) {
+    const entry = this.#entryAt(seq);
+    const shown = rollShown(entry.record);
+    const { continuedBy, revealedBy } = this.#client.later(shown?.seq ?? seq);
+    const isHeld = seq === this.#held && awaitsChoice(this.#client, entry);
+    return JSON.stringify([continuedBy, revealedBy, isHeld, shown && this.#client.linksOf(shown)]);
   }
 
-  /** @param {Entry} entry */
-  #fate({ seq, record }) {
-    const { continuedBy, revealedBy } = this.#client.later(
-      record?.type === "reveal" ? record.of : seq,
-    );
-    return `${continuedBy} ${revealedBy}`;
+  /** @param {number} seq One that has been loaded. */
+  #entryAt(seq) {
+    return /** @type {Entry} */ (this.#entries.get(seq));
   }
+
+  /** @param {unknown} error */
+  #report = (error) => {
+    if (this.#client.status !== "closed") toast(messageOf(error));
+  };
 }

@@ -1,6 +1,5 @@
 /** The exact odds of the check that is being written, kept up to date. */
 
-import { manifestOf } from "../client/checks.mjs";
 import { barChart } from "./chart.mjs";
 import { fill, h } from "./dom.mjs";
 import { afterTyping, explain } from "./feedback.mjs";
@@ -22,26 +21,28 @@ const EXAMPLES = [
 
 /**
  * @param {Client} client
- * @param {() => import("./editors.mjs").Editor} editor The one in use.
+ * @param {import("./systems.mjs").Systems} systems
+ * @param {() => import("../client/rollseal.mjs").Check} read
  */
-export function oddsView(client, editor) {
+export function oddsView(client, systems, read) {
   const element = h("section", { class: "odds stack", "aria-label": "Odds" });
 
-  function help() {
-    const kind = editor().kind();
-    if (kind === "formula") return examples();
-    return h("small", {}, manifestOf(client.systems, kind)?.about);
+  /** @param {AbortSignal} signal */
+  async function content(signal) {
+    const { editor, manifest } = systems;
+    if (manifest.kind === "formula" && editor.typed().formula?.trim() === "") return examples();
+    if (editor.typed().formula?.trim() === "") return h("small", {}, manifest.about);
+    try {
+      return draw(await client.odds(read(), { signal }));
+    } catch (error) {
+      return !signal.aborted && h("p", { class: "no-odds muted" }, explain(editor.place(error)));
+    }
   }
 
   const refresh = afterTyping(element, async (signal) => {
-    try {
-      const check = editor().read();
-      fill(element, check ? draw(await client.odds(check, { signal })) : help());
-    } catch (error) {
-      if (!signal.aborted) fill(element, h("p", { class: "no-odds muted" }, explain(error)));
-    }
+    const drawn = await content(signal);
+    if (!signal.aborted) fill(element, drawn);
   });
-  fill(element, help());
   return { element, refresh };
 }
 

@@ -3,6 +3,7 @@
 import { RollsealError } from "../client/rollseal.mjs";
 import { h } from "./dom.mjs";
 import { remembered } from "./saved-seats.mjs";
+import { once } from "./taps.mjs";
 
 /** @import { Client, Entry, Pending } from "../client/rollseal.mjs" */
 /** @import { Rolling } from "../client/client.mjs" */
@@ -11,10 +12,29 @@ import { remembered } from "./saved-seats.mjs";
 const PATIENCE_MS = 2500;
 const GIVEN_UP = "Given up. If the server had already made the roll, the log will show it.";
 
+/** @type {Record<string, string>} The server's own words for these name a request's fields. */
+const TOO_LATE = {
+  already_continued: "Too late: that roll has already been continued or closed.",
+  already_answered: "Too late: that has already been answered as this character, or closed.",
+};
+
+/**
+ * Whether leaving now would leave a roll neither made nor refused.
+ * @param {Client} client
+ */
+export function hasRollUnderWay(client) {
+  return !!underWay.get(client)?.size;
+}
+
+/** @type {WeakMap<Client, Set<AbortController>>} */
+const underWay = new WeakMap();
+
 export class Roller {
   #client;
-  #underWay;
+  #pending;
   #cutBox = h("input", { type: "checkbox" });
+  /** @type {Set<AbortController>} */
+  #sending = new Set();
   /** @type {Set<AbortController>} */
   #slow = new Set();
 
@@ -25,21 +45,25 @@ export class Roller {
     this.#cutBox,
     "Have another seat cut my rolls",
   );
-  /** Shows while the server keeps a roll waiting. */
-  waiting = h(
-    "p",
-    { class: "note waiting", hidden: true },
-    "Waiting for the server. This roll will be made once, as soon as it answers. ",
-    h("button", { type: "button", onclick: () => this.#giveUp() }, "Give up"),
-  );
 
   /** @param {Client} client */
   constructor(client) {
     this.#client = client;
-    this.#underWay = remembered("sessionStorage", client, "under way");
+    underWay.set(client, this.#sending);
+    this.#pending = remembered("sessionStorage", client, "under way");
     const wish = remembered("localStorage", client, "cut");
     this.#cutBox.checked = wish.get() ?? client.role === "gm";
     this.#cutBox.addEventListener("change", () => wish.set(this.#cutBox.checked));
+  }
+
+  /** A note for a form, which shows while the server keeps a roll waiting. */
+  waiting() {
+    return h(
+      "p",
+      { class: "note waiting" },
+      "Waiting for the server. This roll will be made once, as soon as it answers. ",
+      h("button", { type: "button", onclick: () => this.#giveUp() }, "Give up"),
+    );
   }
 
   /**
@@ -62,7 +86,7 @@ export class Roller {
 
   /** Finish what this tab had under way before it was reloaded. */
   resume() {
-    const unfinished = /** @type {Pending[]} */ (Object.values(this.#underWay.get() ?? {}));
+    const unfinished = /** @type {Pending[]} */ (Object.values(this.#pending.get() ?? {}));
     return unfinished.map((pending) =>
       this.#make((options) => this.#client.resume(pending, options)),
     );
@@ -76,11 +100,16 @@ export class Roller {
     /** @param {Pending} [pending] */
     const keep = (pending) => {
       ticket = pending?.request.ticket ?? ticket;
-      this.#underWay.set({ ...this.#underWay.get(), [ticket]: pending });
+      this.#pending.set({ ...this.#pending.get(), [ticket]: pending });
     };
+    const options = { cut: this.#cutBox.checked, onPending: keep, signal: sending.signal };
+    this.#sending.add(sending);
     try {
-      return await send({ cut: this.#cutBox.checked, onPending: keep, signal: sending.signal });
+      return await once(() => send(options));
+    } catch (error) {
+      throw inPlainWords(error);
     } finally {
+      this.#sending.delete(sending);
       // A client that was closed has left its roll neither made nor refused.
       if (this.#client.status !== "closed" || this.#client.error) keep();
       clearTimeout(timer);
@@ -95,10 +124,17 @@ export class Roller {
   #setSlow(sending, isSlow) {
     if (isSlow) this.#slow.add(sending);
     else this.#slow.delete(sending);
-    this.waiting.hidden = !this.#slow.size;
+    document.body.classList.toggle("kept-waiting", this.#slow.size > 0);
   }
 
   #giveUp() {
     for (const sending of this.#slow) sending.abort(new RollsealError("closed", GIVEN_UP));
   }
+}
+
+/** @param {unknown} error */
+function inPlainWords(error) {
+  const namesField = error instanceof RollsealError && /^(parent|answers) is /.test(error.message);
+  const words = namesField && TOO_LATE[error.code];
+  return words ? new RollsealError(error.code, words) : error;
 }

@@ -1,47 +1,90 @@
 /** What a seat sees: the composer, beside the log, the seats or the dice's history. */
 
+import { Characters } from "../client/characters.mjs";
+import { rollShown } from "../client/records.mjs";
 import { RollsealError } from "../client/rollseal.mjs";
 import { Alerts } from "./alerts.mjs";
-import { composer } from "./composer.mjs";
-import { h, switcher } from "./dom.mjs";
+import { makeCall } from "./asking.mjs";
+import { Calls } from "./calls.mjs";
+import { Composer } from "./composer.mjs";
+import { h, switcher, switchTo } from "./dom.mjs";
+import { actionButton } from "./feedback.mjs";
 import { ledgerView } from "./ledger.mjs";
 import { Log } from "./log.mjs";
+import { promptsView } from "./prompts.mjs";
 import { Roller } from "./roller.mjs";
+import { remembered } from "./saved-seats.mjs";
 import { seatsView } from "./seats.mjs";
 
+/** @import { Client, Entry } from "../client/rollseal.mjs" */
+
 /**
- * @param {import("../client/rollseal.mjs").Client} client
+ * @typedef {object} Room What the parts of the page share.
+ * @property {Client} client
+ * @property {Roller} roller
+ * @property {Characters} characters
+ * @property {Calls} calls
+ * @property {EventTarget} events It fires "characters" when their names or points have changed.
+ * @property {() => import("./composer.mjs").Draft} draft
+ * @property {(entry: Entry) => void} showOwn For an entry that this seat has just made.
+ * @property {(seq: number) => void} hold Bring up a roll's choices.
+ */
+
+/**
+ * @param {Client} client
  * @param {(error: unknown) => void} fail Called when the ledger can't be followed any further.
  */
 export function room(client, fail) {
-  const roller = new Roller(client);
+  /** @type {Room} */
+  const shared = {
+    client,
+    roller: new Roller(client),
+    characters: new Characters(remembered("localStorage", client, "characters")),
+    calls: new Calls(client, (seq) => (log.showCall(seq), prompts.refresh())),
+    events: new EventTarget(),
+    draft: () => composer.draft,
+    showOwn: (entry) => (show("rolls"), pay(entry), shared.calls.heed(entry), log.showOwn(entry)),
+    hold: (seq) => (show("rolls"), log.hold(seq)),
+  };
   const alerts = new Alerts(client);
-  const log = new Log(client, roller);
+  const prompts = promptsView(shared, () => log.unseenChoice);
+  const log = new Log(shared, prompts.refresh);
+  const composer = new Composer(shared);
   const seats = seatsView(client);
   const ledger = ledgerView(client);
   const views = { rolls: log.element, seats: seats.element, ledger: ledger.element };
-  const captions = { rolls: "Rolls", seats: "Seats", ledger: "Ledger" };
-  const tabs = switcher("View", captions, show);
+  const tabs = switcher("View", { rolls: "Rolls", seats: "Seats", ledger: "Ledger" }, show);
+  const news = h("b", { class: "news", "aria-hidden": "true" });
+  tabs.querySelector("span")?.append(news);
 
   /** @param {string} chosen */
   function show(chosen) {
     for (const [name, view] of Object.entries(views)) view.hidden = name !== chosen;
-    for (const radio of tabs.querySelectorAll("input")) radio.checked = radio.value === chosen;
+    switchTo(tabs, chosen);
+    if (chosen === "rolls") news.textContent = "";
     if (chosen === "seats") seats.refresh();
     if (chosen === "ledger") ledger.refresh();
   }
 
-  /** @param {import("../client/rollseal.mjs").Entry} entry */
+  /** @param {Entry} entry */
   function heed(entry) {
+    const type = entry.record?.type;
     alerts.heed(entry);
-    if (!seats.element.hidden && entry.record?.type === "notice") seats.refresh();
+    shared.calls.heed(entry);
+    pay(entry);
+    if (log.element.hidden && type !== "notice" && type !== "declared") {
+      news.textContent = `${Number(news.textContent) + 1}`;
+    }
+    if (!seats.element.hidden && type === "notice") seats.refresh();
     if (!ledger.element.hidden) ledger.refresh();
   }
 
-  /** @param {import("../client/rollseal.mjs").Entry} entry */
-  function showOwn(entry) {
-    show("rolls");
-    log.showOwn(entry)?.scrollIntoView({ block: "nearest" });
+  /** @param {Entry} entry */
+  function pay(entry) {
+    if (rollShown(entry.record)?.seat.id !== client.seat?.id || !entry.detail?.spent?.length)
+      return;
+    shared.characters.spend(entry);
+    shared.events.dispatchEvent(new Event("characters"));
   }
 
   function startInviting() {
@@ -64,19 +107,28 @@ export function room(client, fail) {
     }
   }
 
+  const draft = remembered("localStorage", client, "draft");
+  composer.fill(draft.get() ?? {});
+  composer.addEventListener("edited", () => draft.set(composer.draft));
+  composer.element.classList.add("panel");
+  composer.resume();
   show("rolls");
-  follow().catch(fail);
-  const invite = h("button", { onclick: startInviting }, "Invite a player");
+  Promise.all([follow(), shared.calls.findOpen()]).catch(fail);
+  const gmButtons = client.role === "gm" && [
+    actionButton("Call for a roll", () => makeCall(shared)),
+    actionButton("Invite a player", startInviting),
+  ];
   return h(
     "div",
     { class: "room" },
     alerts.element,
-    composer(client, roller, showOwn),
+    composer.element,
     h(
       "div",
       { class: "stack" },
-      h("div", { class: "toolbar" }, tabs, client.role === "gm" && invite),
+      h("div", { class: "toolbar" }, tabs, gmButtons),
       Object.values(views),
     ),
+    prompts.element,
   );
 }

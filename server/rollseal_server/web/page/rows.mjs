@@ -1,23 +1,27 @@
 /** One entry of the log, with what this seat can do about it. */
 
 import { rollShown } from "../client/records.mjs";
+import { answerCall } from "./asking.mjs";
 import { cutMark, rollCard, sealedCard, stamp } from "./cards.mjs";
+import { choicesOf, closeButton } from "./choices.mjs";
 import { fill, h } from "./dom.mjs";
-import { actionButton, confirmed, copyButton, showDialog, whileBusy } from "./feedback.mjs";
+import { actionButton, confirmed, copyButton, showDialog } from "./feedback.mjs";
 import { inquire } from "./inquiry.mjs";
 import { linked, shortLink } from "./links.mjs";
 import { report } from "./report.mjs";
+import { callCard } from "./standings.mjs";
 
-/** @import { Client, Entry, LedgerRecord } from "../client/rollseal.mjs" */
-/** @import { RollRecord } from "../client/records.mjs" */
+/** @import { Entry, LedgerRecord } from "../client/rollseal.mjs" */
+/** @import { CallRecord } from "../client/records.mjs" */
+/** @import { Child } from "./dom.mjs" */
 
 /**
- * @typedef {object} Context
- * @property {Client} client
- * @property {import("./roller.mjs").Roller} roller
+ * @typedef {import("./room.mjs").Room & LogContext} Context
+ *
+ * @typedef {object} LogContext
  * @property {Set<string>} gms The ids of the GMs' seats.
- * @property {(entry: Entry) => void} showOwn For an entry that this seat has just made.
  * @property {(seq: number) => void} open
+ * @property {(seq: number) => boolean} isHeld
  */
 
 export const UNREADABLE = "An entry that only a newer release of Rollseal can check.";
@@ -35,6 +39,7 @@ export function drawEntry(entry, context) {
       const onclick = (/** @type {Event} */ event) => (event.preventDefault(), open(other));
       return h("a", { href: caption, onclick }, caption);
     });
+  if (record?.type === "call") return drawCall(entry, record, context, withLinks);
 
   const shown = rollShown(record);
   const card = shown
@@ -50,24 +55,34 @@ export function drawEntry(entry, context) {
   }
   const footer = card.querySelector("footer");
   const [{ continuedBy }, { revealedBy }] = [shown?.seq ?? seq, seq].map((of) => client.later(of));
+  const { answers, closedBy, followedBy } = shown ? client.linksOf(shown) : {};
+  const hadChoices = !continuedBy && !!shown?.roll.outcome.choices.length;
   if (record.type === "reveal") {
     const line = h("span", { class: "grow" }, h("bdi", {}, record.seat.name), " revealed a roll");
     card.prepend(h("p", { class: "notice" }, line, stamp(record)));
   }
   if (continuedBy) card.classList.add("superseded");
-  else if (record.type === "roll") footer?.before(choices(entry, record, context));
-  else if (shown?.roll.outcome.choices.length) {
+  else if (record.type === "roll") footer?.before(choicesOf(entry, record, context));
+  else if (hadChoices && shown?.visibility !== "blind") {
     const warning =
       "A choice was still open, so a later step that is still sealed may replace this.";
     footer?.before(h("p", { class: "note" }, warning));
   }
+  const tags = {
+    Answers: answers,
+    "Continued in": continuedBy,
+    "Closed in": hadChoices && closedBy,
+    "Followed up in": followedBy,
+    "Revealed in": revealedBy,
+  };
   footer?.append(
     h(
       "span",
       { class: "actions" },
       cutMark(entry, gms.has((shown ?? record).seat.id)),
-      continuedBy && h("small", { class: "tag" }, withLinks(`Continued in #${continuedBy}`)),
-      revealedBy && h("small", { class: "tag" }, withLinks(`Revealed in #${revealedBy}`)),
+      Object.entries(tags).map(
+        ([words, other]) => other && h("small", { class: "tag" }, withLinks(`${words} #${other}`)),
+      ),
       actions(entry, record, context),
     ),
   );
@@ -76,25 +91,29 @@ export function drawEntry(entry, context) {
 
 /**
  * @param {Entry} entry
- * @param {RollRecord} record
+ * @param {CallRecord} call
  * @param {Context} context
+ * @param {(text: string) => Child[]} withLinks
  */
-function choices(entry, { seat, roll }, { client, roller, showOwn }) {
-  if (!roll.outcome.choices.length) return "";
-  if (entry.detail?.choices.length === 0) {
-    const why = "Its choices can't be made until the server has this game system again.";
-    return h("p", { class: "muted choices" }, why);
-  }
-  if (seat.id !== client.seat?.id) {
-    return h("p", { class: "muted choices" }, h("bdi", {}, seat.name), "has a choice to make.");
-  }
-  const group = h("div", { class: "choices", role: "group", "aria-label": "Your choices" });
-  for (const [index, choice] of roll.outcome.choices.entries()) {
-    const choose = async () => showOwn(await roller.choose(entry, choice));
-    const caption = entry.detail?.choices[index] ?? choice.type;
-    group.append(h("button", { onclick: () => whileBusy(group, choose) }, caption));
-  }
-  return group;
+function drawCall(entry, call, context, withLinks) {
+  const { client, calls } = context;
+  const standings = calls.standingsOf(call.seq);
+  const card = callCard(call, standings, client, withLinks);
+  const footer = card.querySelector("footer");
+  footer?.append(h("span", { class: "actions" }, actions(entry, call, context)));
+  if (!standings || standings.closedBy) return card;
+
+  // A GM may answer again, for another character.
+  const mayAnswer = (client.role === "gm" ? call.seats : standings.waiting).some(
+    ({ id }) => id === client.seat?.id,
+  );
+  const consequence = "It takes no more answers, and its answers take no more choices.";
+  const buttons = [
+    mayAnswer && actionButton("Answer", () => answerCall(context, standings)),
+    closeButton(context, call.seq, "call", consequence),
+  ];
+  footer?.before(h("div", { class: "choices" }, buttons));
+  return card;
 }
 
 /**

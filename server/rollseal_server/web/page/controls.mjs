@@ -1,0 +1,157 @@
+/** The control for one field of a check, made from its manifest. */
+
+import { readField, writeField } from "../client/forms.mjs";
+import { field, h } from "./dom.mjs";
+
+/** @import { Field } from "../client/checks.mjs" */
+
+/**
+ * @typedef {object} Control
+ * @property {Field} field
+ * @property {HTMLElement[]} elements
+ * @property {(HTMLInputElement | HTMLSelectElement)[]} inputs A fault is shown at the last.
+ * @property {() => string} typed
+ * @property {(text: string) => void} write
+ */
+
+const LEFT_OPEN = "Up to them";
+
+/**
+ * @param {Field} described
+ * @param {boolean} isCall In a call, each field starts blank, which leaves it to the roller.
+ * @returns {Control}
+ */
+export function control(described, isCall) {
+  const built =
+    described.type === "switch" && !isCall ? tick(described) : listAndBox(described, isCall);
+  const start = described.initial ?? (described.range ? null : described.default);
+  if (!isCall && start !== null) built.write(writeField(described, start));
+  return built;
+}
+
+/**
+ * Away from its group's caption, a field needs that in its own.
+ * @param {Field} described
+ */
+export function fullCaption({ group, caption }) {
+  return group ? `${group} ${caption.toLowerCase()}` : caption;
+}
+
+/**
+ * What is wrong with a number, which the server would say too, but not in the form's words.
+ * @param {Control} control
+ */
+export function rangeFault({ field: described, inputs, typed }) {
+  if (!described.range) return null;
+  const [min, max] = described.range;
+  const items = typed().trim() ? [readField(described, typed())].flat() : [];
+  const amounts = items.map((/** @type {any} */ item) => item?.value ?? item);
+  /** @param {any} amount */
+  const fits = (amount) =>
+    (amount >= min && amount <= max) || described.named.some(({ value }) => value === amount);
+  if (inputs.every(({ validity }) => validity.valid) && amounts.every(fits)) return null;
+  const caption = fullCaption(described);
+  const what = described.type === "value" ? caption : `Each of the ${caption.toLowerCase()}`;
+  return `${what} must be a whole number from ${min} to ${max}.`;
+}
+
+/** @param {Field} described */
+function captionOf(described) {
+  return described.advanced ? fullCaption(described) : described.caption;
+}
+
+/**
+ * @param {Field} described
+ * @returns {Control}
+ */
+function tick(described) {
+  const box = h("input", { type: "checkbox" });
+  return {
+    field: described,
+    elements: [h("label", { class: "tick" }, box, captionOf(described))],
+    inputs: [box],
+    // A box that is as it would be anyway must not bring its whole group into the check.
+    typed: () => (box.checked === described.default ? "" : String(box.checked)),
+    write: (text) => (box.checked = !!(text ? readField(described, text) : described.default)),
+  };
+}
+
+/**
+ * A list of the field's names, a box for anything else, or both.
+ * @param {Field} described
+ * @param {boolean} isCall
+ * @returns {Control}
+ */
+function listAndBox(described, isCall) {
+  const { type, range, named } = described;
+  const hasList = type === "switch" || (named.length > 0 && type !== "list");
+  const list = hasList ? namedList(described, isCall) : null;
+  const box = range || type === "text" || type === "list" ? textBox(described, isCall) : null;
+  const isEither = type === "value" && list && box;
+  if (isEither) {
+    // Whichever was used last is meant.
+    list.addEventListener("input", () => (box.value = ""));
+    box.addEventListener("input", () => (list.selectedIndex = box.value ? -1 : 0));
+  }
+
+  /** @param {string} text */
+  function write(text) {
+    const items = type === "modifiers" ? text.split(",").map((each) => each.trim()) : [text];
+    const isDefault = !isCall && text === writeField(described, described.default);
+    const option = [...(list?.options ?? [])].find(({ value }) => value && items.includes(value));
+    if (box) box.value = items.filter((each) => each !== option?.value).join(", ");
+    if (list) list.value = isDefault && !box ? "" : (option?.value ?? "");
+    if (isEither && box.value) list.selectedIndex = -1;
+  }
+
+  const caption = captionOf(described);
+  const captions =
+    type === "modifiers" ? ["Situation", caption] : [caption, list ? "Or a number" : caption];
+  return {
+    field: described,
+    elements: [list, box].flatMap((each, index) => (each ? field(captions[index], each) : [])),
+    inputs: [list, box].filter((each) => each !== null),
+    typed: () => [list?.value, box?.value].filter(Boolean).join(","),
+    write,
+  };
+}
+
+/**
+ * Outside a call, the default's value is blank, so that it stays out of the check.
+ * @param {Field} described
+ * @param {boolean} isCall
+ */
+function namedList({ type, named, required, group, default: fallback, null: nothing }, isCall) {
+  /** @type {(value: unknown, caption: string) => HTMLOptionElement} */
+  const option = (value, caption) =>
+    h("option", { value: !isCall && value === fallback ? "" : `${value ?? nothing}` }, caption);
+  const blank =
+    type === "modifiers" ? "Ordinary" : isCall ? LEFT_OPEN : required && group && "Not used";
+  return h(
+    "select",
+    {},
+    blank && !(nothing && !isCall) && option("", blank),
+    nothing && option(null, nothing),
+    type === "switch" && [option(true, "Yes"), option(false, "No")],
+    named.map(({ value, caption, help }) => option(value, help ? `${caption}: ${help}` : caption)),
+  );
+}
+
+/**
+ * @param {Field} described
+ * @param {boolean} isCall
+ */
+function textBox(described, isCall) {
+  const { type, range, named, required, group, help } = described;
+  const attributes = { title: help || null, autocomplete: "off" };
+  if (type !== "value" || !range) {
+    const example =
+      type === "modifiers" ? "+1, -2 smoke" : named.map((each) => each.value).join(", ");
+    return h("input", { ...attributes, placeholder: example });
+  }
+  const [min, max] = range;
+  const blank = isCall ? LEFT_OPEN : (described.default ?? described.null);
+  const placeholder = `${(named.length ? null : blank) ?? `${min} to ${max}`}`;
+  const isNeeded = required && !group && !named.length && described.null === null && !isCall;
+  return h("input", { ...attributes, type: "number", min, max, placeholder, required: isNeeded });
+}
