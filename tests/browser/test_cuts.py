@@ -8,7 +8,7 @@ from playwright.async_api import expect
 
 import rollseal
 from rollseal.ledger.cuts import who_could_steer
-from tests.browser.test_table_page import button, entry, listed, pick, roll, write
+from tests.browser.acts import button, entry, listed, pick, roll, write
 from tests.browser.visits import Relay, changing, losing
 from tests.sdk.ledger.test_cuts import HONEST, KNOWN, cuts_of
 from tests.support.cutters import cutting

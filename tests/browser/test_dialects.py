@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.test_table_page import MARKUP, button, entry, write
+from tests.browser.acts import MARKUP, button, entry, write
 from tests.support.forge import payload
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")

@@ -8,7 +8,7 @@ import pytest
 from playwright.async_api import expect
 
 import rollseal
-from tests.browser.test_table_page import button, entry, listed, pick
+from tests.browser.acts import button, entry, listed, pick
 from tests.browser.test_verifier import doctored, link, paste, says
 from tests.browser.visits import Table, over_lan
 from tests.support import ledgers

@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.test_table_page import button, entry, pick, roll
+from tests.browser.acts import button, entry, pick, roll
 from tests.browser.visits import Relay, Table, changing
 from tests.support.forge import payload
 from tests.support.plugins import install_awkward

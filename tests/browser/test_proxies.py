@@ -7,7 +7,7 @@ import segno
 from playwright.async_api import expect
 
 from rollseal_server.cli.fetching import fetch
-from tests.browser.seating import button, invite_player, open_seats, take_invite
+from tests.browser.acts import button, invite_player, open_seats, take_invite
 from tests.browser.visits import over_lan
 from tests.support import vectors
 from tests.support.proxies import caddy, nginx

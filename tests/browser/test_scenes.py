@@ -6,62 +6,25 @@ import pytest
 from playwright.async_api import expect
 
 import rollseal
-from tests.browser.test_table_page import button, entry, listed, pick, press, roll, write
-from tests.support.forge import payload
+from tests.browser.acts import (
+    answer,
+    button,
+    call,
+    choose,
+    close,
+    entry,
+    finish,
+    listed,
+    pick,
+    press,
+    prompts,
+    records,
+    roll,
+    top,
+    write,
+)
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
-
-
-def top(page):
-    return page.locator("#log > li").first
-
-
-def prompts(page):
-    return page.get_by_role("region", name="Waiting for you")
-
-
-async def records(table):
-    return [payload(receipt) for receipt in await table.gm.ledger()]
-
-
-async def call(gm, system, *, seats, hidden=False, **fields):
-    """Returns the call's number."""
-    await press(gm, "Call for a roll")
-    form = gm.get_by_role("dialog")
-    await pick(form, system)
-    for name in ("GM", "Ana", "Ben"):
-        await form.get_by_role("checkbox", name=name, exact=True).set_checked(name in seats)
-    await write(form, **fields)
-    await form.get_by_label("Hide the target").set_checked(hidden)
-    await press(form, "Call")
-    await expect(form).to_have_count(0)
-    return int(await gm.locator("#log > li:focus").get_attribute("data-seq"))
-
-
-async def answer(scope, name="Answer", **fields):
-    """Returns the roll's number."""
-    await press(scope, name)
-    return await finish(scope.page, **fields)
-
-
-async def finish(page, **fields):
-    form = page.get_by_role("dialog")
-    await write(form, **fields)
-    await press(form, "Roll")
-    await expect(form).to_have_count(0)
-    return int(await page.locator("#log > li:focus").get_attribute("data-seq"))
-
-
-async def choose(page, seq, caption):
-    await press(entry(page, seq), caption)
-    await expect(entry(page, seq)).to_contain_text("Continued in")
-    return int(await page.locator("#log > li:focus").get_attribute("data-seq"))
-
-
-async def close(gm, seq, what="call"):
-    await press(entry(gm, seq), f"Close the {what}")
-    await press(gm.get_by_role("dialog"), f"Close the {what}")
-    await expect(entry(gm, seq)).to_contain_text("Closed in")
 
 
 async def test_a_traveller_scene(site, table, visit):
@@ -220,7 +183,7 @@ async def test_choices_end(table, visit):
     await expect(ana.get_by_text("This roll is blind")).to_be_hidden()
 
     pool = {"kind": "victory-pool", "characteristic": 5, "skill": 7, "difficulty": 20}
-    async with await rollseal.connect(await table.seat("Ben")) as ben:
+    async with rollseal.connect(await table.seat("Ben")) as ben:
         await ben.roll(pool, visibility="blind")
     await expect(entry(gm, 7)).to_contain_text("Ben can't see this roll, so it stands as it is")
     assert await listed(gm) == [7, 6, 5, 4, 3, 2, 1]

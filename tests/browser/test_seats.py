@@ -5,7 +5,8 @@ import asyncio
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.seating import (
+from tests.browser.acts import (
+    PHONE,
     another_tab,
     button,
     confirm,
@@ -18,8 +19,6 @@ from tests.browser.seating import (
 from tests.browser.visits import Table
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
-
-PHONE = {"width": 320, "height": 568}
 
 
 async def stored(page):

@@ -8,60 +8,22 @@ import pytest
 from playwright.async_api import expect
 
 import rollseal
+from tests.browser.acts import (
+    MARKUP,
+    button,
+    entry,
+    listed,
+    pick,
+    roll,
+    stop_the_clock,
+    take_invite,
+    write,
+)
 from tests.browser.visits import Relay, Table, losing, over_lan
 from tests.support.forge import payload, sha
 from tests.support.processes import ServerProcess, free_port
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
-
-MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def button(scope, name):
-    return scope.get_by_role("button", name=name, exact=True)
-
-
-def entry(page, seq):
-    return page.locator(f'#log > li[data-seq="{seq}"]')
-
-
-async def pick(page, name):
-    await page.get_by_role("radio", name=name, exact=True).check()
-
-
-async def write(page, **fields):
-    for caption, value in fields.items():
-        box = page.get_by_label(caption.replace("_", " "), exact=True).filter(visible=True)
-        await box.first.fill(str(value))
-
-
-async def press(scope, name):
-    """On purpose: any key in between shows that this is not the second half of a double tap."""
-    await button(scope, name).page.keyboard.press("Shift")
-    await button(scope, name).click()
-
-
-async def roll(page, seq, **fields):
-    await write(page, **fields)
-    await press(page, "Roll")
-    await expect(entry(page, seq)).to_be_visible()
-    await expect(button(page, "Roll")).not_to_have_attribute("aria-busy", "true")
-
-
-async def take_invite(page):
-    invite = await page.get_by_label("Invite link").input_value()
-    await button(page, "Close").click()
-    return invite
-
-
-async def stop_the_clock(page):
-    """So that what shows for only a moment is still there, however slow the machine."""
-    await page.clock.install()
-    await page.clock.pause_at("2100-01-01")
-
-
-async def listed(page):
-    return await page.locator("#log > li").evaluate_all("all => all.map((li) => +li.dataset.seq)")
 
 
 async def test_a_gm_invites_a_player_who_rolls_each_system(site, table, visit):

@@ -18,23 +18,18 @@ const TOO_LATE = {
   already_answered: "Too late: that has already been answered as this character, or closed.",
 };
 
-/**
- * Whether leaving now would leave a roll neither made nor refused.
- * @param {Client} client
- */
-export function hasRollUnderWay(client) {
-  return !!underWay.get(client)?.size;
-}
+/** @type {Set<AbortController>} The page sits in one seat at a time. */
+const underWay = new Set();
 
-/** @type {WeakMap<Client, Set<AbortController>>} */
-const underWay = new WeakMap();
+/** Whether leaving now would leave a roll neither made nor refused. */
+export function hasRollUnderWay() {
+  return underWay.size > 0;
+}
 
 export class Roller {
   #client;
   #pending;
   #cutBox = h("input", { type: "checkbox" });
-  /** @type {Set<AbortController>} */
-  #sending = new Set();
   /** @type {Set<AbortController>} */
   #slow = new Set();
 
@@ -49,7 +44,6 @@ export class Roller {
   /** @param {Client} client */
   constructor(client) {
     this.#client = client;
-    underWay.set(client, this.#sending);
     this.#pending = remembered("sessionStorage", client, "under way");
     const wish = remembered("localStorage", client, "cut");
     this.#cutBox.checked = wish.get() ?? client.role === "gm";
@@ -103,13 +97,13 @@ export class Roller {
       this.#pending.set({ ...this.#pending.get(), [ticket]: pending });
     };
     const options = { cut: this.#cutBox.checked, onPending: keep, signal: sending.signal };
-    this.#sending.add(sending);
+    underWay.add(sending);
     try {
       return await once(() => send(options));
     } catch (error) {
       throw inPlainWords(error);
     } finally {
-      this.#sending.delete(sending);
+      underWay.delete(sending);
       // A client that was closed has left its roll neither made nor refused.
       if (this.#client.status !== "closed" || this.#client.error) keep();
       clearTimeout(timer);

@@ -5,10 +5,11 @@ import { connect, parseInvite } from "../client/rollseal.mjs";
 import { BackOff } from "../client/waiting.mjs";
 import { byId, fill, h } from "./dom.mjs";
 import { door } from "./door.mjs";
-import { messageOf } from "./feedback.mjs";
+import { confirmed, messageOf } from "./feedback.mjs";
 import { hostView } from "./host.mjs";
 import { showConnecting, showNobody, showSeated } from "./masthead.mjs";
 import { notes } from "./notes.mjs";
+import { hasRollUnderWay } from "./roller.mjs";
 import { room } from "./room.mjs";
 import {
   forgetInvite,
@@ -107,7 +108,12 @@ async function connectPatiently(invite, signal) {
   }
 }
 
-function leave() {
+async function leave() {
+  const warning =
+    "The server has not answered yet. The roll waits until you sit down again in this tab.";
+  if (hasRollUnderWay() && !(await confirmed("Leave with a roll under way?", warning, "Leave"))) {
+    return;
+  }
   setTabInvite(null);
   showDoor();
 }

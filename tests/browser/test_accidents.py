@@ -1,0 +1,140 @@
+"""What can't be undone doesn't happen by accident: to a thumb, a held key or a reload."""
+
+import asyncio
+
+import pytest
+from playwright.async_api import expect
+
+from tests.browser.acts import PHONE, button, entry, pick, press, prompts, records, roll, write
+from tests.browser.visits import Relay, losing
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+# Both taps come from the page's own clock, so a busy machine can't stretch the gap between them.
+DOUBLE_TAP = """async (target, gap) => {
+  target.scrollIntoView({ block: "center" });
+  const { x, y, width, height } = target.getBoundingClientRect();
+  const at = { clientX: x + width / 2, clientY: y + height / 2, bubbles: true, cancelable: true };
+  const under = () => document.elementFromPoint(at.clientX, at.clientY);
+  under().dispatchEvent(new MouseEvent("click", at));
+  await new Promise((resolve) => setTimeout(resolve, gap));
+  under().dispatchEvent(new MouseEvent("click", at));
+}"""
+
+
+@pytest.mark.parametrize("gap", [120, 300])
+async def test_a_double_tap_rolls_once_and_rerolls_once(table, visit, gap):
+    page = await visit.seated(table.invite, viewport=PHONE)
+    await pick(page, "Victory pool")
+    await write(page, Characteristic=10, Skill=10)
+    await button(page, "Roll").evaluate(DOUBLE_TAP, gap)
+    await expect(entry(page, 2)).to_contain_text("Rerolls left: 2")
+
+    await page.keyboard.press("Shift")
+    await entry(page, 2).get_by_role("button", name="Reroll die 2").evaluate(DOUBLE_TAP, gap)
+    await expect(entry(page, 3)).to_contain_text("Rerolls left: 1")
+    await press(entry(page, 3), "Accept")
+    await expect(entry(page, 4)).to_contain_text("Accept after #3")
+    assert len(await records(table)) == 4
+
+
+async def test_holding_enter_rolls_once(table, visit):
+    page = await visit.seated(table.invite)
+    await write(page, Dice_formula="1d20")
+    await page.keyboard.down("Enter")
+    await expect(entry(page, 2)).to_be_visible()
+    for _ in range(8):
+        await asyncio.sleep(0.1)
+        await page.keyboard.down("Enter")
+    await page.keyboard.up("Enter")
+    await roll(page, 3, Dice_formula="1d4")
+    assert [each["roll"]["check"]["formula"] for each in (await records(table))[1:]] == [
+        "1d20",
+        "1d4",
+    ]
+
+
+@pytest.mark.parametrize("width", [320, 1280])
+async def test_choices_stay_put_while_others_roll(table, visit, width):
+    page = await visit.seated(await table.seat("Ana"), viewport=PHONE | {"width": width})
+    await pick(page, "Victory pool")
+    await roll(page, 3, Skill=7)
+    await button(page, "Accept").scroll_into_view_if_needed()
+    before = await button(page, "Accept").bounding_box()
+    await table.gm.roll()
+    await expect(entry(page, 4)).to_be_attached()
+    assert await button(page, "Accept").bounding_box() == before
+
+
+async def test_a_waiting_choice_and_new_rolls_are_told_from_elsewhere(table, visit):
+    page = await visit.seated(await table.seat("Ana"))
+    await pick(page, "Victory pool")
+    await roll(page, 3, Skill=7)
+    await roll(page, 4)
+    await expect(prompts(page)).to_contain_text("You have a choice to make in #3")
+    await press(prompts(page), "Show")
+    await press(entry(page, 3), "Accept")
+    await expect(entry(page, 5)).to_be_focused()
+
+    await pick(page, "Seats")
+    await table.gm.roll()
+    await expect(page.locator(".news")).to_have_text("1")
+    await expect(prompts(page)).to_contain_text("in #4")
+    await page.get_by_role("radio", name="Rolls").check()
+    await expect(page.locator(".news")).to_be_empty()
+
+
+async def test_a_reload_keeps_the_form_and_who_sees_it_but_no_used_label(table, visit):
+    page = await visit.seated(table.invite)
+    await pick(page, "Victory goal")
+    await pick(page, "GMs only")
+    await roll(page, 2, Skill=8, What_for="Ambush")
+    await expect(page.get_by_label("What for")).to_be_empty()
+    await page.reload()
+    await roll(page, 3)
+    await expect(entry(page, 3)).to_contain_text("Secret")
+    await expect(entry(page, 3)).to_contain_text("Skill 8")
+    await expect(entry(page, 3)).not_to_contain_text("Ambush")
+
+
+async def test_the_last_of_a_name_and_a_number_wins(table, visit):
+    page = await visit.seated(table.invite)
+    difficulty = page.get_by_role("combobox", name="Difficulty")
+    await pick(page, "Victory pool")
+    await write(page, Or_a_number=12)
+    await difficulty.select_option("heroic")
+    await roll(page, 2)
+    await roll(page, 3, Or_a_number=12)
+    await expect(difficulty).to_have_value("")
+    checks = [each["roll"]["check"] for each in (await records(table))[1:]]
+    assert [each["difficulty"] for each in checks] == ["heroic", 12]
+
+
+async def test_leaving_with_a_roll_under_way_asks_first(table, visit):
+    relay = Relay()
+    relay.request = losing("roll")
+    page = await visit.seated(table.invite, relay=relay)
+    await write(page, Dice_formula="1d20")
+    await press(page, "Roll")
+    await press(page, "Leave")
+    await expect(page.get_by_role("dialog")).to_contain_text("has not answered")
+    await press(page, "Close")
+    await expect(button(page, "Leave")).to_be_focused()
+
+    await press(page, "Leave")
+    await press(page.get_by_role("dialog"), "Leave")
+    relay.reset()
+    await press(page, "Sit down")
+    await expect(entry(page, 2)).to_contain_text("1d20")
+
+
+async def test_a_die_goes_before_the_comment(table, visit):
+    page = await visit.seated(table.invite)
+    for typed, after in {
+        "2d6 # fire": "3d6 # fire",
+        "1d8[a # b]": "1d8[a # b] + 1d6",
+        "1d8 + 2 to hit": "1d8 + 2 + 1d6 to hit",
+    }.items():
+        await write(page, Dice_formula=typed)
+        await press(page, "Add a d6")
+        await expect(page.get_by_label("Dice formula")).to_have_value(after)

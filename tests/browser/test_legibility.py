@@ -1,0 +1,95 @@
+"""The page can be understood: on a small phone, by keyboard, and through a screen reader."""
+
+import pytest
+from playwright.async_api import expect
+
+from tests.browser.acts import PHONE, button, entry, pick, press, roll, write
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+LINES = """(element) => {
+  const range = document.createRange();
+  range.selectNodeContents(element);
+  return new Set([...range.getClientRects()].map(({ top }) => top)).size;
+}"""
+
+
+async def test_a_fault_is_shown_at_its_field_in_the_forms_words(table, visit):
+    async def expect_complaint(box, words):
+        await press(page, "Roll")
+        await expect(page.get_by_role("alert")).to_contain_text(words)
+        await expect(page.get_by_role("alert")).to_be_in_viewport(ratio=0.9)
+        await expect(box).to_have_attribute("aria-invalid", "true")
+        await expect(box).to_be_focused()
+
+    page = await visit.seated(table.invite, viewport=PHONE)
+    await write(page, Dice_formula="1d6 + " * 30 + "*")
+    await expect_complaint(page.get_by_label("Dice formula"), "Expected")
+    await expect(page.get_by_role("alert").locator("mark")).to_be_in_viewport()
+
+    await pick(page, "Traveller")
+    group = page.get_by_role("group", name="Characteristic")
+    await group.get_by_role("spinbutton").first.fill("7")
+    words = "Characteristic required is missing. Pick one."
+    await expect_complaint(group.get_by_role("combobox"), words)
+
+
+async def test_a_choice_that_comes_too_late_says_so(table, visit):
+    page = await visit.seated(table.invite)
+    await pick(page, "Victory pool")
+    await roll(page, 2, Skill=7)
+    stale = await button(page, "Accept").element_handle()
+    await table.gm.ask("close", seq=2)
+    await expect(entry(page, 2)).to_contain_text("Closed in #3")
+    await page.keyboard.press("Shift")
+    await stale.evaluate("(button) => button.click()")
+    await expect(page.locator("#toast")).to_contain_text("Too late")
+
+
+async def test_cards_use_the_forms_words_and_show_dropped_dice(table, visit):
+    goal = {"kind": "victory-goal", "characteristic": 5, "skill": 5, "modifiers": ["demanding"]}
+    pool = {"kind": "victory-pool", "characteristic": 5, "skill": 5, "auto": True}
+    traveller = {"kind": "traveller-pool", "skill": {"level": None, "required": 1}}
+    for check in (goal, pool | {"difficulty": "piece-of-cake"}, traveller, "{1d8, 1d6}kh"):
+        await table.gm.roll(check)
+    page = await visit.seated(table.invite)
+    await expect(entry(page, 2)).to_contain_text("Demanding −4")
+    await expect(entry(page, 3)).to_contain_text("Difficulty Piece of cake 5 · Choose for me")
+    await expect(entry(page, 4)).to_contain_text("Skill level: Untrained")
+    await expect(entry(page, 4)).to_contain_text("net modifier")
+    await expect(entry(page, 5).get_by_role("img", name="dropped")).to_have_count(1)
+
+
+async def test_nothing_is_cramped_on_a_small_phone(table, visit):
+    page = await visit.seated(table.invite, viewport=PHONE, has_touch=True, is_mobile=True)
+    assert (await button(page, "Add a d6").bounding_box())["width"] >= 44
+    await pick(page, "Traveller")
+    chances = page.locator(".bands dd")
+    await expect(chances.first).to_be_visible()
+    assert {await each.evaluate(LINES) for each in await chances.all()} == {1}
+    overflows = "(tabs) => tabs.filter((tab) => tab.scrollWidth > tab.clientWidth).length"
+    assert await page.locator(".switcher span").evaluate_all(overflows) == 0
+    assert await page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
+async def test_an_odds_bar_is_read_by_a_tap_and_by_the_keyboard(table, visit):
+    page = await visit.seated(table.invite, has_touch=True)
+    await write(page, Dice_formula="1d4")
+    odds = page.get_by_role("region", name="Odds")
+    await odds.locator(".bar").nth(2).tap()
+    await expect(odds.locator("figcaption")).to_have_text("3: 25.0%; 3 or more: 50.0%")
+    await odds.get_by_role("slider").press("ArrowRight")
+    await expect(odds.locator("figcaption")).to_have_text("2: 25.0%; 2 or more: 75.0%")
+
+
+async def test_the_keyboard_keeps_its_place_and_skips_to_older_entries(table, visit):
+    for _ in range(35):
+        await table.gm.roll()
+    page = await visit.seated(table.invite)
+    await press(entry(page, 36), "Verify")
+    await page.keyboard.press("Escape")
+    await expect(button(entry(page, 36), "Verify")).to_be_focused()
+    await page.get_by_label("Find").focus()
+    for key in ("Tab", "Enter", "Enter"):
+        await page.keyboard.press(key)
+    await expect(entry(page, 6)).to_be_focused()
