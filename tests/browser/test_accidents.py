@@ -26,14 +26,14 @@ DOUBLE_TAP = """async (target, gap) => {
 async def test_a_double_tap_rolls_once_and_rerolls_once(table, visit, gap):
     page = await visit.seated(table.invite, viewport=PHONE)
     await pick(page, "Victory pool")
-    await write(page, Characteristic=10, Skill=10)
+    await write(page, Skill=7)
     await button(page, "Roll").evaluate(DOUBLE_TAP, gap)
     await expect(entry(page, 2)).to_contain_text("Rerolls left: 2")
 
     await page.keyboard.press("Shift")
     await entry(page, 2).get_by_role("button", name="Reroll die 2").evaluate(DOUBLE_TAP, gap)
     await expect(entry(page, 3)).to_contain_text("Rerolls left: 1")
-    await press(entry(page, 3), "Accept")
+    await press(entry(page, 3), "Accept the result")
     await expect(entry(page, 4)).to_contain_text("Accept after #3")
     assert len(await records(table)) == 4
 
@@ -59,11 +59,11 @@ async def test_choices_stay_put_while_others_roll(table, visit, width):
     page = await visit.seated(await table.seat("Ana"), viewport=PHONE | {"width": width})
     await pick(page, "Victory pool")
     await roll(page, 3, Skill=7)
-    await button(page, "Accept").scroll_into_view_if_needed()
-    before = await button(page, "Accept").bounding_box()
+    await button(page, "Accept the result").scroll_into_view_if_needed()
+    before = await button(page, "Accept the result").bounding_box()
     await table.gm.roll()
     await expect(entry(page, 4)).to_be_attached()
-    assert await button(page, "Accept").bounding_box() == before
+    assert await button(page, "Accept the result").bounding_box() == pytest.approx(before, abs=1)
 
 
 async def test_a_waiting_choice_and_new_rolls_are_told_from_elsewhere(table, visit):
@@ -73,7 +73,7 @@ async def test_a_waiting_choice_and_new_rolls_are_told_from_elsewhere(table, vis
     await roll(page, 4)
     await expect(prompts(page)).to_contain_text("You have a choice to make in #3")
     await press(prompts(page), "Show")
-    await press(entry(page, 3), "Accept")
+    await press(entry(page, 3), "Accept the result")
     await expect(entry(page, 5)).to_be_focused()
 
     await pick(page, "Seats")

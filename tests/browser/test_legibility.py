@@ -1,5 +1,7 @@
 """The page can be understood: on a small phone, by keyboard, and through a screen reader."""
 
+import re
+
 import pytest
 from playwright.async_api import expect
 
@@ -30,15 +32,15 @@ async def test_a_fault_is_shown_at_its_field_in_the_forms_words(table, visit):
     await pick(page, "Traveller")
     group = page.get_by_role("group", name="Characteristic")
     await group.get_by_role("spinbutton").first.fill("7")
-    words = "Characteristic required is missing. Pick one."
-    await expect_complaint(group.get_by_role("combobox"), words)
+    words = 'Fill in "Required", or leave all of Characteristic blank.'
+    await expect_complaint(group.get_by_label("Required"), words)
 
 
 async def test_a_choice_that_comes_too_late_says_so(table, visit):
     page = await visit.seated(table.invite)
     await pick(page, "Victory pool")
     await roll(page, 2, Skill=7)
-    stale = await button(page, "Accept").element_handle()
+    stale = await button(page, "Accept the result").element_handle()
     await table.gm.ask("close", seq=2)
     await expect(entry(page, 2)).to_contain_text("Closed in #3")
     await page.keyboard.press("Shift")
@@ -47,17 +49,23 @@ async def test_a_choice_that_comes_too_late_says_so(table, visit):
 
 
 async def test_cards_use_the_forms_words_and_show_dropped_dice(table, visit):
-    goal = {"kind": "victory-goal", "characteristic": 5, "skill": 5, "modifiers": ["demanding"]}
+    goal = {
+        "kind": "victory-goal",
+        "characteristic": 5,
+        "skill": 5,
+        "modifiers": ["demanding", "piece-of-cake"],
+    }
     pool = {"kind": "victory-pool", "characteristic": 5, "skill": 5, "auto": True}
     traveller = {"kind": "traveller-pool", "skill": {"level": None, "required": 1}}
-    for check in (goal, pool | {"difficulty": "piece-of-cake"}, traveller, "{1d8, 1d6}kh"):
+    for check in (goal, pool | {"difficulty": "heroic"}, traveller, "{1d8, 1d6}kh"):
         await table.gm.roll(check)
     page = await visit.seated(table.invite)
-    await expect(entry(page, 2)).to_contain_text("Demanding −4")
-    await expect(entry(page, 3)).to_contain_text("Difficulty Piece of cake 5 · Choose for me")
+    await expect(entry(page, 2)).to_contain_text("Demanding −4, Piece of cake +6")
+    await expect(entry(page, 3)).to_contain_text("Difficulty Heroic 40 · Choose for me")
     await expect(entry(page, 4)).to_contain_text("Skill level: Untrained")
     await expect(entry(page, 4)).to_contain_text("net modifier")
-    await expect(entry(page, 5).get_by_role("img", name="dropped")).to_have_count(1)
+    members = entry(page, 5).get_by_role("img", name=re.compile("^d[68].*dropped"))
+    await expect(members).to_have_count(1)
 
 
 async def test_nothing_is_cramped_on_a_small_phone(table, visit):

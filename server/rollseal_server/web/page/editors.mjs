@@ -80,7 +80,7 @@ export function systemEditor(manifest, { isCall = false, settled = { kind: manif
   function place(error) {
     const [, path, rest] = /^check\.([\w.]+)\S*( .*)$/s.exec(messageOf(error)) ?? [];
     const faulty = controls.find(({ field }) => `${field.path.join(".")}.`.startsWith(`${path}.`));
-    return faulty ? faultAt(faulty, fullCaption(faulty.field) + inFormWords(faulty, rest)) : error;
+    return faulty ? faultAt(faulty, inFormWords(faulty, rest)) : error;
   }
 
   return { element, kind: () => manifest.kind, read, typed, write, place };
@@ -109,8 +109,10 @@ function faultAt({ inputs }, message) {
  * @param {Control} control
  * @param {string} refusal What the server says after the field's path.
  */
-function inFormWords({ field: { named } }, refusal) {
-  return named.length && refusal.startsWith(" is missing") ? " is missing. Pick one." : refusal;
+function inFormWords({ field }, refusal) {
+  if (!refusal.startsWith(" is missing")) return fullCaption(field) + refusal;
+  const otherwise = field.group ? `, or leave all of ${field.group} blank` : "";
+  return `Fill in "${field.caption}"${otherwise}.`;
 }
 
 /**

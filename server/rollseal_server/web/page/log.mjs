@@ -3,28 +3,21 @@
 import { rollShown } from "../client/records.mjs";
 import { awaitsChoice } from "./choices.mjs";
 import { fill, h } from "./dom.mjs";
+import { Excerpt, newest } from "./excerpt.mjs";
 import { actionButton, afterTyping, announce, messageOf, toast, whileBusy } from "./feedback.mjs";
 import { drawEntry, UNREADABLE } from "./rows.mjs";
 import { remembered } from "./saved-seats.mjs";
 
 /** @import { Entry } from "../client/rollseal.mjs" */
 
-const PAGE = 30;
 const MOST_MISSED = 2000;
-/** How many entries a search reads at a time. */
-const STRIDE = 500;
 /** How many newer entries are shown above one that is opened by its number. */
 const ABOVE = 3;
-/** Longer than a cut can take. */
-const UNROLLED_MS = 3000;
 
 export class Log {
-  /** @type {Map<number, Entry>} */
-  #entries = new Map();
+  #excerpt;
   /** @type {Map<number, HTMLElement>} Those on show. */
   #rows = new Map();
-  /** @type {Set<number>} The declarations that are too fresh to be called unrolled. */
-  #underWay = new Set();
   #list = h("ol", { id: "log", class: "stack", "aria-label": "Rolls, newest first" });
   #seat = h("select", { "aria-label": "Whose rolls" });
   #sought = h("input", { type: "search", "aria-label": "Find", placeholder: "Label, or #number" });
@@ -48,8 +41,6 @@ export class Log {
   /** The latest entry that the live watch has brought. */
   #followed;
   #heeded;
-  /** What is on show: the entries after `floor`, up to `top`, that match. */
-  #view = { floor: 0, top: Infinity, seat: "", label: "" };
 
   /**
    * @param {import("./room.mjs").Room} room
@@ -69,14 +60,15 @@ export class Log {
       },
     };
     this.#arrival = client.head.seq;
-    this.#view.floor = Math.max(this.#arrival - PAGE, 0);
+    this.#excerpt = new Excerpt(client, () => this.#render());
     // What was done in this seat's name while it was away is heeded too, though it isn't on show.
     this.#heeded = remembered("localStorage", client, "heeded");
     const heeded = Math.max(this.#heeded.get() ?? this.#arrival, this.#arrival - MOST_MISSED);
-    this.#followed = Math.min(this.#view.floor, heeded);
+    this.#followed = Math.min(this.#excerpt.filter.floor, heeded);
     const oninput = afterTyping(this.#list, () => this.#find().catch(this.#report));
     const finder = h("div", { class: "fields finder", oninput }, this.#seat, this.#sought);
-    const parts = [finder, this.#skip, this.#newest, this.#empty, this.#list, this.#older];
+    const heading = h("h2", { class: "unseen" }, "Rolls");
+    const parts = [heading, finder, this.#skip, this.#newest, this.#empty, this.#list, this.#older];
     this.element = h("div", { class: "log stack" }, parts);
     this.#render();
   }
@@ -101,7 +93,9 @@ export class Log {
 
   /** This seat's latest roll that waits for a choice whose buttons are not in sight. */
   get unseenChoice() {
-    const waiting = [...this.#entries.values()].filter((each) => awaitsChoice(this.#client, each));
+    const waiting = [...this.#excerpt.entries.values()].filter((each) =>
+      awaitsChoice(this.#client, each),
+    );
     const isInSight = this.#isHeldInSight && this.#rows.has(this.#held);
     const seqs = waiting.map(({ seq }) => seq).filter((seq) => seq !== this.#held || !isInSight);
     return seqs.sort((a, b) => a - b).at(-1);
@@ -128,13 +122,14 @@ export class Log {
    * @param {number} seq
    */
   async showCall(seq) {
-    if (this.#placeOf(seq) > this.#view.floor) await this.#load(seq - 1, seq).catch(this.#report);
+    if (this.#placeOf(seq) > this.#excerpt.filter.floor)
+      await this.#excerpt.load(seq - 1, seq).catch(this.#report);
     this.#render(seq);
   }
 
   showAll() {
     this.#seat.value = this.#sought.value = "";
-    this.#view = { floor: Math.max(this.#followed - PAGE, 0), top: Infinity, seat: "", label: "" };
+    this.#excerpt.filter = newest(this.#followed);
     this.#render();
   }
 
@@ -161,19 +156,10 @@ export class Log {
     }
   }
 
-  /**
-   * This seat's own rolls come twice, in any order.
-   * @param {Entry} entry
-   */
+  /** @param {Entry} entry */
   #add(entry) {
     const { seq, record, text } = entry;
-    if (this.#entries.has(seq)) return;
-    this.#entries.set(seq, entry);
-    if (record?.type === "declared") {
-      this.#underWay.add(seq);
-      setTimeout(() => this.#underWay.delete(seq) && this.#render(), UNROLLED_MS);
-      return;
-    }
+    if (!this.#excerpt.add(entry) || record?.type === "declared") return;
     const isOwn = record?.type === "roll" && record.seat.id === this.#client.seat?.id;
     if (isOwn && seq > this.#held) this.#held = seq;
     this.#render();
@@ -189,9 +175,11 @@ export class Log {
     if (!seat && !sought) return this.showAll();
     const top = seq ? seq + ABOVE : Infinity;
     const floor = Math.min(top, this.#followed);
-    this.#view = seq ? { floor, top, seat: "", label: "" } : { floor, top, seat, label: sought };
-    await this.#reachBack();
-    if (seq && this.#view.top === top) this.#point(seq);
+    this.#excerpt.filter = seq
+      ? { floor, top, seat: "", label: "" }
+      : { floor, top, seat, label: sought };
+    await this.#excerpt.reachBack();
+    if (seq && this.#excerpt.filter.top === top) this.#point(seq);
   }
 
   /** @param {number} seq */
@@ -202,52 +190,9 @@ export class Log {
   }
 
   async #showOlder() {
-    const { floor } = this.#view;
-    await this.#reachBack();
+    const { floor } = this.#excerpt.filter;
+    await this.#excerpt.reachBack();
     this.#rows.get(Math.max(...[...this.#rows.keys()].filter((seq) => seq <= floor)))?.focus();
-  }
-
-  /** Lower the floor by a page or, in a search, by a page of matches. */
-  async #reachBack() {
-    const view = this.#view;
-    const isSearch = view.seat || view.label;
-    let found = 0;
-    do {
-      const after = Math.max(view.floor - (isSearch ? STRIDE : PAGE), 0);
-      await this.#load(after, view.floor);
-      if (view !== this.#view) return;
-      while (view.floor > after && found < PAGE) found += Number(this.#matches(view.floor--));
-      this.#render();
-    } while (isSearch && view.floor && found < PAGE);
-  }
-
-  /**
-   * By `watch` and not `history`, whose entries come without their detail.
-   * @param {number} after
-   * @param {number} last
-   */
-  async #load(after, last) {
-    while (after < last && this.#entries.has(after + 1)) after++;
-    while (after < last && this.#entries.has(last)) last--;
-    if (after === last) return;
-    for await (const entry of this.#client.watch({ after })) {
-      if (!this.#entries.has(entry.seq)) this.#entries.set(entry.seq, entry);
-      if (entry.seq === last) break;
-    }
-  }
-
-  /** @param {number} seq */
-  #matches(seq) {
-    const { record } = this.#entries.get(seq) ?? {};
-    const { seat, label } = this.#view;
-    if (record === undefined) return false;
-    if (record?.type === "declared") {
-      if (this.#underWay.has(seq) || this.#client.later(seq).rolledBy) return false;
-    }
-    const roll = rollShown(record);
-    const words = roll ? [roll.label, roll.actor] : record?.type === "call" ? [record.label] : [];
-    const about = words.join("\n").toLowerCase();
-    return (!seat || (roll ?? record)?.seat.id === seat) && about.includes(label);
   }
 
   /**
@@ -255,7 +200,7 @@ export class Log {
    * @param {number} seq
    */
   #placeOf(seq) {
-    const entry = this.#entries.get(seq);
+    const entry = this.#excerpt.entries.get(seq);
     if (seq === this.#held && entry && awaitsChoice(this.#client, entry)) return Infinity;
     const latest = this.#context.calls.latestOf(seq);
     return latest > seq ? latest + 0.5 : seq;
@@ -266,10 +211,10 @@ export class Log {
    * @param {number} [changed] One to draw again in any case.
    */
   #render(changed) {
-    const { floor, top, seat, label } = this.#view;
+    const { floor, top, seat, label } = this.#excerpt.filter;
     const focused = this.#list.querySelector(":scope > :focus-within");
-    const wanted = [...this.#entries.keys()]
-      .filter((seq) => this.#placeOf(seq) > floor && seq <= top && this.#matches(seq))
+    const wanted = [...this.#excerpt.entries.keys()]
+      .filter((seq) => this.#placeOf(seq) > floor && seq <= top && this.#excerpt.matches(seq))
       .sort((a, b) => this.#placeOf(b) - this.#placeOf(a));
     const kept = new Set(wanted);
     for (const [seq, row] of this.#rows) {
@@ -321,7 +266,7 @@ export class Log {
   async #lookAround(seq) {
     const { record, roll } = this.#entryAt(seq);
     const mayGoOn = roll?.outcome.choices.length || record?.type === "sealed";
-    if (this.#view.top < this.#followed && mayGoOn) {
+    if (this.#excerpt.filter.top < this.#followed && mayGoOn) {
       await this.#client.story(seq);
       this.#render(seq);
     }
@@ -341,7 +286,7 @@ export class Log {
 
   /** @param {number} seq One that has been loaded. */
   #entryAt(seq) {
-    return /** @type {Entry} */ (this.#entries.get(seq));
+    return /** @type {Entry} */ (this.#excerpt.entries.get(seq));
   }
 
   /** @param {unknown} error */

@@ -1,0 +1,123 @@
+"""axe-core finds nothing on any screen, light or dark."""
+
+import pytest
+from playwright.async_api import expect
+
+from tests.browser.acts import (
+    answer,
+    button,
+    call,
+    close,
+    entry,
+    invite_player,
+    pick,
+    press,
+    prompts,
+    roll,
+    row,
+    write,
+)
+from tests.support import ROOT, missing
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+AXE = ROOT / "node_modules/axe-core/axe.min.js"
+OF_COLOUR = ["color-contrast", "link-in-text-block"]
+VIOLATIONS = """async (options) => (await axe.run(options)).violations.flatMap(({ id, nodes }) =>
+  nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 120)} ${failureSummary}`))"""
+
+
+async def arriving(site, table, visit):
+    page = await visit(site.url)
+    await write(page, Invite="nonsense")
+    await press(page, "Join the table")
+    await expect(page.get_by_role("alert")).to_be_visible()
+    yield "door", page
+    await page.goto(site.host)
+    await page.locator("summary").last.click()
+    await expect(button(page, "New invite").first).to_be_visible()
+    yield "host", page
+    await page.goto(table.invite)
+    await press(page, "Invite a player")
+    await invite_player(page, "Bartholomew")
+    await expect(page.get_by_label("Invite link")).to_be_visible()
+    yield "invite", page
+    await press(page, "Close")
+    yield "seats", page
+    await press(row(page, "Bartholomew"), "Revoke")
+    yield "revoke", page
+    await press(page, "Close")
+    await press(page, "Leave")
+    yield "saved seats", page
+
+
+async def playing(site, table, visit):
+    gm, ana = await visit.seated(table.invite), await visit.seated(await table.seat("Ana"))
+    await table.seat("Ben")
+    await roll(ana, 4, Dice_formula="{4d6kh3, 2d8x}kh + 2 # fire", What_for="Blast")
+    await pick(ana, "Traveller")
+    await pick(ana, "GM only (blind)")
+    await roll(ana, 5, Character="Vash")
+    await expect(ana.locator(".bands")).to_be_visible()
+    yield "traveller", ana
+    await pick(ana, "Everyone")
+    await pick(ana, "Victory goal")
+    await roll(ana, 6, What_for="Climb")
+    await write(ana, What_for="Climb")
+    await press(ana, "Save as a favourite")
+    await write(ana, Skill=99)
+    await press(ana, "Roll")
+    yield "fault", ana
+    seq = await call(gm, "Victory pool", seats=["GM", "Ana", "Ben"], What_for="Duel", Target=20)
+    await answer(prompts(gm), Character="Baron")
+    await expect(prompts(ana)).to_contain_text("Duel")
+    yield "prompt", ana
+    await press(prompts(ana), "Answer")
+    await expect(ana.get_by_role("dialog").locator(".headline")).to_be_visible()
+    yield "answer", ana
+    await press(ana, "Close")
+    await answer(prompts(ana))
+    yield "choices", ana
+    await close(gm, seq)
+    yield "closed", gm
+    await press(gm, "Call for a roll")
+    await expect(gm.get_by_role("dialog")).to_be_visible()
+    yield "call", gm
+
+
+async def checking(site, table, visit):
+    receipts = [(await table.gm.roll("20d6"))["receipt"] for _ in range(4)]
+    page = await visit.seated(table.invite)
+    await write(page, Dice_formula="2d20kh2")
+    await expect(page.locator(".reading .note")).to_be_visible()
+    yield "formula", page
+    await press(entry(page, 3), "Verify")
+    await expect(page.locator("#verdict")).to_be_visible()
+    yield "report", page
+    await press(page, "Close")
+    await pick(page, "Ledger")
+    await expect(page.locator(".charts .plot")).to_be_visible()
+    yield "ledger", page
+    await page.goto(f"{site.url}verify")
+    for name, pasted in {"valid": receipts[0], "invalid": "2d6 = 12"}.items():
+        await write(page, Receipt_or_link=pasted)
+        await press(page, "Verify")
+        await expect(page.locator("#verdict")).to_have_attribute("data-state", name)
+        await page.locator("details").evaluate_all("all => all.map((each) => (each.open = true))")
+        yield f"verifier, {name}", page
+
+
+@pytest.mark.parametrize("tour", [arriving, playing, checking])
+async def test_axe_finds_nothing(tour, site, table, visit):
+    if not AXE.exists():
+        missing("axe-core is not installed. Run: npm install")
+    found = []
+    async for screen, page in tour(site, table, visit):
+        await expect(page.locator("[aria-busy]:not(button)")).to_have_count(0)
+        if not await page.evaluate("'axe' in window"):
+            await page.evaluate(AXE.read_text("utf-8"))
+        # Only the colours differ in the dark.
+        for scheme, rules in {"dark": {"runOnly": OF_COLOUR}, "light": {}}.items():
+            await page.emulate_media(color_scheme=scheme)
+            found += [(screen, scheme, each) for each in await page.evaluate(VIOLATIONS, rules)]
+    assert not found, "\n".join(map(str, found))
