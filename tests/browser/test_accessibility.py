@@ -46,7 +46,7 @@ async def arriving(site, table, visit):
     yield "seats", page
     await press(row(page, "Bartholomew"), "Revoke")
     yield "revoke", page
-    await press(page, "Close")
+    await press(page, "Cancel")
     await press(page, "Leave")
     yield "saved seats", page
 
@@ -76,7 +76,7 @@ async def playing(site, table, visit):
     await expect(ana.get_by_role("dialog").locator(".headline")).to_be_visible()
     yield "answer", ana
     await press(ana, "Close")
-    await answer(prompts(ana))
+    await answer(prompts(ana), Skill=7)
     yield "choices", ana
     await close(gm, seq)
     yield "closed", gm

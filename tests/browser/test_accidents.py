@@ -118,7 +118,7 @@ async def test_leaving_with_a_roll_under_way_asks_first(table, visit):
     await press(page, "Roll")
     await press(page, "Leave")
     await expect(page.get_by_role("dialog")).to_contain_text("has not answered")
-    await press(page, "Close")
+    await press(page, "Cancel")
     await expect(button(page, "Leave")).to_be_focused()
 
     await press(page, "Leave")

@@ -21,6 +21,7 @@ async def test_a_fault_is_shown_at_its_field_in_the_forms_words(table, visit):
         await press(page, "Roll")
         await expect(page.get_by_role("alert")).to_contain_text(words)
         await expect(page.get_by_role("alert")).to_be_in_viewport(ratio=0.9)
+        assert (await page.get_by_role("alert").bounding_box())["width"] > 250
         await expect(box).to_have_attribute("aria-invalid", "true")
         await expect(box).to_be_focused()
 

@@ -86,7 +86,7 @@ export function complain(control, ...words) {
   if (!control.matches("button")) control.setAttribute("aria-invalid", "true");
   control.setAttribute("aria-describedby", problem.id);
   control.closest("details")?.setAttribute("open", "");
-  (control.closest(".fields, .inline, .field") ?? control).after(problem);
+  (control.closest(".fields") ?? control.closest(".inline, .field") ?? control).after(problem);
   control.focus({ preventScroll: true });
   for (const each of [problem, control]) each.scrollIntoView({ block: "nearest" });
 }
@@ -199,6 +199,7 @@ export function confirmed(question, consequence, deed) {
   const proceed = h("button", { class: "primary", onclick: () => dialog.close(deed) }, deed);
   const dialog = showDialog(question, h("p", {}, consequence), proceed);
   dialog.classList.add("brief");
+  dialog.querySelector("header button")?.replaceChildren("Cancel");
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => resolve(dialog.returnValue === deed));
   });

@@ -147,9 +147,11 @@ function actions({ seq, receipt, testimony }, record, { client, showOwn }) {
   }
 
   const quiet = { class: "quiet" };
-  return [
+  return h(
+    "span",
+    {},
     isSecret && client.role === "gm" && actionButton("Reveal", reveal, quiet),
     actionButton("Verify", verify, quiet),
     copyButton("Copy link", shortLink(record, receipt), quiet),
-  ];
+  );
 }
