@@ -49,7 +49,7 @@ class Foundry:
     """Serves the stand-in and the installed module, and hosts any number of worlds."""
 
     def __init__(self, chromium, module):
-        self._chromium, self._worlds, self._idle_pages = chromium, {}, []
+        self.chromium, self._worlds, self._idle_pages = chromium, {}, []
         self._files = {f"/modules/rollseal/{name}": body for name, body in module.items()} | {
             f"/{path.name}": path.read_bytes()
             for path in (Path(__file__).parent / "stand_in").iterdir()
@@ -72,7 +72,7 @@ class Foundry:
         """One with a profile to itself. They are wiped and reused, since a new one is slow."""
         if self._idle_pages:
             return self._idle_pages.pop()
-        page = await self._chromium.new_page(viewport={"width": 900, "height": 760})
+        page = await self.chromium.new_page(viewport={"width": 900, "height": 760})
         page.set_default_timeout(PATIENCE)
         return page
 

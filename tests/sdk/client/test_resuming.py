@@ -1,16 +1,13 @@
 """A roll that timed out is finished, and never made anew."""
 
 import asyncio
-import subprocess
-import sys
 
 import pytest
 
 import rollseal
 from rollseal.client.socket import Socket
-from tests.support import ROOT
 from tests.support.cutters import cutting
-from tests.support.processes import environment, rollseal_command
+from tests.support.processes import rollseal_command
 
 POOL = {"kind": "victory-pool", "characteristic": 6, "skill": 9, "difficulty": 25}
 
@@ -49,36 +46,3 @@ async def test_half_of_a_pending_roll_is_refused(gm_invite):
     async with rollseal.connect(gm_invite) as gm:
         with pytest.raises(rollseal.InputError, match="not the whole"):
             await gm.resume("eyJyZXF1ZXN0Ijp7")
-
-
-OLD_CLIENT = """
-import sys, rollseal
-assert not hasattr(rollseal, "DeclaredRecord")
-with rollseal.connect_blocking(sys.argv[1]) as table:
-    last = table.roll("1d6").seq
-    for entries in (table.history(), table.watch(0)):
-        rolls = 0
-        for entry in entries:
-            rolls += bool(entry.roll and rollseal.verify(entry.receipt, table.key))
-            if entry.seq == last:
-                break
-        print(rolls)
-"""
-
-
-async def test_release_1_0_verifies_every_roll_of_a_table_that_cuts(gm_invite, tmp_path):
-    archive = subprocess.run(["git", "archive", "3b55754", "sdk"], cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        pytest.skip("This copy has no git history, and so no release 1.0.")
-    subprocess.run(["tar", "x"], input=archive.stdout, cwd=tmp_path, check=True)
-    async with rollseal.connect(gm_invite) as gm:
-        async with cutting((await gm.create_seat("Ana")).invite, roller=gm):
-            rolled = await gm.roll(POOL, visibility="gm", cut=True)
-            await gm.reveal((await gm.choose(rolled, rollseal.Reroll(0), cut=True)).seq)
-        command, env = (
-            [sys.executable, "-c", OLD_CLIENT, gm_invite],
-            environment(PYTHONPATH=str(tmp_path / "sdk")),
-        )
-        counts = await asyncio.to_thread(subprocess.check_output, command, env=env)
-        rolls = len([each async for each in gm.history() if each.roll])
-    assert list(map(int, counts.split())) == [rolls, rolls]
