@@ -24,10 +24,7 @@ pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.
 
 # Random, or made from the clock, or worded for people.
 UNREPEATABLE = {"time", "prev", "hash", "digest", "opening", "token", "tickets", "id", "receipt"}
-UNREPEATABLE |= {"ticket", "text", "message", "summary"}
-
-UNRELEASED = {"avrae", "roll20", "victory-effect", "declared", "call", "closed"}
-"""The types of record, and the kinds, that the next folder must add."""
+UNREPEATABLE |= {"ticket", "text", "message", "summary", "meaning"}
 
 
 def read(release, name):
@@ -39,8 +36,12 @@ def assert_covers(now, then, where):
     assert type(now) is type(then), where
     if isinstance(then, dict):
         for name, value in then.items():
-            if name == "kinds":
+            if name in ("kinds", "features"):
                 assert set(value) <= set(now[name])
+            elif name == "systems":
+                manifests = {each["kind"]: each for each in now[name]}
+                for each in value:
+                    assert_covers(manifests[each["kind"]], each, f"{where}.{each['kind']}")
             elif name in UNREPEATABLE or (name == "choices" and where.endswith("detail")):
                 assert type(now[name]) is type(value), f"{where}.{name}"
             else:
@@ -61,12 +62,10 @@ def test_its_receipts_verify(release):
     assert all(map(str, records))
     if release == RELEASES[-1]:
         tags = {each.__struct_config__.tag for each in get_args(rollseal.Record)}
-        assert {each.__struct_config__.tag for each in records} == tags - UNRELEASED
+        assert {each.__struct_config__.tag for each in records} == tags
         assert {each.event for each in records if hasattr(each, "event")} == set(get_args(Event))
         built_in = {kind for kind in installed() if not is_third_party(kind)}
-        assert {
-            each.roll.check.kind for each in records if hasattr(each, "roll")
-        } == built_in - UNRELEASED
+        assert {each.roll.check.kind for each in records if hasattr(each, "roll")} == built_in
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
@@ -86,8 +85,9 @@ async def test_its_data_is_served_and_its_exchange_goes_the_same_way(
                 wires[line["on"]] = await dial(server.host, hello=False)
             if "request" in line:
                 await wires[line["on"]].socket.send(json.dumps(line["request"]))
-            reply = await wires[line["on"]].reply(line["reply"].get("id"))
-            assert_covers(reply, line["reply"], f"line {number}")
+            if "reply" in line:
+                reply = await wires[line["on"]].reply(line["reply"].get("id"))
+                assert_covers(reply, line["reply"], f"line {number}")
         ledger, export = await wires["gm"].ledger(), read(release, "export.txt")
     assert ledger[: len(export)] == export
     assert rollseal.audit(ledger, server.key).ok

@@ -120,6 +120,6 @@ async def test_its_server_serves_this_client_and_these_commands(tmp_path):
             ):
                 with pytest.raises(rollseal.RollsealError, match="This server's release"):
                     await new()
-        for command in (["roll", "2d6", "--cut"], ["replay", "--seq", rolled.seq], ["audit"]):
+        for command in (["roll", "2d6", "--cut"], ["replay", "--seq", rolled.seq], ["export"]):
             done = rollseal_command(*command, "--invite", server.gm)
             assert done.returncode == 0, done.stderr
