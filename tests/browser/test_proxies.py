@@ -63,5 +63,14 @@ async def test_an_open_page_follows_the_public_url(served, visit):
     visit.forgive_outage()
 
 
+async def test_a_guessed_address_does_not_replace_one_that_works(table, visit):
+    gm = await visit.seated(invite := over_lan(table.invite))
+    guess = {"url": "http://192.168.1.20:8765/", "is_guess": True}
+    await gm.route("**/page/address", lambda route: route.fulfill(json=guess))
+    await open_seats(gm)
+    await invite_player(gm, "Ana")
+    assert (await take_invite(gm)).startswith(invite.partition("#")[0])
+
+
 async def test_only_an_invite_is_drawn_as_a_qr_code(site):
     assert fetch(f"{site.url}page/qr-code").status == 400

@@ -142,6 +142,10 @@ async def test_chat_commands_make_the_checks_that_they_spell(world):
             "Victory-Pool characteristic=6 skill = 7 difficulty=Very Easy wyrd=1 extra_dice=1",
             BIG_POOL | {"difficulty": "very-easy", "wyrd": 1, "extra_dice": 1},
         ),
+        (
+            "traveller-pool modifiers=smoke;fog=-2, 1;2",
+            {"kind": "traveller-pool", "modifiers": [smoke | {"label": "smoke;fog"}, 1, 2]},
+        ),
         ("5d10cs>=8", {"kind": "formula", "formula": "5d10cs>=8"}),
     ]:
         label = f"A & <b> {check['kind']}"

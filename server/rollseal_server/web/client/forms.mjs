@@ -130,7 +130,7 @@ export function facts(fields) {
  * @param {string} typed
  */
 export function readField(field, typed) {
-  const items = typed.split(/[,;]/).filter((item) => item.trim());
+  const items = typed.split(",").flatMap((item) => atSemicolons(field, item));
   switch (field.type) {
     case "text":
       return typed.trim();
@@ -172,6 +172,19 @@ function readValue(field, typed) {
   if (WHOLE.test(text)) return Number(text) || 0;
   const nulls = field.null === null ? [] : ["none", "null", spelling(field.null)];
   return nulls.includes(spelling(text)) ? null : named(field, typed.trim());
+}
+
+/**
+ * A semicolon parts two values, as in "+1; hard", but may also be in a label, as in "smoke;fog=-2".
+ * @param {Field} field
+ * @param {string} typed
+ */
+function atSemicolons(field, typed) {
+  const parts = typed.split(";").filter((part) => part.trim());
+  /** @param {string} part */
+  const isValue = (part) =>
+    /\d/.test(part) || field.named.some(({ value }) => value === named(field, part));
+  return parts.every(isValue) || parts.length < 2 ? parts : [typed];
 }
 
 /**

@@ -5,8 +5,6 @@ import { object } from "./shapes.mjs";
 
 /** @import { Check, Field, Manifest } from "./checks.mjs" */
 
-export { partialOf } from "./forms.mjs";
-
 /**
  * Whether a field is no longer the roller's to set. A list always is: theirs goes after the GM's.
  * @param {Check} partial

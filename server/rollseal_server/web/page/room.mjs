@@ -1,8 +1,8 @@
 /** What a seat sees: the composer, beside the log, the seats or the dice's history. */
 
 import { Characters } from "../client/characters.mjs";
+import { followThroughForks } from "../client/forks.mjs";
 import { rollShown } from "../client/records.mjs";
-import { RollsealError } from "../client/rollseal.mjs";
 import { Alerts } from "./alerts.mjs";
 import { makeCall } from "./asking.mjs";
 import { Calls } from "./calls.mjs";
@@ -92,28 +92,18 @@ export function room(client, fail) {
     seats.element.querySelector("input")?.focus();
   }
 
-  /** A browser that has caught the ledger changing goes on watching, but no longer cuts. */
-  async function follow() {
-    try {
-      await log.follow(heed, { cut: true });
-    } catch (error) {
-      if (!(error instanceof RollsealError && error.receipts.length)) throw error;
-      const meanwhile = new AbortController();
-      alerts.fork(error, () => meanwhile.abort());
-      await log.follow(heed, { signal: meanwhile.signal });
-      if (!meanwhile.signal.aborted) return;
-      client.forgetCuts();
-      await follow();
-    }
-  }
-
   const draft = remembered("localStorage", client, "draft");
   composer.fill(draft.get() ?? {});
   composer.addEventListener("edited", () => draft.set(composer.draft));
   composer.element.classList.add("panel");
   composer.resume();
   show("rolls");
-  Promise.all([follow(), shared.calls.findOpen()]).catch(fail);
+  const following = followThroughForks(
+    client,
+    (options) => log.follow(heed, options),
+    (fork, cutAgain) => alerts.fork(fork, cutAgain),
+  );
+  Promise.all([following, shared.calls.findOpen()]).catch(fail);
   const gmButtons = client.role === "gm" && [
     actionButton("Call for a roll", () => makeCall(shared)),
     actionButton("Invite a player", startInviting),

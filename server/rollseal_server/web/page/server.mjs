@@ -1,13 +1,17 @@
 /** What the table page asks its server over plain HTTP. It gets by without any of the answers. */
 
 import { fromBase64, toHex } from "../client/bytes.mjs";
+import { isLoopback } from "../client/invites.mjs";
 import { HOME } from "./saved-seats.mjs";
 
 const PATIENCE_MS = 5000;
 
 /** The address for invites. It is asked for each time, since a restart can change it. */
 export async function publicAddress() {
-  return (await ask("page/address", (text) => new URL(JSON.parse(text).url ?? HOME).href)) ?? HOME;
+  const found = await ask("page/address", JSON.parse);
+  // To the server, a proxy that sends no `Host` looks like a visitor from its own computer.
+  const isBetter = found?.url && (!found.is_guess || isLoopback(HOME));
+  return isBetter ? new URL(found.url).href : HOME;
 }
 
 export function serverKey() {
