@@ -29,7 +29,8 @@ def schemas() -> dict[str, str]:
     types: dict[str, Any] = {"roll": Roll, "outcome/void": VoidOutcome}
     for kind, (latest, *_) in installed().items():
         if not is_third_party(kind):
-            types[f"check/{kind}"], types[f"outcome/{kind}"] = latest._types
+            types[f"check/{kind}"] = latest._check_type
+            types[f"outcome/{kind}"] = latest._outcome_type
     unions = {"record": Record, "request": Request, "reply": Reply}
     for folder, union in unions.items():
         types |= {f"{folder}/{each.__struct_config__.tag}": each for each in get_args(union)}

@@ -53,8 +53,3 @@ def tally(chances: Iterable[tuple[K, Fraction]]) -> Mapping[K, Fraction]:
         if chance:
             groups[key].append(chance)
     return {key: add_up(group) for key, group in groups.items()}
-
-
-def plain(number: float) -> int | float:
-    """A whole number as an `int`, which is how totals are written."""
-    return int(number) if number % 1 == 0 else number

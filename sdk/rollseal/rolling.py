@@ -128,7 +128,7 @@ def admitted(
 ) -> tuple[AnySystem, BaseCheck]:
     """Validate what a Python caller gave as if it had come over the wire, and find its rules."""
     if isinstance(check, str):
-        of_dialect = Formula if dialect is None else _check_type(dialect)
+        of_dialect = Formula if dialect is None else _check_type_for(dialect)
         if data is None:
             return _rules_for_text(check, of_dialect), of_dialect(check)
         return admitted(of_dialect(check, data))
@@ -170,7 +170,7 @@ def _plain_sum_in(formula: str) -> PlainSum | None:
     return parse(formula, {}, FIRST_FOUNDRY).plain_sum if is_first else None
 
 
-def _check_type(dialect: object) -> type[Formula]:
+def _check_type_for(dialect: object) -> type[Formula]:
     if isinstance(dialect, str) and (found := CHECKS.get(dialect.lower())):
         return found
     raise InputError(f"dialect is {show(dialect)}, but must be {listing(map(show, CHECKS), 'or')}.")
@@ -179,8 +179,8 @@ def _check_type(dialect: object) -> type[Formula]:
 def _require_readable(roll: Roll) -> None:
     """A roll of a revision that is not installed is left for `replay` to call unsupported."""
     system = latest_system(dict(cast("Fields", roll.check)))
-    validate(roll.check, system._types[0], "roll.check")
-    validate(roll.outcome, system._types[1], "roll.outcome")
+    validate(roll.check, system._check_type, "roll.check")
+    validate(roll.outcome, system._outcome_type, "roll.outcome")
 
 
 def _as_roll(roll: Roll[OutcomeT]) -> Roll[OutcomeT]:

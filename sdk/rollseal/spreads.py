@@ -8,8 +8,9 @@ from fractions import Fraction
 
 from msgspec import Struct
 
-from rollseal.chances import Odds, plain, tally
+from rollseal.chances import Odds, tally
 from rollseal.errors import TooComplexError
+from rollseal.values import int_if_whole
 
 Total = float | None
 """None stands for a void roll."""
@@ -57,7 +58,7 @@ class Spread(Struct, frozen=True):
     def odds(self) -> Odds:
         totals = sorted((total, cases) for total, cases in self.ways.items() if total is not None)
         return Odds(
-            totals=tally((plain(total), Fraction(cases, self.out_of)) for total, cases in totals),
+            totals=tally((int_if_whole(t), Fraction(cases, self.out_of)) for t, cases in totals),
             void=Fraction(self.ways.get(None, 0), self.out_of),
             cut=1 - Fraction(sum(self.ways.values()), self.out_of),
         )

@@ -5,7 +5,7 @@ has refused, this module walks the input to find the same fault and describe it 
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from itertools import islice
 from types import UnionType
@@ -91,6 +91,11 @@ def show(value: object) -> str:
     return printable(text.replace("\n", "\\n").replace("\r", "\\r").replace("\t", "\\t"))
 
 
+def not_a_field(prefix: str, name: str, fields: Collection[str]) -> str:
+    known = f"The fields are {listing(fields)}" if fields else "There are no other fields"
+    return f"{prefix}{printable(name[:40])} is not a field. {known}."
+
+
 def _why_unreadable(data: bytes | str, cause: Exception) -> str:
     if isinstance(cause, RecursionError):
         return "it is nested too deeply"
@@ -146,8 +151,7 @@ def _struct_fault(value: dict[str, Any], structs: list[Any], prefix: str) -> str
             and name not in fields
             and struct.__struct_config__.forbid_unknown_fields
         ):
-            known = f"The fields are {listing(fields)}" if fields else "There are no other fields"
-            return f"{prefix}{printable(name[:40])} is not a field. {known}."
+            return not_a_field(prefix, name, fields)
     for name, field in fields.items():
         if name in value:
             if fault := _fault(value[name], field.type, prefix + name):

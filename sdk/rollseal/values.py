@@ -32,3 +32,8 @@ Hex32 = Annotated[str, matching("[0-9a-f]{64}", "64 lower-case hex digits")]
 Label = Annotated[str, line(200)]
 Actor = Annotated[str, line(100)]
 Name = Annotated[str, line(100, shortest=1)]
+
+
+def int_if_whole(number: float) -> int | float:
+    """This is how totals are written: 7, and never 7.0."""
+    return int(number) if number % 1 == 0 else number

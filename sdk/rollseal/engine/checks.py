@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import force_setattr
 
-from rollseal.engine.faults import FAULTS, report
+from rollseal.engine.faults import FAULTS, log_failure
 from rollseal.engine.kinds import Accept, BaseCheck, Fields, Group
 from rollseal.engine.limits import MAX_CHECK_BYTES
 from rollseal.engine.registry import installed, revisions, skipped, system_for
@@ -23,17 +23,20 @@ def read_check(fields: object) -> BaseCheck:
     """A check from its JSON form."""
     if not isinstance(fields, dict):
         raise CheckError(f"check is {show(fields)}, but must be an object with kind.")
-    if (size := len(msgspec.json.encode(fields))) > 2 * MAX_CHECK_BYTES:
-        raise _too_large(size)  # Leaving out its defaults won't save it, so it is not read.
+    require_small(fields, 2 * MAX_CHECK_BYTES)  # It may yet shrink, by leaving out its defaults.
     latest = latest_system(fields)
     check: BaseCheck = _asking(
-        latest, lambda: convert(fields, latest._types[0], "check", CheckError)
+        latest, lambda: convert(fields, latest._check_type, "check", CheckError)
     )
     if latest._is_third_party:
         _share_defaults(check)
-    if (size := len(msgspec.json.encode(check))) > MAX_CHECK_BYTES:
-        raise _too_large(size)
+    require_small(check)
     return check
+
+
+def require_small(check: BaseCheck | Fields, most: int = MAX_CHECK_BYTES) -> None:
+    if (size := len(msgspec.json.encode(check))) > most:
+        raise CheckError(f"check is {size:,} bytes as JSON, but the limit is {MAX_CHECK_BYTES:,}.")
 
 
 def latest_system(fields: dict[str, Any]) -> AnySystem:
@@ -103,9 +106,5 @@ def _asking(system: AnySystem, question: Callable[[], T]) -> T:
     except CheckError as refusal:
         raise CheckError(str(refusal)[:2_000], column=refusal.column) from None
     except FAULTS as error:
-        report(system._kind, "read a check", error)
+        log_failure(system._kind, "read a check", error)
         raise CheckError(f"The game system {system._kind} failed to read this check.") from error
-
-
-def _too_large(size: int) -> CheckError:
-    return CheckError(f"check is {size:,} bytes as JSON, but the limit is {MAX_CHECK_BYTES:,}.")

@@ -7,7 +7,7 @@ import msgspec
 
 from rollseal.breakdowns import Breakdown
 from rollseal.chances import Odds
-from rollseal.engine.faults import FAULTS, contained, report
+from rollseal.engine.faults import FAULTS, contained, log_failure
 from rollseal.engine.kinds import Accept, BaseCheck, BaseChoice, VoidOutcome
 from rollseal.engine.limits import MAX_BREAKDOWN_BYTES
 from rollseal.engine.rolls import Roll, system_of
@@ -87,7 +87,7 @@ def odds_by(system: AnySystem, check: BaseCheck) -> Odds:
     except (CheckError, TooComplexError):
         raise
     except FAULTS as error:
-        report(system._kind, "work out odds", error)
+        log_failure(system._kind, "work out odds", error)
         raise CheckError(
             f"The game system {system._kind} failed to work out these odds."
         ) from error

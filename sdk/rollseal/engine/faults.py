@@ -21,11 +21,11 @@ def contained(kind: str, deed: str, work: Callable[[], T], fallback: Callable[[]
     try:
         return work()
     except FAULTS as error:
-        report(kind, deed, error)
+        log_failure(kind, deed, error)
         return fallback()
 
 
-def report(kind: str, deed: str, error: BaseException) -> None:
+def log_failure(kind: str, deed: str, error: BaseException) -> None:
     """Log a failure, but only the first of its sort, since any player can repeat it."""
     if (kind, deed) not in _reported:
         _reported.add((kind, deed))

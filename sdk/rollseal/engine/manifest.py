@@ -97,7 +97,7 @@ def about(
 
 @cache
 def manifest_of(system: AnySystem) -> Manifest:
-    check, kind = system._types[0], system._kind
+    check, kind = system._check_type, system._kind
     fields = tuple(_fields(check))
     names = [name for field in fields for name in field.names]
     if twice := [name for name in names if names.count(name) > 1]:

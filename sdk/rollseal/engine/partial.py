@@ -6,21 +6,19 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
-from rollseal.engine.checks import admit, latest_system, read_check
+from rollseal.engine.checks import admit, latest_system, read_check, require_small
 from rollseal.engine.kinds import BaseCheck, Fields, Group
-from rollseal.engine.limits import MAX_CHECK_BYTES
 from rollseal.engine.rolls import Bare
 from rollseal.errors import CheckError
 from rollseal.text import listing, printable, set_apart
-from rollseal.validation import alternatives, convert, show
+from rollseal.validation import alternatives, convert, not_a_field, show
 
 
 def require_partial(fields: Fields) -> None:
     """Refuse what no whole check could agree with, as far as each field shows that by itself."""
-    if (size := len(msgspec.json.encode(fields))) > MAX_CHECK_BYTES:
-        raise CheckError(f"check is {size:,} bytes as JSON, but the limit is {MAX_CHECK_BYTES:,}.")
+    require_small(fields)
     system = latest_system(fields)
-    _require_fields({n: v for n, v in fields.items() if n != "kind"}, system._types[0], "check")
+    _require_fields({n: v for n, v in fields.items() if n != "kind"}, system._check_type, "check")
     formula = fields.get("formula") if system._dialect_name else None
     if formula is not None and not ("@" in formula or "?{" in formula):
         admit(read_check(fields))  # It leaves nothing open, so its text can be read now.
@@ -41,8 +39,7 @@ def _require_fields(given: Fields, struct: Any, path: str) -> None:
     types = {field.name: field.type for field in msgspec.structs.fields(struct)}
     for name, value in given.items():
         if name not in types:
-            known = f"The fields are {listing(types)}" if types else "There are no other fields"
-            raise CheckError(f"{path}.{printable(name[:40])} is not a field. {known}.")
+            raise CheckError(not_a_field(f"{path}.", name, types))
         classes = (each for each in alternatives(types[name]) if isinstance(each, type))
         group = next((each for each in classes if issubclass(each, Group)), None)
         if group and isinstance(value, dict):

@@ -4,7 +4,7 @@ import msgspec
 from msgspec.structs import replace
 
 from rollseal.dice import Dice
-from rollseal.engine.faults import FAULTS, report
+from rollseal.engine.faults import FAULTS, log_failure
 from rollseal.engine.kinds import (
     Accept,
     BaseCheck,
@@ -75,7 +75,7 @@ def dice_left(roll: Roll) -> int:
 
 def recordable(system: AnySystem, outcome: object) -> BaseOutcome:
     """An outcome as it will be read back from a record. Raises if it can't be recorded."""
-    expected: type[BaseOutcome] = system._types[1]
+    expected: type[BaseOutcome] = system._outcome_type
     if not isinstance(outcome, expected):
         raise TypeError(f"it gave a {type(outcome).__name__} for a {expected.__name__}")
     if len(data := msgspec.json.encode(outcome)) > MAX_OUTCOME_BYTES:
@@ -91,7 +91,7 @@ def recordable(system: AnySystem, outcome: object) -> BaseOutcome:
 
 
 def _void(system: AnySystem, error: BaseException) -> VoidOutcome:
-    report(system._kind, "play a roll, which is void", error)
+    log_failure(system._kind, "play a roll, which is void", error)
     return VoidOutcome(void="system_failed", choices=())
 
 

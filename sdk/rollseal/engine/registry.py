@@ -96,7 +96,7 @@ def _load(entry: "EntryPoint") -> None:
 
 
 def _require_sound(system: AnySystem) -> None:
-    check, outcome = system._types or (object, object)
+    check, outcome = system._check_type, system._outcome_type
     if not (issubclass(check, BaseCheck) and issubclass(outcome, BaseOutcome)):
         raise TypeError(f"{_name(system)} must extend System[its check's class, its outcome's].")
     if not _THIRD_PARTY_KIND.fullmatch(kind := system._kind):

@@ -105,7 +105,6 @@ def _take_types(roll: Any) -> None:
 
 
 def _typed(system: AnySystem, roll: Any) -> tuple[Any, Any, Any]:
-    check_type, outcome_type = system._types
     is_void = roll.outcome["kind"] == "void"
     steps = [
         Step(msgspec.convert(choice, choice_type(system, choice["type"])), step.seed, step.dice)
@@ -114,9 +113,9 @@ def _typed(system: AnySystem, roll: Any) -> tuple[Any, Any, Any]:
         for step in roll.steps
     ]
     return (
-        msgspec.convert(roll.check, check_type),
+        msgspec.convert(roll.check, system._check_type),
         tuple(steps),
-        msgspec.convert(roll.outcome, VoidOutcome if is_void else outcome_type),
+        msgspec.convert(roll.outcome, VoidOutcome if is_void else system._outcome_type),
     )
 
 

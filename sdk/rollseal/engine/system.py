@@ -106,16 +106,16 @@ class System(Generic[CheckT, OutcomeT]):
         return check
 
     @cached_property
-    def _types(self) -> tuple[Any, ...]:
-        """The check's and the outcome's classes, from `System[...]` among the bases."""
-        bases = (
-            base for each in type(self).__mro__ for base in getattr(each, "__orig_bases__", ())
-        )
-        return next((get_args(base) for base in bases if get_origin(base) is System), ())
+    def _check_type(self) -> Any:
+        return _type_arguments(type(self))[0]
+
+    @cached_property
+    def _outcome_type(self) -> Any:
+        return _type_arguments(type(self))[1]
 
     @cached_property
     def _kind(self) -> str:
-        return str(self._types[0].__struct_config__.tag)
+        return str(self._check_type.__struct_config__.tag)
 
     @cached_property
     def _is_third_party(self) -> bool:
@@ -124,11 +124,17 @@ class System(Generic[CheckT, OutcomeT]):
     @cached_property
     def _choice_types(self) -> dict[str, type[BaseChoice]]:
         """By tag, and without `Accept`, which every system has."""
-        offered = alternatives(get_args(get_type_hints(self._types[1])["choices"])[0])
+        offered = alternatives(get_args(get_type_hints(self._outcome_type)["choices"])[0])
         return {each.__struct_config__.tag: each for each in offered if each is not Accept}
 
 
 AnySystem = System[Any, Any]
+
+
+def _type_arguments(cls: type) -> tuple[Any, ...]:
+    """What is in `System[...]` among the bases. Without those, `register` refuses the system."""
+    bases = (base for each in cls.__mro__ for base in getattr(each, "__orig_bases__", ()))
+    return next((get_args(base) for base in bases if get_origin(base) is System), (object, object))
 
 
 def total_or_more(odds: Odds, total: float) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from decimal import Context
 from typing import Literal
 
-from rollseal.formulas.tree import MAX_COUNT, MAX_SIDES
+from rollseal.formulas.limits import MAX_COUNT, MAX_SIDES
 from rollseal.values import MAX_INTEGER
 
 VoidCode = Literal["division_by_zero", "too_many_dice", "bad_dice", "overflow", "bad_power"]

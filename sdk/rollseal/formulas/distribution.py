@@ -14,13 +14,14 @@ from rollseal.chances import MAX_CUT, Odds
 from rollseal.formulas import modifiers as m
 from rollseal.formulas import tree
 from rollseal.formulas.arithmetic import FUNCTIONS, Void, calculate, size
+from rollseal.formulas.limits import MAX_DICE
 from rollseal.formulas.results import Result, add_up, pool_results
 from rollseal.formulas.stack import with_room
 from rollseal.formulas.term_odds import term_odds
 from rollseal.formulas.term_odds.enumerated import enumerate_rolls
 from rollseal.formulas.term_odds.hands import Hands, can_total, hands_of, total_of_hands
 from rollseal.formulas.term_odds.sized import SizedTerm
-from rollseal.formulas.tree import MAX_DICE, Node
+from rollseal.formulas.tree import Node
 from rollseal.spreads import Budget, Spread, Total, too_complex
 
 

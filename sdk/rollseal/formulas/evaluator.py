@@ -10,6 +10,7 @@ from rollseal.formulas import modifiers as m
 from rollseal.formulas import tree
 from rollseal.formulas.again import roll_again
 from rollseal.formulas.arithmetic import FUNCTIONS, Void, calculate, size
+from rollseal.formulas.limits import MAX_DICE
 from rollseal.formulas.results import (
     Result,
     add_up,
@@ -23,10 +24,10 @@ from rollseal.formulas.results import (
     sift,
 )
 from rollseal.formulas.stack import with_room
-from rollseal.formulas.tree import MAX_DICE, Node, Number, faces_of
+from rollseal.formulas.tree import Node, Number, faces_of
 
 
-class Source(Protocol):
+class _Dice(Protocol):
     drawn: list[tuple[int, int]]
 
     def draw_many(self, number: int, sides: int) -> list[int]: ...
@@ -47,7 +48,7 @@ class Evaluator:
 
     __slots__ = ("_dice", "_terms")
 
-    def __init__(self, dice: Source, terms: list[TermResult] | None = None) -> None:
+    def __init__(self, dice: _Dice, terms: list[TermResult] | None = None) -> None:
         self._dice, self._terms = dice, terms
 
     def total(self, node: Node) -> float:

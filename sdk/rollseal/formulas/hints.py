@@ -12,9 +12,9 @@ from rollseal.formulas import tree
 from rollseal.formulas.dialects import AVRAE, DIALECTS, FOUNDRY, ROLL20, Dialect
 from rollseal.formulas.dialects.grammar import LIKE_A_FORMULA
 from rollseal.formulas.dialects.scanner import token
-from rollseal.formulas.tree import FormulaFault, UnexpectedText
+from rollseal.formulas.refusals import FormulaFault, UnexpectedText
 
-LONGEST = 120
+_LONGEST = 120
 """Trying a hint costs a parse, so a longer text gets none."""
 
 
@@ -88,7 +88,7 @@ _OF_THE_RULES = token(
 
 def hint(text: str, fault: FormulaFault, dialect: Dialect) -> str:
     """Advice on a text that `dialect` refuses."""
-    if len(text) > LONGEST:
+    if len(text) > _LONGEST:
         return ""
     at = fault.at
     near_misses = [*_mendings(text, at, dialect), *_second_die(text, at, dialect)]

@@ -6,11 +6,12 @@ numbers becomes a number. Other constants stay as written, because the breakdown
 
 import math
 
-from rollseal.formulas import limits, tree
 from rollseal.formulas import modifiers as m
+from rollseal.formulas import refusals, tree
 from rollseal.formulas.arithmetic import DIVISIONS, FUNCTIONS, Void, VoidCode, calculate
+from rollseal.formulas.refusals import FormulaFault
 from rollseal.formulas.results import Result, add_up, pool_results
-from rollseal.formulas.tree import FormulaFault, Node, Number, Style
+from rollseal.formulas.tree import Node, Number, Style
 
 _FAULTS: dict[VoidCode, str] = {
     "division_by_zero": "this divides by zero.",
@@ -67,7 +68,7 @@ def dice_term(
     modifiers: tuple[m.TermModifier, ...],
     looks: tuple[m.Look, ...] = (),
 ) -> tree.DiceTerm:
-    limits.check_size(at, count.value, sides.value)
+    refusals.require_size(at, count.value, sides.value)
     size = value = None
     if sides.value is not None and count.value is not None and math.floor(count.value) == 0:
         margin = sum(each.target for each in modifiers if isinstance(each, m.Margin))

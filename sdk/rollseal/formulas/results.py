@@ -9,9 +9,9 @@ from itertools import compress
 from msgspec import Struct
 
 from rollseal.breakdowns import Mark
-from rollseal.chances import plain
 from rollseal.formulas import modifiers as m
 from rollseal.formulas.arithmetic import calculate
+from rollseal.values import int_if_whole
 
 
 class Result(Struct, gc=False):
@@ -63,7 +63,7 @@ def sift(results: list[Result], modifier: m.Sift, top: int) -> None:
     drop(result for index, result in enumerate(results) if (index in found) != modifier.keeps)
 
 
-def sets_of(results: list[Result], modifier: m.Sets, top: int) -> list[list[Result]]:
+def _sets_of(results: list[Result], modifier: m.Sets, top: int) -> list[list[Result]]:
     """The active results that have the same face as enough others, a list for each face."""
     matches, by_face = modifier.test.matcher(top), defaultdict(list)
     for result in results:
@@ -75,7 +75,7 @@ def sets_of(results: list[Result], modifier: m.Sets, top: int) -> list[list[Resu
 def count_sets(results: list[Result], modifier: m.Sets, top: int) -> None:
     for result in results:
         result.value = 0
-    for first, *_ in sets_of(results, modifier, top):
+    for first, *_ in _sets_of(results, modifier, top):
         first.value = 1
         first.marks += ("counted",)
 
@@ -127,7 +127,7 @@ def dress(results: list[Result], looks: Iterable[m.Look], top: int) -> None:
         if isinstance(look, m.Sort):
             results.sort(key=_FACE, reverse=look.descending)
         elif isinstance(look, m.Sets):
-            for alike in sets_of(results, look, top):
+            for alike in _sets_of(results, look, top):
                 for result in alike:
                     result.marks += ("matched",)
         else:
@@ -148,7 +148,7 @@ def add_up(results: list[Result], margin: int = 0) -> float:
 
 def pool_results(totals: list[float], modifiers: tuple[m.TermModifier, ...]) -> list[Result]:
     """What becomes of a pool's members, given their totals."""
-    return modify_pool([Result(member, member) for member in map(plain, totals)], modifiers)
+    return modify_pool([Result(member, member) for member in map(int_if_whole, totals)], modifiers)
 
 
 def modify_pool(results: list[Result], modifiers: tuple[m.TermModifier, ...]) -> list[Result]:

@@ -5,11 +5,11 @@ from contextlib import suppress
 from functools import lru_cache
 
 from rollseal.breakdowns import Die, Term
-from rollseal.chances import plain
 from rollseal.dice import Dice
 from rollseal.formulas.arithmetic import Void
 from rollseal.formulas.evaluator import Evaluator, TermResult
 from rollseal.formulas.tree import Parsed, PlainSum
+from rollseal.values import int_if_whole
 
 _Drawn = tuple[int, int]
 
@@ -18,7 +18,7 @@ def total_of(parsed: Parsed, dice: Dice) -> int | float:
     """Raises `Void` if the formula fails on its dice."""
     if parsed.plain_sum:
         return plain_total(parsed.plain_sum, dice)
-    return plain(Evaluator(dice).total(parsed.root))
+    return int_if_whole(Evaluator(dice).total(parsed.root))
 
 
 def plain_total(plain_sum: PlainSum, dice: Dice) -> int:
@@ -66,5 +66,5 @@ def _shown(term: TermResult) -> Term:
         Die(term.die, d.face if d.rolled is None else d.rolled, d.value, d.active, d.marks)
         for d in term.results
     ]
-    total = None if term.total is None else plain(term.total)
+    total = None if term.total is None else int_if_whole(term.total)
     return Term(term.text, term.label, tuple(dice), total)

@@ -6,8 +6,9 @@ from functools import lru_cache
 from rollseal.errors import CheckError
 from rollseal.formulas.dialects import FOUNDRY, Dialect
 from rollseal.formulas.dialects.names import Data, Names
-from rollseal.formulas.template import Template, check_length
-from rollseal.formulas.tree import FormulaFault, Parsed
+from rollseal.formulas.refusals import FormulaFault, require_short
+from rollseal.formulas.template import Template
+from rollseal.formulas.tree import Parsed
 from rollseal.text import printable
 
 
@@ -25,7 +26,7 @@ def parse(formula: str, data: Data, dialect: Dialect) -> Parsed:
     try:
         parsed = _readings(text).get(dialect) or _parse(text, dialect)
         if template and parsed.gaps:
-            template.check_gaps(parsed.gaps)
+            template.require_sides(parsed.gaps)
     except FormulaFault as fault:
         from rollseal.formulas.hints import hint  # Its patterns are slow to compile.
 
@@ -56,7 +57,7 @@ def _readings(text: str) -> dict[Dialect, Parsed]:
 
 
 def _parse(text: str, dialect: Dialect) -> Parsed:
-    check_length(len(text))
+    require_short(len(text))
     readings = _readings(text)
     parsed = readings[dialect] = dialect.parser(text).formula()
     if dialect.earlier and not parsed.revised:

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from itertools import accumulate, compress
 
-from rollseal.errors import CheckError
 from rollseal.formulas.dialects.names import Data, Names
-from rollseal.formulas.tree import MAX_LENGTH, FormulaFault
+from rollseal.formulas.refusals import FormulaFault, require_short
 
 _Objection = tuple[int, str]
 """Where a name can't be filled in, and why."""
@@ -22,7 +21,7 @@ class Template:
         if unusable or blank:
             raise FormulaFault(*min(filter(None, (unusable, blank))))
         self._filled = list(map(self.values.get, self._pieces, self._pieces))
-        check_length(sum(map(len, self._filled)))
+        require_short(sum(map(len, self._filled)))
         self.text = "".join(self._filled)
 
     def origin(self, at: int) -> tuple[int, str]:
@@ -36,7 +35,7 @@ class Template:
             start, at = start + len(piece), at - len(text)
         return start + at, ""
 
-    def check_gaps(self, gaps: Sequence[int]) -> None:
+    def require_sides(self, gaps: Sequence[int]) -> None:
         """Where a name stands for a die's sides, its value may not leave them out."""
         starts = accumulate(map(len, self._filled), initial=0)
         of_names = compress(starts, map(self.values.__contains__, self._pieces))
@@ -91,11 +90,3 @@ class Template:
 
     def _first_use(self, name: str) -> int:
         return sum(map(len, self._pieces[: self._pieces.index(name)]))
-
-
-def check_length(length: int) -> None:
-    if length > MAX_LENGTH:
-        raise CheckError(
-            f"formula is {length:,} characters long with its data filled in, "
-            f"but the limit is {MAX_LENGTH:,}."
-        )

@@ -1,18 +1,10 @@
-"""The syntax tree that every dialect is read into, with the limits that they share."""
+"""The syntax tree that every dialect is read into."""
 
 from typing import Literal
 
 from msgspec import Struct
 
 from rollseal.formulas.modifiers import Look, TermModifier
-
-MAX_LENGTH = 1_000
-MAX_DEPTH = 32
-MAX_COUNT = 999
-MAX_MODIFIERS = 10
-MAX_DICE = 2_000
-MAX_SIDES = 1_000_000
-
 
 Style = Literal["", "F", "c", "%"]
 """An ordinary die, a Fate die, a coin, or Avrae's die of tens."""
@@ -144,15 +136,3 @@ class Parsed(Struct, frozen=True):
     """Where a die's sides were left out."""
     idle: str = ""
     """A word that asks for something which can't be done here, and so does nothing."""
-
-
-class FormulaFault(Exception):  # noqa: N818 - never leaves the package, unlike the errors.
-    """Something is wrong at index `at` of the text being parsed."""
-
-    def __init__(self, at: int, reason: str) -> None:
-        super().__init__(reason)
-        self.at = at
-
-
-class UnexpectedText(FormulaFault):
-    """The fault is that the dialect has no such spelling."""

@@ -122,7 +122,7 @@ class _Audit:
         place = entry.place or Place(self._ledger.table or "", seq, self._ledger.head.hash)
         self._require_next(place)
         self._ledger.add(entry, place)
-        steps = self._ledger.steps_of(entry)
+        cuts = self._ledger.cuts_by_step(entry)
         if isinstance(entry.stored, NoticeRecord) and entry.stored.event == "restored":
             self._restored_at = seq
         if self._kept.hashes.get(seq, {entry.hash}) != {entry.hash}:
@@ -132,7 +132,7 @@ class _Audit:
                 code="fork",
             )
         self.entries = seq
-        self._count(entry, steps[-1].state if steps and steps[-1] else "uncut")
+        self._count(entry, cuts[-1].state if cuts and cuts[-1] else "uncut")
 
     def finish(self) -> None:
         if not self.entries:

@@ -27,7 +27,9 @@ from rollseal.ledger.records import (
 from rollseal.ledger.stakes import Stakes
 
 
-class _Rolled(Struct, frozen=True, gc=False):
+class _Earner(Struct, frozen=True, gc=False):
+    """A roll, as far as its follow-ups need it."""
+
     seat: str
     earned: tuple[FollowUp, ...] | None
     """None while a seal, or the lack of its rules, hides that."""
@@ -54,7 +56,7 @@ class Calls:
     ) -> None:
         """`is_player` is false of a seat whose role has not been seen."""
         self._stakes, self._next_steps, self._is_player = stakes, next_steps, is_player
-        self._entries: Facts[int, CallRecord | _Rolled | None] = Facts(limit)
+        self._entries: Facts[int, CallRecord | _Earner | None] = Facts(limit)
         self._closes: Facts[int, ClosedRecord] = Facts(limit)
         self._answers: Facts[int, Answers] = Facts(limit)
 
@@ -68,7 +70,7 @@ class Calls:
         """Whether a later step of a secret roll could be among the entries that can't be read."""
         closed = self._closes.get(self._call_behind(step) or 0)
         return bool(step.visibility != "public" and step.roll.outcome.choices) and any(
-            entry == _Rolled(step.seat.id, None) and not (closed and closed.seq < seq)
+            entry == _Earner(step.seat.id, None) and not (closed and closed.seq < seq)
             for seq, entry in self._entries.items()
             if seq > step.seq
         )
@@ -76,7 +78,7 @@ class Calls:
     def add(self, stored: Record, shown: RollRecord | None) -> None:
         if isinstance(stored, RollRecord | SealedRecord):
             if not shown:
-                self._entries.agree(stored.seq, _Rolled(sys.intern(stored.seat.id), None))
+                self._entries.agree(stored.seq, _Earner(sys.intern(stored.seat.id), None))
             declared = self._stakes.declaration_of(stake_of(stored).ticket)
             if declared and declared.answers:
                 self._add_answer(declared.answers, stored)
@@ -114,14 +116,14 @@ class Calls:
         self._require_invited(of, record)
         if later := self._next_steps.get(of):
             raise bad_call(f"It follows up entry {of}, which entry {later} replaced.")
-        if self._is_player(record.seat) or isinstance(self._entries.get(of), _Rolled):
+        if self._is_player(record.seat) or isinstance(self._entries.get(of), _Earner):
             self._take_turn(of, record, "")
         self._answers_at(of).rolls.setdefault(record.seq, record)
 
     def _add_roll(self, record: RollRecord) -> None:
-        rolled = _Rolled(sys.intern(record.seat.id), follow_ups_of(record.roll))
-        if not self._entries.agree(record.seq, rolled):
-            self._entries[record.seq] = rolled  # It was sealed until now.
+        earner = _Earner(sys.intern(record.seat.id), follow_ups_of(record.roll))
+        if not self._entries.agree(record.seq, earner):
+            self._entries[record.seq] = earner  # It was sealed until now.
         if record.seq in self._answers:
             for follow_up in self._answers[record.seq].rolls.values():
                 self._require_agreement(record.seq, follow_up)
@@ -179,7 +181,7 @@ class Calls:
         if (taken := self._answers_at(of).turns.setdefault((record.seat.id, actor), seq)) != seq:
             raise bad_call(f"Entries {taken} and {seq} both answer entry {of}.")
 
-    def _subject(self, of: int, record: Record, verb: str) -> CallRecord | _Rolled | None:
+    def _subject(self, of: int, record: Record, verb: str) -> CallRecord | _Earner | None:
         """None if it has not been seen."""
         if of >= record.seq or (of in self._entries and self._entries[of] is None):
             raise bad_call(f"It {verb} entry {of}, which is no earlier call or roll.")

@@ -44,7 +44,7 @@ class _Written(Struct):
     roll: _Roll
 
 
-def terms_of(record: RollRecord, payload: bytes, step: int, parent: int | None) -> Terms:
+def signed_terms(record: RollRecord, payload: bytes, step: int, parent: int | None) -> Terms:
     """From the JSON as it was signed, which is all that a reader without the rules has."""
     roll = decoder(_Written).decode(payload).roll
     choice = roll.steps[step].choice

@@ -14,7 +14,7 @@ from rollseal.engine.rolls import is_accepted
 from rollseal.errors import VerificationError
 from rollseal.ledger.calls import Calls
 from rollseal.ledger.cuts import Cut, weakest
-from rollseal.ledger.declarations import broken, require_as_declared, terms_of
+from rollseal.ledger.declarations import broken, require_as_declared, signed_terms
 from rollseal.ledger.facts import Facts
 from rollseal.ledger.receipts import Examined
 from rollseal.ledger.records import (
@@ -75,13 +75,13 @@ class Ledger:
 
     def cut_of(self, entry: Examined) -> Cut | None:
         """For the whole roll. None if it is no roll, or too little has been seen to tell."""
-        steps = self.steps_of(entry)
-        known = [each for each in steps if each]
-        if not known or (len(known) < len(steps) and weakest(known).state == "cut"):
+        cuts = self.cuts_by_step(entry)
+        known = [each for each in cuts if each]
+        if not known or (len(known) < len(cuts) and weakest(known).state == "cut"):
             return None
         return known[0] if len(known) == 1 else weakest(known)
 
-    def steps_of(self, entry: Examined) -> list[Cut | None]:
+    def cuts_by_step(self, entry: Examined) -> list[Cut | None]:
         """The cut of each step but `accept`, or under a seal, of the one step that shows."""
         record = entry.shown or entry.stored
         if isinstance(record, SealedRecord):
@@ -90,13 +90,15 @@ class Ledger:
             return [self.stakes.cut_of(record.seat.id, record.ticket, record.nonce)]
         if not isinstance(record, RollRecord):
             return []
-        cuts = [self._step_of(record, entry.payload, step) for step in range(len(record.proofs))]
+        cuts = [
+            self._cut_of_step(record, entry.payload, step) for step in range(len(record.proofs))
+        ]
         if is_accepted(record.roll) and (accept := cuts.pop()) and cuts and (last := cuts[-1]):
             # A choice may have been declared, and then dropped in favour of accepting.
             cuts[-1] = replace(last, unrolled=last.unrolled + accept.unrolled)
         return cuts
 
-    def _step_of(self, record: RollRecord, payload: bytes, step: int) -> Cut | None:
+    def _cut_of_step(self, record: RollRecord, payload: bytes, step: int) -> Cut | None:
         proof = record.proofs[step]
         if declared := self.stakes.declaration_of(proof.ticket):
             require_as_declared(declared, record, proof.nonce)
@@ -105,7 +107,7 @@ class Ledger:
                 parent = record.parent
             elif step and parent is None:
                 return None
-            terms = terms_of(record, payload, step, parent)
+            terms = signed_terms(record, payload, step, parent)
             if terms.digest(bytes.fromhex(proof.secret)) != declared.digest:
                 raise broken(declared, "has another check, choice, label or character")
         return self.stakes.cut_of(record.seat.id, proof.ticket, proof.nonce)

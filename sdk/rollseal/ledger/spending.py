@@ -20,11 +20,12 @@ class Spent(Struct, frozen=True):
 class Spending:
     def __init__(self) -> None:
         self._rolls: dict[str, tuple[int, list[Spent]]] = {}
-        """By a roll's first secret, its latest step that cost anything, and the cost so far."""
+        """By a roll's first secret, its latest step that could be read, and the cost so far."""
 
     def add(self, record: RollRecord) -> None:
         """A step tells the cost of the whole roll, and secret ones are revealed in any order."""
-        if cost := spent_on(record.roll):
+        cost = spent_on(record.roll)
+        if cost is not None and (cost or record.parent):  # A choice may give everything back.
             first = record.proofs[0].secret
             if first not in self._rolls or self._rolls[first][0] < record.seq:
                 spent = [Spent(record.seat, record.actor, *each) for each in cost.items()]

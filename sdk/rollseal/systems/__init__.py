@@ -1,6 +1,7 @@
-"""All that a game system is written with. The names in `__all__`, and `testing`, are public.
+"""What only the author of a game system needs. The names in `__all__`, and `testing`, are public.
 
-The built-in systems are the other modules here. They are written with the same names.
+The values that callers see too, such as `Term` and `Odds`, come from `rollseal`. The other modules
+here are the built-in systems.
 """
 
 from rollseal.breakdowns import FollowUp
@@ -9,7 +10,7 @@ from rollseal.engine.kinds import BaseCheck, BaseChoice, BaseOutcome, Group
 from rollseal.engine.manifest import about
 from rollseal.engine.registry import register
 from rollseal.engine.system import System
-from rollseal.systems.modifiers import Modifiers, add_modifiers
+from rollseal.systems.modifiers import Modifiers, sum_modifiers
 
 __all__ = [
     "BaseCheck",
@@ -21,6 +22,6 @@ __all__ = [
     "Modifiers",
     "System",
     "about",
-    "add_modifiers",
     "register",
+    "sum_modifiers",
 ]

@@ -17,8 +17,8 @@ class AvraeFormula(Formula, frozen=True, tag="avrae"):
 
 @register
 class AvraeSystem(FormulaSystem):
-    _types = AvraeFormula, AvraeOutcome
-    _dialect, _outcome = AVRAE, AvraeOutcome
+    _check_type, _outcome_type = AvraeFormula, AvraeOutcome
+    _dialect = AVRAE
     _dialect_name = _dialect.name
 
 
@@ -32,8 +32,8 @@ class Roll20Formula(Formula, frozen=True, tag="roll20"):
 
 @register
 class Roll20System(FormulaSystem):
-    _types = Roll20Formula, Roll20Outcome
-    _dialect, _outcome = ROLL20, Roll20Outcome
+    _check_type, _outcome_type = Roll20Formula, Roll20Outcome
+    _dialect = ROLL20
     _dialect_name = _dialect.name
 
 

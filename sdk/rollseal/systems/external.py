@@ -13,7 +13,7 @@ from rollseal.engine.kinds import Accept, BaseCheck, BaseOutcome, Step
 from rollseal.engine.registry import register
 from rollseal.engine.system import System
 from rollseal.errors import CheckError, TooComplexError
-from rollseal.formulas.tree import MAX_LENGTH
+from rollseal.formulas.limits import MAX_LENGTH
 from rollseal.systems.formula import Formula, FormulaSystem2
 from rollseal.text import quoted
 

@@ -17,9 +17,10 @@ from rollseal.engine.system import System, total_or_more
 from rollseal.errors import CheckError
 from rollseal.formulas.arithmetic import Void, VoidCode
 from rollseal.formulas.dialects import FIRST_FOUNDRY, FOUNDRY
+from rollseal.formulas.limits import MAX_COUNT, MAX_DICE, MAX_SIDES
 from rollseal.formulas.rolls import terms_of, total_of
 from rollseal.formulas.source import names, parse, template_of
-from rollseal.formulas.tree import MAX_COUNT, MAX_DICE, MAX_SIDES, Parsed
+from rollseal.formulas.tree import Parsed
 from rollseal.text import compact, decimal, percent, printable, quoted, set_apart
 from rollseal.values import MAX_INTEGER, Integer
 
@@ -79,7 +80,8 @@ def _heads(data: Mapping[object, object], name: str) -> list[str]:
 
 @register
 class FormulaSystem(System[Formula, FormulaOutcome]):
-    _dialect, _outcome = FIRST_FOUNDRY, FormulaOutcome
+    _outcome_type: type[FormulaOutcome] = FormulaOutcome
+    _dialect = FIRST_FOUNDRY
     _dialect_name = _dialect.name
 
     def _adopt(self, check: Formula) -> Formula:
@@ -99,7 +101,7 @@ class FormulaSystem(System[Formula, FormulaOutcome]):
         self._parsed(check)
 
     def start(self, check: Formula, dice: Dice) -> FormulaOutcome:
-        parsed, outcome = parse(check.formula, check.data, self._dialect), self._outcome
+        parsed, outcome = parse(check.formula, check.data, self._dialect), self._outcome_type
         try:
             return outcome(total=total_of(parsed, dice), void=None, choices=())
         except Void as void:

@@ -12,12 +12,13 @@ from rollseal.breakdowns import Breakdown
 from rollseal.chances import add_up
 from rollseal.dice import Dice
 from rollseal.engine import play
-from rollseal.engine.checks import admit, latest_system, read_check
+from rollseal.engine.checks import admit, read_check
 from rollseal.engine.display import breakdown_by
 from rollseal.engine.faults import FAULTS, cause_of
 from rollseal.engine.kinds import Accept, BaseCheck, BaseChoice, BaseOutcome, Fields
 from rollseal.engine.limits import MAX_DICE, MAX_STEPS
 from rollseal.engine.manifest import manifest_of
+from rollseal.engine.partial import require_partial
 from rollseal.engine.registry import revisions
 from rollseal.engine.rolls import Roll
 from rollseal.engine.system import AnySystem
@@ -118,9 +119,10 @@ def _try_reading(system: AnySystem, roll: Roll) -> None:
         isinstance(each, str) for each in system.explain(roll.check, roll.outcome, roll.steps)
     )
     for follow_up in breakdown.follow_ups:
-        known = latest_system(dict(follow_up.check))._types[0].__struct_fields__
-        unknown = set(follow_up.check) - {"kind", *known}
-        assert not unknown, f"its follow-up has {sorted(unknown)}, but its kind has only {known}"
+        try:
+            require_partial(dict(follow_up.check))
+        except CheckError as refusal:
+            raise AssertionError(f"its follow-up can't be rolled: {refusal}") from refusal
 
 
 @contextmanager

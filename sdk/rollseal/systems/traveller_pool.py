@@ -15,7 +15,7 @@ from rollseal.engine.registry import register
 from rollseal.engine.system import System, total_or_more
 from rollseal.errors import CheckError
 from rollseal.spreads import Budget, Spread
-from rollseal.systems.modifiers import Modifiers, add_modifiers, written
+from rollseal.systems.modifiers import Modifiers, sum_modifiers, written
 from rollseal.text import listing
 from rollseal.values import Integer
 
@@ -117,7 +117,7 @@ def _traits(check: TravellerPool) -> dict[str, Trait]:
 
 
 def _net(check: TravellerPool) -> int:
-    return sum(map(trait_modifier, _traits(check).values())) + add_modifiers(check.modifiers)
+    return sum(map(trait_modifier, _traits(check).values())) + sum_modifiers(check.modifiers)
 
 
 def _band(check: TravellerPool, total: int) -> Band:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import comb
 from typing import Annotated
 
-from rollseal.breakdowns import Die, FollowUp, Term
+from rollseal.breakdowns import Die, Term
 from rollseal.chances import Odds, tally
 from rollseal.dice import Dice
 from rollseal.engine.kinds import Accept, BaseCheck, BaseOutcome, Step
@@ -37,11 +37,6 @@ class VictoryEffect(
         int, about(help="Those that the attack earned.", low=0, high=MAX_VICTORY_DICE)
     ] = 0
     armour: Annotated[int, about(help="The dice of the target's armour.", low=0, high=30)] = 0
-
-
-def damage(victory_dice: int) -> FollowUp:
-    """What a success in either Victory system earns."""
-    return FollowUp("Damage", {"kind": "victory-effect", "victory_dice": victory_dice})
 
 
 def _points(faces: Sequence[int]) -> int:

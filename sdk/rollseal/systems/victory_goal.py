@@ -11,8 +11,8 @@ from rollseal.engine.kinds import Accept, BaseCheck, BaseOutcome, Step
 from rollseal.engine.manifest import about
 from rollseal.engine.registry import register
 from rollseal.engine.system import System
-from rollseal.systems.modifiers import VictoryModifiers, add_modifiers, written
-from rollseal.systems.victory_effect import damage
+from rollseal.systems.modifiers import sum_modifiers, written
+from rollseal.systems.victory import VictoryModifiers, damage, spoils, with_values
 from rollseal.text import count, listing, percent
 from rollseal.values import Integer
 
@@ -51,7 +51,7 @@ class VictoryGoal(BaseCheck[VictoryGoalOutcome], frozen=True, kw_only=True, tag=
 
 
 def _goal(check: VictoryGoal) -> int:
-    return check.characteristic + check.skill + add_modifiers(check.modifiers)
+    return check.characteristic + check.skill + sum_modifiers(with_values(check.modifiers))
 
 
 def _excess(goal: int) -> int:
@@ -75,10 +75,6 @@ def _outcome(goal: int, face: int) -> VictoryGoalOutcome:
         accomplishment=_CHART[row] if success else None,
         choices=(),
     )
-
-
-def spoils(points: int, dice: int) -> str:
-    return f"{count(points, 'victory point')} and {count(dice, 'victory die', 'victory dice')}"
 
 
 @register
@@ -114,8 +110,9 @@ class VictoryGoalSystem(System[VictoryGoal, VictoryGoalOutcome]):
         self, check: VictoryGoal, outcome: VictoryGoalOutcome, steps: Sequence[Step]
     ) -> list[str]:
         parts = [f"characteristic {check.characteristic}", f"skill {check.skill}"]
+        parts += written(with_values(check.modifiers))
         lines = [
-            f"The goal is {outcome.goal}, from {listing(parts + written(check.modifiers))}.",
+            f"The goal is {outcome.goal}, from {listing(parts)}.",
             "A face at or under the goal succeeds, but 1 always does, and 19 and 20 never do.",
         ]
         if outcome.success and _excess(outcome.goal):

@@ -14,9 +14,8 @@ from rollseal.engine.registry import register
 from rollseal.engine.system import System, total_or_more
 from rollseal.errors import CheckError
 from rollseal.systems import victory_pool_odds
-from rollseal.systems.modifiers import VictoryModifiers, add_modifiers, written
-from rollseal.systems.victory_effect import damage
-from rollseal.systems.victory_goal import spoils
+from rollseal.systems.modifiers import sum_modifiers, written
+from rollseal.systems.victory import VictoryModifiers, damage, spoils, with_values
 from rollseal.text import count, listing
 from rollseal.values import Integer
 
@@ -54,7 +53,7 @@ _EXAMPLES: dict[Difficulty, str] = {
     "nearly-impossible": "hold a bridge against an army",
 }
 
-Hand = tuple[tuple[int, ...], ...]
+_Hand = tuple[tuple[int, ...], ...]
 """For each die, its face and then the faces that its explosions added."""
 
 
@@ -136,7 +135,7 @@ def _explosions(check: VictoryPool, wyrd_spent: int) -> int:
 
 
 def _bonus(check: VictoryPool) -> int:
-    return check.characteristic + add_modifiers(check.modifiers)
+    return check.characteristic + sum_modifiers(with_values(check.modifiers))
 
 
 def _target(check: VictoryPool) -> int:
@@ -151,7 +150,7 @@ def _victory(check: VictoryPool, margin: int) -> tuple[int, int]:
     return max(margin if check.scoring == "direct" else dice, 1), dice
 
 
-def _outcome(check: VictoryPool, hand: Hand, wyrd_spent: int, rerolls: int) -> VictoryPoolOutcome:
+def _outcome(check: VictoryPool, hand: _Hand, wyrd_spent: int, rerolls: int) -> VictoryPoolOutcome:
     total = (sum if check.combine == "sum" else max)(map(sum, hand)) + _bonus(check)
     margin = total - _target(check)
     points, victory_dice = _victory(check, margin)
@@ -277,7 +276,8 @@ class VictoryPoolSystem(System[VictoryPool, VictoryPoolOutcome]):
     ) -> list[str]:
         hand = listing("+".join(map(str, faces)) for faces in outcome.dice)
         counted = "together they make" if check.combine == "sum" else "the best is"
-        additions = listing([f"characteristic {check.characteristic:+}", *written(check.modifiers)])
+        modifiers = written(with_values(check.modifiers))
+        additions = listing([f"characteristic {check.characteristic:+}", *modifiers])
         played = " after automatic rerolls and explosions" if check.auto else ""
         return [
             f"With skill {check.skill}, the dice stand at {hand}{played}; "

@@ -21,7 +21,7 @@ def systems(
     """List the game systems that are installed here."""
     manifests = [manifest_of(latest) for latest, *_ in installed().values()]
     if schema is not None:
-        check, _ = latest_system({"kind": schema.strip().lower()})._types
+        check = latest_system({"kind": schema.strip().lower()})._check_type
         say_json(msgspec.json.schema(check))
     elif as_json:
         say_json({"systems": manifests, "skipped": skipped()})

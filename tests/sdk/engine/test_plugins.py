@@ -208,3 +208,35 @@ def test_an_outcome_may_gain_a_field_that_has_a_default(registry):
     wider = [("total", int), ("choices", tuple[Accept, ...], ()), ("wounds", int, 0)]
     define(lambda dice: dice.draw(6), outcome=wider)
     assert rollseal.replay(rollseal.from_json(before)).outcome.wounds == 0
+
+
+@pytest.mark.parametrize(
+    ("fields", "advice"),
+    [
+        ({"kind": "formula", "formula": "2d6kk+"}, "formula, column"),
+        ({"kind": "victory-effect", "weapon": 99}, "check.weapon is 99"),
+        ({"kind": "victory-effect", "wepon": 1}, "check.wepon is not a field"),
+    ],
+)
+def test_the_kit_finds_a_follow_up_that_can_not_be_rolled(registry, fields, advice):
+    check = define(lambda dice: 1, follow_ups=lambda *_: [FollowUp("Damage", fields)])
+    with pytest.raises(AssertionError, match=f"follow-up can't be rolled: {advice}"):
+        assert_sound(check())
+
+
+def test_an_audit_sees_that_a_choice_gave_the_points_back(registry):
+    class Repent(BaseChoice, frozen=True, tag="repent"):
+        pass
+
+    check = define(
+        lambda dice: 2,
+        outcome=[("total", int), ("choices", tuple[Repent | Accept, ...], (Repent(), Accept()))],
+        advance=lambda self, check, outcome, choice, dice: type(outcome)(0, ()),
+        spent=lambda self, check, outcome: {"Stress": outcome.total} if outcome.total else {},
+    )
+    forge = Forge()
+    first = forge.post(forge.record(check()))
+    assert [each.points for each in rollseal.audit(forge.receipts, KEY).spent] == [2]
+    forge.post(forge.record(after=first, choice=Repent()))
+    report = rollseal.audit(forge.receipts, KEY)
+    assert (report.ok, report.spent) == (True, ())

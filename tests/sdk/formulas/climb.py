@@ -12,7 +12,7 @@ from itertools import cycle, product
 from typing import NamedTuple
 
 from rollseal.engine.limits import MAX_CHECK_BYTES
-from rollseal.formulas.tree import MAX_DEPTH, MAX_LENGTH
+from rollseal.formulas.limits import MAX_DEPTH, MAX_LENGTH
 from tests.sdk.formulas.costs import REFERENCE, USES, play_afresh, reference_for
 
 

@@ -8,7 +8,7 @@ import d20
 import pytest
 
 import rollseal
-from rollseal.formulas.tree import MAX_DICE
+from rollseal.formulas.limits import MAX_DICE
 from tests.sdk.formulas import grammars
 from tests.support import vectors
 

@@ -10,8 +10,8 @@ import pytest
 import rollseal
 from rollseal.formulas import source
 from rollseal.formulas.dialects import FOUNDRY, grammar
+from rollseal.formulas.limits import MAX_DEPTH
 from rollseal.formulas.stack import SHALLOW
-from rollseal.formulas.tree import MAX_DEPTH
 from rollseal.rolling import admitted
 from tests.sdk.formulas.costs import MAX_RATIO, REFERENCE, USES, play_afresh, reference_for, work
 

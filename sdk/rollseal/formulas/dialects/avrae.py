@@ -14,12 +14,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from rollseal.formulas import limits, nodes, tree
 from rollseal.formulas import modifiers as m
+from rollseal.formulas import nodes, refusals, tree
 from rollseal.formulas.dialects import grammar as g
 from rollseal.formulas.dialects.scanner import AS_TYPED, token
+from rollseal.formulas.refusals import FormulaFault
 from rollseal.formulas.results import Result, modify_pool, pool_results
-from rollseal.formulas.tree import FormulaFault, Node
+from rollseal.formulas.tree import Node
 
 _ADVANTAGE = token(r"(?<!\S)(adv|dis)(?!\S)")
 _SIGN_OF_ARITHMETIC = token(r"[−–—×÷](?=\s*([0-9(.]|d[0-9%]))")
@@ -124,7 +125,7 @@ class Avrae(g.Grammar):
         # After another modifier, there may be no dice left that match.
         for again, faces in g.agains_of(term)[:1] if count.value else ():
             if again is modifiers[0]:
-                _check_it_ends(again, faces)
+                _require_an_end(again, faces)
         self._note(start, [each.spelt for each in operations], term)
         return term
 
@@ -164,7 +165,7 @@ class Avrae(g.Grammar):
                 raise FormulaFault(at, f'"{name}" takes only a number, as in {name}2.')
             number = int(self._number(digits).value)
             operations.append(_Operation(at, name, selector[1].lower(), number, self.since(at)))
-            g.check_room(at, len(operations))
+            refusals.require_room(at, len(operations))
         return operations
 
     def _modified(
@@ -176,7 +177,7 @@ class Avrae(g.Grammar):
             return nodes.labelled(text, operand, inner.label)
         if not isinstance(inner, tree.DiceTerm | tree.Pool):
             return nodes.pool(at, text, (inner,), modifiers)
-        g.check_room(at, len(inner.modifiers) + len(modifiers))
+        refusals.require_room(at, len(inner.modifiers) + len(modifiers))
         outer = replace(inner, text=text, modifiers=inner.modifiers + modifiers)
         if isinstance(inner, tree.DiceTerm) or inner.value is None:
             return outer
@@ -216,8 +217,8 @@ def _modifier(name: str, run: list[_Operation]) -> m.TermModifier:
     return m.Again(first.at, test, replaces, repeats, cap, ranks)
 
 
-def _check_it_ends(again: m.Again, faces: range) -> None:
-    limits.check_it_ends(again, faces)
+def _require_an_end(again: m.Again, faces: range) -> None:
+    refusals.require_an_end(again, faces)
     if again.ranks and again.replaces and again.repeats:
         reason = "some die is always the highest or lowest, so the roll would never end. Use ro."
         raise FormulaFault(again.at, reason)

@@ -3,7 +3,6 @@
 comment  = ["#" text]
 labelled = term ["[" label "]"]
 term     = pool {modifier} | [amount] "d" sides {modifier} | amount "D" | amount
-amount   = number | "(" sum ")" | function "(" sum {"," sum} ")"
 sides    = number | "(" sum ")" | "%" | "F" | "c"
 pool     = "{" sum {"," sum} "}"
 """
@@ -12,14 +11,14 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from rollseal.formulas import limits, nodes, tree
 from rollseal.formulas import modifiers as m
+from rollseal.formulas import nodes, refusals, tree
 from rollseal.formulas.dialects import grammar as g
 from rollseal.formulas.dialects.foundry_modifiers import ModifierReader
 from rollseal.formulas.dialects.scanner import AS_TYPED, token
-from rollseal.formulas.tree import FormulaFault, Node, Style
+from rollseal.formulas.refusals import FormulaFault
+from rollseal.formulas.tree import Node, Style
 
-_FUNCTIONS = "floor ceil round trunc abs sign min max clamp".split()
 _SIDES: dict[str, tuple[float, Style]] = {"%": (100.0, ""), "f": (3.0, "F"), "c": (2.0, "c")}
 
 _END = token(r"#(.*)|\Z")
@@ -32,6 +31,7 @@ _WITHOUT_EM_DASH = {sign: plain for sign, plain in AS_TYPED.items() if sign != o
 
 class Foundry(g.Grammar):
     command = token(r"/r(oll)?")
+    functions = ("floor", "ceil", "round", "trunc", "abs", "sign", "min", "max", "clamp")
     rev: ClassVar[int] = 2
 
     def __init__(self, written: str) -> None:
@@ -75,8 +75,8 @@ class Foundry(g.Grammar):
         modifiers, spelt = self._modifiers(style)
         term = nodes.dice_term(start, self.since(start), amount, sides, style, modifiers)
         for again, faces in g.agains_of(term):
-            limits.check_it_ends(again, faces)
-            limits.check_it_can_explode(again, faces)
+            refusals.require_an_end(again, faces)
+            refusals.require_an_explosion(again, faces)
         self._note(start, spelt, term)
         return term
 
@@ -95,22 +95,10 @@ class Foundry(g.Grammar):
         """Those of dice of one `style`, or with None, those of a pool; and how each is spelt."""
         if not self.peek(_LETTER):
             return (), []
-        reader = ModifierReader(self, self._modifiers_number, style, self.rev)
+        reader = ModifierReader(self, self._constant, style, self.rev)
         reader.read()
         self._revised |= reader.revised
         return tuple(reader.modifiers), reader.spelt
-
-    def _modifiers_number(self) -> float:
-        return self._constant(self.ahead, self._amount())
-
-    def _amount(self) -> Node:
-        if number := self.take(g.NUMBER):
-            return self._number(number)
-        if opened := self.take(g.OPEN):
-            return self._list(opened, g.CLOSE, 'an operator or ")"', comma=None)[0]
-        if word := self.take(g.WORD):
-            return self._call(word, _FUNCTIONS)
-        raise self.expected(g.A_TERM)
 
 
 class FirstFoundry(Foundry):

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 
 from rollseal.formulas import modifiers as m
-from rollseal.formulas.dialects.grammar import check_room, whole_number
 from rollseal.formulas.dialects.scanner import Scanner, token
 from rollseal.formulas.modifiers import Test
-from rollseal.formulas.tree import FormulaFault, Style, faces_of
+from rollseal.formulas.refusals import FormulaFault, require_room, whole_number
+from rollseal.formulas.tree import Style, faces_of
 
 # "xodd" is x and then odd.
 _NAMES = r"min|max|ms|even|odd|rr|[rx]o(?!dd)|k[hl]?|d[hlf]|c[sf]|sf|r"
@@ -45,12 +45,12 @@ class ModifierReader:
             elif name := scanner.take(_NAME, touching=True) or scanner.take(_SPACED_NAME):
                 modifier = self._modifier(name[0].lower())
                 if self._style is None:
-                    _check_for_pool(modifier, name)
+                    _require_for_pool(modifier, name)
             else:
                 break
             self.modifiers.append(modifier)
             self.spelt.append(scanner.since(after))
-            check_room(self._at, len(self.modifiers))
+            require_room(self._at, len(self.modifiers))
 
     def _modifier(self, name: str) -> m.TermModifier:
         self._name = name
@@ -118,7 +118,7 @@ class ModifierReader:
         return whole_number(self._at, self._name, number, least)
 
 
-def _check_for_pool(modifier: m.TermModifier, name: re.Match[str]) -> None:
+def _require_for_pool(modifier: m.TermModifier, name: re.Match[str]) -> None:
     if not name[0].lower().startswith(("k", "d", "c")) or isinstance(modifier, m.Deduct):
         reason = f'a pool takes keep, drop, cs and cf, but not "{name[0]}".'
         raise FormulaFault(name.start(), reason)

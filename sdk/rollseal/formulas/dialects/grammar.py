@@ -4,28 +4,31 @@ formula = [command] sum comment
 sum     = product {("+" | "-") product}
 product = signed {("*" | "/" | "%") signed}
 signed  = {"+" | "-"} labelled
+amount  = number | "(" sum ")" | function "(" sum {"," sum} ")"
 """
 
 import math
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import ClassVar
 
-from rollseal.formulas import limits, nodes, tree
 from rollseal.formulas import modifiers as m
+from rollseal.formulas import nodes, refusals, tree
 from rollseal.formulas.arithmetic import FUNCTIONS
 from rollseal.formulas.dialects.scanner import AS_TYPED, Scanner, token
+from rollseal.formulas.limits import MAX_DEPTH
+from rollseal.formulas.refusals import FormulaFault
 from rollseal.formulas.stack import SHALLOW, with_room
 from rollseal.formulas.sums import as_plain_sum
-from rollseal.formulas.tree import MAX_DEPTH, MAX_MODIFIERS, FormulaFault, Node, faces_of
+from rollseal.formulas.tree import Node, faces_of
 from rollseal.text import count, listing
 from rollseal.values import MAX_INTEGER
 
-ADD, MULTIPLY = token(r"[-+]"), token(r"[*/%]")
-OPEN, CLOSE, COMMA = token(r"\("), token(r"\)"), token(",")
+ADD, _MULTIPLY = token(r"[-+]"), token(r"[*/%]")
+OPEN, CLOSE, _COMMA = token(r"\("), token(r"\)"), token(",")
 OPEN_POOL, CLOSE_POOL = token(r"\{"), token(r"\}")
-NUMBER, WORD = token(r"[0-9]+(\.[0-9]+)?|\.[0-9]+"), token(r"[a-z_][\w.]*")
+_NUMBER, _WORD = token(r"[0-9]+(\.[0-9]+)?|\.[0-9]+"), token(r"[a-z_][\w.]*")
 A_TERM = 'a number, dice such as 2d6, or "("'
 
 LIKE_A_FORMULA = token(
@@ -43,6 +46,7 @@ _END = token(r"#|\Z")
 class Grammar(Scanner):
     command: ClassVar[re.Pattern[str]]
     """What may come first, as it was typed into a chat."""
+    functions: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, written: str, text: str | None = None) -> None:
         super().__init__(written, written.translate(AS_TYPED) if text is None else text)
@@ -63,7 +67,7 @@ class Grammar(Scanner):
             )
             raise FormulaFault(more.start(1), reason)
         dice = (each.node for each in self._terms if isinstance(each.node, tree.DiceTerm))
-        limits.check_dice_in_all(start, dice)
+        refusals.require_few_dice(start, dice)
         plain_sum = as_plain_sum(root)
         if self._deepest > SHALLOW:
             root = tree.Deep(root, root.value)
@@ -87,13 +91,22 @@ class Grammar(Scanner):
         return self._operations(ADD, self._product)
 
     def _product(self) -> Node:
-        return self._operations(MULTIPLY, self._signed)
+        return self._operations(_MULTIPLY, self._signed)
 
     def _signed(self) -> Node:
         negative = False
         while sign := self.take(ADD):
             negative ^= sign[0] == "-"
         return nodes.negation(self._labelled()) if negative else self._labelled()
+
+    def _amount(self) -> Node:
+        if number := self.take(_NUMBER):
+            return self._number(number)
+        if opened := self.take(OPEN):
+            return self._list(opened, CLOSE, 'an operator or ")"', comma=None)[0]
+        if word := self.take(_WORD):
+            return self._call(word)
+        raise self.expected(A_TERM)
 
     # What rules are made of.
 
@@ -108,8 +121,8 @@ class Grammar(Scanner):
             raise FormulaFault(digits.start(), f"a number may be at most {MAX_INTEGER}.")
         return tree.Number(float(digits[0]))
 
-    def _call(self, word: re.Match[str], known: Collection[str]) -> Node:
-        name, called = word[0].lower(), self.take(OPEN)
+    def _call(self, word: re.Match[str]) -> Node:
+        name, called, known = word[0].lower(), self.take(OPEN), self.functions
         if name not in known:
             self.move_to(word.start())
             raise self.expected(f"a function ({listing(known, 'or')})" if called else A_TERM)
@@ -126,7 +139,7 @@ class Grammar(Scanner):
         opened: re.Match[str],
         close: re.Pattern[str],
         wanted: str,
-        comma: re.Pattern[str] | None = COMMA,
+        comma: re.Pattern[str] | None = _COMMA,
     ) -> tuple[Node, ...]:
         self._depth += 1
         self._deepest = max(self._deepest, self._depth)
@@ -142,8 +155,9 @@ class Grammar(Scanner):
         self._depth -= 1
         return tuple(items)
 
-    def _constant(self, start: int, amount: Node) -> float:
+    def _constant(self) -> float:
         """A modifier's number."""
+        start, amount = self.ahead, self._amount()
         if amount.value is None:
             raise FormulaFault(start, "a modifier's number can't depend on dice.")
         return amount.value
@@ -152,18 +166,6 @@ class Grammar(Scanner):
         """Remember how the term that has just been read, and each of its modifiers, was spelt."""
         head = self.written[start : self.at - sum(map(len, spelt))]
         self._terms.append(tree.Written(start, head, tuple(spelt), node))
-
-
-def check_room(at: int, modifiers: int) -> None:
-    if modifiers > MAX_MODIFIERS:
-        raise FormulaFault(at, f"a term may have at most {MAX_MODIFIERS} modifiers.")
-
-
-def whole_number(at: int, name: str, number: float, least: int | None = None) -> int:
-    if number % 1 or (least is not None and number < least):
-        wanted = "a whole number" if least is None else f"a whole number, {least} or more"
-        raise FormulaFault(at, f'"{name}" needs {wanted}, but has {number:g}.')
-    return int(number)
 
 
 def agains_of(term: tree.DiceTerm) -> list[tuple[m.Again, range]]:

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from decimal import Decimal
 from functools import cached_property
 
-from rollseal.chances import plain
 from rollseal.text import listing
+from rollseal.values import int_if_whole
 
 Data = Mapping[str, int | float | str]
 
@@ -96,4 +96,4 @@ def _choices(options: list[str]) -> dict[str, str]:
 
 def _written(value: int | float | str) -> str:
     # A float's own text may have an exponent, which a formula can't.
-    return f"{Decimal(repr(plain(value))):f}" if isinstance(value, float) else str(value)
+    return f"{Decimal(repr(int_if_whole(value))):f}" if isinstance(value, float) else str(value)

@@ -8,20 +8,18 @@ sides    = number | "(" sum ")" | "[[" sum "]]" | "%" | "F"
 group    = "{" sum {"," sum} "}"
 """
 
-import re
-
-from rollseal.formulas import limits, nodes, tree
 from rollseal.formulas import modifiers as m
+from rollseal.formulas import nodes, refusals, tree
 from rollseal.formulas.dialects import grammar as g
 from rollseal.formulas.dialects.roll20_groups import group
 from rollseal.formulas.dialects.roll20_modifiers import ModifierReader
 from rollseal.formulas.dialects.scanner import token
-from rollseal.formulas.tree import FormulaFault, Node, Style
+from rollseal.formulas.refusals import FormulaFault
+from rollseal.formulas.tree import Node, Style
 
 MAX_POWERS = 10
 """Each is worked out in decimal, which is slow."""
 
-_FUNCTIONS = "floor ceil round abs".split()
 _SIDES: dict[str, tuple[float, Style]] = {"%": (100.0, ""), "f": (3.0, "F")}
 
 _LABEL = token(r"\[([^\[\]]*)\]")
@@ -45,6 +43,7 @@ _REASONS = {
 
 class Roll20(g.Grammar):
     command = token(r"/(gmroll|gr|roll|r)(?![a-ce-z])")
+    functions = ("floor", "ceil", "round", "abs")
 
     def __init__(self, written: str) -> None:
         super().__init__(written)
@@ -110,7 +109,7 @@ class Roll20(g.Grammar):
         count, sides = _how_many(start, amount), _how_many(start, sides)
         term = nodes.dice_term(start, self.since(start), count, sides, style, modifiers, looks)
         for again, faces in g.agains_of(term) if count.value != 0 else ():
-            limits.check_it_ends(again, faces)
+            refusals.require_an_end(again, faces)
         self._note(start, (), term)
         return term
 
@@ -127,23 +126,11 @@ class Roll20(g.Grammar):
     ) -> tuple[tuple[m.TermModifier, ...], tuple[m.Look, ...]]:
         if not self.peek(_MODIFIER):
             return (), ()
-        return ModifierReader(self, self._modifiers_number, style).read()
-
-    def _modifiers_number(self) -> float:
-        return self._constant(self.ahead, self._amount())
+        return ModifierReader(self, self._constant, style).read()
 
     def _amount(self) -> Node:
-        if number := self.take(g.NUMBER):
-            return self._number(number)
-        if opened := self.take(g.OPEN):
-            return self._list(opened, g.CLOSE, 'an operator or ")"', comma=None)[0]
-        if opened := self.take(_OPEN_INLINE):
-            return self._inline(opened)
-        if word := self.take(g.WORD):
-            return self._call(word, _FUNCTIONS)
-        raise self.expected(g.A_TERM)
-
-    def _inline(self, opened: re.Match[str]) -> Node:
+        if not (opened := self.take(_OPEN_INLINE)):
+            return super()._amount()
         [node] = self._list(opened, _CLOSE_INLINE, 'an operator or "]]"', comma=None)
         if isinstance(node, tree.Number):
             return node

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from rollseal.formulas import modifiers as m
 from rollseal.formulas import nodes, tree
-from rollseal.formulas.dialects.grammar import check_room
-from rollseal.formulas.tree import FormulaFault, Node
+from rollseal.formulas.refusals import FormulaFault, require_room
+from rollseal.formulas.tree import Node
 
 _Addend = tuple[bool, Node]
 """Whether it is subtracted, and what."""
@@ -19,7 +19,7 @@ def group(
     terms, others = [], []
     for subtracted, node in _addends(members[0], subtracted=False):
         if isinstance(node, tree.DiceTerm) and not subtracted:
-            check_room(at, len(node.modifiers) + len(modifiers))
+            require_room(at, len(node.modifiers) + len(modifiers))
             terms.append(node)
         elif _has_loose_dice(node):
             reason = (

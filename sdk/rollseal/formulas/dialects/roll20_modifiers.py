@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import Literal
 
 from rollseal.formulas import modifiers as m
-from rollseal.formulas.dialects.grammar import check_room, whole_number
 from rollseal.formulas.dialects.scanner import Scanner, token
 from rollseal.formulas.modifiers import Test
-from rollseal.formulas.tree import FormulaFault, Style
+from rollseal.formulas.refusals import FormulaFault, require_room, whole_number
+from rollseal.formulas.tree import Style
 
 _NAME = token(r"!!|!p|!|ro|r|c[sf]|[kd][hl]?|s[ad]?|mt?|f")
 _COMPARISON = token(r"[<>]=?|[=≤≥]")
@@ -42,7 +42,7 @@ class ModifierReader:
         scanner, modifiers = self._scanner, 0
         while found := scanner.take(_NAME, touching=True) or scanner.peek(_COMPARISON):
             name = found[0].lower() if found.re is _NAME else _SUCCESS
-            check_room(found.start(), modifiers := modifiers + 1)
+            require_room(found.start(), modifiers := modifiers + 1)
             self._places[name] = found.start()
             self._modifier(found.start(), name)
         return (*self._agains(), *self._selects, *self._counts()), self._looks()

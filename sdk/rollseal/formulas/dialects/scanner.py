@@ -2,7 +2,7 @@
 
 import re
 
-from rollseal.formulas.tree import FormulaFault, UnexpectedText
+from rollseal.formulas.refusals import FormulaFault, UnexpectedText
 
 # One character for one, so that columns still match what was pasted.
 AS_TYPED = str.maketrans("−–—×÷", "---*/")

@@ -1,0 +1,74 @@
+"""Faults that show without rolling. The parser refuses these, so they cost no ticket."""
+
+import math
+from collections.abc import Iterable
+
+from rollseal.errors import CheckError
+from rollseal.formulas import modifiers as m
+from rollseal.formulas import tree
+from rollseal.formulas.limits import MAX_COUNT, MAX_DICE, MAX_LENGTH, MAX_MODIFIERS, MAX_SIDES
+
+
+class FormulaFault(Exception):  # noqa: N818 - never leaves the package, unlike the errors.
+    """Something is wrong at index `at` of the text being parsed."""
+
+    def __init__(self, at: int, reason: str) -> None:
+        super().__init__(reason)
+        self.at = at
+
+
+class UnexpectedText(FormulaFault):
+    """The fault is that the dialect has no such spelling."""
+
+
+def require_short(length: int) -> None:
+    if length > MAX_LENGTH:
+        raise CheckError(
+            f"formula is {length:,} characters long with its data filled in, "
+            f"but the limit is {MAX_LENGTH:,}."
+        )
+
+
+def require_room(at: int, modifiers: int) -> None:
+    if modifiers > MAX_MODIFIERS:
+        raise FormulaFault(at, f"a term may have at most {MAX_MODIFIERS} modifiers.")
+
+
+def whole_number(at: int, name: str, number: float, least: int | None = None) -> int:
+    if number % 1 or (least is not None and number < least):
+        wanted = "a whole number" if least is None else f"a whole number, {least} or more"
+        raise FormulaFault(at, f'"{name}" needs {wanted}, but has {number:g}.')
+    return int(number)
+
+
+def require_size(at: int, count: float | None, sides: float | None) -> None:
+    """None stands for a count or sides that depends on dice."""
+    if count is not None and abs(math.floor(count)) > MAX_COUNT:
+        reason = f"a term may have at most {MAX_COUNT} dice, but this has {abs(count):,.0f}."
+        raise FormulaFault(at, reason)
+    fewest = 0 if count is not None and math.floor(count) == 0 else 1
+    if sides is not None and not fewest <= math.floor(sides) <= MAX_SIDES:
+        reason = f"a die has 1 to {MAX_SIDES:,} sides, but this has {math.floor(sides):,}."
+        raise FormulaFault(at, reason)
+
+
+def require_few_dice(at: int, terms: Iterable[tree.DiceTerm]) -> None:
+    fewest = sum(abs(math.floor(term.count.value or 0)) for term in terms)
+    if fewest > MAX_DICE:
+        reason = f"a roll may have at most {MAX_DICE:,} dice, but this has {fewest:,}."
+        raise FormulaFault(at, reason)
+
+
+def require_an_end(again: m.Again, faces: range) -> None:
+    if again.repeats and again.cap is None and m.matches_all(again.test, faces):
+        verb = "reroll" if again.replaces else "explode"
+        raise FormulaFault(again.at, f"every face would {verb}, so the roll would never end.")
+
+
+def require_an_explosion(again: m.Again, faces: range) -> None:
+    if not again.replaces and not m.matches_any(again.test, faces):
+        test = again.test
+        is_number = isinstance(test, m.Test) and test.sign == "="
+        hint = f" To multiply, write * {test.targets[0]:g}." if is_number else ""
+        reason = f"no face from {faces.start} to {m.top_of(faces)} can explode on this.{hint}"
+        raise FormulaFault(again.at, reason)
