@@ -11,7 +11,10 @@ _words_of = Struct(">8I").unpack
 
 
 class Dice:
-    """Draws dice from one seed, and remembers each `(sides, face)` in `drawn`."""
+    """Draws dice from one seed. A game system is given one, and uses only `draw` and `draw_many`.
+
+    The engine reads each `(sides, face)` from `drawn`, for the record.
+    """
 
     __slots__ = ("_block", "_limit", "_seed", "_words", "drawn")
 
