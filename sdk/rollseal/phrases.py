@@ -20,7 +20,7 @@ PHRASES = {
     # Who could have steered a roll.
     "steer.cut": (
         "It was cut by {cutters}. To steer it, the host, {roller} and {cutters} would all have had "
-        "to work together. Who cut it is the server's word, which only their own device confirms."
+        "to work together. But who cut it is the server's word, until {cutters} can confirm it."
     ),
     "steer.overtaken": (
         "It was cut by {cutters}, but {roller} began or made another roll before finishing it. "
@@ -31,24 +31,24 @@ PHRASES = {
     "steer.alone": "{roller} asked for a cut, but the server says that nobody could make one.",
     "steer.uncut": "It was not cut.",
     "steer.unknown": "This receipt alone doesn't show whether it was cut. The ledger does.",
-    "steer.sealed": "That is of this entry alone. Its seal may hide that it continues another.",
+    "steer.sealed": "The seal may hide an earlier step of this roll, which that doesn't cover.",
     "steer.together": (
         "Without a cut, {roller} and the host could steer it together, though neither could alone. "
         "So it rests on the host's word if {roller} is the host, or if the host used that name."
     ),
     "steer.unrolled": (
-        "Just before, {roller} declared {rolls} and didn't follow up. A lost connection does that. "
+        "Just before, {roller} declared {rolls} without rolling. A lost connection does that. "
         "So does a host who has seen the dice, and dislikes them."
     ),
     # What only one client can know.
     "testimony.my_cut": "This device made that cut.",
     "testimony.forged_cut": (
         "Entry {seq} says that this device cut it, but that is not the cut that it sent. "
-        "The host can have steered that roll. Tell the table, and don't let it stand."
+        "The host may have steered that roll. Tell the table, and don't let it stand."
     ),
     "testimony.false_lapse": (
         "The server accepted this device's cut for entry {seq}, and then left it out. "
-        "The host can have thrown a result away. Tell the table, and don't let that roll stand."
+        "The host may have thrown a result away. Tell the table, and don't let that roll stand."
     ),
     "testimony.late_cut": (
         "This device sent a cut, and was told that it came too late. A slow connection does that. "

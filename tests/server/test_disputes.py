@@ -11,7 +11,7 @@ import pytest
 import rollseal
 from rollseal.client import link
 from rollseal.ledger.receipts import examine
-from rollseal_server.cli import auditing, later_steps
+from rollseal_server.cli import auditing, consulting
 from tests.support import ledgers
 from tests.support.forge import KEY, Forge, sign
 from tests.support.processes import COMMAND, environment, rollseal_command
@@ -51,7 +51,7 @@ async def test_an_early_roll_is_replayed_without_reading_the_rest(served, dial, 
     examined = []
     monkeypatch.setattr(link, "examine", lambda *given: examined.append(1) or examine(*given))
     record = rollseal.verify(first["receipt"], served.key)
-    fate = await asyncio.to_thread(later_steps.consult, served.gm, first["receipt"], record)
+    fate = await asyncio.to_thread(consulting.consult, served.gm, first["receipt"], record)
     assert (fate.superseded_by, len(examined) < 10) == (503, True)
 
 

@@ -31,7 +31,7 @@ def doctor(run):
         assert report.json()["ok"] == (status == 0)
         assert "token" not in report.out
         found = [each for each in report.json()["findings"] if each["result"] != "ok"]
-        return {each["check"]: f"{each['message']} {each['fix']}" for each in found}
+        return {each["topic"]: f"{each['message']} {each['fix']}" for each in found}
 
     return amiss
 

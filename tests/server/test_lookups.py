@@ -58,7 +58,7 @@ async def test_it_tells_the_rest_of_the_story_and_no_more(gm, ana, look_up):
         [],
     )
     assert "It was cut by Ana." in report["said"]["steering"]
-    assert "declared 1 roll and didn't follow up" in report["said"]["steering"]
+    assert "declared 1 roll without rolling" in report["said"]["steering"]
     assert "chance" in report["said"]["odds"]
     nearby = (await ana.ask("report", seq=6))["nearby"]
     assert [payload(each["receipt"])["seq"] for each in nearby] == [7, 8]

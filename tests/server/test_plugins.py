@@ -44,7 +44,7 @@ async def test_the_example_plays_and_its_ledger_outlives_it(tmp_path, with_examp
             "after a push" in rollseal_command("choose", 4, 1, *at_table, env=with_example).stdout
         )
         told = rollseal_command("replay", "--seq", 5, *at_table, env=with_example).stdout
-        assert 'the player chose "Push the roll"' in told
+        assert 'the roller chose "Push the roll"' in told
         assert "How likely was that? A total of" in told
         waiting = (await (await dial(server.gm)).roll(YEAR_ZERO))["record"]["seq"]
 

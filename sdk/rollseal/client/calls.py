@@ -74,6 +74,10 @@ async def standings(link: Link, seq: int) -> Standings:
     # Asked first, so that a close in between is among the entries that are read.
     target = await _hidden_target(link, record)
     await reading.fold_from(link, seq)
+    # By the time of a late close, the link's ledger has forgotten the call.
+    closed = link.ledger.calls.close_of(seq)
+    if closed and record.digest and target_digest(closed.target, closed.salt) != record.digest:
+        raise bad_call(f"The target in entry {closed.seq} is not the one that entry {seq} hid.")
     return standings_of(record, link.ledger, target)
 
 

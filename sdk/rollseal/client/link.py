@@ -69,6 +69,10 @@ def require_reach(head: Head, seen: Head) -> None:
         )
 
 
+def withheld(seq: int) -> VerificationError:
+    return VerificationError(f"The server withholds entry {seq}.", code="gap", seq=seq)
+
+
 class Link:
     welcome: Welcome
 
@@ -222,9 +226,7 @@ class Link:
                 if 0 < seen.seq < head.seq:
                     page = await socket.ask(HistoryRequest(1, seen.seq - 1, 1), HistoryReply)
                     if not page.receipts:
-                        raise VerificationError(
-                            f"The server withholds entry {seen.seq}.", code="gap"
-                        )
+                        raise withheld(seen.seq)
                     self.witness(page.receipts[0], due=seen.seq)
                 self.ledger.agree(head)
         except BaseException:

@@ -6,7 +6,7 @@ from contextlib import aclosing, suppress
 from msgspec.structs import replace
 
 from rollseal.client.entries import Entry
-from rollseal.client.link import Link, require_reach
+from rollseal.client.link import Link, require_reach, withheld
 from rollseal.errors import UnavailableError, VerificationError
 from rollseal.ledger.cuts import Cut
 from rollseal.ledger.receipts import examine
@@ -31,8 +31,7 @@ async def history(
         link.ledger.agree(page.head)
         end = page.head.seq if end is None else end
         if after < end and not page.receipts:
-            message = f"The server withholds entry {after + 1}."
-            raise VerificationError(message, code="gap", seq=after + 1)
+            raise withheld(after + 1)
         for receipt in page.receipts:
             after += 1
             if expecting and (kept := expecting.get(after)):

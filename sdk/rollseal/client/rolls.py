@@ -54,7 +54,8 @@ class Pending(Struct):
         try:
             pending: Pending = decoder(cls).decode(from_base64(tidy(str(text))))
         except DECODE_ERRORS:
-            raise InputError("pending is not the whole of what an unfinished roll gave.") from None
+            message = "That is not the whole of what an unfinished roll gave to resume it with."
+            raise InputError(message) from None
         return pending
 
 

@@ -31,6 +31,8 @@ def disagreement(settled: Mapping[str, Any], check: BaseCheck) -> str | None:
 
 def in_words(settled: Mapping[str, Any]) -> str:
     fields = {name: value for name, value in settled.items() if name != "kind"}
+    if list(fields) == [settled["kind"]]:  # A formula needs no introduction.
+        return _words(*fields.values())
     kind = set_apart(settled["kind"])
     return f"{kind} with {_words(fields)}" if fields else kind
 

@@ -28,6 +28,11 @@ from rollseal_server.cli.workers import signed_ahead
 
 _ENDING = re.compile(r"[^.]*\.[^.]*\.(?:[>\s\\]*+[\w-]){86}(?![\w-]|[>\s\\]*~).*", re.ASCII)
 """Up to the end of the line on which a signature ends, unless an opening follows."""
+_HELD = "Every kept receipt is in it, so nothing up to the latest of them has been changed since."
+_NOT_HELD = (
+    "The host could have rewritten it, or dropped its end, and signed it all again. "
+    "To rule that out, add --holding with a receipt that you kept."
+)
 
 
 def audit(
@@ -56,8 +61,7 @@ def audit(
         say_json(report)
     elif report.ok:
         say(f"SOUND: {count(report.entries, 'entry', 'entries')}. {report.message}", "bold green")
-        if holding:
-            say("Every kept receipt is in it, unchanged.")
+        say(_HELD if holding else _NOT_HELD)
         if sealed := report.unchecked - sum(report.not_installed.values()):
             rolls = count(sealed, "sealed roll")
             say(f"The dice of {rolls} went unchecked. A GM's export with --open includes them.")
@@ -77,10 +81,10 @@ def audit(
         )
         say(report.message)
         entries = count(report.entries, "entry", "entries")
-        rest = f"Before it, {entries} held."
+        rest = f"Up to there, no fault was found in {entries}." if report.entries else ""
         if report.code == "unsupported":
             rest = f"In all that could be read of the {entries}, there is no fault."
-        say(f"{rest} {_advice(report.code)}")
+        say(f"{rest} {_advice(report.code)}".lstrip())
     raise typer.Exit(0 if report.ok else 1)
 
 

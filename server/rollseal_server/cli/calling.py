@@ -25,8 +25,8 @@ from rollseal.ledger.records import Visibility
 from rollseal.rolling import admitted
 from rollseal.text import count, decimal, listing, set_apart
 from rollseal.validation import decode
+from rollseal_server.cli.consulting import entry_at, unmoved
 from rollseal_server.cli.flags import Flags
-from rollseal_server.cli.later_steps import entry_at
 from rollseal_server.cli.options import Json, RequiredInvite
 from rollseal_server.cli.output import say, say_entry_json, say_json, say_table
 from rollseal_server.cli.rolling import Cut, for_visibility, roll_at_table
@@ -128,6 +128,8 @@ def calls(
 ) -> None:
     """Rank the answers to calls, and show who is still to roll."""
     with rollseal.connect_blocking(invite) as table:
+        if seq and not isinstance(entry_at(table, seq).record, CallRecord):
+            raise InputError(f"Entry {seq} is not a call. Leave it out, to see the open calls.")
         found = [table.standings(each) for each in ([seq] if seq else table.open_calls())]
     if as_json:
         say_json(found)
@@ -148,7 +150,8 @@ def _say_entry(entry: Entry, as_json: bool) -> None:
 def _say_standings(standings: Standings) -> None:
     say(f"#{standings.call.seq} {standings.call}", "bold")
     if standings.call.digest and standings.target is not None:
-        say(f"The hidden target is {standings.target}.")
+        proof = unmoved(standings.call.seq) if standings.closed_by else "Only GMs are told that."
+        say(f"The hidden target is {standings.target}. {proof}")
     if standings.answers:
         say_table(["Rank", "Score", "Target", "Entry", "Roll"], map(_row, standings.answers))
     if names := [set_apart(seat.name) for seat in standings.waiting]:

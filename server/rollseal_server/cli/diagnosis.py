@@ -27,7 +27,7 @@ from rollseal.ledger.signatures import thumbprint
 from rollseal.text import count, quoted
 from rollseal_server.cli.fetching import PATIENCE_SECONDS, Fetched, fetch
 
-Check = Literal["address", "page", "key", "websocket", "manifest", "https", "clock"]
+Topic = Literal["address", "page", "key", "websocket", "manifest", "https", "clock"]
 
 _NO_ANSWER = (OSError, HTTPException, ValueError)
 _CLOCK_SLACK_MINUTES = 5
@@ -36,7 +36,7 @@ _GUIDE = "docs/hosting.md"
 
 
 class Finding(Struct, frozen=True):
-    check: Check
+    topic: Topic
     result: Literal["ok", "warning", "problem"]
     message: str
     fix: str | None = None
@@ -209,13 +209,13 @@ def _no_websocket(url: str) -> Finding:
     return Finding("websocket", "problem", fault, fix)
 
 
-def _different_server(check: Check) -> Finding:
+def _different_server(topic: Topic) -> Finding:
     fault = "This is a different server from the one that made the invite."
     fix = (
         "It was probably started with another --data folder, or without the usual one. Start it "
         "the way it was before, and the invite will work again."
     )
-    return Finding(check, "problem", fault, fix)
+    return Finding(topic, "problem", fault, fix)
 
 
 def _manifest(url: str, public: str) -> Finding:

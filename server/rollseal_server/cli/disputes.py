@@ -28,7 +28,7 @@ from rollseal.ledger.signatures import tag_of
 from rollseal.pasting import tidy, unwrap
 from rollseal.phrases import PHRASES
 from rollseal.protocol.parts import Section
-from rollseal_server.cli.later_steps import consult, entry_at
+from rollseal_server.cli.consulting import consult, entry_at
 from rollseal_server.cli.options import Json, Key, OptionalInvite, pasted, trusted_key
 from rollseal_server.cli.output import say, say_json
 from rollseal_server.reports.fates import Fate
@@ -71,8 +71,10 @@ def verify(
             say(bare_dice(shown.roll))
         if steering := steering_of(record, None):
             say(f"{steering.question} {steering.lines[0]}")
-            if not _cut_shown(record):
-                say("To ask the ledger: rollseal replay, with --invite.", "dim")
+        if has_choices := bool(shown and shown.roll.outcome.choices):
+            say("Does it still stand? A later choice may have replaced it. The ledger shows that.")
+        if has_choices or (steering and not _cut_shown(record)):
+            say("To ask the ledger: rollseal replay, with --invite.", "dim")
 
 
 def replay(

@@ -13,8 +13,8 @@ from typing import Annotated, TextIO
 
 import typer
 
-from rollseal import InputError, VerificationError
-from rollseal.client.link import Link
+from rollseal import InputError
+from rollseal.client.link import Link, withheld
 from rollseal.invites import Invite
 from rollseal.ledger.signatures import without_opening
 from rollseal.protocol import HistoryReply, HistoryRequest
@@ -69,7 +69,7 @@ async def _receipts(invite: Invite) -> AsyncIterator[str]:
                 page = await link.request(HistoryRequest(next(link.ids), after), HistoryReply)
                 end = end if after else page.head.seq
                 if not page.receipts:
-                    raise VerificationError(f"The server withholds entry {after + 1}.", code="gap")
+                    raise withheld(after + 1)
                 for receipt in page.receipts:
                     yield printable(receipt)
                 after += len(page.receipts)

@@ -88,7 +88,7 @@ def pasted(argument: str) -> str:
         return argument
     if argument == "-" and sys.stdin.isatty():
         ending = "Ctrl-Z and Enter" if os.name == "nt" else "Ctrl-D"
-        print(f"Paste the receipt, then press Enter and {ending}.", file=sys.stderr)
+        print(f"Paste it, then press Enter and {ending}.", file=sys.stderr)
     with reading(argument) as file:
         text = file.read(MAX_RECEIPT + 1)
     if not text.strip():

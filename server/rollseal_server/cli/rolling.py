@@ -1,5 +1,6 @@
 """`rollseal roll` and `rollseal odds`."""
 
+import re
 import sys
 from collections.abc import Collection
 from typing import Annotated
@@ -15,9 +16,11 @@ from rollseal.ledger.records import RollRecord, Visibility
 from rollseal.protocol import OddsReply
 from rollseal_server.cli.charts import say_odds
 from rollseal_server.cli.checks import app_by_kind
-from rollseal_server.cli.later_steps import consult, entry_at
-from rollseal_server.cli.options import Json, OptionalInvite, RequiredInvite, typed
+from rollseal_server.cli.consulting import consult, entry_at
+from rollseal_server.cli.options import Json, OptionalInvite, RequiredInvite, pasted, typed
 from rollseal_server.cli.output import complain, out, say, say_entry_json, say_json, warn
+
+_RESUME_COMMAND = re.compile(r"\bresume\s([\w\s>-]+?)--invite", re.ASCII)
 
 Cut = Annotated[
     bool,
@@ -98,16 +101,24 @@ def roll_at_table(table: BlockingClient, rolled: Rolled, as_json: bool, *, cut: 
         while isinstance(rolled.record, RollRecord) and (choice := _present(rolled.roll)):
             rolled = table.choose(rolled, choice, cut=cut)
     finally:
-        if isinstance(rolled.record, RollRecord) and rolled.outcome.choices:
-            say(f"To choose later: rollseal choose {rolled.seq} --invite ...", "dim")
         if isinstance(rolled.record, RollRecord):
-            for number, earned in enumerate(rollseal.breakdown(rolled.roll).follow_ups, 1):
-                which = f" --follow-up {number}" if number > 1 else ""
-                say(f"{earned.caption}: rollseal answer {rolled.seq}{which} --invite ...", "dim")
+            _say_next_commands(rolled.record, cut=cut)
         if cut and rolled.cut:
             say(f"{rolled.cut}.")
         say(f"Recorded as entry {rolled.seq}, and verified. The receipt:", "dim")
         say(rolled.receipt)
+
+
+def _say_next_commands(record: RollRecord, *, cut: bool) -> None:
+    """Whoever copies one must not lose the roll's cut, or give its secret away."""
+    ending = "--cut --invite ..." if cut else "--invite ..."
+    if record.roll.outcome.choices:
+        say(f"To choose later: rollseal choose {record.seq} {ending}", "dim")
+    if record.visibility != "public":
+        ending = f"--visibility {record.visibility} {ending}"
+    for number, earned in enumerate(rollseal.breakdown(record.roll).follow_ups, 1):
+        which = f" --follow-up {number}" if number > 1 else ""
+        say(f"{earned.caption}: rollseal answer {record.seq}{which} {ending}", "dim")
 
 
 def _present(roll: Roll) -> Choice | None:
@@ -157,6 +168,8 @@ def choose(
         choices = rolled.outcome.choices
         if number is None:
             _require_continuable(table, invite, entry.receipt, entry.record)
+            if not (choices or as_json):
+                say(f"Entry {seq} has no choices open.")
         elif 1 <= number <= len(choices):
             rolled = table.choose(rolled, choices[number - 1], cut=cut)
         else:
@@ -166,13 +179,22 @@ def choose(
 
 
 def resume(
-    pending: Annotated[list[str], typer.Argument(help="What the roll that timed out printed.")],
+    pending: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="PENDING|FILE|-", help="What the roll that timed out printed, or a file of it."
+        ),
+    ],
     invite: RequiredInvite,
     as_json: Json = False,
 ) -> None:
     """Finish a roll that got no answer. It is made once, even if the server had made it."""
+    text = pasted(" ".join(pending))
+    printed = _RESUME_COMMAND.findall(text)
+    if len(set(printed)) > 1:
+        raise InputError("That holds more than one command to resume. Give only the latest.")
     with rollseal.connect_blocking(invite) as table:
-        rolled = table.resume(" ".join(pending))
+        rolled = table.resume(printed[0] if printed else text)
         roll_at_table(table, rolled, as_json, cut=bool(rolled.cut and rolled.cut.asked))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rollseal.engine.display import explanation, lay_out
 from rollseal.engine.replay import stages
-from rollseal.engine.rolls import Roll, dice_in_words, system_of
+from rollseal.engine.rolls import Roll, dice_in_words, is_accepted, system_of
 from rollseal.ledger.cuts import Cut, cut_by_itself, who_could_steer
 from rollseal.ledger.records import Record, RevealRecord, RollRecord, SealedRecord, roll_shown
 from rollseal.phrases import PHRASES
@@ -27,9 +27,12 @@ def sections_of(fate: Fate) -> Iterator[Section]:
 def steering_of(record: Record, cut: Cut | None) -> Section | None:
     if not isinstance(roll := roll_shown(record) or record, RollRecord | SealedRecord):
         return None
-    told = who_could_steer(roll.seat, cut or cut_by_itself(roll))
+    cut = cut or cut_by_itself(roll)
+    told = who_could_steer(roll.seat, cut)
     if isinstance(roll, SealedRecord):
         told += " " + PHRASES["steer.sealed"]
+    elif cut and cut.state != "cut" and len(roll.proofs) - is_accepted(roll.roll) > 1:
+        told += " A roll with choices goes by its weakest step: its others may have been cut."
     return Section("steering", "Who could have steered it?", (told,))
 
 
@@ -42,15 +45,20 @@ def odds_of(likelihood: str) -> tuple[Section, ...]:
 
 
 def _what(record: Record, table: str | None) -> Iterator[str]:
-    when = record.time.replace("T", " at ").partition(".")[0]
     where = set_apart(table or record.table)
-    yield f"Entry {record.seq} of table {where}, on {when} UTC by the server's clock."
+    yield f"Entry {record.seq} of table {where}, on {_when(record)} by the server's clock."
     yield str(record)
     if isinstance(record, SealedRecord):
-        yield "This copy is sealed, so its dice can't be retold. A GM's invite opens it."
+        yield "This copy is sealed, so its dice can't be retold. A GM can reveal it."
     shown = roll_shown(record)
-    if shown and shown.visibility != "public" and not isinstance(record, RevealRecord):
+    if shown and isinstance(record, RevealRecord):
+        yield f"The roll itself is entry {shown.seq}, made on {_when(shown)}."
+    elif shown and shown.visibility != "public":
         yield "This roll is secret at the table. Its opened receipt shows it to anyone."
+
+
+def _when(record: Record) -> str:
+    return record.time.replace("T", " at ").partition(".")[0] + " UTC"
 
 
 def _steps(roll: Roll) -> Iterator[str]:
@@ -60,7 +68,7 @@ def _steps(roll: Roll) -> Iterator[str]:
         deed = f"the roll ({roll.check.kind})"
         if before and step.choice:
             caption = lay_out(before).choices[before.outcome.choices.index(step.choice)]
-            deed = f'the player chose "{caption}"'
+            deed = f'the roller chose "{caption}"'
         yield f"Step {number}: {deed}"
         if step.dice:
             yield f"  Its seed can only give these dice: {dice_in_words(step.dice)}."

@@ -6,10 +6,10 @@ from contextlib import aclosing
 import rollseal
 from rollseal import BlockingClient, Entry, InputError, Record
 from rollseal.client import reading
-from rollseal.client.link import Link
+from rollseal.client.link import Link, withheld
 from rollseal.errors import VerificationError
 from rollseal.invites import Invite
-from rollseal.ledger.records import RevealRecord, Seq, roll_shown
+from rollseal.ledger.records import ClosedRecord, RevealRecord, Seq, roll_shown
 from rollseal.ledger.signatures import entry_hash
 from rollseal.phrases import PHRASES
 from rollseal.validation import validate
@@ -19,7 +19,7 @@ from rollseal_server.reports.fates import Fate, fate_of
 def entry_at(table: BlockingClient, seq: int) -> Entry:
     if entry := next(table.history(validate(seq, Seq, "seq") - 1), None):
         return entry
-    raise InputError(f"seq is {seq}, but the table's ledger doesn't reach that far.")
+    raise InputError(f"There is no entry {seq}: the table's ledger doesn't reach that far.")
 
 
 def consult(invite: str, receipt: str, record: Record) -> Fate:
@@ -29,9 +29,7 @@ def consult(invite: str, receipt: str, record: Record) -> Fate:
         async with aclosing(Link(Invite.parse(invite), 10)) as link:
             await link.open()
             if link.ledger.table == record.table:
-                fate = await _fate(link, receipt, record)
-                cut, table = await reading.cut_of(link, receipt), link.welcome.table
-                return fate._replace(cut=cut, table=table.name if table else None)
+                return await _fate(link, receipt, record)
         news = "This invite is not for the receipt's table, so the ledger was not asked."
         return Fate(record, news)
 
@@ -42,13 +40,26 @@ def consult(invite: str, receipt: str, record: Record) -> Fate:
 
 
 async def _fate(link: Link, receipt: str, record: Record) -> Fate:
+    # A close is held only to a call that was seen, so the server may not leave that out.
+    if isinstance(record, ClosedRecord) and not await reading.entry_at(link, record.of):
+        raise withheld(record.of)
     if (held := await reading.entry_at(link, record.seq)) is None:
         raise VerificationError(PHRASES["missing"], code="missing", seq=record.seq)
     if entry_hash(held.receipt) != entry_hash(receipt):
         raise VerificationError(PHRASES["missing"], code="fork", seq=record.seq)
-    link.witness(receipt)  # It may have an opening that this seat's own copy lacks.
+    given = link.witness(receipt)  # It may have an opening that this seat's own copy lacks.
 
     seq = record.of if isinstance(record, RevealRecord) else record.seq
-    story = {each.seq: each.record async for each in reading.story(link, seq)}
-    story[record.seq] = held.record if roll_shown(held.record) else record
-    return fate_of(record, story, link.ledger)
+    story = {each.seq: each async for each in reading.story(link, seq)}
+    story[record.seq] = held if roll_shown(held.record) else given
+    fate = fate_of(record, {seq: each.record for seq, each in story.items()}, link.ledger)
+    if isinstance(record, ClosedRecord) and record.salt:
+        fate = fate._replace(news=f"{fate.news} {unmoved(record.of)}")
+    # A sealed copy shows one step, and an opened one or a reveal shows them all.
+    cut = await reading.cut_of(link, story[fate.record.seq].receipt)
+    return fate._replace(cut=cut, table=link.table.name if link.table else None)
+
+
+def unmoved(call: int) -> str:
+    """What a close proves of a hidden target, once it has been held to its call."""
+    return f"Entry {call} fixed that target in secret, and it has not moved since."
