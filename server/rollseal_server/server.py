@@ -49,7 +49,7 @@ async def running(settings: Settings) -> AsyncIterator[Running]:
     settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     _require_ledger_intact(settings)
     async with store_at(settings.database_url) as store:
-        node = Node(settings, store, await load_keys(settings, store))
+        node = Node(settings, store, await _load_keys(settings, store))
         # The port is taken before the first table is made, whose invite is only ever shown once.
         listener = await _listen(node, tls)
         try:
@@ -65,7 +65,7 @@ async def running(settings: Settings) -> AsyncIterator[Running]:
             await node.stop()
 
 
-async def load_keys(settings: Settings, store: Store) -> Keys:
+async def _load_keys(settings: Settings, store: Store) -> Keys:
     path, in_use = settings.data / SECRET_FILE, "key" in await store.read(Queries.meta)
     if not path.exists():
         if in_use:

@@ -11,7 +11,7 @@ import pytest
 import rollseal
 from rollseal.client import link
 from rollseal.ledger.receipts import examine
-from rollseal_server.cli import auditing, consulting
+from rollseal_server.cli import consulting, inputs
 from tests.support import ledgers
 from tests.support.forge import KEY, Forge, sign
 from tests.support.processes import COMMAND, environment, rollseal_command
@@ -57,8 +57,8 @@ async def test_an_early_roll_is_replayed_without_reading_the_rest(served, dial, 
 
 def test_rejoining_looks_at_a_run_of_short_lines_once(monkeypatch):
     looks = []
-    monkeypatch.setattr(auditing, "_parted", lambda block: looks.append(len(block)) or [])
-    list(auditing._rejoined(["eyJhbGci\n", *["a\n"] * 50_000]))
+    monkeypatch.setattr(inputs, "_parted", lambda block: looks.append(len(block)) or [])
+    list(inputs.rejoined(["eyJhbGci\n", *["a\n"] * 50_000]))
     assert sum(looks) == 50_001
 
 

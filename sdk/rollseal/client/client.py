@@ -282,9 +282,7 @@ class Client:
     async def rename_table(self, name: str, table_id: str | None = None) -> Table:
         """Give this table a new name. For GMs, and for the host, who says which table."""
         name, table = validate(name, Name, "name"), validate(table_id, Reference | None, "table_id")
-        if "rename_table" not in self._link.welcome.features:
-            message = "This server's release of Rollseal can't rename tables."
-            raise RefusedError(message, code="bad_request")
+        self._link.require_feature("rename_table", "can't rename tables")
         request = protocol.RenameTableRequest(self._id(), name, table)
         return (await self._link.request(request, protocol.RenamedReply)).table
 

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from rollseal.client import reading
 from rollseal.client.entries import Entry, Testimony, TestimonyCode
 from rollseal.client.link import Link
-from rollseal.client.reading import fork
 from rollseal.errors import InputError, RefusedError, UnavailableError
 from rollseal.ledger.records import DeclaredRecord, RollRecord, SealedRecord, stake_of
 from rollseal.ledger.signatures import entry_hash
@@ -57,29 +56,27 @@ class Cutting:
             last = max(kept)
             async for entry in reading.history(self._link, min(kept) - 1, expecting=kept):
                 kept.pop(entry.seq, None)
-            for seq, receipt in kept.items():
-                raise fork(seq, receipt)
+            if kept:  # The ledger ends before these.
+                raise reading.fork(min(kept), kept[min(kept)])
             self._recall().checked = last
             self._save()
         return self._client
 
-    async def heed(self, entry: Entry, *, is_live: bool) -> Entry:
+    async def on_entry(self, entry: Entry, *, is_live: bool) -> Entry:
         record = entry.record or entry.unchecked
         if isinstance(record, DeclaredRecord) and record.cutter:
-            if is_live and (record.cutter.seat.id, record.cutter.client) == (
-                self._seat,
-                self._client,
-            ):
-                await self._answer(entry, record.ticket)
+            named = record.cutter.seat.id, record.cutter.client
+            if is_live and named == (self._seat, self._client):
+                await self._cut(entry, record.ticket)
         elif isinstance(record, RollRecord | SealedRecord) and (code := self._testify(record)):
             return replace(entry, testimony=Testimony(code, entry.seq))
         return entry
 
-    async def _answer(self, entry: Entry, ticket: str) -> None:
+    async def _cut(self, entry: Entry, ticket: str) -> None:
         cuts = self._recall().cuts
         kept = cuts.setdefault(entry.seq, _Kept(entry.receipt, ticket, secrets.token_hex(16)))
         if entry_hash(kept.receipt) != entry_hash(entry.receipt):
-            raise fork(entry.seq, kept.receipt, entry.receipt)
+            raise reading.fork(entry.seq, kept.receipt, entry.receipt)
         self._save()
         with suppress(UnavailableError):
             try:

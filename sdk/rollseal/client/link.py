@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from rollseal.client.entries import Entry
 from rollseal.client.socket import Message, Socket, Welcome
-from rollseal.errors import RollsealError, UnavailableError, VerificationError
+from rollseal.errors import RefusedError, RollsealError, UnavailableError, VerificationError
 from rollseal.invites import Invite
 from rollseal.ledger.facts import Facts
 from rollseal.ledger.fold import Ledger
@@ -48,7 +48,8 @@ class Offer(Protocol):
     async def renew(self) -> str:
         """The id to offer under, on a new connection."""
 
-    async def heed(self, entry: Entry, *, is_live: bool) -> Entry: ...
+    async def on_entry(self, entry: Entry, *, is_live: bool) -> Entry:
+        """Cut it if it asks for that, and give it back with any testimony."""
 
 
 def _back_off() -> Iterator[float]:
@@ -142,9 +143,9 @@ class Link:
                 self.tickets.extend(reply.tickets)
             return self.tickets.popleft()
 
-    def note_name(self, table: Table | None) -> None:
-        if table and table.id == self.ledger.table:
-            self.table = table
+    def require_feature(self, request_type: str, lack: str) -> None:
+        if request_type not in self.welcome.features:
+            raise RefusedError(f"This server's release of Rollseal {lack}.", code="bad_request")
 
     def witness(self, receipt: str, *, due: int | None = None) -> Entry:
         """Verify a receipt, and that it agrees with all that was seen before."""
@@ -180,7 +181,7 @@ class Link:
                     message = await socket.receive()
                     if message.envelope.type == "entry":
                         entry = self.witness(message.read(Receipted).receipt, due=after + 1)
-                        yield await offer.heed(entry, is_live=after >= past) if offer else entry
+                        yield await offer.on_entry(entry, is_live=after >= past) if offer else entry
                         after, delays = after + 1, _back_off()
             except UnavailableError:
                 await asyncio.sleep(0 if self._closed else next(delays))
@@ -188,6 +189,10 @@ class Link:
                 if socket:
                     self._watching.discard(socket)
                     socket.abort()
+
+    def _note_name(self, table: Table | None) -> None:
+        if table and table.id == self.ledger.table:
+            self.table = table
 
     async def _persist(self, attempt: Callable[[], Awaitable[T]], advice: str = "") -> T:
         delays, last = _back_off(), "The server stayed silent."
@@ -207,7 +212,7 @@ class Link:
         async with self._connecting:
             if self._socket is None:
                 self._socket = await self._open_socket()
-                self.note_name(self._socket.welcome.table)
+                self._note_name(self._socket.welcome.table)
                 self.tickets = deque(self._socket.welcome.tickets)
                 self._reader = asyncio.create_task(self._read(self._socket))
             return self._socket
@@ -241,7 +246,7 @@ class Link:
             while True:
                 message = await socket.receive()
                 if message.envelope.type == "renamed":
-                    self.note_name(message.read(RenamedReply).table)
+                    self._note_name(message.read(RenamedReply).table)
                 reply = self._waiting.get(message.envelope.id)
                 if reply and not reply.done():
                     reply.set_result(message)

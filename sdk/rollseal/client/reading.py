@@ -75,18 +75,18 @@ async def with_whole_cuts(link: Link, entries: AsyncGenerator[Entry, None]) -> A
     """A watch may begin after a declaration, or after one that was left unrolled."""
     async with aclosing(entries):
         async for entry in entries:
-            record, cut = entry.record or entry.unchecked, entry.cut
-            is_whole = not isinstance(record, RollRecord | SealedRecord) or (
-                cut
-                and (
-                    not cut.asked
-                    or link.ledger.stakes.has_seen_last_roll(record.seat.id, entry.seq)
-                )
-            )
-            if not is_whole:
+            if not _has_whole_cut(link, entry):
                 with suppress(UnavailableError):
-                    cut = await cut_of(link, entry.receipt)
-            yield entry if is_whole else replace(entry, cut=cut)
+                    entry = replace(entry, cut=await cut_of(link, entry.receipt))
+            yield entry
+
+
+def _has_whole_cut(link: Link, entry: Entry) -> bool:
+    if not isinstance(record := entry.record or entry.unchecked, RollRecord | SealedRecord):
+        return True
+    if entry.cut is None:
+        return False
+    return not entry.cut.asked or link.ledger.stakes.has_seen_last_roll(record.seat.id, entry.seq)
 
 
 async def cut_of(link: Link, receipt: str) -> Cut | None:
@@ -95,15 +95,12 @@ async def cut_of(link: Link, receipt: str) -> Cut | None:
     record = found.shown or found.stored
     if not isinstance(record, RollRecord | SealedRecord):
         return None
-    stakes, first = (
-        link.ledger.stakes,
-        record.proofs[0] if isinstance(record, RollRecord) else record,
-    )
+    first = record.proofs[0] if isinstance(record, RollRecord) else record
     before = record.seq
     while before > max(record.seq - LOOK_BACK, 1):
         page = await between(link, after := max(before - _STRIDE - 1, 0), before)
         before = after + 1
-        began = stakes.spent_by(first.ticket) or 0
+        began = link.ledger.stakes.spent_by(first.ticket) or 0
         has_earlier = any(
             each.seq < began and each.record.seat == record.seat
             for each in page

@@ -90,9 +90,7 @@ async def finish(link: Link, pending: Pending) -> Rolled:
 
 
 def require_calls(link: Link) -> None:
-    if "call" not in link.welcome.features:
-        message = "This server's release of Rollseal has no calls, closes or follow-ups."
-        raise RefusedError(message, code="bad_request")
+    link.require_feature("call", "has no calls, closes or follow-ups")
 
 
 def require_match(**matches: bool) -> None:

@@ -22,6 +22,7 @@ from rollseal_server.cli import (
     doctor,
     exporting,
     hosting,
+    odds,
     rolling,
     seating,
     systems,
@@ -54,7 +55,7 @@ def _root(
 
 
 app.add_typer(rolling.roll_app, name="roll", rich_help_panel="Playing")
-app.add_typer(rolling.odds_app, name="odds", rich_help_panel="Playing")
+app.add_typer(odds.odds_app, name="odds", rich_help_panel="Playing")
 _playing = app.command(rich_help_panel="Playing")
 _playing(rolling.choose)
 _playing(rolling.resume)

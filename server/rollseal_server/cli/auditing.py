@@ -9,25 +9,21 @@ from typing import Annotated
 
 import typer
 
-from rollseal import InputError, Spent
+from rollseal import InputError
 from rollseal.ledger.auditor import audit_lines
-from rollseal.pasting import MAX_RECEIPT, RECEIPT_START
+from rollseal.pasting import RECEIPT_START
 from rollseal.text import count
-from rollseal_server.cli.charts import say_cuts, say_fairness
+from rollseal_server.cli.inputs import lines, names_file, open_text, rejoined
 from rollseal_server.cli.options import (
     Json,
     Key,
     OptionalInvite,
-    lines,
-    names_file,
-    reading,
     trusted_key,
 )
-from rollseal_server.cli.output import progress_bar, say, say_json, say_table
+from rollseal_server.cli.output import progress_bar, say, say_json
+from rollseal_server.cli.tallies import say_cuts, say_fairness, say_spent
 from rollseal_server.cli.workers import signed_ahead
 
-_ENDING = re.compile(r"[^.]*\.[^.]*\.(?:[>\s\\]*+[\w-]){86}(?![\w-]|[>\s\\]*~).*", re.ASCII)
-"""Up to the end of the line on which a signature ends, unless an opening follows."""
 _HELD = "Every kept receipt is in it, so nothing up to the latest of them has been changed since."
 _NOT_HELD = (
     "The host could have rewritten it, or dropped its end, and signed it all again. "
@@ -52,9 +48,9 @@ def audit(
     trusted = bytes.fromhex(trusted_key(context, key, invite))
     kept = (receipt for each in holding or () for receipt in _kept(each))
     size = None if file == "-" else Path(file).stat().st_size
-    with reading(file) as export, progress_bar() as progress:
+    with open_text(file) as export, progress_bar() as progress:
         advance = partial(progress.advance, progress.add_task("Auditing", total=size))
-        receipts = _rejoined(_counted(lines(export), advance))
+        receipts = rejoined(_counted(lines(export), advance))
         with closing(signed_ahead(receipts, trusted)) as signed:
             report = audit_lines(signed, trusted, kept)
     if as_json:
@@ -71,7 +67,7 @@ def audit(
                 f"The dice of {rolls} of {kind} hold, but the outcomes are unchecked. "
                 "To check them, install the server's version of that system."
             )
-        _say_spent(report.spent)
+        say_spent(report.spent)
         say_cuts(report.cuts)
         say_fairness(report.fairness)
     else:
@@ -86,14 +82,6 @@ def audit(
             rest = f"In all that could be read of the {entries}, there is no fault."
         say(f"{rest} {_advice(report.code)}".lstrip())
     raise typer.Exit(0 if report.ok else 1)
-
-
-def _say_spent(spent: tuple[Spent, ...]) -> None:
-    if spent:
-        say()
-        say("What did the rolls on view cost?", "bold")
-        rows = ((each.seat.name, each.actor, f"{each.points:,} {each.name}") for each in spent)
-        say_table(["Seat", "Character", "Spent"], rows)
 
 
 def _advice(code: str | None) -> str:
@@ -114,8 +102,8 @@ def _kept(argument: str) -> Iterator[str]:
     if not names_file(argument):
         yield argument
         return
-    with reading(argument) as file:
-        receipts = filter(_is_more_than_words, _rejoined(lines(file)))
+    with open_text(argument) as file:
+        receipts = filter(_is_more_than_words, rejoined(lines(file)))
         if (first := next(receipts, None)) is None:
             raise InputError(f"--holding is {argument}, which has no receipts in it.")
         yield first
@@ -136,29 +124,3 @@ def _counted(text: Iterable[str], advance: Callable[[int], None]) -> Iterator[st
             advance(unreported)
             unreported = 0
         yield line
-
-
-def _rejoined(text: Iterable[str]) -> Iterator[str]:
-    """One receipt at a time, even where an e-mail or a chat has wrapped them over lines."""
-    block: list[str] = []
-    room = 0
-    for line in text:
-        if line.startswith(("seq,time,", "seq;time;")):
-            raise InputError("This is a spreadsheet. An audit needs an export made without --csv.")
-        starts = RECEIPT_START in line
-        if starts or room < 0 or " " in line.strip("> \t\r\n"):
-            yield from _parted(block)
-            block, room = [], MAX_RECEIPT if starts else 0
-        block.append(line)
-        room -= len(line)
-    yield from _parted(block)
-
-
-def _parted(block: list[str]) -> list[str]:
-    """Lines that might all be one receipt, as that receipt and any that come after its end."""
-    if len(block) < 2:
-        return block
-    text = "".join(block)
-    if ending := _ENDING.match(text, text.index(RECEIPT_START)):
-        return [text[: ending.end()], *text[ending.end() :].splitlines()]
-    return [text]

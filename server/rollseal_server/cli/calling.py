@@ -1,41 +1,37 @@
 """`rollseal call`, `answer`, `close` and `calls`."""
 
-from collections.abc import Mapping, Sequence
-from inspect import Signature
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Annotated
 
 import typer
-from msgspec.structs import replace
 
 import rollseal
 from rollseal import (
     BlockingClient,
     CallRecord,
-    CheckError,
-    Entry,
     InputError,
     RollRecord,
     Standings,
 )
-from rollseal.engine.checks import latest_system
-from rollseal.engine.manifest import manifest_of
-from rollseal.engine.registry import installed
 from rollseal.engine.worth import follow_ups_of
-from rollseal.ledger.records import Visibility
 from rollseal.rolling import admitted
 from rollseal.text import count, decimal, listing, set_apart
-from rollseal.validation import decode
 from rollseal_server.cli.consulting import entry_at, unmoved
-from rollseal_server.cli.flags import Flags
-from rollseal_server.cli.options import Json, RequiredInvite
-from rollseal_server.cli.output import say, say_entry_json, say_json, say_table
-from rollseal_server.cli.rolling import Cut, for_visibility, roll_at_table
+from rollseal_server.cli.options import (
+    ActorOption,
+    CutOption,
+    Json,
+    LabelOption,
+    RequiredInvite,
+    VisibilityOption,
+)
+from rollseal_server.cli.output import say, say_entry, say_json, say_table
+from rollseal_server.cli.partial_checks import read_settled, with_flags
+from rollseal_server.cli.rolling import for_visibility, roll_at_table
 
 WITH_A_CHECKS_FLAGS = {"allow_extra_args": True, "ignore_unknown_options": True}
 """Which flags a check has is only known once its kind is."""
 
-_TAKEN = {"help", "json", "invite", "label", "actor", "visibility", "cut", "data"}
-_TAKEN |= {"seat", "target", "hidden", "follow-up"}
 _Data = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME=VALUE", help="A value for a formula's @ name. May be repeated."),
@@ -52,7 +48,7 @@ def call(
         list[str] | None,
         typer.Option(metavar="NAME", help="Who is to roll. Repeat it. By default, every player."),
     ] = None,
-    label: Annotated[str, typer.Option(help="What the roll is for.")] = "",
+    label: LabelOption = "",
     target: Annotated[int | None, typer.Option(help="The score to reach.")] = None,
     hidden: Annotated[
         bool, typer.Option("--hidden", help="Keep the target from players until the close.")
@@ -61,14 +57,13 @@ def call(
     as_json: Json = False,
 ) -> None:
     """Call for a roll, and set the terms that are yours to set. For GMs."""
-    settled = _read_check(check)
-    settled = _merged(settled, _read_flags(settled, context.args, data))
+    settled = with_flags(read_settled(check), context.args, data)
     if hidden and target is None:
         raise InputError("--hidden needs a --target to hide.")
     with rollseal.connect_blocking(invite) as table:
         seats = _seat_ids(table, seat)
         entry = table.call(settled, seats=seats, label=label, target=target, hidden=hidden)
-    _say_entry(entry, as_json)
+    say_entry(entry, as_json)
     if not as_json:
         say(f"To answer: rollseal answer {entry.seq} --invite ...", "dim")
 
@@ -77,13 +72,11 @@ def answer(
     context: typer.Context,
     seq: Annotated[int, typer.Argument(min=1, help="The call's number, or your latest step's.")],
     invite: RequiredInvite,
-    actor: Annotated[str, typer.Option(help="The character who rolls.")] = "",
-    visibility: Annotated[
-        Visibility, typer.Option(case_sensitive=False, help="gm: you and GMs. blind: GMs only.")
-    ] = "public",
+    actor: ActorOption = "",
+    visibility: VisibilityOption = "public",
     follow_up: Annotated[int, typer.Option(min=1, help="Which, if a roll earned several.")] = 1,
     data: _Data = None,
-    cut: Cut = False,
+    cut: CutOption = False,
     as_json: Json = False,
 ) -> None:
     """Answer a call, or take your roll's follow-up. After SEQ, give the flags that it left open."""
@@ -99,7 +92,7 @@ def answer(
                 label, settled, actor = taken.caption, dict(taken.check), actor or source.actor
             case _:
                 raise InputError(f"Entry {seq} is not a call, or a roll of yours that you can see.")
-        check = admitted(_merged(settled, _read_flags(settled, context.args, data)))[1]
+        check = admitted(with_flags(settled, context.args, data))[1]
         check = for_visibility(table, check, visibility, settled)
         rolled = table.roll(
             check, label=label, actor=actor, visibility=visibility, cut=cut, answers=seq
@@ -114,7 +107,7 @@ def close(
 ) -> None:
     """End a call and show its hidden target, or end a roll's choices. For GMs."""
     with rollseal.connect_blocking(invite) as table:
-        _say_entry(table.close_entry(seq), as_json)
+        say_entry(table.close_entry(seq), as_json)
         if not as_json and isinstance(entry_at(table, seq).record, CallRecord):
             _say_standings(table.standings(seq))
 
@@ -138,13 +131,6 @@ def calls(
         _say_standings(standings)
     if not found:
         say("No call is open.")
-
-
-def _say_entry(entry: Entry, as_json: bool) -> None:
-    if as_json:
-        say_entry_json(entry)
-    else:
-        say(f"#{entry.seq} {entry}")
 
 
 def _say_standings(standings: Standings) -> None:
@@ -179,47 +165,3 @@ def _seat_ids(table: BlockingClient, names: Sequence[str] | None) -> list[str]:
         known = listing((set_apart(each.name) for each in seats), "or")
         raise InputError(f"--seat is {set_apart(unknown[0])}, but must be {known}.")
     return [ids[name.casefold()] for name in names]
-
-
-def _read_check(typed: str) -> dict[str, Any]:
-    if typed.startswith("--"):
-        raise InputError(f"Put the formula or the game system before {typed.partition('=')[0]}.")
-    if "#token=" in typed:
-        raise InputError("Put --invite before the invite.")
-    if typed.lower() in installed():
-        return {"kind": typed.lower()}
-    if typed.lstrip("{ \r\n").startswith('"'):
-        check: dict[str, Any] = decode(typed, dict[str, Any], "check", CheckError)
-        return check
-    return {"kind": "formula", "formula": typed}
-
-
-def _read_flags(
-    settled: dict[str, Any], words: list[str], data: list[str] | None
-) -> dict[str, Any]:
-    """The part of a check that some flags spell. None of them is needed."""
-    if any("#token=" in word for word in words):
-        raise InputError("Put --invite before the invite.")
-    manifest = manifest_of(latest_system(settled))
-    fields = tuple(replace(each, required=False) for each in manifest.fields if each.type != "data")
-    flags = Flags(replace(manifest, fields=fields), _TAKEN)
-
-    def read(**given: Any) -> dict[str, Any]:
-        return flags.check(given)
-
-    read.__signature__ = Signature(flags.parameters())  # type: ignore[attr-defined]
-    read.__annotations__ = {each.name: each.annotation for each in flags.parameters()}
-    (parser := typer.Typer(add_completion=False)).command()(read)
-    check: dict[str, Any] = parser(words, f"rollseal … {manifest.kind}", standalone_mode=False)
-    pairs = [pair.partition("=") for pair in data or ()]
-    if unpaired := [name for name, equals, _ in pairs if not equals]:
-        raise InputError(f'--data is "{unpaired[0]}", but must be NAME=VALUE, such as str.mod=3.')
-    values = {name.strip().removeprefix("@"): value for name, _, value in pairs}
-    return check | {"data": values} if values else check
-
-
-def _merged(settled: Any, own: Any) -> Any:
-    """A value that contradicts what is settled is kept, so that it is refused and not ignored."""
-    if isinstance(settled, Mapping) and isinstance(own, Mapping):
-        return {**settled, **{name: _merged(settled.get(name), v) for name, v in own.items()}}
-    return [*settled, *own] if isinstance(settled, list | tuple) and isinstance(own, list) else own

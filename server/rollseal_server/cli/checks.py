@@ -43,8 +43,7 @@ def _formula(
     ] = None,
 ) -> Check:
     """A dice formula, or any check as JSON. The word "formula" may be left out."""
-    if any("#token=" in word for word in formula):
-        raise InputError("Put --invite before the invite.")
+    refuse_invite(formula)
     if re.fullmatch(r"[a-z][\w-]+(\.[a-z][\w-]*)+", kind := formula[0].lower()):
         why = "failed to load" if kind in skipped() else "is not installed"
         raise InputError(f'The game system "{kind}" {why}. See: rollseal systems')
@@ -59,20 +58,35 @@ def _formula(
     if dialect is None and formula[1:] and kind in CHECKS:
         dialect, formula = cast("DialectName", kind), formula[1:]
     text = " ".join(formula)
-    if text.lstrip("{ \r\n").startswith('"'):
+    if is_json(text):
         if data:
             raise InputError('--data goes with a formula\'s text. In JSON, use the "data" field.')
         if dialect:
             raise InputError('--dialect goes with a formula\'s text. In JSON, it is the "kind".')
         return _warned_of(admitted(decode(text, Any, "check", CheckError))[1])
-    pairs = [pair.partition("=") for pair in data or ()]
-    if unpaired := [name for name, equals, _ in pairs if not equals]:
-        raise InputError(f'--data is "{unpaired[0]}", but must be NAME=VALUE, such as str.mod=3.')
-    values = {name.strip().removeprefix("@"): value for name, _, value in pairs}
+    values = read_data(data)
     wanted = [found[1] for found in names(text)] if dialect in (None, "foundry") else []
     if unset := [name for name in wanted if name not in values and "-" not in name]:
         raise InputError(f"@{unset[0]} has no value. Give it one, as in --data {unset[0]}=3.")
     return _warned_of(admitted(text, values, dialect)[1])
+
+
+def refuse_invite(words: list[str]) -> None:
+    """Taken for a check, it would be quoted in an error, or recorded."""
+    if any("#token=" in word for word in words):
+        raise InputError("Put --invite before the invite.")
+
+
+def is_json(text: str) -> bool:
+    """A formula may start with a brace too, but not with a quote after it."""
+    return text.lstrip("{ \r\n").startswith('"')
+
+
+def read_data(data: list[str] | None) -> dict[str, str]:
+    pairs = [pair.partition("=") for pair in data or ()]
+    if unpaired := [name for name, equals, _ in pairs if not equals]:
+        raise InputError(f'--data is "{unpaired[0]}", but must be NAME=VALUE, such as str.mod=3.')
+    return {name.strip().removeprefix("@"): value for name, _, value in pairs}
 
 
 def _warned_of(check: Check) -> Check:

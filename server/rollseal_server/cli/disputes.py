@@ -29,7 +29,8 @@ from rollseal.pasting import tidy, unwrap
 from rollseal.phrases import PHRASES
 from rollseal.protocol.parts import Section
 from rollseal_server.cli.consulting import consult, entry_at
-from rollseal_server.cli.options import Json, Key, OptionalInvite, pasted, trusted_key
+from rollseal_server.cli.inputs import pasted
+from rollseal_server.cli.options import Json, Key, OptionalInvite, trusted_key
 from rollseal_server.cli.output import say, say_json
 from rollseal_server.reports.fates import Fate
 from rollseal_server.reports.sections import odds_of, rules_of, sections_of, steering_of
@@ -62,8 +63,8 @@ def verify(
     with _verdict(as_json):
         record = _verified(_given(receipt, invite), trusted)
     if as_json:
-        told = {"record": record, "text": str(record), "cut": _cut_shown(record)}
-        say_json({"ok": True, "code": None, **told})
+        facts = {"record": record, "text": str(record), "cut": _cut_shown(record)}
+        say_json({"ok": True, "code": None, **facts})
     else:
         say(*_genuine(record))
         say(f"Entry {record.seq}: {record}")
@@ -98,8 +99,8 @@ def replay(
             warning = (
                 "This roll replays, but nobody signed it: whoever made it could pick the seed."
             )
-            told = _lines([rules_of(roll), *odds_of(likelihood(roll))])
-            _tell({"roll": roll}, [(warning, "bold yellow"), *told, *_provenance(roll)], as_json)
+            retold = _lines([rules_of(roll), *odds_of(likelihood(roll))])
+            _tell({"roll": roll}, [(warning, "bold yellow"), *retold, *_provenance(roll)], as_json)
             return
         record = _verified(text, trusted_key(context, key, invite))
         fate = consult(invite, unwrap(text), record) if invite else Fate(record)
@@ -107,12 +108,12 @@ def replay(
     if not fate.news and shown and shown.roll.outcome.choices:
         fate = fate._replace(news="A later choice may replace it. Add --invite to ask the ledger.")
     is_replaced = fate.superseded and not fate.is_accepted
-    story = [_SUPERSEDED if is_replaced else _genuine(fate.record), *_lines(sections_of(fate))]
+    told = [_SUPERSEDED if is_replaced else _genuine(fate.record), *_lines(sections_of(fate))]
     if shown:
-        story += [*_lines(odds_of(likelihood(shown.roll))), *_provenance(shown.roll, shown.proofs)]
+        told += [*_lines(odds_of(likelihood(shown.roll))), *_provenance(shown.roll, shown.proofs)]
     later = {"superseded": fate.superseded, "superseded_by": fate.superseded_by}
     cut = fate.cut or _cut_shown(record)
-    _tell({"record": record, **later, "cut": cut}, story, as_json)
+    _tell({"record": record, **later, "cut": cut}, told, as_json)
 
 
 def _verified(receipt: str, key: str) -> Record:
@@ -178,11 +179,11 @@ def _verdict(as_json: bool) -> Iterator[None]:
         raise typer.Exit(1) from None
 
 
-def _tell(facts: dict[str, object], story: list[Line], as_json: bool) -> None:
+def _tell(facts: dict[str, object], told: list[Line], as_json: bool) -> None:
     if as_json:
-        say_json({"ok": True, "code": None, **facts, "story": [text for text, _ in story]})
+        say_json({"ok": True, "code": None, **facts, "story": [text for text, _ in told]})
     else:
-        for line in story:
+        for line in told:
             say(*line)
 
 

@@ -33,6 +33,13 @@ def say_json(value: object) -> None:
     print(json.dumps(msgspec.to_builtins(value)))
 
 
+def say_entry(entry: Entry, as_json: bool) -> None:
+    if as_json:
+        say_entry_json(entry)
+    else:
+        say(f"#{entry.seq} {entry}")
+
+
 def say_entry_json(entry: Entry | Rolled) -> None:
     told: dict[str, object] = {
         "receipt": entry.receipt,

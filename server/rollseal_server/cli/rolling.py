@@ -1,4 +1,4 @@
-"""`rollseal roll` and `rollseal odds`."""
+"""`rollseal roll`, `choose`, `resume` and `reveal`."""
 
 import re
 import sys
@@ -13,19 +13,22 @@ from rollseal import BlockingClient, Check, Choice, InputError, Roll, Rolled
 from rollseal.engine.checks import admit
 from rollseal.engine.manifest import manifest_of
 from rollseal.ledger.records import RollRecord, Visibility
-from rollseal.protocol import OddsReply
-from rollseal_server.cli.charts import say_odds
 from rollseal_server.cli.checks import app_by_kind
 from rollseal_server.cli.consulting import consult, entry_at
-from rollseal_server.cli.options import Json, OptionalInvite, RequiredInvite, pasted, typed
-from rollseal_server.cli.output import complain, out, say, say_entry_json, say_json, warn
+from rollseal_server.cli.inputs import pasted
+from rollseal_server.cli.options import (
+    ActorOption,
+    CutOption,
+    Json,
+    LabelOption,
+    OptionalInvite,
+    RequiredInvite,
+    VisibilityOption,
+    typed,
+)
+from rollseal_server.cli.output import complain, out, say, say_entry, say_entry_json, say_json, warn
 
 _RESUME_COMMAND = re.compile(r"\bresume\s([\w\s>-]+?)--invite", re.ASCII)
-
-Cut = Annotated[
-    bool,
-    typer.Option("--cut", help="Have another seat cut the roll, so that no host can steer it."),
-]
 
 
 def _roll(
@@ -36,12 +39,10 @@ def _roll(
     seed: Annotated[
         str | None, typer.Option(metavar="HEX", help="Roll on this machine from this seed.")
     ] = None,
-    label: Annotated[str, typer.Option(help="What the roll is for.")] = "",
-    actor: Annotated[str, typer.Option(help="The character who rolls.")] = "",
-    visibility: Annotated[
-        Visibility, typer.Option(case_sensitive=False, help="gm: you and GMs. blind: GMs only.")
-    ] = "public",
-    cut: Cut = False,
+    label: LabelOption = "",
+    actor: ActorOption = "",
+    visibility: VisibilityOption = "public",
+    cut: CutOption = False,
     times: Annotated[int, typer.Option(min=1, max=100, help="Make so many separate rolls.")] = 1,
     as_json: Json = False,
 ) -> None:
@@ -153,7 +154,7 @@ def choose(
     number: Annotated[
         int | None, typer.Argument(help="The choice's number. Without it, the choices are shown.")
     ] = None,
-    cut: Cut = False,
+    cut: CutOption = False,
     as_json: Json = False,
 ) -> None:
     """Make one of the choices that a roll at a table has left open."""
@@ -221,25 +222,11 @@ def reveal(
     """Show a secret roll to the whole table. For GMs."""
     with rollseal.connect_blocking(invite) as table:
         entry = table.reveal(seq)
-    if as_json:
-        say_entry_json(entry)
-    else:
-        say(f"#{entry.seq} {entry}")
+    say_entry(entry, as_json)
     if entry.record and (latest := consult(invite, entry.receipt, entry.record).superseded_by):
         complain(f"A later choice replaced that step. To show the whole roll, reveal {latest} too.")
-
-
-def _odds(check: Check, *, as_json: Json = False) -> None:
-    odds = rollseal.odds(check)
-    if as_json:
-        say_json(
-            {name: value for name, value in asdict(OddsReply.of(0, odds)).items() if name != "id"}
-        )
-    else:
-        say_odds(odds)
 
 
 roll_app = app_by_kind(
     _roll, "Roll a formula or a game system's check, here or at a table with --invite."
 )
-odds_app = app_by_kind(_odds, "Chart the exact odds of a formula or a game system's check.")

@@ -15,7 +15,8 @@ from rollseal.ledger.encodings import digest
 from rollseal.ledger.receipts import examine
 from rollseal.ledger.signatures import without_opening
 from rollseal.pasting import unwrap
-from rollseal_server.cli.options import Json, RequiredInvite, lines, reading
+from rollseal_server.cli.inputs import lines, open_text
+from rollseal_server.cli.options import Json, RequiredInvite
 from rollseal_server.cli.output import complain, err, say, say_entry_json
 
 
@@ -57,13 +58,10 @@ def _tell(entry: Entry) -> None:
     say(f"#{entry.seq}{mark} {entry}", "dim" if isinstance(entry.record, DeclaredRecord) else None)
     # This program never rolls, so all of its seat's rolls are from elsewhere.
     if (testimony := entry.testimony) and testimony.code != "elsewhere":
-        say(
-            *(
-                (f"  ALARM: {testimony}", "bold red")
-                if testimony.is_alarm
-                else (f"  {testimony}", "dim")
-            )
-        )
+        if testimony.is_alarm:
+            say(f"  ALARM: {testimony}", "bold red")
+        else:
+            say(f"  {testimony}", "dim")
 
 
 def _memory_of(table: BlockingClient) -> Path | None:
@@ -87,7 +85,7 @@ def _last_kept(path: Path, key: str) -> str | None:
     if not path.exists():
         return None
     last = before = ""
-    with reading(str(path)) as file:
+    with open_text(str(path)) as file:
         for line in filter(str.strip, lines(file)):
             last, before = line, last
     if not last:

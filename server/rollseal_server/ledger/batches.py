@@ -59,13 +59,15 @@ class Batch:
         self._written = 0
         self.spent: dict[bytes, Stored] = {}
         self.declared: dict[bytes, Declaration] = {}
-        self.decided_at: set[str] = set()
+        self.cuts_decided: set[str] = set()
+        """The tables at which a cut was made, or lapsed."""
         self.renamed: set[str] = set()
-        self.void_tokens: set[str] = set()
+        self.revoked: set[str] = set()
+        """The hashes of tokens that no longer work."""
 
     @property
     def has_written(self) -> bool:
-        return bool(self.entries or self.decided_at or self.renamed)
+        return bool(self.entries or self.cuts_decided or self.renamed)
 
     def look_up(self, ticket_ids: Collection[bytes]) -> None:
         """Fetch what is known of these tickets, all at once."""
@@ -80,7 +82,7 @@ class Batch:
     def decide(self, declaration: Declaration) -> None:
         self.queries.decide(declaration)
         self.declared[declaration.ticket_id] = declaration
-        self.decided_at.add(declaration.table)
+        self.cuts_decided.add(declaration.table)
 
     def stamp(self, table: str, seat: Seat) -> Stamp:
         head = self._heads.get(table) or Head(0, GENESIS)
@@ -117,7 +119,7 @@ class Batch:
         if self.has_written:
             self._flush()
             added_to = {entry.row.table for entry in self.entries}
-            self.queries.announce(added_to | self.decided_at | self.renamed)
+            self.queries.announce(added_to | self.cuts_decided | self.renamed)
 
     def _flush(self) -> None:
         rows = [astuple(entry.row) for entry in self.entries[self._written :]]

@@ -6,12 +6,12 @@ import time
 from msgspec.structs import astuple
 
 from rollseal.errors import InputError, RefusedError
-from rollseal.ledger.records import CallRecord, ClosedRecord, RollRecord, Seat, target_digest
+from rollseal.ledger.records import CallRecord, ClosedRecord, RollRecord, target_digest
 from rollseal.protocol import CallRequest
 from rollseal_server.ledger.answers import closable
 from rollseal_server.ledger.batches import Batch, Stored
 from rollseal_server.ledger.rolls import row_at
-from rollseal_server.ledger.tables import no_such
+from rollseal_server.ledger.tables import seat_at
 from rollseal_server.ledger.views import opened
 from rollseal_server.stores.queries import Call, Declaration, Seated
 
@@ -27,7 +27,7 @@ def call(who: Seated, request: CallRequest, batch: Batch) -> Stored:
         return Stored(row_at(who, "seq", earlier.seq, batch))
     if request.hidden and request.target is None:
         raise InputError("hidden is true, but there is no target to hide.")
-    seats = tuple(_seat(who, each, batch) for each in dict.fromkeys(request.seats))
+    seats = tuple(seat_at(table, each, batch) for each in dict.fromkeys(request.seats))
     target, salt = (request.target, secrets.token_hex(16)) if request.hidden else (None, None)
     record = CallRecord(
         **batch.stamp(table, who.seat),
@@ -55,12 +55,6 @@ def close(who: Seated, seq: int, batch: Batch, *, patient: bool) -> Stored | Non
     record = ClosedRecord(**batch.stamp(table, who.seat), of=seq, target=target, salt=salt)
     batch.queries.insert("closes", [(table, seq, record.seq)])
     return batch.append(record)
-
-
-def _seat(who: Seated, seat: str, batch: Batch) -> Seat:
-    if (seated := batch.queries.seat(seat)) is None or seated.table.id != who.table.id:
-        raise no_such("seat", seat)
-    return seated.seat
 
 
 def _under_way(table: str, batch: Batch) -> list[Declaration]:

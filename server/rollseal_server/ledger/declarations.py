@@ -11,7 +11,7 @@ from rollseal.ledger.records import Cutter, DeclaredRecord
 from rollseal.protocol import ChooseRequest, DeclareRequest, RollRequest
 from rollseal_server.ledger import rolls
 from rollseal_server.ledger.batches import Batch, Stored, ticket_id
-from rollseal_server.ledger.tables import no_such
+from rollseal_server.ledger.tables import seat_at
 from rollseal_server.stores.queries import Declaration, Seated
 
 PASSED_OVER_SECONDS = 60
@@ -23,7 +23,7 @@ class Declared(NamedTuple):
     declaration: Declaration
 
 
-def spending_of(request: DeclareRequest) -> rolls.Spending:
+def step_request_of(request: DeclareRequest) -> rolls.StepRequest:
     """The request that will follow, less its nonce."""
     about = request.label, request.actor, request.visibility, request.rev
     if request.answers and request.check is None:
@@ -48,8 +48,10 @@ def declare(
     if earlier := batch.declared.get(spends):
         return Declared(_resent(who, request, rolls.declared_in(earlier, batch)), earlier)
     if spent := batch.spent.get(spends):
-        rolls.require_own(who, spending_of(request), spent)  # No nonce matches, so this refuses.
-    planned = rolls.plan(who, spending_of(request), admitted, batch)
+        rolls.require_own(
+            who, step_request_of(request), spent
+        )  # No nonce matches, so this refuses.
+    planned = rolls.plan(who, step_request_of(request), admitted, batch)
     if request.answers:
         rolls.turn_for(who, request.answers, planned.terms, batch)
     cutter = _cutter(who, request.cut, offers, batch) if request.cut else None
@@ -117,9 +119,8 @@ def _cutter(
     seat = wanted if isinstance(wanted, str) else _whose_turn(who.table.id, others, batch)
     if seat is None:
         return None
-    if (seated := batch.queries.seat(seat)) is None or seated.table.id != who.table.id:
-        raise no_such("seat", seat)
-    return Cutter(seated.seat, offers[seat]) if seat in offers else None
+    named = seat_at(who.table.id, seat, batch)
+    return Cutter(named, offers[seat]) if seat in offers else None
 
 
 def _whose_turn(table: str, seats: list[str], batch: Batch) -> str | None:

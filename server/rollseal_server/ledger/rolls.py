@@ -30,7 +30,7 @@ from rollseal_server.ledger.batches import Batch, Stored, ticket_id
 from rollseal_server.ledger.views import may_open, opened
 from rollseal_server.stores.queries import Declaration, Row, Seated, Turn
 
-Spending = RollRequest | ChooseRequest
+StepRequest = RollRequest | ChooseRequest
 
 
 class Admitted(NamedTuple):
@@ -41,7 +41,7 @@ class Admitted(NamedTuple):
     """A refusal is held back, since a resent request gets its first answer whatever it now says."""
 
 
-def admit_roll(request: Spending) -> Admitted | None:
+def admit_roll(request: StepRequest) -> Admitted | None:
     if isinstance(request, ChooseRequest):
         require_some_choice(request.choice)
         return None
@@ -63,7 +63,7 @@ class Plan(NamedTuple):
     proofs: tuple[Proof, ...] = ()
 
 
-def plan(who: Seated, request: Spending, admitted: Admitted | None, batch: Batch) -> Plan:
+def plan(who: Seated, request: StepRequest, admitted: Admitted | None, batch: Batch) -> Plan:
     secret = batch.ticket_key.redeem(who.table.id, who.seat.id, request.ticket)
     if secret is None:
         raise not_issued(request.ticket)
@@ -89,7 +89,7 @@ def turn_for(who: Seated, seq: int, terms: Terms, batch: Batch) -> Turn:
     return answers.turn_at_follow_up(_latest_step(who, "answers", seq, batch), terms, batch)
 
 
-def spend(who: Seated, request: Spending, admitted: Admitted | None, batch: Batch) -> Stored:
+def spend(who: Seated, request: StepRequest, admitted: Admitted | None, batch: Batch) -> Stored:
     """Spend a ticket on a roll or a choice. If it is spent, this gives the entry that spent it."""
     if earlier := batch.spent.get(spends := ticket_id(request.ticket)):
         return earlier
@@ -150,7 +150,7 @@ def reveal(who: Seated, seq: int, batch: Batch) -> Stored:
     )
 
 
-def require_own(who: Seated, request: Spending, entry: Stored) -> None:
+def require_own(who: Seated, request: StepRequest, entry: Stored) -> None:
     """The entry that spent a ticket answers only the request that made it, or that one resent."""
     entry.record = record = entry.record or opened(entry.row)
     assert isinstance(record, RollRecord)

@@ -71,8 +71,14 @@ def invite(by: Seat, seated: Seated, token_hash: str, batch: Batch) -> Seated:
 
 def revoke(by: Seat, seated: Seated, batch: Batch) -> None:
     if voided := batch.queries.void_tokens(seated.seat.id):
-        batch.void_tokens.update(voided)
+        batch.revoked.update(voided)
         _notify(by, "seat-revoked", seated, batch)
+
+
+def seat_at(table: str, seat_id: str, batch: Batch) -> Seat:
+    if (seated := batch.queries.seat(seat_id)) is None or seated.table.id != table:
+        raise no_such("seat", seat_id)
+    return seated.seat
 
 
 def no_such(field: str, value: str) -> RefusedError:

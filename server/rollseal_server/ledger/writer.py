@@ -37,12 +37,12 @@ class _Job(Struct):
     table: str | None
     token_hash: str | None
     ticket_id: bytes | None
-    answer: "asyncio.Future[Any]"
+    future: "asyncio.Future[Any]"
 
     def attempt(self, batch: Batch) -> object:
         """The work's result, or its exception: one request's refusal must not fail the others."""
         # Checked under the lock, so no entry of a seat ever follows the notice that revokes it.
-        if self.token_hash in batch.void_tokens:
+        if self.token_hash in batch.revoked:
             return RefusedError("This invite has been revoked.", code="unauthorized")
         try:
             return self.work(batch)
@@ -52,20 +52,20 @@ class _Job(Struct):
             return error
 
     def settle(self, result: object) -> None:
-        if self.answer.cancelled():
+        if self.future.cancelled():
             return
         if isinstance(result, Exception):
-            self.answer.set_exception(result)
+            self.future.set_exception(result)
         else:
-            self.answer.set_result(result)
+            self.future.set_result(result)
 
 
 class Listener(Protocol):
     def seen(self, table: str) -> int:
         """The latest entry that this node has heard of."""
 
-    def committed(self, entries: list[Stored], decided_at: Collection[str]) -> None:
-        """`decided_at` are the tables at which a cut was decided."""
+    def committed(self, entries: list[Stored], cuts_decided: Collection[str]) -> None:
+        """`cuts_decided` are the tables at which a cut was decided."""
 
     def in_doubt(self, table: str) -> None:
         """A commit failed, and may have gone through all the same."""
@@ -103,12 +103,12 @@ class Writer:
         ticket: str | None = None,
     ) -> "asyncio.Future[T]":
         """Run `work` in the next commit. It may refuse, but only before it has written anything."""
-        answer = asyncio.get_running_loop().create_future()
+        future = asyncio.get_running_loop().create_future()
         spends = ticket_id(ticket) if ticket else None
-        self._waiting.append(_Job(work, table, token_hash, spends, answer))
+        self._waiting.append(_Job(work, table, token_hash, spends, future))
         if self._writer is None:
             self._writer = asyncio.create_task(self._write())
-        return answer
+        return future
 
     async def probe(self, table: str | None = None) -> None:
         """Try a commit that holds nothing."""
@@ -168,7 +168,7 @@ class Writer:
         for job, result in zip(jobs, commit.results, strict=True):
             job.settle(result)
         self._metrics.entries.inc(len(commit.batch.entries))
-        self._listener.committed(commit.batch.entries, commit.batch.decided_at)
+        self._listener.committed(commit.batch.entries, commit.batch.cuts_decided)
 
     def _fail(self, jobs: list[_Job], error: Exception) -> None:
         if not self.failing:
@@ -184,7 +184,7 @@ class Writer:
             queries.lock(None)
             restore(queries, self._keys)
         batch = Batch(queries, self._keys, seen)
-        batch.void_tokens = queries.unknown_tokens({j.token_hash for j in jobs if j.token_hash})
+        batch.revoked = queries.unknown_tokens({j.token_hash for j in jobs if j.token_hash})
         batch.look_up({job.ticket_id for job in jobs if job.ticket_id})
         results = [job.attempt(batch) for job in jobs]
         batch.finish()

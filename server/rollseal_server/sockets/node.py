@@ -81,11 +81,11 @@ class Node:
     def seen(self, table: str) -> int:
         return self.rooms.seen(table)
 
-    def committed(self, entries: list[Stored], decided_at: Collection[str]) -> None:
+    def committed(self, entries: list[Stored], cuts_decided: Collection[str]) -> None:
         for entry in entries:
             # Laying a roll out for its watchers is its roller's work too.
             self.pace(entry.row.table, entry.row.seat).run(self.rooms.publish, entry)
-        for table in {*decided_at, *(entry.row.table for entry in entries)}:
+        for table in {*cuts_decided, *(entry.row.table for entry in entries)}:
             self.waiting.wake(table)
 
     def in_doubt(self, table: str) -> None:

@@ -37,10 +37,10 @@ class OddsWorker:
     async def likelihood(self, seat: str, roll: Roll) -> str:
         """How likely a roll was, or nothing if that can't be told just now."""
         with suppress(RollsealError):
-            return str(msgspec.json.decode(await self.answer(seat, _Likelihood(roll))))
+            return str(msgspec.json.decode(await self.reply_to(seat, _Likelihood(roll))))
         return ""
 
-    async def answer(self, seat: str, request: OddsRequest | _Likelihood) -> bytes:
+    async def reply_to(self, seat: str, request: OddsRequest | _Likelihood) -> bytes:
         """The frame that answers a request."""
         deadline = asyncio.get_running_loop().time() + _ANSWER_SECONDS
         async with AsyncExitStack() as turns:

@@ -18,7 +18,7 @@ CUT_SECONDS = 1.8
 """How long a cutter has, so that the roller is answered within two."""
 
 
-async def spend(node: Node, caller: Caller, request: rolls.Spending) -> bytes:
+async def spend(node: Node, caller: Caller, request: rolls.StepRequest) -> bytes:
     admitted = await caller.pace.do(rolls.admit_roll, request)
     who = caller.seat()
     work = partial(rolls.spend, who, request, admitted)
@@ -27,7 +27,7 @@ async def spend(node: Node, caller: Caller, request: rolls.Spending) -> bytes:
 
 
 async def declare(node: Node, caller: Caller, request: DeclareRequest) -> DeclaredReply:
-    admitted = await caller.pace.do(rolls.admit_roll, declarations.spending_of(request))
+    admitted = await caller.pace.do(rolls.admit_roll, declarations.step_request_of(request))
     who = caller.seat()
     here = node.presence.here(table := who.table.id)
 
@@ -54,7 +54,7 @@ async def _await_cut(node: Node, declaration: Declaration) -> None:
     await node.waiting.until(declaration.table, partial(node.store.read, decided), CUT_SECONDS)
 
 
-def _rolled(node: Node, who: Seated, request: rolls.Spending, entry: Stored) -> bytes:
+def _rolled(node: Node, who: Seated, request: rolls.StepRequest, entry: Stored) -> bytes:
     rolls.require_own(who, request, entry)
     receipt, record, text, breakdown = view(who, entry)
     assert isinstance(record, RollRecord | SealedRecord)

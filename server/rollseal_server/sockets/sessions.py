@@ -22,8 +22,9 @@ from rollseal_server.sockets.callers import Caller
 from rollseal_server.sockets.connections import Connection
 from rollseal_server.sockets.frames import read_id, read_request
 from rollseal_server.sockets.node import Node
-from rollseal_server.sockets.requests import answer, seat_name, tickets
+from rollseal_server.sockets.requests import reply_to, tickets
 from rollseal_server.sockets.rooms import Member, Room
+from rollseal_server.sockets.seating import seat_name
 from rollseal_server.stores.queries import Queries, Seated, StoreError
 
 log = logging.getLogger(__name__)
@@ -126,9 +127,10 @@ class Session:
             raise _unauthorized(
                 "This invite is unknown or has been revoked. Ask the GM for a new one."
             )
-        if found[2] != self._node.writer.ticket_key.epoch:
+        who, head, epoch = found
+        if epoch != self._node.writer.ticket_key.epoch:
             await self._node.writer.probe()  # Another node has restored the ledger.
-        return found[:2]
+        return who, head
 
     @contextmanager
     def _counted(self) -> Iterator[None]:
@@ -194,7 +196,7 @@ class Session:
             self._refuse(read_id(frame), error)
             self._caller.pace.charge(_UNCOUNTED_SECONDS)
             return
-        pending = asyncio.create_task(answer(self._node, self._caller, request))
+        pending = asyncio.create_task(reply_to(self._node, self._caller, request))
         self._pending[pending] = request.id
         pending.add_done_callback(self._finish)
 

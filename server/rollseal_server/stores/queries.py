@@ -82,7 +82,7 @@ class Seated(NamedTuple):
     role: SeatRole
 
 
-def _marks(values: Collection[object]) -> str:
+def _placeholders(values: Collection[object]) -> str:
     return f"({','.join('?' * len(values))})"
 
 
@@ -158,7 +158,7 @@ class Queries(ABC):
         """Insert whole rows, many to a statement."""
         for start in range(0, len(rows), 256):
             chunk = rows[start : start + 256]
-            values = ",".join([_marks(chunk[0])] * len(chunk))
+            values = ",".join([_placeholders(chunk[0])] * len(chunk))
             self.execute(
                 f"INSERT INTO {relation} VALUES {values}", [cell for row in chunk for cell in row]
             )
@@ -299,7 +299,7 @@ class Queries(ABC):
 
     def closed_by(self, table: str, seqs: Collection[int]) -> int | None:
         """The first entry that closed any of these."""
-        sql = f"SELECT min(seq) FROM closes WHERE table_id = ? AND closed IN {_marks(seqs)}"
+        sql = f"SELECT min(seq) FROM closes WHERE table_id = ? AND closed IN {_placeholders(seqs)}"
         first: int | None = self.execute(sql, (table, *seqs))[0][0]
         return first
 
@@ -316,4 +316,6 @@ class Queries(ABC):
         return []
 
     def _among(self, sql: str, values: Collection[object], ending: str = "") -> list[Any]:
-        return self.execute(f"{sql} {_marks(values)} {ending}", list(values)) if values else []
+        return (
+            self.execute(f"{sql} {_placeholders(values)} {ending}", list(values)) if values else []
+        )

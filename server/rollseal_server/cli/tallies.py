@@ -1,86 +1,24 @@
-"""Odds and fairness, drawn for a terminal."""
+"""What a sound audit adds up: points spent, cuts, and the fairness of the dice."""
 
-import math
-from collections.abc import Mapping, Sequence
-from fractions import Fraction
-from itertools import accumulate
+from collections.abc import Sequence
 from statistics import NormalDist
-from typing import Any
 
 from msgspec.structs import astuple
 
-from rollseal import Fairness, Odds, SeatCuts
-from rollseal.chances import add_up
+from rollseal import Fairness, SeatCuts, Spent
 from rollseal.ledger.fairness import FALSE_ALARM_RATE, MIN_PER_FACE, MIN_PER_SEAT
-from rollseal.text import count, percent
+from rollseal.text import count
 from rollseal_server.cli.output import say, say_table
 
-_WIDTH = 32
-_MAX_ROWS = 40
 _MOST_DICE = 12
-_FAINT = 1e-4
-"""Totals at either end that have less than this chance between them share one row."""
 
 
-def _bar(share: float | Fraction) -> str:
-    whole, eighths = divmod(round(share * _WIDTH * 8), 8)
-    return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
-
-
-def say_odds(odds: Odds) -> None:
-    if (mean := odds.mean) is not None:
-        rows = [(group, add_up(odds.totals[t] for t in group)) for group in _groups(odds.totals)]
-        tallest = max(chance for _, chance in rows)
-        say_table(
-            ["Total", "Chance", "At least", ""],
-            (
-                (
-                    _span(group),
-                    percent(chance),
-                    percent(odds.at_least(group[0])),
-                    _bar(chance / tallest),
-                )
-                for group, chance in rows
-            ),
-        )
-        say(f"The average is {float(mean):,.2f}.", "bold")
-    charts: dict[str, Mapping[Any, Fraction]] = {
-        "Result": odds.bands,
-        "Victory points": odds.victory_points,
-    }
-    for heading, chances in charts.items():
-        if likely := [(key, float(chance)) for key, chance in chances.items() if chance >= _FAINT]:
-            say()
-            say_table([heading, "Chance", ""], ((key, percent(c), _bar(c)) for key, c in likely))
-    if odds.success is not None:
-        say(f"The chance of success is {percent(odds.success)}.", "bold")
-    if odds.void:
-        say(f"The chance of a void roll is {percent(odds.void)}.")
-    if odds.cut:
-        say(f"The longest runs of dice were left out, with a chance of {float(odds.cut):.0e}.")
-
-
-def _groups(totals: Mapping[int | float, Fraction]) -> list[list[int | float]]:
-    ordered = list(totals)
-    if len(ordered) <= _MAX_ROWS:
-        return [[total] for total in ordered]
-    start, stop = _faint(totals, ordered), len(ordered) - _faint(totals, ordered[::-1])
-    middle = ordered[start:stop]
-    size = max(math.ceil(len(middle) / _MAX_ROWS), 1)
-    groups = [middle[index : index + size] for index in range(0, len(middle), size)]
-    return [group for group in (ordered[:start], *groups, ordered[stop:]) if group]
-
-
-def _faint(totals: Mapping[int | float, Fraction], ordered: list[int | float]) -> int:
-    so_far = accumulate(float(totals[total]) for total in ordered)
-    return min(sum(chance < _FAINT for chance in so_far), len(ordered) // 2)
-
-
-def _span(group: list[int | float]) -> str:
-    ends = [
-        str(total) if isinstance(total, int) else f"{total:.6g}" for total in (group[0], group[-1])
-    ]
-    return " to ".join(ends) if group[1:] else ends[0]
+def say_spent(spent: tuple[Spent, ...]) -> None:
+    if spent:
+        say()
+        say("What did the rolls on view cost?", "bold")
+        rows = ((each.seat.name, each.actor, f"{each.points:,} {each.name}") for each in spent)
+        say_table(["Seat", "Character", "Spent"], rows)
 
 
 def say_cuts(cuts: Sequence[SeatCuts]) -> None:

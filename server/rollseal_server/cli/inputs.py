@@ -1,0 +1,86 @@
+"""Read what people hand in: a file, standard input, or text that they pasted."""
+
+import io
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from rollseal.errors import InputError
+from rollseal.pasting import MAX_RECEIPT, RECEIPT_START
+
+_ENDING = re.compile(r"[^.]*\.[^.]*\.(?:[>\s\\]*+[\w-]){86}(?![\w-]|[>\s\\]*~).*", re.ASCII)
+"""Up to the end of the line on which a signature ends, unless an opening follows."""
+
+
+@contextmanager
+def open_text(name: str) -> Iterator[TextIO]:
+    """Open a text file, or with "-", standard input."""
+    binary = sys.stdin.buffer if name == "-" else Path(name).open("rb")  # noqa: SIM115
+    with io.TextIOWrapper(binary, encoding="utf-8-sig") as text:
+        try:
+            yield text
+        except UnicodeDecodeError:
+            raise InputError(
+                f"{'The input' if name == '-' else name} is not UTF-8 text. Save it again as UTF-8 "
+                "(in Notepad: Save As, Encoding). "
+                "PowerShell's > can write UTF-16; export --output doesn't."
+            ) from None
+
+
+def lines(file: TextIO) -> Iterator[str]:
+    """A file's lines, with an endless one cut off where it can no longer be a receipt."""
+    return iter(lambda: file.readline(2 * MAX_RECEIPT), "")
+
+
+def names_file(argument: str) -> bool:
+    """Whether a RECEIPT|FILE argument is meant as a file, even one that turns out not to exist."""
+    if argument == "-" or os.path.lexists(argument):
+        return True
+    return (
+        "eyJ" not in argument
+        and "#entry=" not in argument
+        and bool(re.fullmatch(r"[^{\n]*[/\\][^\n]*|[^.]+\.\w{1,8}", argument))
+    )
+
+
+def pasted(argument: str) -> str:
+    if not names_file(argument):
+        return argument
+    if argument == "-" and sys.stdin.isatty():
+        ending = "Ctrl-Z and Enter" if os.name == "nt" else "Ctrl-D"
+        print(f"Paste it, then press Enter and {ending}.", file=sys.stderr)
+    with open_text(argument) as file:
+        text = file.read(MAX_RECEIPT + 1)
+    if not text.strip():
+        raise InputError(f"{'The input' if argument == '-' else argument} is empty.")
+    return text
+
+
+def rejoined(text: Iterable[str]) -> Iterator[str]:
+    """One receipt at a time, even where an e-mail or a chat has wrapped them over lines."""
+    block: list[str] = []
+    room = 0
+    for line in text:
+        if line.startswith(("seq,time,", "seq;time;")):
+            raise InputError("This is a spreadsheet. An audit needs an export made without --csv.")
+        starts = RECEIPT_START in line
+        if starts or room < 0 or " " in line.strip("> \t\r\n"):
+            yield from _parted(block)
+            block, room = [], MAX_RECEIPT if starts else 0
+        block.append(line)
+        room -= len(line)
+    yield from _parted(block)
+
+
+def _parted(block: list[str]) -> list[str]:
+    """Lines that might all be one receipt, as that receipt and any that come after its end."""
+    if len(block) < 2:
+        return block
+    text = "".join(block)
+    if ending := _ENDING.match(text, text.index(RECEIPT_START)):
+        return [text[: ending.end()], *text[ending.end() :].splitlines()]
+    return [text]

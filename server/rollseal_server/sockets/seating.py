@@ -1,0 +1,104 @@
+"""The requests that manage tables, seats and invites."""
+
+import secrets
+from functools import partial
+
+from msgspec.structs import replace
+
+from rollseal import protocol
+from rollseal.errors import InputError
+from rollseal.ledger.encodings import digest
+from rollseal.protocol import MAX_TABLES_LISTED, Reply
+from rollseal.protocol.parts import SeatName, SeatStatus, Table
+from rollseal_server.ledger import tables
+from rollseal_server.sockets.callers import Caller, forbidden, write
+from rollseal_server.sockets.node import Node
+from rollseal_server.sockets.presence import everywhere
+from rollseal_server.stores.queries import Queries, Seated
+
+
+async def give_token(
+    node: Node, caller: Caller, request: protocol.CreateSeatRequest | protocol.InviteRequest
+) -> Reply:
+    token, token_hash = _token(request.token_hash)
+    if isinstance(request, protocol.InviteRequest):
+        subject = await _managed_seat(node, caller, request.seat)
+        table, work = subject.table, partial(tables.invite, caller.name, subject, token_hash)
+    else:
+        table = caller.gm().table
+        work = partial(
+            tables.create_seat, caller.name, table, request.name, request.role, token_hash
+        )
+    seated = await write(node, caller, table.id, work)
+    return protocol.SeatReply(request.id, seat_name(seated), seated.role, token)
+
+
+async def revoke_seat(node: Node, caller: Caller, request: protocol.RevokeSeatRequest) -> Reply:
+    subject = await _managed_seat(node, caller, request.seat)
+    await write(node, caller, subject.table.id, partial(tables.revoke, caller.name, subject))
+    return protocol.OkReply(request.id)
+
+
+async def list_seats(node: Node, caller: Caller, request: protocol.SeatsRequest) -> Reply:
+    table = _table_meant(caller, request.table)
+    here = node.presence.here(table)
+
+    def read(store: Queries) -> list[SeatStatus]:
+        present = everywhere(here, table, store)
+        return [replace(seat, connected=seat.id in present) for seat in store.seats(table)]
+
+    if not (seats := await caller.pace.read(node.store, read)):
+        raise tables.no_such("table", table)
+    return protocol.SeatsReply(request.id, tuple(seats))
+
+
+async def create_table(node: Node, caller: Caller, request: protocol.CreateTableRequest) -> Reply:
+    caller.host()
+    token, token_hash = _token(request.token_hash)
+    gm = await write(node, caller, None, partial(tables.create_table, request.name, token_hash))
+    return protocol.TableReply(request.id, gm.table, seat_name(gm), token)
+
+
+async def rename_table(node: Node, caller: Caller, request: protocol.RenameTableRequest) -> Reply:
+    if caller.seated:
+        caller.gm()
+    table = Table(_table_meant(caller, request.table), request.name)
+    await write(node, caller, table.id, partial(tables.rename, table))
+    node.rooms.refresh(table.id)
+    return protocol.RenamedReply(table, request.id)
+
+
+async def list_tables(node: Node, caller: Caller, request: protocol.TablesRequest) -> Reply:
+    caller.host()
+    page = await caller.pace.read(
+        node.store, lambda store: store.tables(request.after, MAX_TABLES_LISTED)
+    )
+    return protocol.TablesReply(request.id, tuple(page))
+
+
+def seat_name(seated: Seated) -> SeatName:
+    return SeatName(seated.seat.id, seated.seat.name)
+
+
+async def _managed_seat(node: Node, caller: Caller, seat_id: str) -> Seated:
+    own_table = caller.gm().table.id if caller.seated else None
+    subject = await caller.pace.read(node.store, lambda store: store.seat(seat_id))
+    if subject is None or own_table not in (None, subject.table.id):
+        raise tables.no_such("seat", seat_id)
+    return subject
+
+
+def _table_meant(caller: Caller, given: str | None) -> str:
+    own = caller.seated.table.id if caller.seated else None
+    if (table := given or own) is None:
+        raise InputError("table is missing. For the host, it must be the id of a table.")
+    if own not in (None, table):
+        raise forbidden("a seat at that table")
+    return table
+
+
+def _token(given_hash: str | None) -> tuple[str | None, str]:
+    """A new token and its hash, unless the client has made its own."""
+    if given_hash:
+        return None, given_hash
+    return (token := secrets.token_urlsafe(24)), digest(token)
