@@ -239,7 +239,8 @@ async def test_no_browser_file_names_a_game_system():
     kinds = set(installed()) - {"formula", "external"}
     names = {*kinds, *(manifest_of(installed()[kind][0]).title.lower() for kind in kinds)}
     texts = {path.name: path.read_text("utf-8").lower() for path in WEB.rglob("*.*")}
-    assert [(file, name) for file in texts for name in names if name in texts[file]] == []
+    named = [(file, name) for file in texts for name in names if name in texts[file]]
+    assert named == [("generated.mjs", "roll20")]  # As a dialect, with its pattern for @ names.
 
 
 async def test_the_ledgers_give_the_faults_that_an_audit_finds(js):

@@ -47,8 +47,9 @@ async def test_a_victory_pool_card_is_played_through_a_reroll_and_an_explosion(w
     played = (await latest_roll(world)).roll
     await world.ben.sees(message, "verified")
     await expect(other).to_contain_text(f"Total {played.outcome.total} against 25")
-    faces = [str(face) for die in played.outcome.dice for face in die]
-    await expect(other.locator(".rollseal-die")).to_have_text(faces)
+    firsts = [str(die[0]) for die in played.outcome.dice]
+    explosions = [str(face) for die in played.outcome.dice for face in die[1:]]
+    await expect(other.locator(".rollseal-die")).to_have_text(firsts + explosions)
     animated = [face for roll in rolls_in(world, message) for face in faces_shown(roll)]
     assert animated == [face for step in played.steps for _, face in step.dice]
 

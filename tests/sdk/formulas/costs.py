@@ -1,5 +1,6 @@
 """What a check costs, as a multiple of the largest ordinary roll."""
 
+import gc
 import sys
 from contextlib import suppress
 
@@ -55,9 +56,11 @@ def work(formula, data=None, dialect=None, *, use="roll"):
     # Lazy imports and decoders are paid for once in a process, and not by each check.
     play_afresh(formula, data, dialect, use=use)
     before = sys.gettrace()
+    gc.disable()  # A collection would run other people's lines, such as Hypothesis's callback.
     sys.settrace(trace)
     try:
         play_afresh(formula, data, dialect, use=use)
     finally:
         sys.settrace(before)
+        gc.enable()
     return lines
