@@ -26,8 +26,8 @@ from rollseal_server.cli.workers import signed_ahead
 
 _HELD = "Every kept receipt is in it, so nothing up to the latest of them has been changed since."
 _NOT_HELD = (
-    "The host could have rewritten it, or dropped its end, and signed it all again. "
-    "To rule that out, add --holding with a receipt that you kept."
+    "Before an export, the host could have rewritten the ledger or dropped its end. "
+    "To test for that, add --holding with the latest receipt that you kept."
 )
 
 

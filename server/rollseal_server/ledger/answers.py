@@ -10,7 +10,7 @@ from rollseal_server.stores.queries import Seated, Turn
 
 
 def turn_at_call(who: Seated, call: CallRecord, terms: Terms, batch: Batch) -> Turn:
-    about = f"answers is {call.seq}, a call"
+    about = f"Entry {call.seq} is a call"
     if who.seat not in call.seats:
         raise RefusedError(f"{about} that is not for this seat.", code="forbidden")
     if closed := batch.queries.closed_by(call.table, [call.seq]):
@@ -27,7 +27,7 @@ def turn_at_call(who: Seated, call: CallRecord, terms: Terms, batch: Batch) -> T
 
 def turn_at_follow_up(source: RollRecord, terms: Terms, batch: Batch) -> Turn:
     """`source` is the latest step of a roll that the seat made, and may see."""
-    about = f"answers is {source.seq}, a roll"
+    about = f"Entry {source.seq} is a roll"
     if earlier := batch.queries.taken_in(turn := _follow_up_of(source)):
         message = f"{about} that entry {earlier} has already followed up."
         raise RefusedError(message, code="already_answered")
