@@ -1,7 +1,7 @@
 """Run Rollseal from a clone, with nothing installed but Python.
 
     python3 run.py serve      and any other rollseal command
-    python3 run.py test       the tests; further arguments go to pytest
+    python3 run.py test       the tests; further arguments, such as --all, go to pytest
 
 The first run installs what is needed into .venv, beside this file.
 """

@@ -22,6 +22,26 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="run the slow tests too, as CI does")
+
+
+def _is_quick(config):
+    """Whoever picks tests, by path, word or mark, gets the slow ones among them."""
+    picked = config.args_source == config.ArgsSource.ARGS
+    return not (config.option.all or picked or config.option.keyword or config.option.markexpr)
+
+
+def pytest_collection_modifyitems(config, items):
+    if _is_quick(config):
+        items[:] = [each for each in items if not each.get_closest_marker("slow")]
+
+
+def pytest_terminal_summary(config, terminalreporter):
+    if _is_quick(config):
+        terminalreporter.write_line("The slow tests were left out. To run them too, add --all.")
+
+
 @pytest.fixture(scope="session")
 def postgres():
     cluster = Postgres()

@@ -71,6 +71,7 @@ def test_python_samples(page, output_of):
 
 
 @pages_with("console")
+@pytest.mark.slow
 def test_console_samples(page, output_of):
     for session in "".join(blocks(page, "console")).split("$ rollseal ")[1:]:
         command, *shown = session.splitlines()

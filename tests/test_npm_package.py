@@ -29,6 +29,7 @@ def packed(tmp_path):
     return tmp_path / f"rollseal-{version('rollseal')}.tgz"
 
 
+@pytest.mark.slow
 def test_it_installs_type_checks_and_makes_a_verified_roll(packed, served, tmp_path):
     with tarfile.open(packed) as archive:
         for source in (WEB / "client").glob("*.mjs"):

@@ -19,7 +19,7 @@ from tests.browser.acts import (
 )
 from tests.support import ROOT, missing
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
 OF_COLOUR = ["color-contrast", "link-in-text-block"]

@@ -8,7 +8,7 @@ from playwright.async_api import expect
 from tests.browser.acts import PHONE, button, entry, pick, press, prompts, records, roll, write
 from tests.browser.visits import Relay, losing
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 # Both taps come from the page's own clock, so a busy machine can't stretch the gap between them.
 DOUBLE_TAP = """async (target, gap) => {

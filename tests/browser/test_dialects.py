@@ -6,7 +6,7 @@ from playwright.async_api import expect
 from tests.browser.acts import MARKUP, button, entry, write
 from tests.support.forge import payload
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 
 async def rolls_at(table):

@@ -13,7 +13,7 @@ from tests.support import missing
 from tests.support.forge import payload
 from tests.support.processes import free_port
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 
 @pytest.fixture

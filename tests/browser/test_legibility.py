@@ -7,7 +7,7 @@ from playwright.async_api import expect
 
 from tests.browser.acts import PHONE, button, entry, pick, press, roll, write
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 LINES = """(element) => {
   const range = document.createRange();

@@ -24,7 +24,7 @@ from tests.browser.acts import (
     write,
 )
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 
 async def test_a_traveller_scene(site, table, visit):

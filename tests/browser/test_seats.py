@@ -18,7 +18,7 @@ from tests.browser.acts import (
 )
 from tests.browser.visits import Table
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 
 async def stored(page):

@@ -5,7 +5,7 @@ import pytest
 import rollseal
 from tests.support import release_1_0
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 EVENING = """
   const gm = await connect(invite);

@@ -16,7 +16,7 @@ from tests.foundry.world import ANA, ASSISTANT, BEN, GM, OTHER_ANA
 from tests.support.browser import LAN_HOST
 from tests.support.processes import ServerProcess
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 both_generations = pytest.mark.parametrize("world", [13, 14], ids="v{}".format, indirect=True)
 
 

@@ -10,6 +10,7 @@ from playwright.async_api import expect
 from tests.foundry.rolls import having, rolls_in, seals_in, unsealed
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.asyncio(loop_scope="session"),
     pytest.mark.parametrize("shared_world", [14], ids="v{}".format, indirect=True),
 ]

@@ -7,7 +7,7 @@ import rollseal
 from tests.foundry.world import ANA, Foundry, install
 from tests.support import release_1_0
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 CHOOSE = """const check = { kind: "victory-pool", characteristic: 5, skill: 9, difficulty: 20 };
 const { message, outcome } = await api.roll(check);

@@ -48,6 +48,7 @@ with rollseal.connect_blocking(sys.argv[1]) as table:
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
+@pytest.mark.slow
 async def test_its_data_opens_whole_even_after_kills_in_the_migration(database, tmp_path, dial):
     data, options = tmp_path / "data", ["--database", database] * database.startswith("postgres")
     with release_1_0.server(data, *options) as server:

@@ -25,6 +25,7 @@ def nodes(tmp_path, postgres):
         yield pair
 
 
+@pytest.mark.slow
 async def test_one_chain_through_a_killed_node_and_a_database_crash(nodes, postgres):
     streams = [[], []]
 
@@ -72,6 +73,7 @@ async def test_races_reveals_and_revocations_across_nodes(nodes, dial):
     await asyncio.wait_for(ana.socket.wait_closed(), 10)
 
 
+@pytest.mark.slow
 async def test_a_sqlite_ledger_moves_to_postgres_unchanged(served, postgres, dial, tmp_path):
     gm, url = await dial(served.gm), postgres.new_database()
     stake, spare = await gm.stake(), await gm.stake()
@@ -112,6 +114,7 @@ async def test_a_roller_and_a_cutter_on_different_nodes(nodes, dial):
         await until_ana_is(False)
 
 
+@pytest.mark.slow
 async def test_each_cut_roll_is_made_once_while_either_node_is_killed(nodes):
     async with rollseal.connect(nodes[0].gm) as gm:
         invite = (await gm.create_seat("Ana")).invite.replace(nodes[0].url, nodes[1].url)

@@ -168,6 +168,7 @@ async def test_the_seat_list_shows_who_is_connected(gm, ana):
 
 @pytest.mark.parametrize("point", ["declared", "cut", "rolled"])
 @pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
+@pytest.mark.slow
 async def test_a_declaration_survives_a_kill(tmp_path, database, dial, point):
     with ServerProcess(tmp_path / "data", "--database", database) as server:
         gm = await dial(server.gm)

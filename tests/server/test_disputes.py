@@ -87,6 +87,7 @@ def long_export(tmp_path_factory):
         (lambda receipt: "", "gap"),
     ],
 )
+@pytest.mark.slow
 def test_a_long_audit_blames_the_right_entry(long_export, harm, code):
     key, receipts = long_export
     export = "\n".join([*receipts[:2200], harm(receipts[2200]), *receipts[2201:]])

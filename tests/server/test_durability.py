@@ -15,6 +15,7 @@ POOL = {"kind": "victory-pool", "characteristic": 6, "skill": 9, "difficulty": 2
 
 
 @pytest.mark.timeout(60 + 20 * KILLS)
+@pytest.mark.slow
 async def test_nothing_is_lost_or_doubled_when_the_server_is_killed_under_load(served):
     chance = random.Random(1)
     async with crowding(*[served.gm] * 8) as crowd:
@@ -37,6 +38,7 @@ async def test_a_resent_request_gets_the_same_receipt_after_a_restart(served, di
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
 @pytest.mark.parametrize("takes_effect", [False, True])
+@pytest.mark.slow
 async def test_a_fault_at_each_store_operation(server, gm, ana, key, monkeypatch, takes_effect):
     queries = await server.node.store.read(type)
     execute, countdown = queries.execute, [-1]

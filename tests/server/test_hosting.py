@@ -131,6 +131,7 @@ def test_tls(tmp_path):
         assert "certificate" in rollseal_command(*roll).stderr
 
 
+@pytest.mark.slow
 async def test_after_a_restore_a_ticket_spent_since_the_backup_is_refused(served, dial, tmp_path):
     gm, copy = await dial(served.gm), tmp_path / "copy"
     early, late = await gm.stake(), await gm.stake()

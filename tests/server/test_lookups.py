@@ -25,7 +25,8 @@ def get(server):
         with closing(HTTPConnection("127.0.0.1", server.port)) as connection:
             connection.request("GET", f"/entries/{path}")
             response = connection.getresponse()
-            return response.status, response.getheaders(), response.read()
+            headers = [each for each in response.getheaders() if each[0] != "Date"]
+            return response.status, headers, response.read()
 
     return lambda path: asyncio.to_thread(fetch, path)
 

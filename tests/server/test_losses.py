@@ -35,6 +35,7 @@ def flip_a_bit(log):
 
 
 @pytest.mark.parametrize("harm", [flip_a_bit, lambda log: log.unlink()], ids=["flipped", "deleted"])
+@pytest.mark.slow
 async def test_a_damaged_log_counts_as_a_restore_once(served, dial, harm):
     served.stop()
     stakes = await ten_rolls(await dial(served.start().gm))
@@ -64,6 +65,7 @@ async def test_an_ordinary_crash_voids_nothing(served, dial):
 
 
 @pytest.mark.parametrize("witness", ["the writer", "the writer, restarted", "a watcher's node"])
+@pytest.mark.slow
 async def test_a_failover_that_loses_commits_counts_as_a_restore(postgres, tmp_path, dial, witness):
     url = postgres.new_database()
     with ServerProcess(tmp_path / "one", "--database", url) as one:
@@ -104,6 +106,7 @@ async def test_a_corrupt_page_is_logged_and_fails_the_health_check(served, dial)
 
 
 @pytest.mark.parametrize("loss", ["emptied", "deleted", "emptied, in a folder of release 1.0"])
+@pytest.mark.slow
 def test_an_empty_ledger_beside_a_secret_is_no_new_server(served, loss):
     served.stop()
     (ledger := served.data / "ledger.sqlite").unlink()

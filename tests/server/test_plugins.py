@@ -32,6 +32,7 @@ def awkward_server(tmp_path, with_awkward):
         yield server
 
 
+@pytest.mark.slow
 async def test_the_example_plays_and_its_ledger_outlives_it(tmp_path, with_example, dial):
     export = tmp_path / "ledger.txt"
     with ServerProcess(tmp_path / "data", env=with_example) as server:

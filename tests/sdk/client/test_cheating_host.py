@@ -173,6 +173,7 @@ def is_fair(entries):
 
 
 @pytest.mark.timeout(240)
+@pytest.mark.slow
 async def test_of_many_rolls_with_every_trick_those_that_show_as_cut_are_fair(scene):
     host, ana, _ = scene
     tricks = random.Random(1).choices(list(SHOWN), [6, 2, 1, 1, 1, 1], k=CHEATS)

@@ -112,6 +112,7 @@ COSTLY = ACCEPTED | REFUSED
 
 @pytest.mark.parametrize("use", USES)
 @pytest.mark.parametrize("name", COSTLY)
+@pytest.mark.slow
 def test_no_check_does_ten_times_the_work_of_the_reference(name, use):
     ratio = work(*COSTLY[name], use=use) / work(REFERENCE, use=reference_for(use))
     assert ratio <= MAX_RATIO
