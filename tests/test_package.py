@@ -1,4 +1,4 @@
-"""The wheel, away from the checkout."""
+"""The package as pip installs it, away from the checkout."""
 
 import io
 import subprocess
@@ -6,16 +6,31 @@ import sys
 import urllib.request
 import zipfile
 
+import pytest
+
 import rollseal
 from tests.support import ROOT
+from tests.support.cutters import cutting
 from tests.support.processes import ServerProcess
 
 
-def test_the_wheel_serves_the_pages_and_the_module_and_rolls(tmp_path):
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
-    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(site := tmp_path / "site")
+def run_module(*arguments):
+    subprocess.run([sys.executable, "-m", *arguments], cwd=ROOT, check=True, capture_output=True)
+
+
+@pytest.fixture(params=["wheel", pytest.param("git URL", marks=pytest.mark.slow)])
+def site(request, tmp_path):
+    """A folder in which Rollseal alone is installed."""
+    source = f"git+{ROOT.as_uri()}"
+    if request.param == "wheel":
+        run_module("hatchling", "build", "-t", "wheel", "-d", tmp_path)
+        source = next(tmp_path.glob("*.whl"))
+    offline = ["--no-index", "--no-deps", "--no-build-isolation"]
+    run_module("pip", "install", *offline, "--no-compile", "--target", tmp_path / "site", source)
+    return tmp_path / "site"
+
+
+async def test_it_serves_the_pages_and_the_module_and_makes_a_cut_roll(site, tmp_path):
     assert (site / "rollseal/py.typed").exists()
     assert {path.suffix for path in (site / "rollseal_server/web/client").iterdir()} == {".mjs"}
     script = f"import rollseal_server.cli as cli; assert {str(site)!r} in cli.__file__; cli.main()"
@@ -26,5 +41,11 @@ def test_the_wheel_serves_the_pages_and_the_module_and_rolls(tmp_path):
             assert fetch(server.url + path).read()
         module = zipfile.ZipFile(io.BytesIO(fetch(f"{server.url}foundry/module.zip").read()))
         assert any(name.endswith("lang/en.json") for name in module.namelist())
-        with rollseal.connect_blocking(server.gm) as table:
-            assert rollseal.verify(table.roll("2d6").receipt, server.key).seq == 2
+
+        async with rollseal.connect(server.gm) as gm:
+            ana = await gm.create_seat("Ana")
+            async with cutting(ana.invite, roller=gm) as cutter:
+                rolled = await gm.roll("2d6", cut=True)
+                assert (await cutter.saw(rolled)).testimony.code == "my_cut"
+        assert str(rolled.cut) == "Cut by Ana"
+        assert rollseal.verify(rolled.receipt, server.key).roll == rolled.roll

@@ -9,6 +9,7 @@ import msgspec
 import typer
 
 import rollseal
+import rollseal.systems.testing
 from rollseal.protocol import ErrorCode
 from rollseal_server.cli import app
 from rollseal_server.http.pages import WEB
@@ -16,17 +17,27 @@ from rollseal_server.metrics import Metrics
 
 
 def surface():
-    public = {name: getattr(rollseal, name) for name in rollseal.__all__}
+    public = {
+        f"{module.__name__}.{name}".removeprefix("rollseal."): getattr(module, name)
+        for module in (rollseal, rollseal.systems, rollseal.systems.testing)
+        for name in module.__all__
+    }
     facts = {fact for name, value in public.items() for fact in _python(name, value)}
     facts |= set(_command("rollseal", typer.main.get_command(app)))
     facts |= {f"error code {code}" for code in get_args(ErrorCode)}
     facts |= {f"metric {m.name}" for m in Metrics().registry.collect() if "rollseal" in m.name}
-    exports = re.findall(
-        r"^export \{(.*?)\}", (WEB / "client/rollseal.mjs").read_text(), re.M | re.S
-    )
-    return facts | {
-        f"rollseal.mjs exports {name}" for name in re.findall(r"\w+", " ".join(exports))
-    }
+    return facts | set(_javascript())
+
+
+def _javascript():
+    def found(pattern, file):
+        return re.findall(pattern, (WEB / "client" / file).read_text("utf-8"), re.M | re.S)
+
+    for names in found(r"^export \{(.*?)\}", "rollseal.mjs"):
+        yield from (f"rollseal.mjs exports {name}" for name in re.findall(r"\w+", names))
+    for file in ("client.mjs", "seating.mjs"):
+        members = found(r"^  (?:async |get )?\*?(?!constructor)(\w+)\([^;]*?\) \{$", file)
+        yield from (f"rollseal.mjs Client has {name}" for name in members)
 
 
 def _python(name, value):
