@@ -61,6 +61,14 @@ def test_a_fight(seats, run, served):
         assert said in gm(line, status=2).err
 
 
+def test_a_follow_up_is_taken_from_the_latest_step(seats):
+    _, ana = seats
+    ana("roll victory-pool --characteristic 6 --skill 9 --difficulty 1")
+    ana("choose 3 1")
+    assert "Its latest step is entry 4." in ana("answer 3 --weapon 4", status=2).err
+    assert ana("answer 4 --weapon 4 --json").json()["record"]["label"] == "Damage"
+
+
 def test_a_players_blind_roll_has_its_choices_played_or_warns(seats, served):
     gm, ana = seats
     pool = "roll victory-pool --characteristic 6 --skill 9 --difficulty 20 --visibility blind"

@@ -16,7 +16,7 @@ from rollseal import (
 from rollseal.engine.worth import follow_ups_of
 from rollseal.rolling import admitted
 from rollseal.text import count, decimal, listing, set_apart
-from rollseal_server.cli.consulting import entry_at, unmoved
+from rollseal_server.cli.consulting import consult, entry_at, require_latest, unmoved
 from rollseal_server.cli.options import (
     ActorOption,
     CutOption,
@@ -81,10 +81,12 @@ def answer(
 ) -> None:
     """Answer a call, or take your roll's follow-up. After SEQ, give the flags that it left open."""
     with rollseal.connect_blocking(invite) as table:
-        match entry_at(table, seq).record:
+        entry = entry_at(table, seq)
+        match entry.record:
             case CallRecord() as called:
                 label, settled = called.label, dict(called.check)
             case RollRecord() as source if source.seat == table.seat:
+                require_latest(consult(invite, entry.receipt, source))
                 earned = follow_ups_of(source.roll) or ()
                 if follow_up > len(earned):
                     raise InputError(f"Entry {seq} earned {count(len(earned), 'follow-up')}.")

@@ -39,6 +39,12 @@ def consult(invite: str, receipt: str, record: Record) -> Fate:
         return Fate(record, f"The ledger could not be asked about later choices. {error}")
 
 
+def require_latest(fate: Fate) -> None:
+    if latest := fate.superseded_by:
+        seq = fate.record.seq
+        raise InputError(f"Entry {seq} was continued. Its latest step is entry {latest}.")
+
+
 async def _fate(link: Link, receipt: str, record: Record) -> Fate:
     # A close is held only to a call that was seen, so the server may not leave that out.
     if isinstance(record, ClosedRecord) and not await reading.entry_at(link, record.of):

@@ -14,7 +14,7 @@ from rollseal.engine.checks import admit
 from rollseal.engine.manifest import manifest_of
 from rollseal.ledger.records import RollRecord, Visibility
 from rollseal_server.cli.checks import app_by_kind
-from rollseal_server.cli.consulting import consult, entry_at
+from rollseal_server.cli.consulting import consult, entry_at, require_latest
 from rollseal_server.cli.inputs import pasted
 from rollseal_server.cli.options import (
     ActorOption,
@@ -210,8 +210,7 @@ def _require_continuable(
     fate = consult(invite, receipt, roll)
     if fate.closed_by:
         raise InputError(f"Entry {roll.seq} has no choices open: entry {fate.closed_by} closed it.")
-    if latest := fate.superseded_by:
-        raise InputError(f"Entry {roll.seq} was continued. Its latest step is entry {latest}.")
+    require_latest(fate)
 
 
 def reveal(
