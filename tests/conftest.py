@@ -1,4 +1,6 @@
+import re
 import runpy
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -11,6 +13,9 @@ from tests.support.plugins import install_example
 from tests.support.postgres import Postgres
 from tests.support.processes import ServerProcess
 from tests.support.wire import Wire
+
+# d20, against which Avrae's dialect is tested, needs these names. Python 3.15 dropped them.
+sys.modules.update(sre_parse=re._parser, sre_constants=re._constants)
 
 settings.register_profile(
     "seeded",

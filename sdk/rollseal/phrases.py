@@ -19,8 +19,9 @@ PHRASES = {
     "mark.unrolled": "{mark}, after {number} unrolled",
     # Who could have steered a roll.
     "steer.cut": (
-        "It was cut by {cutters}. To steer it, the host, {roller} and {cutters} would all have had "
-        "to work together. But who cut it is the server's word, until {cutters} can confirm it."
+        "It was cut by {cutters}. So {roller} could not steer it alone, even as the host: the "
+        "host, {roller} and {cutters} would all have had to work together. But who cut it is the "
+        "server's word, until {cutters} can confirm it."
     ),
     "steer.overtaken": (
         "It was cut by {cutters}, but {roller} began or made another roll before finishing it. "
@@ -33,15 +34,16 @@ PHRASES = {
     "steer.unknown": "This receipt alone doesn't show whether it was cut. The ledger does.",
     "steer.sealed": "The seal may hide an earlier step of this roll, which that doesn't cover.",
     "steer.together": (
-        "Without a cut, {roller} and the host could steer it together, though neither could alone. "
-        "So it rests on the host's word if {roller} is the host, or if the host used that name."
+        "Without a cut, if {roller} is the host of the server, they could have picked this result. "
+        "If not, that would take {roller} and the host together, or a host who used that name."
     ),
+    "steer.weakest": "A roll with choices goes by its weakest step: its others may have been cut.",
     "steer.unrolled": (
         "Just before, {roller} declared {rolls} without rolling. A lost connection does that. "
         "So does a host who has seen the dice, and dislikes them."
     ),
     # What only one client can know.
-    "testimony.my_cut": "This device made that cut.",
+    "testimony.my_cut": "This device made the cut for entry {seq}.",
     "testimony.forged_cut": (
         "Entry {seq} says that this device cut it, but that is not the cut that it sent. "
         "The host may have steered that roll. Tell the table, and don't let it stand."
@@ -63,6 +65,10 @@ PHRASES = {
         "This was rolled in your name, from another device or program. If that wasn't you, "
         "tell the table, and have the GM revoke your seat and invite you again."
     ),
+    # Calls, and a ledger that has changed.
+    "unmoved": "Entry {seq} fixed that target in secret, and it has not moved since.",
+    "restored": "Entry {seq} says that a backup was restored, which may have lost rolls before it.",
+    "ends": "Taking a follow-up ends the roll's choices.",
     "closed": (
         "Entry {seq} closed it after your roll was sent, so the roll was not made. A slow "
         "connection does that. So does a GM who is the host, has seen the dice, and dislikes them."

@@ -40,13 +40,16 @@ async def test_both_languages_tell_a_known_ledger_alike(js):
         const ledger = Object.assign(new Ledger(), { table: "t1" });
         const entries = [];
         for (const receipt of receipts) entries.push(await witness(ledger, key, { receipt }));
-        return entries.map(({ record }) => ledger.cutOf(record)).filter(Boolean)
-          .map((cut) => [rollseal.markOf(cut), rollseal.whoCouldSteer({ name: "GM" }, cut)]);""",
+        return entries.map(({ record }) => [record, ledger.cutOf(record)]).filter(([, cut]) => cut)
+          .map(([record, cut]) => [rollseal.markOf(cut), rollseal.whoCouldSteer(record, cut)]);""",
         receipts=HONEST,
         key=KNOWN["key"],
     )
-    cuts = [cut for seq, cut in cuts_of(HONEST, KNOWN["key"]).items() if seq != 12]
-    assert told == [[str(cut), who_could_steer(rollseal.Seat("s1", "GM"), cut)] for cut in cuts]
+    assert told == [
+        [str(cut), who_could_steer(rollseal.verify(HONEST[seq - 1], KNOWN["key"]), cut)]
+        for seq, cut in cuts_of(HONEST, KNOWN["key"]).items()
+        if seq != 12
+    ]
 
 
 async def test_a_gms_rolls_are_cut_and_a_player_has_a_switch(table, visit):
@@ -62,7 +65,7 @@ async def test_a_gms_rolls_are_cut_and_a_player_has_a_switch(table, visit):
         await expect(entry(page, seq + 4).locator(".cut")).to_have_text("Cut by Ana")
     await button(entry(ana, seq + 4), "Verify").click()
     await expect(ana.locator("#steering")).to_contain_text("the host, GM and Ana would all")
-    await expect(ana.locator("#steering")).to_contain_text("This device made that cut.")
+    await expect(ana.locator("#steering")).to_contain_text(f"made the cut for entry {seq + 4}.")
     await button(ana, "Close").click()
 
     await roll(ana, seq + 5, Dice_formula="1d6")

@@ -110,6 +110,43 @@ async def test_what_a_restore_has_lost_is_not_in_the_ledger(tmp_path, visit):
             await page.close()
 
 
+async def test_a_page_that_sees_a_restore_offers_its_proof_and_says_so(tmp_path, visit):
+    with ServerProcess(tmp_path / "data") as server:
+        rollseal_command("backup", tmp_path / "backup", "--data", server.data)
+        page = await visit.seated(server.gm, permissions=["clipboard-read", "clipboard-write"])
+        lost = await (await Wire.open(server.gm)).roll(visibility="gm")
+        await expect(entry(page, 2)).to_be_visible()
+    with ServerProcess(tmp_path / "backup", port=server.port):
+        await button(page, "Copy the last receipt seen").click()
+        await expect(button(page, "Copied")).to_be_visible()
+        copied = await page.evaluate("navigator.clipboard.readText()")
+        assert copied == lost["receipt"].partition("~")[0]
+        await button(page, "Sit down").click()
+        await pick(page, "Ledger")
+        await expect(page.locator("#audit")).to_contain_text("Entry 2 says that a backup was")
+        await expect(page.locator("#audit")).to_contain_text("signed again would pass too")
+        await page.close()
+    visit.forgive_outage()
+
+
+async def test_a_closed_call_has_its_target_and_a_revealed_roll_is_whole(site, table, visit):
+    seats = [table.gm.welcome["seat"]["id"]]
+    terms = {"seats": seats, "check": {"kind": "formula"}, "target": 14, "hidden": True}
+    called = await table.gm.ask("call", **terms)
+    await table.gm.ask("close", seq=2)
+    await table.gm.roll("2d6", visibility="gm")
+    await table.gm.ask("reveal", seq=4)
+    visitor = await visit(short(site, called["receipt"]))
+    await expect(visitor.locator("#standing")).to_contain_text("Its hidden target was 14. Entry 2")
+    await expect(visitor.locator(".report > h3").first).to_contain_text("What it says")
+
+    ana = await visit.seated(await table.seat("Ana"))
+    await expect(entry(ana, 4)).to_contain_text("A roll that was sealed.")
+    await button(entry(ana, 4), "Verify").click()
+    await expect(ana.locator("#steering")).to_contain_text("It was not cut.")
+    await expect(ana.locator("#steering")).not_to_contain_text("The seal may hide")
+
+
 async def test_a_roll_from_another_table_has_that_tables_name(site, table, visit):
     async with Table.made(site, "The Ashes") as other:
         elsewhere = (await other.gm.roll())["receipt"]

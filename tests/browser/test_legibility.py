@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.acts import PHONE, button, entry, pick, press, roll, write
+from tests.browser.acts import PHONE, button, entry, pick, press, roll, stop_the_clock, write
 
 pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
@@ -102,3 +102,15 @@ async def test_the_keyboard_keeps_its_place_and_skips_to_older_entries(table, vi
     for key in ("Tab", "Enter", "Enter"):
         await page.keyboard.press(key)
     await expect(entry(page, 6)).to_be_focused()
+
+
+async def test_a_roll_that_the_form_hides_on_a_phone_shows_for_a_moment(table, visit):
+    phone = await visit.seated(await table.seat("Ana"), viewport=PHONE)
+    laptop = await visit.seated(table.invite)
+    await phone.evaluate("scrollTo(0, 0)")
+    for page in (phone, laptop):
+        await stop_the_clock(page)
+    await table.gm.roll("7", label="Ambush")
+    await expect(phone.locator("#toast")).to_contain_text("Ambush")
+    await expect(laptop.locator("#announcer")).to_contain_text("Ambush")
+    await expect(laptop.locator("#toast")).to_be_empty()

@@ -116,6 +116,7 @@ async def test_a_fading_suns_fight(site, table, visit):
 
     await expect(button(ben, "Damage")).to_have_count(0)
     await press(entry(ana, attack), "Damage")
+    await expect(ana.get_by_role("dialog")).not_to_contain_text("ends the roll's choices")
     await expect(ana.get_by_role("dialog").get_by_label("Victory dice")).to_be_disabled()
     damage = await finish(ana, Weapon=6, Armour=3)
     await expect(entry(ben, damage)).to_contain_text("armour point")
@@ -168,7 +169,10 @@ async def test_characters_and_favourites_are_remembered(table, visit):
 async def test_choices_end(table, visit):
     gm, ana = await visit.seated(table.invite), await visit.seated(await table.seat("Ana"))
     await pick(ana, "Victory pool")
-    await roll(ana, 3, Skill=7)
+    await roll(ana, 3, Skill=7, Modifiers="+20")
+    await press(entry(ana, 3), "Damage")
+    await expect(ana.get_by_role("dialog")).to_contain_text("ends the roll's choices")
+    await press(ana.get_by_role("dialog"), "Close")
     await close(gm, 3, "roll")
     await expect(entry(ana, 3)).to_contain_text("Closed in #4")
     await expect(entry(ana, 3).get_by_role("button", name="Reroll")).to_have_count(0)

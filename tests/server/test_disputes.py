@@ -128,8 +128,8 @@ async def test_a_steered_roll_is_not_vouched_for_and_a_cut_one_names_who_could(s
             confirmed = watcher.stdout.readline()
             watcher.kill()
     assert ("Cut by Ana." in rolled, "[Cut by Ana]" in line) == (True, True)
-    assert confirmed.strip() == "This device made that cut."
+    assert confirmed.strip().startswith("This device made the cut for entry ")
     for verb in ("verify", "replay"):
-        assert "rests on the host's word if GM is the host" in await command(verb, steered)
+        assert "host of the server, they could have picked" in await command(verb, steered)
     assert "alone doesn't show whether it was cut" in await command("verify", rolled.split()[-1])
     assert "the host, GM and Ana would all" in await command("replay", rolled.split()[-1])

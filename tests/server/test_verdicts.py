@@ -86,8 +86,22 @@ async def test_a_hidden_target_is_vouched_for_once_it_is_shown(gm, ana_invite, t
     assert str(call) == "GM called on GM: “1d20”. The target is hidden."
     assert "12" not in (await typing(ana_invite, "calls")).out
     closed = await gm.close_entry(call.seq)
-    for line in (f"calls {call.seq}", f"replay --seq {closed.seq}"):
-        assert "has not moved since" in (await typing(ana_invite, line)).out
+    for line in (f"calls {call.seq}", f"replay --seq {closed.seq}", f"replay --seq {call.seq}"):
+        told = (await typing(ana_invite, line)).out
+        assert "target was 12." in told or "target is 12." in told
+        assert "has not moved since" in told
+
+
+@pytest.mark.usefixtures("cutting")
+async def test_a_cut_follow_up_is_said_to_rest_on_its_uncut_roll(gm, gm_invite, ana_invite, typing):
+    rolled = await typing(gm_invite, f"roll {POOL_FLAGS}")
+    assert "Taking a follow-up ends the roll's choices." in rolled.out
+    attack = await gm.roll(POOL)
+    damage = (await typing(gm_invite, f"answer {attack.seq} --weapon 3 --cut --json")).json()
+    told = (await typing(ana_invite, f"replay {damage['receipt']}")).out
+    assert "It was cut by Ana." in told
+    assert f"It answers #{attack.seq}, which set some of its numbers." in told
+    assert "It answers" not in (await typing(ana_invite, f"replay --seq {attack.seq}")).out
 
 
 async def test_a_hidden_target_that_was_moved_is_found(gm, ana_invite, typing, monkeypatch):
@@ -100,18 +114,22 @@ async def test_a_hidden_target_that_was_moved_is_found(gm, ana_invite, typing, m
         await gm.close_entry(call.seq)
     replayed = await typing(ana_invite, f"replay --seq {latest.seq + 1}", status=1)
     assert "DOES NOT HOLD (bad_call)" in replayed.out
+    assert "(bad_call)" in (await typing(ana_invite, f"replay --seq {call.seq}", status=1)).out
     monkeypatch.setattr("rollseal.ledger.fold._RECENT", 4)  # By the close, the call is forgotten.
     assert "not the one" in (await typing(ana_invite, f"calls {call.seq}", status=1)).err
 
 
 async def test_an_audit_says_how_far_kept_receipts_reach(gm, ana_invite, typing):
-    kept = (await gm.roll("1d6")).receipt
+    first, _ = await gm.roll("1d6"), await gm.roll("1d6")
+    kept, link = first.receipt, gm.short_link(first)
     export = (await typing(ana_invite, "export")).out
     alone = (await typing(ana_invite, "audit -", stdin=export)).out
     assert "could have rewritten" in alone
     held = (await typing(ana_invite, f"audit - --holding {kept}", stdin=export)).out
-    assert "up to the latest of them" in held
-    assert "could have rewritten" not in held
+    assert "nothing up to entry 3 has been changed" in held
+    assert "dropped any entries after that" in held
+    refused = await typing(ana_invite, f"audit - --holding '{link}'", stdin=export, status=2)
+    assert "A short link holds no receipt" in refused.err
 
 
 async def test_a_roll_is_resumed_from_a_file_of_all_that_it_printed(

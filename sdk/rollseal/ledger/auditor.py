@@ -23,6 +23,7 @@ from rollseal.ledger.records import (
 from rollseal.ledger.signatures import Jws, read_signed
 from rollseal.ledger.spending import Spending, Spent
 from rollseal.pasting import unwrap
+from rollseal.phrases import PHRASES
 from rollseal.validation import read_hex
 
 
@@ -55,6 +56,8 @@ class Report(Struct, frozen=True, kw_only=True):
     """How many of the unchecked rolls are of each third party's kind. Their dice hold."""
     cuts: tuple[SeatCuts, ...] = ()
     spent: tuple[Spent, ...] = ()
+    kept_through: int = 0
+    """The latest entry in `holding`. The host could have rewritten or dropped any after it."""
 
 
 def audit(receipts: Iterable[str], key: str | bytes, *, holding: Iterable[str] = ()) -> Report:
@@ -146,8 +149,8 @@ class _Audit:
 
     def report(self, seq: int | None, fault: VerificationError | None) -> Report:
         message = f"Entry {seq}: {fault}" if fault else "Every entry is genuine and in its place."
-        if fault and fault.code in ("fork", "missing") and self._restored_at:
-            message += f" Entry {self._restored_at} says that a backup was restored."
+        if self._restored_at and (not fault or fault.code in ("fork", "missing")):
+            message += f" {PHRASES['restored'].format(seq=self._restored_at)}"
         for declared in self._ledger.stakes.unrolled():
             self._cuts[declared.seat]["unrolled"] += 1
         return Report(
@@ -162,6 +165,7 @@ class _Audit:
             not_installed=dict(self._not_installed),
             cuts=tuple(SeatCuts(seat=seat, **counts) for seat, counts in self._cuts.items()),
             spent=self._spending.totals(),
+            kept_through=max(self._kept.hashes, default=0),
         )
 
     def _require_next(self, place: Place) -> None:

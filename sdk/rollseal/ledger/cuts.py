@@ -55,21 +55,29 @@ def weakest(steps: Iterable[Cut]) -> Cut:
 
 def cut_by_itself(record: RollRecord | SealedRecord) -> Cut | None:
     """All that one receipt shows: that a nonce is too short to have been cut."""
-    staked = record.proofs if isinstance(record, RollRecord) else (record,)
-    steps = staked[:-1] if isinstance(record, RollRecord) and is_accepted(record.roll) else staked
-    return None if all(len(each.nonce) == 2 * HALF for each in steps) else UNCUT
+    return None if all(len(nonce) == 2 * HALF for nonce in _nonces(record)) else UNCUT
 
 
-def who_could_steer(roller: Seat, cut: Cut | None) -> str:
-    name = set_apart(roller.name)
+def who_could_steer(record: RollRecord | SealedRecord, cut: Cut | None) -> str:
+    name, cut = set_apart(record.seat.name), cut or cut_by_itself(record)
     told = [_phrase("steer", cut, roller=name) if cut else PHRASES["steer.unknown"]]
     if cut is None or cut.state in ("lapsed", "uncut"):
         told.append(PHRASES["steer.together"].format(roller=name))
     if cut and cut.unrolled:
-        told.append(
-            PHRASES["steer.unrolled"].format(roller=name, rolls=count(cut.unrolled, "roll"))
-        )
+        rolls = count(cut.unrolled, "roll")
+        told.append(PHRASES["steer.unrolled"].format(roller=name, rolls=rolls))
+    if isinstance(record, SealedRecord):
+        told.append(PHRASES["steer.sealed"])
+    elif cut and cut.state != "cut" and len(_nonces(record)) > 1:
+        told.append(PHRASES["steer.weakest"])
     return " ".join(told)
+
+
+def _nonces(record: RollRecord | SealedRecord) -> list[str]:
+    """Of each step that shows, but for `accept`."""
+    if isinstance(record, SealedRecord):
+        return [record.nonce]
+    return [each.nonce for each in record.proofs[: len(record.proofs) - is_accepted(record.roll)]]
 
 
 def _phrase(sort: str, cut: Cut, **names: str) -> str:

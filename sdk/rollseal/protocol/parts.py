@@ -45,6 +45,6 @@ class Told(Struct, frozen=True):
 
 
 class Section(Struct, frozen=True):
-    name: Literal["what", "standing", "steering", "rules", "odds"]
+    name: Literal["what", "standing", "steering", "answers", "rules", "odds"]
     question: str
     lines: tuple[str, ...]

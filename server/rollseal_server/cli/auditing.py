@@ -24,7 +24,10 @@ from rollseal_server.cli.output import progress_bar, say, say_json
 from rollseal_server.cli.tallies import say_cuts, say_fairness, say_spent
 from rollseal_server.cli.workers import signed_ahead
 
-_HELD = "Every kept receipt is in it, so nothing up to the latest of them has been changed since."
+_HELD = (
+    "Every kept receipt is in it, so nothing up to entry {seq} has been changed since. "
+    "The host could have rewritten or dropped any entries after that."
+)
 _NOT_HELD = (
     "Before an export, the host could have rewritten the ledger or dropped its end. "
     "To test for that, add --holding with the latest receipt that you kept."
@@ -57,7 +60,7 @@ def audit(
         say_json(report)
     elif report.ok:
         say(f"SOUND: {count(report.entries, 'entry', 'entries')}. {report.message}", "bold green")
-        say(_HELD if holding else _NOT_HELD)
+        say(_HELD.format(seq=report.kept_through) if report.kept_through else _NOT_HELD)
         if sealed := report.unchecked - sum(report.not_installed.values()):
             rolls = count(sealed, "sealed roll")
             say(f"The dice of {rolls} went unchecked. A GM's export with --open includes them.")
@@ -99,6 +102,8 @@ def _advice(code: str | None) -> str:
 
 
 def _kept(argument: str) -> Iterator[str]:
+    if "#entry=" in argument:
+        raise InputError("A short link holds no receipt, so --holding needs the receipt itself.")
     if not names_file(argument):
         yield argument
         return

@@ -14,9 +14,10 @@ from rollseal import (
     Standings,
 )
 from rollseal.engine.worth import follow_ups_of
+from rollseal.phrases import PHRASES
 from rollseal.rolling import admitted
 from rollseal.text import count, decimal, listing, set_apart
-from rollseal_server.cli.consulting import consult, entry_at, require_latest, unmoved
+from rollseal_server.cli.consulting import consult, entry_at, require_latest
 from rollseal_server.cli.options import (
     ActorOption,
     CutOption,
@@ -138,7 +139,8 @@ def calls(
 def _say_standings(standings: Standings) -> None:
     say(f"#{standings.call.seq} {standings.call}", "bold")
     if standings.call.digest and standings.target is not None:
-        proof = unmoved(standings.call.seq) if standings.closed_by else "Only GMs are told that."
+        unmoved = PHRASES["unmoved"].format(seq=standings.call.seq)
+        proof = unmoved if standings.closed_by else "Only GMs are told that."
         say(f"The hidden target is {standings.target}. {proof}")
     if standings.answers:
         say_table(["Rank", "Score", "Target", "Entry", "Roll"], map(_row, standings.answers))

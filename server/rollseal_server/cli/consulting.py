@@ -60,12 +60,7 @@ async def _fate(link: Link, receipt: str, record: Record) -> Fate:
     story[record.seq] = held if roll_shown(held.record) else given
     fate = fate_of(record, {seq: each.record for seq, each in story.items()}, link.ledger)
     if isinstance(record, ClosedRecord) and record.salt:
-        fate = fate._replace(news=f"{fate.news} {unmoved(record.of)}")
+        fate = fate._replace(news=f"{fate.news} {PHRASES['unmoved'].format(seq=record.of)}")
     # A sealed copy shows one step, and an opened one or a reveal shows them all.
     cut = await reading.cut_of(link, story[fate.record.seq].receipt)
-    return fate._replace(cut=cut, table=link.table.name if link.table else None)
-
-
-def unmoved(call: int) -> str:
-    """What a close proves of a hidden target, once it has been held to its call."""
-    return f"Entry {call} fixed that target in secret, and it has not moved since."
+    return fate.traced(cut, link.ledger, link.table.name if link.table else None)

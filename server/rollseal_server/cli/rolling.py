@@ -13,6 +13,7 @@ from rollseal import BlockingClient, Check, Choice, InputError, Roll, Rolled
 from rollseal.engine.checks import admit
 from rollseal.engine.manifest import manifest_of
 from rollseal.ledger.records import RollRecord, Visibility
+from rollseal.phrases import PHRASES
 from rollseal_server.cli.checks import app_by_kind
 from rollseal_server.cli.consulting import consult, entry_at, require_latest
 from rollseal_server.cli.inputs import pasted
@@ -117,9 +118,12 @@ def _say_next_commands(record: RollRecord, *, cut: bool) -> None:
         say(f"To choose later: rollseal choose {record.seq} {ending}", "dim")
     if record.visibility != "public":
         ending = f"--visibility {record.visibility} {ending}"
-    for number, earned in enumerate(rollseal.breakdown(record.roll).follow_ups, 1):
+    follow_ups = rollseal.breakdown(record.roll).follow_ups
+    for number, earned in enumerate(follow_ups, 1):
         which = f" --follow-up {number}" if number > 1 else ""
         say(f"{earned.caption}: rollseal answer {record.seq}{which} {ending}", "dim")
+    if follow_ups and record.roll.outcome.choices:
+        say(PHRASES["ends"], "dim")
 
 
 def _present(roll: Roll) -> Choice | None:

@@ -31,8 +31,9 @@ def say_cuts(cuts: Sequence[SeatCuts]) -> None:
         ((each.seat.name, *(f"{number:,}" for number in astuple(each)[1:])) for each in cuts),
     )
     say(
-        "A seat whose holder is also the host could steer any roll of theirs but a cut one, and "
-        "could throw away a cut one, which would show here as lapsed or unrolled.",
+        "A reroll or other choice counts as a roll. A seat whose holder is also the host could "
+        "steer any roll of theirs but a cut one, and could throw away a cut one, which would show "
+        "here as lapsed or unrolled.",
         "dim",
     )
 

@@ -54,7 +54,7 @@ def _report(viewer: Seated | None, row: Row, store: Queries) -> Found:
     if record := entries[row.seq].record:
         records = {seq: entries[seq].record for seq in told}
         fate = fate_of(record, records, ledger, sees_seals=viewer is not None)
-        fate = fate._replace(cut=ledger.cut_of(entries[fate.record.seq]), table=table)
+        fate = fate.traced(ledger.cut_of(entries[fate.record.seq]), ledger, table)
     shown = roll_shown(fate.record) if fate else None
     # Only a roll that can be read names its earlier steps.
     rest = [*told.values(), *_declarations([*told.values(), *(steps if shown else ())], store)]

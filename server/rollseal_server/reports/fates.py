@@ -14,6 +14,7 @@ from rollseal.ledger.records import (
     SealedRecord,
     roll_shown,
 )
+from rollseal.phrases import PHRASES
 
 
 class Fate(NamedTuple):
@@ -30,6 +31,14 @@ class Fate(NamedTuple):
     table: str | None = None
     """Its name."""
     closed_by: int | None = None
+    answers: int | None = None
+    """The call that it answers, or the roll that it follows up."""
+
+    def traced(self, cut: Cut | None, ledger: Ledger, table: str | None) -> "Fate":
+        """With all that shows once `ledger` has been given the roll's declarations."""
+        shown = roll_shown(self.record)
+        declared = ledger.stakes.declaration_of(shown.proofs[0].ticket) if shown else None
+        return self._replace(cut=cut, table=table, answers=declared.answers if declared else None)
 
 
 def fate_of(
@@ -49,6 +58,8 @@ def fate_of(
     closed_by = next((seq for seq, each in story.items() if isinstance(each, ClosedRecord)), None)
     if closed_by and closed_by != seq:
         held += f" It was closed in #{closed_by}."
+    if (closed := ledger.calls.close_of(seq)) and closed.salt:
+        held += f" Its hidden target was {closed.target}. {PHRASES['unmoved'].format(seq=seq)}"
     if later := ledger.replaced_by(seq):
         latest = roll_shown(most_seen(later))
         this = roll_shown(record)

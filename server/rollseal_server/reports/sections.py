@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from rollseal.engine.display import explanation, lay_out
 from rollseal.engine.replay import stages
-from rollseal.engine.rolls import Roll, dice_in_words, is_accepted, system_of
-from rollseal.ledger.cuts import Cut, cut_by_itself, who_could_steer
+from rollseal.engine.rolls import Roll, dice_in_words, system_of
+from rollseal.ledger.cuts import Cut, who_could_steer
 from rollseal.ledger.records import Record, RevealRecord, RollRecord, SealedRecord, roll_shown
-from rollseal.phrases import PHRASES
 from rollseal.protocol.parts import Section
 from rollseal.text import set_apart
 from rollseal_server.reports.fates import Fate
@@ -20,6 +19,9 @@ def sections_of(fate: Fate) -> Iterator[Section]:
         yield Section("standing", "Does it still stand?", (fate.news,))
     if steering := steering_of(fate.record, fate.cut):
         yield steering
+    if fate.answers:
+        rests = f"It answers #{fate.answers}, which set some of its numbers. Check that entry too."
+        yield Section("answers", "What does it rest on?", (rests,))
     if (shown := roll_shown(fate.record)) and system_of(shown.roll):
         yield rules_of(shown.roll)
 
@@ -27,13 +29,7 @@ def sections_of(fate: Fate) -> Iterator[Section]:
 def steering_of(record: Record, cut: Cut | None) -> Section | None:
     if not isinstance(roll := roll_shown(record) or record, RollRecord | SealedRecord):
         return None
-    cut = cut or cut_by_itself(roll)
-    told = who_could_steer(roll.seat, cut)
-    if isinstance(roll, SealedRecord):
-        told += " " + PHRASES["steer.sealed"]
-    elif cut and cut.state != "cut" and len(roll.proofs) - is_accepted(roll.roll) > 1:
-        told += " A roll with choices goes by its weakest step: its others may have been cut."
-    return Section("steering", "Who could have steered it?", (told,))
+    return Section("steering", "Who could have steered it?", (who_could_steer(roll, cut),))
 
 
 def rules_of(roll: Roll) -> Section:

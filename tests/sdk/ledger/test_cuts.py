@@ -9,6 +9,7 @@ import rollseal
 from rollseal.ledger.cuts import who_could_steer
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import examine
+from rollseal.ledger.records import roll_shown
 from rollseal_server.cli.spreadsheet import COLUMNS, Spreadsheet
 from tests.support import vectors
 from tests.support.forge import BEN, DECLARATION_TRICKS, KEY, Forge
@@ -100,10 +101,13 @@ def test_a_cut_is_not_claimed_while_an_entry_before_the_roll_is_unseen(forge):
 
 
 def test_only_a_cut_roll_is_said_to_need_a_third_hand():
-    for cut in (None, *cuts_of(HONEST, KNOWN["key"]).values()):
-        told = who_could_steer(rollseal.Seat("s1", "GM"), cut)
-        assert ("would all have had to work together" in told) == bool(cut and cut.state == "cut")
-        assert ("if GM is the host" in told) != bool(cut and cut.state == "cut")
+    for seq, found in cuts_of(HONEST, KNOWN["key"]).items():
+        record = rollseal.verify(HONEST[seq - 1], KNOWN["key"])
+        record = roll_shown(record) or record
+        for cut in (None, found):
+            told, is_cut = who_could_steer(record, cut), bool(cut and cut.state == "cut")
+            assert ("would all have had to work together" in told) == is_cut
+            assert (f"if {record.seat.name} is the host" in told) != is_cut
 
 
 def test_neither_accepting_nor_rolling_it_later_hides_a_discarded_result(forge):

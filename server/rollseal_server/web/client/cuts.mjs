@@ -36,12 +36,8 @@ export function weakest(cuts) {
  * @param {RollRecord | SealedRecord} record
  * @returns {Cut | null}
  */
-export function cutByItself(record) {
-  const steps =
-    record.type === "sealed"
-      ? [record]
-      : record.proofs.slice(0, isAccepted(record.roll) ? -1 : undefined);
-  const mayBeCut = steps.every(({ nonce }) => nonce.length === 2 * HALF);
+function cutByItself(record) {
+  const mayBeCut = stepsShown(record).every(({ nonce }) => nonce.length === 2 * HALF);
   return mayBeCut ? null : { state: "uncut", cutters: [], asked: false, unrolled: 0 };
 }
 
@@ -55,17 +51,31 @@ export function markOf(cut) {
 }
 
 /**
- * @param {Seat} seat The roller's.
- * @param {Cut | null} cut
+ * A few sentences for a verdict.
+ * @param {RollRecord | SealedRecord} record
+ * @param {Cut | null} [found] As the ledger shows it. Without it, this goes by the record alone.
  */
-export function whoCouldSteer({ name: roller }, cut) {
+export function whoCouldSteer(record, found) {
+  const [roller, cut] = [record.seat.name, found ?? cutByItself(record)];
   const rolls = `${cut?.unrolled} ${cut?.unrolled === 1 ? "roll" : "rolls"}`;
   const told = [
     cut ? phraseFor("steer", cut, { roller }) : phrase("steer.unknown"),
     (!cut || ["lapsed", "uncut"].includes(cut.state)) && phrase("steer.together", { roller }),
     cut?.unrolled && phrase("steer.unrolled", { roller, rolls }),
+    record.type === "sealed" && phrase("steer.sealed"),
+    cut && cut.state !== "cut" && stepsShown(record).length > 1 && phrase("steer.weakest"),
   ];
   return told.filter(Boolean).join(" ");
+}
+
+/**
+ * All but `accept`.
+ * @param {RollRecord | SealedRecord} record
+ * @returns {{nonce: string}[]}
+ */
+function stepsShown(record) {
+  if (record.type === "sealed") return [record];
+  return record.proofs.slice(0, isAccepted(record.roll) ? -1 : undefined);
 }
 
 /**

@@ -1,6 +1,7 @@
 /** The dialogs in which a GM calls for a roll, and a seat answers a call or takes a follow-up. */
 
 import { manifestOf } from "../client/checks.mjs";
+import { phrase } from "../client/cuts.mjs";
 import { termsOf } from "./cards.mjs";
 import { Composer } from "./composer.mjs";
 import { field, h } from "./dom.mjs";
@@ -81,9 +82,11 @@ export function answerCall(room, standings) {
  * @param {Room} room
  * @param {RollRecord} record
  * @param {NonNullable<Detail["follow_ups"]>[number]} followUp
+ * @param {boolean} isOpen Whether the roll's choices are.
  */
-export function takeFollowUp(room, { seq, actor, visibility }, { caption, check }) {
-  ask(room, caption, { seq, check }, { actor, label: caption, visibility }, `Earned by #${seq}`);
+export function takeFollowUp(room, { seq, actor, visibility }, { caption, check }, isOpen) {
+  const draft = { actor, label: caption, visibility };
+  ask(room, caption, { seq, check }, draft, `Earned by #${seq}`, isOpen && phrase("ends"));
 }
 
 /**
@@ -92,8 +95,9 @@ export function takeFollowUp(room, { seq, actor, visibility }, { caption, check 
  * @param {Asked} asked
  * @param {Partial<Draft>} draft
  * @param {string | null} about
+ * @param {string | false} [warning]
  */
-function ask(room, title, asked, draft, about) {
+function ask(room, title, asked, draft, about, warning) {
   const { systems } = room.client;
   if (!manifestOf(systems, asked.check.kind) || asked.check.kind === "external") {
     return toast("This page can't make that kind of roll.");
@@ -102,6 +106,7 @@ function ask(room, title, asked, draft, about) {
   composer.fill(draft);
   composer.addEventListener("rolled", () => dialog.close());
   const terms = [termsOf(asked.check, systems), about].filter(Boolean).join(" · ");
-  const dialog = showDialog(title, h("p", { class: "muted" }, terms), composer.element);
+  const note = warning && h("p", { class: "note" }, warning);
+  const dialog = showDialog(title, h("p", { class: "muted" }, terms), note, composer.element);
   dialog.classList.add("brief");
 }

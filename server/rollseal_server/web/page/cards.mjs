@@ -64,13 +64,17 @@ export function rollCard(record, detail, systems, withLinks = (text) => [text]) 
 }
 
 /** @param {SealedRecord} record */
-export function sealedCard(record) {
+export function sealedCard(record, isRevealed = false) {
   const readers = record.visibility === "blind" ? "GMs" : "the roller and GMs";
   return h(
     "article",
     { class: "card sealed" },
     heading(record),
-    h("p", { class: "muted" }, `A sealed roll. Only ${readers} can see it.`),
+    h(
+      "p",
+      { class: "muted" },
+      isRevealed ? "A roll that was sealed." : `A sealed roll. Only ${readers} can see it.`,
+    ),
     h("footer", {}, h("span", { class: "grow" })),
   );
 }

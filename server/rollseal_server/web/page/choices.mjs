@@ -28,7 +28,9 @@ export function choicesOf(entry, record, context) {
   const isOwn = record.seat.id === client.seat?.id;
   const earned = isOwn && !client.linksOf(record).followedBy ? entry.detail?.follow_ups : [];
   const followUps = (earned ?? []).map((each) =>
-    actionButton(each.caption, () => takeFollowUp(context, record, each), { class: "earned" }),
+    actionButton(each.caption, () => takeFollowUp(context, record, each, isOpen(client, record)), {
+      class: "earned",
+    }),
   );
   const attributes = { class: "choices", role: "group", "aria-label": "What comes next" };
   const group = h(

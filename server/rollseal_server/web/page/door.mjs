@@ -14,7 +14,7 @@ import { forgetSeat, HOME, recognise, savedSeats } from "./saved-seats.mjs";
 /**
  * @param {(invite: HeldInvite) => void} enter
  * @param {AbortSignal} signal Aborts when the page moves on.
- * @param {string} [problem] Why the last invite didn't work.
+ * @param {import("./dom.mjs").Child[]} problem Why the last invite didn't work.
  */
 export function door(enter, signal, problem) {
   const heading = h("h2", { tabindex: -1 }, "Take a seat");

@@ -17,6 +17,8 @@ import { isAccepted, rollShown } from "../client/records.mjs";
 export class Tally {
   /** The last entry counted. */
   seq = 0;
+  /** The latest notice of a restored backup. */
+  restoredAt = 0;
   /** @type {Set<number>} */
   sealed = new Set();
   /** @type {Map<number, Map<number, number>>} By sides, how often each face came up. */
@@ -36,6 +38,7 @@ export class Tally {
   add({ seq, record, step }) {
     const state = step ?? "uncut";
     this.seq = seq;
+    if (record?.type === "notice" && record.event === "restored") this.restoredAt = seq;
     if (!record || record.type === "notice") return;
     const shown = rollShown(record);
     const { id, name } = (shown ?? record).seat;

@@ -30,7 +30,7 @@ export function headline({ verdict, ledger, report }, isForeign) {
     why,
   });
 
-  if (verdict.message.includes("cut short")) return says("invalid", "This was cut short");
+  if (verdict.message.includes("cut short")) return says("invalid", "Part of this is missing");
   if (code === "malformed") return says("invalid", "This can't be read as a receipt");
   if (code === "wrong_key") return says("invalid", "Not signed by this server");
   if (code === "bad_signature") return says("invalid", "Changed after signing");

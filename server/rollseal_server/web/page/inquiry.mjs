@@ -1,11 +1,13 @@
 /** Find out all that can be known of a receipt: here, from a seat, or as a visitor. */
 
+import { witness } from "../client/entries.mjs";
+import { Ledger } from "../client/ledger.mjs";
 import { examine, tagOf } from "../client/receipts.mjs";
 import { RollsealError, verify } from "../client/rollseal.mjs";
 import { pathOf } from "./links.mjs";
 import { HOME } from "./saved-seats.mjs";
 
-/** @import { Client, Cut, Detail, Verdict } from "../client/rollseal.mjs" */
+/** @import { Client, Cut, Detail, Entry, Verdict } from "../client/rollseal.mjs" */
 /** @import { Report } from "../client/protocol.mjs" */
 
 /**
@@ -13,6 +15,8 @@ import { HOME } from "./saved-seats.mjs";
  * @property {Verdict & {detail?: Detail | null}} verdict
  * @property {"held" | "absent" | "unreachable" | "unasked"} ledger
  * @property {Report | null} report If the ledger holds it.
+ * @property {Entry[]} [story] The report's other entries, held to this one and to each other.
+ * @property {Entry} [reveal] The one that opens it, if it is sealed.
  * @property {Cut | null} [cut] As this browser reads it from the ledger, where it has a seat.
  */
 
@@ -43,8 +47,13 @@ export async function inquire(pasted, key, seatAt) {
       : lookUp(pathOf(place, receipt), signal));
     if (!report || tagOf(report.receipt) !== tagOf(receipt)) return { ...found, ledger: "absent" };
     Object.assign(found, { ledger: "held", report, verdict: vouched(found.verdict, report) });
-    if (client && isOurs && !found.verdict.code)
-      found.cut = await client.cutOf(receipt, { signal });
+    found.story = await heldTogether(report, place.table, key);
+    if (local.record?.type === "sealed") {
+      found.reveal = found.story.find(({ seq }) => seq === report.revealed_by);
+    }
+    if (client && isOurs && !found.verdict.code) {
+      found.cut = await client.cutOf(found.reveal ?? receipt, { signal });
+    }
   } catch (error) {
     if (!signal.aborted && !(error instanceof RollsealError)) throw error;
     if (error instanceof RollsealError && isFault(error)) {
@@ -66,6 +75,18 @@ export async function lookUp(path, signal = AbortSignal.timeout(PATIENCE_MS)) {
   if (response?.status === 404) return null;
   if (response?.ok) return response.json();
   throw new RollsealError("unavailable", "The server can't be asked just now. Try again.");
+}
+
+/**
+ * So that a close must match its call's hidden target, and a reveal its seal.
+ * @param {Report} report
+ * @param {string} table
+ * @param {string} key
+ */
+async function heldTogether(report, table, key) {
+  const ledger = Object.assign(new Ledger(), { table });
+  await witness(ledger, key, report);
+  return Promise.all(report.story.map((told) => witness(ledger, key, told)));
 }
 
 /**

@@ -1,5 +1,6 @@
 /** The whole ledger: its audit, what that says of each seat and each die, and its exports. */
 
+import { phrase } from "../client/cuts.mjs";
 import { MIN_PER_FACE, MIN_PER_SEAT } from "../client/generated.mjs";
 import { RollsealError } from "../client/rollseal.mjs";
 import { barChart } from "./chart.mjs";
@@ -17,6 +18,9 @@ import { count, percent } from "./words.mjs";
 const MAX_CHARTED_SIDES = 100;
 const MAX_SIZES = 12;
 const EXPORT_NAME = "ledger.txt";
+const REWRITTEN =
+  "A ledger that the host had rewritten and signed again would pass too. To test for that, " +
+  "paste the latest receipt that you kept into the Verifier.";
 /** @type {Record<string, string>} */
 const STATES = {
   cut: "cut",
@@ -95,7 +99,9 @@ function findings(tally, spent) {
       `Yes. All ${count(tally.seq, "entry", "entries")} are in their place, and each die that you can see is its seed's.`,
       sealed,
       unsigned,
+      tally.restoredAt > 0 && ` ${phrase("restored", { seq: tally.restoredAt })}`,
     ),
+    h("p", { class: "muted" }, REWRITTEN),
     spent.length > 0 && h("h2", {}, "What has been spent?"),
     spent.length > 0 && h("ul", { "aria-label": "Points spent" }, spent.map(spentRow)),
     h("h2", {}, "Is anyone cursed?"),

@@ -13,6 +13,8 @@ import { remembered } from "./saved-seats.mjs";
 const MOST_MISSED = 2000;
 /** How many newer entries are shown above one that is opened by its number. */
 const ABOVE = 3;
+/** How many pixels of the newest card show who rolled what. */
+const GLIMPSE = 100;
 
 export class Log {
   #excerpt;
@@ -165,7 +167,9 @@ export class Log {
     this.#render();
     if (seq > this.#arrival) {
       this.#rows.get(seq)?.classList.add("fresh");
-      announce(text ?? UNREADABLE);
+      // On a phone the form can fill the screen. Screen readers hear a toast too.
+      const isOutOfSight = this.#list.getBoundingClientRect().top > innerHeight - GLIMPSE;
+      (isOutOfSight && record?.type === "roll" && !isOwn ? toast : announce)(text ?? UNREADABLE);
     }
   }
 

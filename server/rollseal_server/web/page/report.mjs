@@ -1,6 +1,6 @@
 /** A verdict for people: the answer, the roll, a few questions and, folded away, the checks. */
 
-import { cutByItself, phrase, whoCouldSteer } from "../client/cuts.mjs";
+import { whoCouldSteer } from "../client/cuts.mjs";
 import { rollShown } from "../client/records.mjs";
 import { verify } from "../client/rollseal.mjs";
 import { rollCard, sealedCard, stamp } from "./cards.mjs";
@@ -27,22 +27,22 @@ const UNREACHABLE =
  * @param {{warnings?: string[], systems?: Manifest[], testimony?: Testimony | null}} [context]
  */
 export async function report(findings, signer, { warnings = [], systems = [], testimony } = {}) {
-  const { verdict, ledger, report: told } = findings;
+  const { verdict, ledger, report: told, story = [], reveal } = findings;
   const { checks, receipt, record } = verdict;
   const said = headline(findings, signer.foreign);
   const { state, code } = said;
   const holds = state === "valid" || state === "superseded";
-  const [story, nearby] = await Promise.all(
-    [told?.story, told?.nearby].map((each) => verified(each ?? [], signer.key)),
-  );
-  const reveal = record?.type === "sealed" && story.find((each) => each.seq === told?.revealed_by);
+  const nearby = await verified(told?.nearby ?? [], signer.key);
+  const isRoll = !!rollShown(record) || record?.type === "sealed";
+  const what = !holds ? "What it claims" : isRoll ? "What was rolled" : "What it says";
 
   // A table's page must stay where it is.
   const target = location.pathname.endsWith("/verify") ? null : "_blank";
   /** @type {(seq: number, caption: string) => Child} */
   const link = (seq, caption) => {
     const other = [...story, ...nearby].find((each) => each.seq === seq);
-    return other && h("a", { href: shortLink(other.record, other.receipt), target }, caption);
+    if (!other?.record) return null;
+    return h("a", { href: shortLink(other.record, other.receipt), target }, caption);
   };
 
   return h(
@@ -53,8 +53,8 @@ export async function report(findings, signer, { warnings = [], systems = [], te
       (warning) => warning && h("p", { class: "note" }, warning),
     ),
     record && [
-      h("h3", {}, holds ? "What was rolled" : "What it claims", told && atTable(told.table)),
-      reveal
+      h("h3", {}, what, told && atTable(told.table)),
+      reveal?.record
         ? card(reveal.record, reveal, systems)
         : card(record, { text: told?.text, detail: verdict.detail }, systems),
     ],
@@ -137,8 +137,8 @@ function caveat({ signature, outcome }) {
  * @param {Findings} findings
  * @param {Testimony | null} [testimony]
  */
-function answers({ verdict: { record, roll }, report: told, cut }, testimony) {
-  const rolled = rollShown(record) ?? (record?.type === "sealed" && record);
+function answers({ verdict: { record, roll }, report: told, reveal, cut }, testimony) {
+  const rolled = rollShown(reveal?.record ?? record) ?? (record?.type === "sealed" && record);
   const sections = new Map(told?.sections.map((section) => [section.name, section]));
   sections.delete("what");
   if (told?.replaced_by) sections.delete("standing");
@@ -149,9 +149,7 @@ function answers({ verdict: { record, roll }, report: told, cut }, testimony) {
   // The server saw only the seal, which hides that there were earlier steps.
   const sawLess = !!roll && roll.steps.length > 1 && !told?.detail;
   if (rolled && (cut || !told || sawLess)) {
-    const own = whoCouldSteer(rolled.seat, cut ?? cutByItself(rolled));
-    const sealed = rolled.type === "sealed" && phrase("steer.sealed");
-    const lines = [own, sealed, testimony?.message].flatMap((line) => line || []);
+    const lines = [whoCouldSteer(rolled, cut), testimony?.message].flatMap((line) => line || []);
     sections.set("steering", { name: "steering", question: "Who could have steered it?", lines });
   }
   return [...sections.values()];
@@ -170,7 +168,7 @@ function drawSection({ name, question, lines }, link) {
 
 /**
  * @param {LedgerRecord} record
- * @param {{text?: string, detail?: Detail | null}} told
+ * @param {{text?: string | null, detail?: Detail | null}} told
  * @param {Manifest[]} systems
  */
 function card(record, { text, detail }, systems) {

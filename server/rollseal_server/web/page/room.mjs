@@ -33,8 +33,9 @@ import { seatsView } from "./seats.mjs";
 /**
  * @param {Client} client
  * @param {(error: unknown) => void} fail Called when the ledger can't be followed any further.
+ * @param {(entry: Entry) => void} onEntry
  */
-export function room(client, fail) {
+export function room(client, fail, onEntry) {
   /** @type {Room} */
   const shared = {
     client,
@@ -69,6 +70,7 @@ export function room(client, fail) {
   /** @param {Entry} entry */
   function heed(entry) {
     const type = entry.record?.type;
+    onEntry(entry);
     alerts.heed(entry);
     shared.calls.heed(entry);
     pay(entry);

@@ -44,7 +44,7 @@ export function drawEntry(entry, context) {
   const shown = rollShown(record);
   const card = shown
     ? rollCard(shown, detail, client.systems, withLinks)
-    : record?.type === "sealed" && sealedCard(record);
+    : record?.type === "sealed" && sealedCard(record, !!client.later(seq).revealedBy);
   if (!record || !card) {
     const told =
       record?.type === "declared"

@@ -1,11 +1,11 @@
 /** The table page: find an invite, connect with it, and show what its role is for. */
 
 import { isPassing } from "../client/errors.mjs";
-import { connect, parseInvite } from "../client/rollseal.mjs";
+import { connect, parseInvite, RollsealError } from "../client/rollseal.mjs";
 import { BackOff } from "../client/waiting.mjs";
 import { byId, fill, h } from "./dom.mjs";
 import { door } from "./door.mjs";
-import { confirmed, messageOf } from "./feedback.mjs";
+import { confirmed, copyButton, messageOf } from "./feedback.mjs";
 import { hostView } from "./host.mjs";
 import { showConnecting, showNobody, showSeated } from "./masthead.mjs";
 import { notes } from "./notes.mjs";
@@ -24,7 +24,7 @@ import {
 } from "./saved-seats.mjs";
 import { whyRefused, whyUnreached } from "./troubles.mjs";
 
-/** @import { Client } from "../client/rollseal.mjs" */
+/** @import { Entry } from "../client/rollseal.mjs" */
 /** @import { HeldInvite } from "./saved-seats.mjs" */
 
 /** Ends whatever the page is showing: its connection, or its attempts at one. */
@@ -58,6 +58,8 @@ async function enter(invite) {
   const signal = begin();
   setTabInvite(invite);
   showConnecting();
+  /** The receipt of the last entry shown, which vouches for all before it. */
+  let latest = "";
 
   /** @param {unknown} error */
   async function fail(error) {
@@ -68,7 +70,8 @@ async function enter(invite) {
       forgetInvite(invite);
       setTabInvite(null);
     }
-    showDoor(problem);
+    const isLost = error instanceof RollsealError && ["fork", "missing"].includes(error.code);
+    showDoor(problem, isLost && latest && copyButton("Copy the last receipt seen", latest));
   }
 
   try {
@@ -84,7 +87,8 @@ async function enter(invite) {
       renameSavedTable(client);
     });
     showSeated(client);
-    const view = client.table ? room(client, fail) : await hostView(client);
+    const keep = (/** @type {Entry} */ { receipt }) => ([latest] = receipt.split("~"));
+    const view = client.table ? room(client, fail, keep) : await hostView(client);
     if (!signal.aborted) fill(byId("main"), notes(client, invite), view);
   } catch (error) {
     fail(error);
@@ -125,8 +129,8 @@ function leaveIfForgotten() {
   return true;
 }
 
-/** @param {string} [problem] */
-function showDoor(problem) {
+/** @param {import("./dom.mjs").Child[]} problem */
+function showDoor(...problem) {
   /** @param {HeldInvite} invite */
   function sitDown(invite) {
     enter(invite);

@@ -99,10 +99,7 @@ function evidence({ receipt, record, vouched, drawn, total, card, cut, testimony
     [text("Verify.dice"), drawn.map(([sides, face]) => `d${sides}: ${face}`).join(", ")],
     ...(outcome ? [[text("Verify.outcome"), outcome]] : []),
     [text("Verify.signature"), text(vouched ? "Verify.vouched" : "Verify.checked")],
-    [
-      text("Verify.steering"),
-      `${whoCouldSteer(record.seat, cut ?? null)} ${testimony?.message ?? ""}`,
-    ],
+    [text("Verify.steering"), `${whoCouldSteer(record, cut)} ${testimony?.message ?? ""}`],
   ];
   const rows = facts.flatMap(([name, fact]) => [element("dt", {}, name), element("dd", {}, fact)]);
   const href = `${url}verify#receipt=${receipt}&key=${key}`;
