@@ -3,11 +3,15 @@
 import asyncio
 import csv
 import io
+from types import SimpleNamespace
 
 import pytest
 from playwright.async_api import expect
 
 import rollseal
+from rollseal_server.ledger import calls
+from rollseal_server.server import running
+from rollseal_server.settings import Settings
 from tests.browser.acts import button, entry, listed, pick
 from tests.browser.test_verifier import doctored, link, paste, says
 from tests.browser.visits import Table, over_lan
@@ -145,6 +149,22 @@ async def test_a_closed_call_has_its_target_and_a_revealed_roll_is_whole(site, t
     await button(entry(ana, 4), "Verify").click()
     await expect(ana.locator("#steering")).to_contain_text("It was not cut.")
     await expect(ana.locator("#steering")).not_to_contain_text("The seal may hide")
+
+
+async def test_a_close_that_moved_its_target_does_not_hold(tmp_path, visit, monkeypatch):
+    honest = calls.ClosedRecord
+    monkeypatch.setattr(calls, "ClosedRecord", lambda **fields: honest(**fields | {"target": 19}))
+    async with running(Settings(data=tmp_path, port=0)) as server:
+        gm = await Wire.open(invite := server.invite(server.node.first_token))
+        terms = {"seats": [gm.welcome["seat"]["id"]], "check": {"kind": "formula"}, "hidden": True}
+        site = SimpleNamespace(url=invite.partition("#")[0])
+        for target, verdict in ((19, ["valid"]), (12, ["invalid", "bad_call"])):
+            called = await gm.ask("call", target=target, **terms)
+            for _ in range(20):  # Or the server's own report would stumble on the call.
+                await gm.roll()
+            closed = await gm.ask("close", seq=called["record"]["seq"])
+            await says(await visit(short(site, closed["receipt"])), *verdict)
+        await gm.socket.close()
 
 
 async def test_a_roll_from_another_table_has_that_tables_name(site, table, visit):

@@ -100,8 +100,12 @@ async def test_a_cut_follow_up_is_said_to_rest_on_its_uncut_roll(gm, gm_invite, 
     damage = (await typing(gm_invite, f"answer {attack.seq} --weapon 3 --cut --json")).json()
     told = (await typing(ana_invite, f"replay {damage['receipt']}")).out
     assert "It was cut by Ana." in told
-    assert f"It answers #{attack.seq}, which set some of its numbers." in told
+    assert f"It answers #{attack.seq}. Any numbers from there" in told
     assert "It answers" not in (await typing(ana_invite, f"replay --seq {attack.seq}")).out
+    attack = await gm.roll(POOL, visibility="gm")
+    await typing(gm_invite, f"answer {attack.seq} --weapon 3 --visibility gm")
+    sealed = (await typing(ana_invite, f"replay --seq {attack.seq + 2}")).out
+    assert f"It answers #{attack.seq}." in sealed
 
 
 async def test_a_hidden_target_that_was_moved_is_found(gm, ana_invite, typing, monkeypatch):
@@ -128,6 +132,7 @@ async def test_an_audit_says_how_far_kept_receipts_reach(gm, ana_invite, typing)
     held = (await typing(ana_invite, f"audit - --holding {kept}", stdin=export)).out
     assert "nothing up to entry 3 has been changed" in held
     assert "dropped any entries after that" in held
+    assert rollseal.audit(export.split()[1:], gm.key, holding=[kept]).kept_through == 0
     refused = await typing(ana_invite, f"audit - --holding '{link}'", stdin=export, status=2)
     assert "A short link holds no receipt" in refused.err
 

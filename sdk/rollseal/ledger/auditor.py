@@ -57,7 +57,7 @@ class Report(Struct, frozen=True, kw_only=True):
     cuts: tuple[SeatCuts, ...] = ()
     spent: tuple[Spent, ...] = ()
     kept_through: int = 0
-    """The latest entry in `holding`. The host could have rewritten or dropped any after it."""
+    """If `ok`, the latest entry in `holding`. The host could have rewritten any after it."""
 
 
 def audit(receipts: Iterable[str], key: str | bytes, *, holding: Iterable[str] = ()) -> Report:
@@ -165,7 +165,7 @@ class _Audit:
             not_installed=dict(self._not_installed),
             cuts=tuple(SeatCuts(seat=seat, **counts) for seat, counts in self._cuts.items()),
             spent=self._spending.totals(),
-            kept_through=max(self._kept.hashes, default=0),
+            kept_through=0 if fault else max(self._kept.hashes, default=0),
         )
 
     def _require_next(self, place: Place) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rollseal.engine.rolls import Roll
 from rollseal.ledger.fold import Ledger
-from rollseal.ledger.records import roll_shown
+from rollseal.ledger.records import ClosedRecord, roll_shown
 from rollseal.ledger.signatures import tag_of
 from rollseal.protocol import ReportReply
 from rollseal.protocol.parts import Told
@@ -58,6 +58,9 @@ def _report(viewer: Seated | None, row: Row, store: Queries) -> Found:
     shown = roll_shown(fate.record) if fate else None
     # Only a roll that can be read names its earlier steps.
     rest = [*told.values(), *_declarations([*told.values(), *(steps if shown else ())], store)]
+    # Its reader needs the call, to see that a hidden target was not moved.
+    if isinstance(record, ClosedRecord) and store.call(row.table, "seq", record.of):
+        rest += filter(None, [store.find(row.table, "seq", record.of)])
     itself = _told(viewer, row)
     report = ReportReply(
         receipt=itself.receipt,

@@ -37,7 +37,9 @@ class Fate(NamedTuple):
     def traced(self, cut: Cut | None, ledger: Ledger, table: str | None) -> "Fate":
         """With all that shows once `ledger` has been given the roll's declarations."""
         shown = roll_shown(self.record)
-        declared = ledger.stakes.declaration_of(shown.proofs[0].ticket) if shown else None
+        sealed = self.record if isinstance(self.record, SealedRecord) else None
+        first = shown.proofs[0] if shown else sealed
+        declared = ledger.stakes.declaration_of(first.ticket) if first else None
         return self._replace(cut=cut, table=table, answers=declared.answers if declared else None)
 
 

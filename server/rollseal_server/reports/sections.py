@@ -20,7 +20,7 @@ def sections_of(fate: Fate) -> Iterator[Section]:
     if steering := steering_of(fate.record, fate.cut):
         yield steering
     if fate.answers:
-        rests = f"It answers #{fate.answers}, which set some of its numbers. Check that entry too."
+        rests = f"It answers #{fate.answers}. Any numbers from there are only as sound as that."
         yield Section("answers", "What does it rest on?", (rests,))
     if (shown := roll_shown(fate.record)) and system_of(shown.roll):
         yield rules_of(shown.roll)

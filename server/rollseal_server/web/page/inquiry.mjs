@@ -2,6 +2,7 @@
 
 import { witness } from "../client/entries.mjs";
 import { Ledger } from "../client/ledger.mjs";
+import { withheld } from "../client/link.mjs";
 import { examine, tagOf } from "../client/receipts.mjs";
 import { RollsealError, verify } from "../client/rollseal.mjs";
 import { pathOf } from "./links.mjs";
@@ -85,8 +86,11 @@ export async function lookUp(path, signal = AbortSignal.timeout(PATIENCE_MS)) {
  */
 async function heldTogether(report, table, key) {
   const ledger = Object.assign(new Ledger(), { table });
-  await witness(ledger, key, report);
-  return Promise.all(report.story.map((told) => witness(ledger, key, told)));
+  const { record } = await witness(ledger, key, report);
+  const story = await Promise.all(report.story.map((told) => witness(ledger, key, told)));
+  const hasTarget = record?.type === "closed" && record.target !== null;
+  if (hasTarget && !story.some(({ seq }) => seq === record.of)) throw withheld(record.of);
+  return story;
 }
 
 /**
