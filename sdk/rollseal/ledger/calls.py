@@ -86,8 +86,9 @@ class Calls:
             self._entries.agree(stored.seq, stored if isinstance(stored, CallRecord) else None)
         if isinstance(stored, CallRecord) and stored.digest and stored.target is not None:
             raise bad_call("It has both an open target and a hidden one.")
-        if isinstance(stored, ClosedRecord):
-            self._add_close(stored)
+        # A reader who goes back through the ledger meets a close before its call.
+        if closed := stored if isinstance(stored, ClosedRecord) else self.close_of(stored.seq):
+            self._add_close(closed)
         if isinstance(stored, DeclaredRecord) and stored.answers:
             self._add_declaration(stored.answers, stored)
         if shown:

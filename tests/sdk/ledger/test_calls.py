@@ -40,6 +40,13 @@ def test_an_honest_ledger_holds_in_any_order_and_from_any_point():
         assert folded(seen).calls.close_of(4).seq == 14
 
 
+def test_a_moved_target_is_found_by_a_reader_who_goes_backwards():
+    forge = calls.table()
+    calls.close(forge, calls.call(forge, target=12), target=19)
+    with pytest.raises(rollseal.VerificationError, match="not the one"):
+        folded(forge.receipts[::-1])
+
+
 def test_only_a_gm_calls_and_closes():
     calls.call(forge := calls.table(), seat=BEN)
     assert rollseal.audit(forge.receipts, KEY).code == "bad_seat"

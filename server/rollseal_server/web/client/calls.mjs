@@ -103,7 +103,9 @@ export class Calls {
     if (stored.type === "call" && stored.digest && stored.target !== null) {
       throw badCall(stored, "has both an open target and a hidden one");
     }
-    if (stored.type === "closed") this.#addClose(stored);
+    // A reader who goes back through the ledger meets a close before its call.
+    const closed = stored.type === "closed" ? stored : this.closeOf(stored.seq);
+    if (closed) this.#addClose(closed);
     if (stored.type === "declared" && stored.answers) this.#addDeclaration(stored.answers, stored);
     if (shown) this.#addRoll(shown);
   }
