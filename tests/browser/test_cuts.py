@@ -145,6 +145,32 @@ async def test_a_second_tab_is_silent_and_a_second_device_is_asked_about(table, 
         await expect(page.locator(".alert")).to_have_count(0)
 
 
+async def test_a_tab_whose_storage_lags_behind_is_no_other_device(table, js):
+    testimony = await js(
+        """const [stored, late] = [new Map(), []];
+        const storage = (write) => ({
+          getItem: (key) => stored.get(key) ?? null,
+          setItem: (key, value) => write(() => stored.set(key, value)),
+          removeItem: (key) => stored.delete(key),
+        });
+        const tabs = [(set) => set(), (set) => late.push(set)].map(storage);
+        const [watcher, roller] = await Promise.all(
+          tabs.map((storage) => rollseal.connect(invite, { storage })),
+        );
+        clients.push(watcher, roller);
+        const { seq } = await roller.roll("1d6");
+        // The writes arrive just after the watcher has first looked for them.
+        const { getItem } = tabs[0];
+        tabs[0].getItem = (key) => {
+          if (key.includes(" made ")) setTimeout(() => late.forEach((set) => set()));
+          return getItem(key);
+        };
+        for await (const entry of watcher.watch({ after: seq - 1 })) return entry.testimony;""",
+        invite=table.invite,
+    )
+    assert testimony is None
+
+
 @pytest.mark.parametrize("lost", ["declare", "declared", "roll", "rolled"])
 async def test_a_reloaded_page_finishes_its_roll(table, visit, lost):
     async with rollseal.connect(table.invite) as gm, cutting(await table.seat("Ana"), roller=gm):

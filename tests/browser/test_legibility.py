@@ -106,7 +106,7 @@ async def test_the_keyboard_keeps_its_place_and_skips_to_older_entries(table, vi
 
 async def test_a_roll_that_the_form_hides_on_a_phone_shows_for_a_moment(table, visit):
     phone = await visit.seated(await table.seat("Ana"), viewport=PHONE)
-    laptop = await visit.seated(table.invite)
+    laptop = await visit.seated(await table.seat("Ben"))
     await phone.evaluate("scrollTo(0, 0)")
     for page in (phone, laptop):
         await stop_the_clock(page)

@@ -198,7 +198,7 @@ export class Client extends Seating {
     warnOfOptions(unknown);
     for await (const entry of this.#link.follow(after, signal, cut ? this.#cutting : undefined)) {
       const whole = await wholeCut(this.#link, entry, signal);
-      yield { ...entry, cut: whole, testimony: this.#cutting.testify(entry) };
+      yield { ...entry, cut: whole, testimony: await this.#cutting.testify(entry) };
     }
   }
 

@@ -6,6 +6,7 @@ import { RollsealError } from "./errors.mjs";
 import { history } from "./reading.mjs";
 import { entryHash, examine } from "./receipts.mjs";
 import { HALF, stakeOf } from "./records.mjs";
+import { sleep } from "./waiting.mjs";
 
 /** @import { Entry } from "./entries.mjs" */
 /** @import { RollRecord, SealedRecord } from "./records.mjs" */
@@ -21,9 +22,14 @@ import { HALF, stakeOf } from "./records.mjs";
  * @property {string} message It tells the user what to do.
  */
 
+/** What one tab stores can reach another later than the server's news of it. */
+const STORAGE_LAG_MS = 300;
+
 export class Cutting {
   #client = toHex(randomBytes(16));
   #seated;
+  /** Once that is known, no entry is held up for a tab's sake. */
+  #hasOtherDevice = false;
 
   /** @param {Seated} seated */
   constructor(seated) {
@@ -76,10 +82,16 @@ export class Cutting {
 
   /**
    * @param {Entry} entry
-   * @returns {Testimony | null}
+   * @returns {Promise<Testimony | null>}
    */
-  testify({ seq, record }) {
-    const code = (record?.type === "roll" || record?.type === "sealed") && this.#know(record);
+  async testify({ seq, record }) {
+    if (record?.type !== "roll" && record?.type !== "sealed") return null;
+    let code = this.#know(record);
+    if (isAnothers(code) && this.#seated.memory.isShared && !this.#hasOtherDevice) {
+      await sleep(STORAGE_LAG_MS);
+      code = this.#know(record);
+      this.#hasOtherDevice = isAnothers(code);
+    }
     if (!code) return null;
     const isAlarm = code === "forged_cut" || code === "false_lapse";
     return { code, isAlarm, message: phrase(`testimony.${code}`, { seq }) };
@@ -107,6 +119,11 @@ export class Cutting {
     if (!cut || declared.seq <= memory.since) return null;
     return declared.cutter.client === this.#client ? "forged_cut" : "other_client";
   }
+}
+
+/** @param {TestimonyCode | null} code */
+function isAnothers(code) {
+  return code === "elsewhere" || code === "other_client";
 }
 
 /**

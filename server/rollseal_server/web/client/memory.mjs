@@ -42,6 +42,11 @@ export class Memory {
     this.#set("since", Math.min(this.#get("since") ?? seq, seq));
   }
 
+  /** Whether another tab may write to it too. */
+  get isShared() {
+    return !!this.#storage;
+  }
+
   /** @returns {number} Nothing is remembered of the entries up to this one. */
   get since() {
     return this.#get("since") ?? 0;

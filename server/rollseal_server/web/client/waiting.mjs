@@ -17,6 +17,11 @@ export function abortable(promise, signal) {
   });
 }
 
+/** @param {number} milliseconds */
+export function sleep(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
 /** Pauses that grow longer while something keeps failing. */
 export class BackOff {
   #delay = 100;
@@ -26,7 +31,7 @@ export class BackOff {
     // The jitter keeps a table's clients from all returning at one instant.
     const delay = this.#delay * (0.5 + Math.random() / 2);
     this.#delay = Math.min(this.#delay * 2, 3000);
-    await abortable(new Promise((resolve) => setTimeout(resolve, delay)), signal);
+    await abortable(sleep(delay), signal);
   }
 }
 
