@@ -71,6 +71,7 @@ def doctored(data, chance):
     return data[:start] + chance.choice(changes) + data[end:]
 
 
+@pytest.mark.slow
 async def test_records_doctored_at_random(both):
     chance, forge = random.Random(12), Forge()
     first = forge.post(forge.record(POOL))

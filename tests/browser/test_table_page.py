@@ -72,6 +72,7 @@ async def test_a_gm_invites_a_player_who_rolls_each_system(site, table, visit):
         await expect(entry(page, 6).locator(".choices")).to_have_count(0)
 
 
+@pytest.mark.slow
 async def test_a_blind_roll_stays_hidden_until_it_is_revealed(site, table, visit):
     gm, ana = await visit.seated(table.invite), await visit.seated(await table.seat("Ana"))
     await pick(ana, "GM only (blind)")

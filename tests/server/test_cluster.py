@@ -53,6 +53,7 @@ async def test_one_chain_through_a_killed_node_and_a_database_crash(nodes, postg
         watcher.cancel()
 
 
+@pytest.mark.slow
 async def test_races_reveals_and_revocations_across_nodes(nodes, dial):
     here, there = [await dial(node.gm) for node in nodes]
     for _ in range(20):

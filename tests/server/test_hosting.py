@@ -41,6 +41,7 @@ async def test_first_and_later_starts(served, dial):
     assert "Traceback" not in served.log
 
 
+@pytest.mark.slow
 def test_what_stops_a_start_is_explained(served, tmp_path):
     assert "Another Rollseal server" in refusal("serve", "--data", served.data, "--port", 0)
     other = tmp_path / "other"
@@ -69,6 +70,7 @@ def test_what_stops_a_start_is_explained(served, tmp_path):
         (["--database", "mysql://user:hush@db"], "postgresql://"),
     ],
 )
+@pytest.mark.slow
 def test_bad_options(tmp_path, options, words):
     message = refusal("serve", "--data", tmp_path, "--port", 0, *options)
     assert (words in message, "hush" in message) == (True, False)
