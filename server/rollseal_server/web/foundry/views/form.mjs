@@ -2,6 +2,7 @@
 
 import { typedOf } from "../../client/forms.mjs";
 import { same } from "../../client/shapes.mjs";
+import { sleep } from "../../client/waiting.mjs";
 import { systemNamed } from "../core/kinds.mjs";
 import { messageOf, text } from "../text.mjs";
 import { button, element, note, problem } from "./elements.mjs";
@@ -165,7 +166,7 @@ export class RollForm {
   async #showOdds() {
     const mine = ++this.#asked;
     this.#showCaution();
-    await new Promise((resolve) => setTimeout(resolve, TYPING_MS));
+    await sleep(TYPING_MS);
     if (mine !== this.#asked) return;
     const shown = this.element.checkValidity()
       ? await this.#actions.odds(this.#draft).then(oddsView, (error) => [problem(messageOf(error))])

@@ -1,5 +1,6 @@
 /** Trying, in a real world, what the module takes on trust from Foundry's documentation. */
 
+import { sleep } from "../../client/waiting.mjs";
 import { unlabelled } from "../core/readings.mjs";
 import { STATES } from "../core/states.mjs";
 import { messageOf, oneLine, text } from "../text.mjs";
@@ -149,7 +150,7 @@ export class SelfTest {
     const selector = `[data-message-id="${this.#posted[0]?.id}"] > .rollseal-badge`;
     for (const start = Date.now(); !document.querySelector(selector);) {
       insist(Date.now() - start < RENDER_MS, text("Selftest.noBadge"));
-      await new Promise((resolve) => setTimeout(resolve, 50));
+      await sleep(50);
     }
   }
 
