@@ -8,6 +8,7 @@ from playwright.async_api import expect
 
 from tests.browser.visits import Relay, Table, Visits, over_lan
 from tests.support.browser import chromium
+from tests.support.node import CLOSE_CLIENTS
 from tests.support.processes import ServerProcess
 
 # Playwright's objects belong to the loop that started the browser.
@@ -66,5 +67,5 @@ async def _relayed(browser, site):
 async def relay(_relayed):
     """A relay, with a `js` whose connections pass through it."""
     yield _relayed
-    await _relayed.js("for (const client of clients.splice(0)) client.close();")
+    await _relayed.js(CLOSE_CLIENTS)
     _relayed.reset()

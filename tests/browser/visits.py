@@ -6,17 +6,8 @@ from contextlib import asynccontextmanager
 from playwright.async_api import expect
 
 from tests.support.browser import LAN_HOST
+from tests.support.node import PRELUDE
 from tests.support.wire import Wire
-
-_PRELUDE = """
-  const rollseal = await import("./client/rollseal.mjs");
-  const { Dice, parseInvite, sha256, verify } = rollseal;
-  window.clients ??= [];
-  const connect = async (invite) => clients[clients.push(await rollseal.connect(invite)) - 1];
-  const faultOf = async (work) => {
-    try { await work(); } catch (error) { return `${error.code}: ${error.message}`; }
-  };
-"""
 
 
 def over_lan(address):
@@ -58,7 +49,7 @@ class Visits:
 
         async def run(body, **values):
             names = ", ".join(values)
-            return await page.evaluate(f"async ({{ {names} }}) => {{ {_PRELUDE} {body} }}", values)
+            return await page.evaluate(f"async ({{ {names} }}) => {{ {PRELUDE} {body} }}", values)
 
         return run
 
@@ -111,27 +102,24 @@ class Relay:
 
     def attach(self, page_side):
         server_side = page_side.connect_to_server()
-        self._sockets.append((page_side, server_side))
+        self._sockets.append(page_side)
+        page_side.on_message(lambda frame: _send(server_side, self._passed_request(frame)))
+        server_side.on_message(lambda frame: _send(page_side, self._passed_reply(frame)))
 
-        def from_page(frame):
-            self.requests.append(json.loads(frame))
-            if message := self.request(json.loads(frame)):
-                server_side.send(json.dumps(message))
+    def _passed_request(self, frame):
+        self.requests.append(json.loads(frame))
+        return (message := self.request(json.loads(frame))) and json.dumps(message)
 
-        def from_server(frame):
-            if message := self.reply(json.loads(frame)):
-                page_side.send(json.dumps(message))
-
-        page_side.on_message(from_page)
-        server_side.on_message(from_server)
+    def _passed_reply(self, frame):
+        return (message := self.reply(json.loads(frame))) and json.dumps(message)
 
     def sent(self, kind):
         return [_without_id(each) for each in self.requests if each["type"] == kind]
 
     async def cut(self):
         sockets, self._sockets = self._sockets, []
-        for page_side, _ in sockets:
-            await page_side.close()
+        for each in sockets:
+            await each.close()
 
 
 def changing(kind, /, **fields):
@@ -142,6 +130,11 @@ def changing(kind, /, **fields):
 def losing(kind):
     """For a relay: lose each message of one type."""
     return lambda message: None if message["type"] == kind else message
+
+
+def _send(socket, frame):
+    if frame:
+        socket.send(frame)
 
 
 def _without_id(request):

@@ -4,8 +4,6 @@ import pytest
 
 import rollseal
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
-
 CALLS = 24
 ASKING = {
     "at once": "found.push(...(await Promise.all(seqs.map((seq) => gm.standings(seq)))));",
@@ -15,18 +13,18 @@ ASKING = {
 
 
 @pytest.mark.parametrize(("order", "times"), [*zip(ASKING, [1, 1, 3], strict=True)])
-async def test_many_open_calls(table, relay, order, times):
-    async with rollseal.connect(table.invite) as gm:
-        terms = {"seats": [gm.seat.id], "hidden": True}
-        seqs = [(await gm.call("1d1", target=n, **terms)).seq for n in range(CALLS)]
-        answer = await gm.roll("1d1", answers=seqs[0])
+async def test_many_open_calls(gm, gm_invite, js, relay, order, times):
+    async with rollseal.connect(gm_invite) as table:
+        terms = {"seats": [table.seat.id], "hidden": True}
+        seqs = [(await table.call("1d1", target=n, **terms)).seq for n in range(CALLS)]
+        answer = await table.roll("1d1", answers=seqs[0])
     fetched = []
     relay.reply = lambda message: fetched.extend(message.get("receipts", ())) or message
-    found = await relay.js(
-        f"""const gm = (window.gm = await connect(invite)), found = [];
+    found = await js(
+        f"""const gm = (globalThis.gm = await connect(invite)), found = [];
         {ASKING[order]}
         return found.map(({{ target, answers }}) => [target, answers.length]);""",
-        invite=table.invite,
+        invite=relay.invite,
         seqs=seqs,
     )
     assert found == [[n, n == 0] for n in range(CALLS)]
@@ -34,13 +32,13 @@ async def test_many_open_calls(table, relay, order, times):
     assert len(relay.sent("calls")) == 1
     assert order != "at once" or len(relay.sent("history")) == 2  # The other is to score the roll.
 
-    await table.gm.ask("close", seq=seqs[1])
+    await gm.ask("close", seq=seqs[1])
     fetched.clear()
-    closed = await relay.js("return (await gm.standings(seq)).closedBy;", seq=seqs[1])
+    closed = await js("return (await gm.standings(seq)).closedBy;", seq=seqs[1])
     assert (closed, len(fetched)) == (answer.seq + 1, 1)
 
 
-async def test_what_is_no_call_spoils_no_later_reading(table, js):
+async def test_what_is_no_call_spoils_no_later_reading(gm_invite, js):
     faults, answers = await js(
         """const [gm, other] = [await connect(invite), await connect(invite)], faults = [];
         for (const seq of [99, 0, "2", 1]) faults.push(await faultOf(() => gm.standings(seq)));
@@ -49,7 +47,7 @@ async def test_what_is_no_call_spoils_no_later_reading(table, js):
         const { answers } = await gm.standings(seq);
         [gm, other].forEach((each) => each.close());
         return [faults, answers.length];""",
-        invite=table.invite,
+        invite=gm_invite,
     )
     assert [each.endswith("which is not a call.") for each in faults] == [True] * 4
     assert answers == 1

@@ -1,11 +1,8 @@
 """The JavaScript client takes `data` as Python does, and tells of options that it doesn't have."""
 
 import msgspec
-import pytest
 
 import rollseal
-
-pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 SHEET = {"str": {"mod": 3, "save": 0}, "a": {"b.c": 1.5}, "a.b": {"c": 9}, "die": "1d6"}
 SHEET |= {"secret": "a doppelganger", "none": None, "Bonus": 2, "tok|hp": 7, "list": [1]}
@@ -17,7 +14,7 @@ FORMULAS = [
 ]
 
 
-async def test_only_the_names_in_use_are_recorded(table, js):
+async def test_only_the_names_in_use_are_recorded(gm_invite, js):
     checks, mean, meaning, called = await js(
         """const gm = await connect(invite), checks = [], formula = "1d1 + @str.mod";
         for (const [dialect, text] of formulas) {
@@ -31,7 +28,7 @@ async def test_only_the_names_in_use_are_recorded(table, js):
         ];
         gm.close();
         return found;""",
-        invite=table.invite,
+        invite=gm_invite,
         formulas=FORMULAS,
         data=SHEET,
     )
@@ -41,7 +38,7 @@ async def test_only_the_names_in_use_are_recorded(table, js):
     assert meaning == rollseal.interpret("1d1 + 3").meaning
 
 
-async def test_wrong_data_and_misspelt_secrecy_roll_nothing(table, js):
+async def test_wrong_data_and_misspelt_secrecy_roll_nothing(gm, gm_invite, js):
     attempts = {
         "gm.roll('@str', { data })": "Pick one, such as @str.mod",
         "gm.roll('@list', { data })": "@list must be a finite number or text",
@@ -57,15 +54,15 @@ async def test_wrong_data_and_misspelt_secrecy_roll_nothing(table, js):
         const faults = [{", ".join(f"await faultOf(() => {each})" for each in attempts)}];
         gm.close();
         return faults;""",
-        invite=table.invite,
+        invite=gm_invite,
         data=SHEET,
     )
     for fault, wanted in zip(faults, attempts.values(), strict=True):
         assert wanted in fault
-    assert len(await table.gm.ledger()) == 1
+    assert len(await gm.ledger()) == 1
 
 
-async def test_one_object_of_options_for_every_method_works_as_in_release_1_0(table, js):
+async def test_one_object_of_options_for_every_method_works_as_in_release_1_0(gm_invite, js):
     seq, warnings = await js(
         """const [warnings, { warn }] = [[], console];
         console.warn = (line) => warnings.push(line);
@@ -76,22 +73,22 @@ async def test_one_object_of_options_for_every_method_works_as_in_release_1_0(ta
         gm.close();
         console.warn = warn;
         return [seq, warnings];""",
-        invite=table.invite,
+        invite=gm_invite,
         pool={"kind": "victory-pool", "characteristic": 6, "skill": 9, "difficulty": 25},
     )
     assert seq == 3
     assert [each.split('"')[1] for each in warnings] == ["tokenId", "visibility", "tokenId"]
 
 
-async def test_a_formulas_revision_is_asked_for_once_on_a_connection(table, relay):
-    rolling = """window.gm = fresh ? await connect(invite) : gm;
+async def test_a_formulas_revision_is_asked_for_once_on_a_connection(js, relay):
+    rolling = """globalThis.gm = fresh ? await connect(invite) : gm;
         const revs = [];
         for (const each of ["1d6", "2D", "1d6", "2D"]) revs.push((await gm.roll(each)).roll.rev);
         return revs;"""
-    assert await relay.js(rolling, invite=table.invite, fresh=True) == [1, 2, 1, 2]
+    assert await js(rolling, invite=relay.invite, fresh=True) == [1, 2, 1, 2]
     assert len(relay.sent("revision")) == 2
-    await relay.js("window.back = new Promise((go) => gm.addEventListener('status', go));")
+    await js("globalThis.back = new Promise((go) => gm.addEventListener('status', go));")
     await relay.cut()
-    await relay.js("await back; await gm.seats();")
-    assert await relay.js(rolling, fresh=False) == [1, 2, 1, 2]
+    await js("await back; await gm.seats();")
+    assert await js(rolling, fresh=False) == [1, 2, 1, 2]
     assert len(relay.sent("revision")) == 4
