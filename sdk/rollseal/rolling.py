@@ -20,14 +20,14 @@ from rollseal.engine.replay import confirm_faces, confirm_rules
 from rollseal.engine.rolls import Roll, system_of
 from rollseal.engine.system import AnySystem
 from rollseal.errors import CheckError, ChoiceError, InputError
-from rollseal.formulas.dialects import FIRST_FOUNDRY
+from rollseal.formulas.dialects import FOUNDRY
 from rollseal.formulas.rolls import plain_total
 from rollseal.formulas.source import parse
 from rollseal.formulas.tree import PlainSum
 from rollseal.interpretations import Interpretation
 from rollseal.seeds import fresh_seed
 from rollseal.systems.dialects import CHECKS
-from rollseal.systems.formula import Formula, FormulaOutcome, FormulaSystem
+from rollseal.systems.formula import Formula, FormulaOutcome, FormulaSystem, FoundrySystem
 from rollseal.text import listing
 from rollseal.validation import decode, read_hex, show, validate
 
@@ -63,7 +63,8 @@ def roll(
         # It can't fail, and the layers that contain a failure would take a fifth of its time.
         dice = Dice(seed := fresh_seed() if seed is None else _as_seed(seed))
         outcome = FormulaOutcome(total=plain_total(plain_sum, dice), void=None, choices=())
-        return Roll(1, Formula(check), (Step(None, seed.hex(), tuple(dice.drawn)),), outcome)
+        step = Step(None, seed.hex(), tuple(dice.drawn))
+        return Roll(FoundrySystem.rev, Formula(check), (step,), outcome)
     system, valid = admitted(check, data, dialect)
     return start(system, valid, _as_seed(seed))
 
@@ -165,9 +166,9 @@ def _rules_for_text(formula: str, of_dialect: type[Formula]) -> AnySystem:
 
 @lru_cache(maxsize=1024)
 def _plain_sum_in(formula: str) -> PlainSum | None:
-    """What a text adds up, if it is an everyday formula of revision 1."""
-    is_first = _rules_for_text(formula, Formula).rev == 1
-    return parse(formula, {}, FIRST_FOUNDRY).plain_sum if is_first else None
+    """What a text adds up, if it is an everyday formula. Raises `CheckError` if it is refused."""
+    admitted(formula)
+    return parse(formula, {}, FOUNDRY).plain_sum
 
 
 def _check_type_for(dialect: object) -> type[Formula]:

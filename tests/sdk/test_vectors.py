@@ -59,6 +59,8 @@ def test_formulas(case):
     roll = json.loads(rollseal.to_json(rollseal.roll(case["formula"], seed=case["seed"])))
     assert roll["steps"][0]["dice"] == case["dice"]
     assert repr(roll["outcome"]["total"]) == repr(case["total"])
+    for rev in (1, 2):  # Both read these alike.
+        assert rollseal.replay(rollseal.from_json(json.dumps(roll | {"rev": rev}))).rev == rev
 
 
 @pytest.mark.parametrize("formula", vectors("formulas")["refused"])

@@ -33,7 +33,7 @@ async def test_the_clients_sign_each_dialect_and_revision(site):
         receipts += [table.roll(formula).receipt for formula in ("2D", "2d6")]
     rolls = [rollseal.verify(receipt, site.key).roll for receipt in receipts]
     signed = [(roll.check.kind, roll.rev) for roll in rolls]
-    assert signed == [("roll20", 1), ("avrae", 1), ("formula", 2), ("formula", 1)]
+    assert signed == [("roll20", 1), ("avrae", 1), ("formula", 2), ("formula", 2)]
 
 
 @pytest.mark.parametrize("words", ["--dialect Roll20 1d6r<2", "roll20 1d6r<2"])

@@ -117,8 +117,5 @@ class ForgetsTheBonus(System[Revised, RevisedOutcome]):
 class AddsTheBonus(ForgetsTheBonus):
     rev = 2
 
-    def changes(self, check):
-        return check.bonus != 0
-
     def start(self, check, dice):
         return RevisedOutcome(dice.draw(1) + check.bonus)

@@ -112,7 +112,8 @@ class Forge:
         }
         draft = self.record(check, **options) | about
         terms = {name: draft[name] for name in ("actor", "label", "parent")}
-        terms |= {"check": draft["roll"]["check"], "choice": options.get("choice"), "rev": 1}
+        terms |= {name: draft["roll"][name] for name in ("check", "rev")}
+        terms["choice"] = options.get("choice")
         text = "declared:" + json.dumps(terms, sort_keys=True, separators=(",", ":"))
         declaration = {
             "visibility": visibility,

@@ -1,7 +1,6 @@
 """From an untrusted check to the rules that will play it. Every refusal of a check is made here."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
@@ -50,16 +49,10 @@ def latest_system(fields: dict[str, Any]) -> AnySystem:
 
 
 def admit(check: BaseCheck, rev: int | None = None) -> AnySystem:
-    """The rules for a check, which must allow it.
-
-    Without `rev`, those are the earliest that give the check today's meaning, so that the most
-    readers can replay it.
-    """
-    *later, first = known = revisions(check.kind)
-    if rev is None:
-        changing = (each for each in later if _asking(each, partial(each.changes, check)))
-        rev = next(changing, first).rev
-    if not (system := system_for(check.kind, rev)):
+    """The rules of revision `rev`, by default the latest, once they have allowed the check."""
+    known = revisions(check.kind)
+    system = known[0] if rev is None else system_for(check.kind, rev)
+    if system is None:
         revs = listing(sorted(each.rev for each in known), "or")
         raise CheckError(f"rev is {rev}, but for {check.kind} it must be {revs} here.")
     require_allowed(system, check)

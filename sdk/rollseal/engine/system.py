@@ -40,10 +40,6 @@ class System(Generic[CheckT, OutcomeT]):
         """Play one of the choices that `outcome` offers, other than `Accept`."""
         raise NotImplementedError("it offers a choice, but has no advance method")
 
-    def changes(self, check: CheckT) -> bool:
-        """Whether this revision plays a check otherwise than the one before it does."""
-        return True
-
     # What an outcome is worth.
 
     def total(self, outcome: OutcomeT) -> int | float | None:

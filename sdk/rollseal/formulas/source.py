@@ -18,13 +18,11 @@ def names(formula: str, dialect: Dialect = FOUNDRY) -> list[re.Match[str]]:
 
 
 def parse(formula: str, data: Data, dialect: Dialect) -> Parsed:
-    # Nearly every roll ends here: its text has no names, and has been seen before.
-    if "@" not in formula and "{" not in formula and (parsed := _readings(formula).get(dialect)):
-        return parsed
+    """A formula's tree, with its names filled in from `data`. Raises `CheckError`."""
     template = template_of(formula, data, dialect)
     text = template.text if template else formula
     try:
-        parsed = _readings(text).get(dialect) or _parse(text, dialect)
+        parsed = _parse(text, dialect)
         if template and parsed.gaps:
             template.require_sides(parsed.gaps)
     except FormulaFault as fault:
@@ -52,17 +50,9 @@ def _template(
 
 
 @lru_cache(maxsize=1024)
-def _readings(text: str) -> dict[Dialect, Parsed]:
-    return {}
-
-
 def _parse(text: str, dialect: Dialect) -> Parsed:
     require_short(len(text))
-    readings = _readings(text)
-    parsed = readings[dialect] = dialect.parser(text).formula()
-    if dialect.earlier and not parsed.revised:
-        readings[dialect.earlier] = parsed
-    return parsed
+    return dialect.parser(text).formula()
 
 
 def _refusal(formula: str, at: int, reason: str) -> CheckError:

@@ -130,8 +130,6 @@ class Parsed(Struct, frozen=True):
     comment_at: int
     written: tuple[Written, ...]
     plain_sum: PlainSum | None
-    revised: bool = False
-    """Revision 1 of the dialect reads it otherwise, or not at all."""
     gaps: tuple[int, ...] = ()
     """Where a die's sides were left out."""
     idle: str = ""

@@ -14,7 +14,7 @@ from rollseal.engine.registry import register
 from rollseal.engine.system import System
 from rollseal.errors import CheckError, TooComplexError
 from rollseal.formulas.limits import MAX_LENGTH
-from rollseal.systems.formula import Formula, FormulaSystem2
+from rollseal.systems.formula import Formula, FoundrySystem
 from rollseal.text import quoted
 
 
@@ -49,7 +49,7 @@ class ExternalSystem(System[External, ExternalOutcome]):
         lines = [
             "The tabletop drew its own dice from this seed. Only the seed and text are signed."
         ]
-        rules, formula = FormulaSystem2(), Formula(check.formula)
+        rules, formula = FoundrySystem(), Formula(check.formula)
         dice = Dice(bytes.fromhex(steps[0].seed))
         try:
             ours = rules.start(formula, dice)

@@ -16,7 +16,7 @@ from rollseal.engine.registry import register
 from rollseal.engine.system import System, total_or_more
 from rollseal.errors import CheckError
 from rollseal.formulas.arithmetic import Void, VoidCode
-from rollseal.formulas.dialects import FIRST_FOUNDRY, FOUNDRY
+from rollseal.formulas.dialects import FOUNDRY, FOUNDRY_1, Dialect
 from rollseal.formulas.limits import MAX_COUNT, MAX_DICE, MAX_SIDES
 from rollseal.formulas.rolls import terms_of, total_of
 from rollseal.formulas.source import names, parse, template_of
@@ -78,11 +78,11 @@ def _heads(data: Mapping[object, object], name: str) -> list[str]:
     return [head for dot in re.finditer(r"\.", name) if (head := name[: dot.start()]) in data]
 
 
-@register
 class FormulaSystem(System[Formula, FormulaOutcome]):
+    """The rules of a formula in any dialect. Each subclass gives the parser."""
+
     _outcome_type: type[FormulaOutcome] = FormulaOutcome
-    _dialect = FIRST_FOUNDRY
-    _dialect_name = _dialect.name
+    _dialect: Dialect
 
     def _adopt(self, check: Formula) -> Formula:
         if not isinstance(check.formula, str) or not isinstance(check.data, Mapping):
@@ -144,11 +144,15 @@ class FormulaSystem(System[Formula, FormulaOutcome]):
 
 
 @register
-class FormulaSystem2(FormulaSystem):
-    """Mends what a modifier with no number picks, and reads `ms>12`, `2D` and an em dash."""
-
+class FoundrySystem(FormulaSystem):
     rev = 2
     _dialect = FOUNDRY
+    _dialect_name = _dialect.name
 
-    def changes(self, check: Formula) -> bool:
-        return self._parsed(check).revised
+
+@register
+class FoundrySystem1(FoundrySystem):
+    """Revision 1, which replays the rolls that were signed under it."""
+
+    rev = 1
+    _dialect = FOUNDRY_1

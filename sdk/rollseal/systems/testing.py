@@ -19,7 +19,6 @@ from rollseal.engine.kinds import Accept, BaseCheck, BaseChoice, BaseOutcome, Fi
 from rollseal.engine.limits import MAX_DICE, MAX_STEPS
 from rollseal.engine.manifest import manifest_of
 from rollseal.engine.partial import require_partial
-from rollseal.engine.registry import revisions
 from rollseal.engine.rolls import Roll
 from rollseal.engine.system import AnySystem
 from rollseal.errors import CheckError, TooComplexError
@@ -35,8 +34,7 @@ def assert_sound(*checks: BaseCheck, rolls: int = 100) -> None:
 
     Each is rolled so many times, making choices as they come, and a tenth as often with each of
     its fields at each of its extremes. Every roll must come out the same twice, survive JSON, stay
-    within the limits, and be fit to show. A later revision that claims not to change it must play
-    it alike. The seeds are fixed, so a failure repeats.
+    within the limits, and be fit to show. The seeds are fixed, so a failure repeats.
     """
     assert checks, "assert_sound needs at least one check to try."
     for given in checks:
@@ -62,7 +60,6 @@ def _extremes(system: AnySystem, check: BaseCheck) -> Iterator[Fields]:
 
 def _try_check(system: AnySystem, check: BaseCheck, rolls: int) -> None:
     seeds = (sha256(b"%d" % number).digest() for number in count())
-    later = [each for each in revisions(check.kind) if each.rev > system.rev]
     odds = None
     with _trying(check, "in its odds"), suppress(TooComplexError, CheckError):
         odds = system.odds(check)
@@ -72,8 +69,6 @@ def _try_check(system: AnySystem, check: BaseCheck, rolls: int) -> None:
         with _trying(check, f"from the seed {(seed := next(seeds)).hex()}"):
             outcome = _played(system, check, None, None, seed)
             roll = play.start(system, check, seed)
-            for each in later:
-                assert _played(each, check, None, None, seed) == outcome, _changed(each)
             while True:
                 assert roll.outcome == outcome, _TWO_WAYS
                 _try_reading(system, roll)
@@ -87,12 +82,6 @@ def _try_check(system: AnySystem, check: BaseCheck, rolls: int) -> None:
                 if isinstance(choice, Accept) or len(roll.steps) == MAX_STEPS:
                     break
                 outcome = _played(system, check, before, choice, seed)
-                for each in later:
-                    assert _played(each, check, before, choice, seed) == outcome, _changed(each)
-
-
-def _changed(system: AnySystem) -> str:
-    return f"revision {system.rev} plays it in another way, but its `changes` says that it doesn't"
 
 
 def _played(

@@ -159,9 +159,9 @@ def test_two_systems_may_tag_a_choice_alike(awkward):
         assert rollseal.from_json(rollseal.to_json(roll)).steps[1].choice == choice
 
 
-def test_a_roll_gets_the_earliest_revision_that_has_its_meaning(awkward):
+def test_a_roll_gets_the_latest_revision(awkward):
     rolls = [rollseal.roll(awkward.Revised(bonus)) for bonus in (0, 5)]
-    assert [(roll.rev, roll.outcome.total) for roll in rolls] == [(1, 1), (2, 6)]
+    assert [(roll.rev, roll.outcome.total) for roll in rolls] == [(2, 1), (2, 6)]
 
 
 def test_a_plug_in_that_fails_to_load_is_named_and_skipped(tmp_path):
@@ -184,23 +184,48 @@ def test_programs_can_still_decode_with_the_public_types():
         assert msgspec.json.decode(msgspec.json.encode(value), type=kind) == value
 
 
-def test_the_kit_finds_a_revision_that_changes_more_than_it_says(registry):
+def test_a_new_revision_needs_its_own_number(registry):
+    define(lambda dice: dice.draw(6))
+    [first] = installed()["acme.d6"]
+    with pytest.raises(TypeError, match="rev = 2"):
+        register(type("Second", (type(first),), {}))
+
+
+def test_a_system_that_still_defines_changes_is_never_asked(registry):
     check = define(lambda dice: dice.draw(6))
     [first] = installed()["acme.d6"]
 
+    @register
     class Second(type(first)):
+        rev = 2
+
         def changes(self, check):
             return False
 
         def start(self, check, dice):
             return msgspec.structs.replace(super().start(check, dice), total=0)
 
-    with pytest.raises(TypeError, match="rev = 2"):
-        register(Second)
-    Second.rev = 2
-    register(Second)
-    with pytest.raises(AssertionError, match="revision 2 plays it in another way"):
-        assert_sound(check())
+    roll = rollseal.roll(check())
+    assert (roll.rev, roll.outcome.total) == (2, 0)
+    assert_sound(check())
+
+
+def test_a_stored_roll_makes_its_choices_under_its_own_revision(registry):
+    pool = VictoryPool(characteristic=1, skill=6, difficulty=9)
+    stored = rollseal.to_json(rollseal.roll(pool))
+    [first] = installed()["victory-pool"]
+
+    def advance(self, check, outcome, choice, dice):
+        return msgspec.structs.replace(outcome, total=-1)
+
+    members = {"rev": 2, "advance": advance, "__module__": type(first).__module__}
+    register(type("Second", (type(first),), members))
+    old, new = (
+        rollseal.choose(roll, rollseal.Reroll(0))
+        for roll in (rollseal.from_json(stored), rollseal.roll(pool))
+    )
+    assert (new.rev, new.outcome.total) == (2, -1)
+    assert (rollseal.replay(old).rev, old.outcome.rerolls_left) == (1, 0)
 
 
 def test_an_outcome_may_gain_a_field_that_has_a_default(registry):

@@ -14,13 +14,13 @@ REFERENCE = "999d6kh500+999d6dl3"
 MAX_RATIO = 10
 
 USES = ("roll", "breakdown", "interpret", "serve")
-"""To serve is to be told the revision, as a server is, and it may be the wrong one."""
+"""To serve is to play a check from its JSON form, as a server does."""
 
 
 def play_afresh(formula, data=None, dialect=None, *, use="roll"):
     """Use or refuse a formula as if it had never been seen."""
     for cached in (
-        source._readings,
+        source._parse,
         source._template,
         rolling._rules_for_text,
         rolling._plain_sum_in,
@@ -32,7 +32,7 @@ def play_afresh(formula, data=None, dialect=None, *, use="roll"):
         elif use == "serve":
             kind = dialect or "formula"
             check = read_check({"kind": kind, "formula": formula, "data": data or {}})
-            start(admit(check, 1), check, bytes(32))
+            start(admit(check), check, bytes(32))
         else:
             roll = rollseal.roll(formula, data=data, dialect=dialect, seed=bytes(32))
             if use == "breakdown":

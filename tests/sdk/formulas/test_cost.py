@@ -58,11 +58,7 @@ ACCEPTED = {
         f"{PADDING}{added('840d1' + 'odd' * 10, 2)}+{added('d6', 309)}",
         BLANK,
     ),
-    "every limit, in revision 2": (f"{PADDING}{COUNTED}+2D+{added('{1}k', 184)}", BLANK),
-    "every limit, read alike by both revisions": (
-        f"{PADDING}{COUNTED}+dFr+{added('{1}k', 184)}",
-        BLANK,
-    ),
+    "every limit, with sides left out": (f"{PADDING}{COUNTED}+2D+{added('{1}k', 184)}", BLANK),
     "sides left out after blank names": (PADDING + added("1D", 333), BLANK),
     "a warning for each term": (added("d66", 49), None),
     "a warning for the last term": (added("d9r1", 198) + "+d66", None),

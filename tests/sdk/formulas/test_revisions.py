@@ -1,17 +1,13 @@
-"""Revision 2 of Foundry's dialect mends a few formulas. The rest are still signed as revision 1."""
+"""Revision 2 of Foundry's dialect mends a few formulas. Revision 1 still replays stored rolls."""
 
 import json
-import random
-from contextlib import suppress
 
 import pytest
+from msgspec.structs import replace
 
 import rollseal
-from rollseal.dice import Dice
 from rollseal.engine.checks import admit
 from rollseal.engine.play import start
-from rollseal.formulas import source
-from tests.sdk.formulas.grammars import foundry_term
 from tests.support import vectors
 from tests.support.scripted import Scripted, play
 
@@ -64,8 +60,10 @@ def test_new_spellings_need_revision_2(formula, faces, total):
     "formula",
     ["4d6r", "4d6df", "6d6cs>3df1", "6d6cfdf", "4dFr1", "4dFx", "2D6", "2D 6", "1d6[a—b] # c\n— d"],
 )
-def test_what_is_unchanged_is_signed_as_revision_1(formula):
-    assert rollseal.roll(formula).rev == 1
+def test_what_is_unchanged_is_signed_as_revision_2_and_replays_under_either(formula):
+    roll = rollseal.roll(formula)
+    assert roll.rev == 2
+    assert rollseal.replay(replace(roll, rev=1)).outcome == roll.outcome
 
 
 @pytest.mark.parametrize("formula", ["2d", "2d+1", "D", "D+1", "2d6ms<3"])
@@ -78,20 +76,6 @@ def test_what_may_be_unfinished_is_still_refused(formula):
 def test_a_name_that_stands_for_sides_must_give_them(sides):
     with pytest.raises(rollseal.CheckError, match="must give the number of sides"):
         rollseal.roll("1D@sides", data={"sides": sides})
-
-
-def test_revision_1_by_its_own_parser_agrees_wherever_it_is_picked():
-    rng, compared = random.Random(1), 0
-    for _ in range(1500):
-        with suppress(rollseal.CheckError):
-            check = rollseal.Formula(foundry_term(rng))
-            if (system := admit(check)).rev == 1:
-                dice = Dice(seed := rng.randbytes(32))
-                latest = admit(check, 2).start(check, dice), dice.drawn
-                source._readings.cache_clear()
-                assert (system.start(check, again := Dice(seed)), again.drawn) == latest
-                compared += 1
-    assert compared > 800
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@
 from msgspec import Struct
 
 from rollseal.formulas.dialects.avrae import Avrae
-from rollseal.formulas.dialects.foundry import FirstFoundry, Foundry
+from rollseal.formulas.dialects.foundry import Foundry
+from rollseal.formulas.dialects.foundry_revision_1 import Foundry1
 from rollseal.formulas.dialects.grammar import Grammar
 from rollseal.formulas.dialects.names import Names, SheetNames
 from rollseal.formulas.dialects.roll20 import Roll20
@@ -14,12 +15,10 @@ class Dialect(Struct, frozen=True, eq=False):
     title: str
     parser: type[Grammar]
     names: Names | None
-    earlier: "Dialect | None" = None
-    """The revision before, which reads alike whatever is not marked `revised`."""
 
 
-FIRST_FOUNDRY = Dialect("foundry", "Foundry", FirstFoundry, Names())
-FOUNDRY = Dialect("foundry", "Foundry", Foundry, FIRST_FOUNDRY.names, earlier=FIRST_FOUNDRY)
+FOUNDRY = Dialect("foundry", "Foundry", Foundry, Names())
+FOUNDRY_1 = Dialect("foundry", "Foundry", Foundry1, FOUNDRY.names)
 AVRAE = Dialect("avrae", "Avrae", Avrae, None)
 ROLL20 = Dialect("roll20", "Roll20", Roll20, SheetNames())
 

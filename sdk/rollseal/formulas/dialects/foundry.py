@@ -15,7 +15,7 @@ from rollseal.formulas import modifiers as m
 from rollseal.formulas import nodes, refusals, tree
 from rollseal.formulas.dialects import grammar as g
 from rollseal.formulas.dialects.foundry_modifiers import ModifierReader
-from rollseal.formulas.dialects.scanner import AS_TYPED, token
+from rollseal.formulas.dialects.scanner import token
 from rollseal.formulas.refusals import FormulaFault
 from rollseal.formulas.tree import Node, Style
 
@@ -26,24 +26,19 @@ _LABEL, _BRACKET = token(r"\[([^\[\]]*)\]"), token(r"\[")
 _DIE = token(r"d(?![a-z])|d(?=[fc](?![ai]))")
 _NAMED_SIDES = token(r"[%fc]")
 _OPERAND, _LETTER = token(r"[0-9(]"), token(r"[a-z!]")
-_WITHOUT_EM_DASH = {sign: plain for sign, plain in AS_TYPED.items() if sign != ord("—")}
 
 
 class Foundry(g.Grammar):
     command = token(r"/r(oll)?")
     functions = ("floor", "ceil", "round", "trunc", "abs", "sign", "min", "max", "clamp")
-    rev: ClassVar[int] = 2
+    modifier_reader: ClassVar[type[ModifierReader]] = ModifierReader
 
-    def __init__(self, written: str) -> None:
-        super().__init__(written, None if self.rev > 1 else written.translate(_WITHOUT_EM_DASH))
+    def __init__(self, written: str, text: str | None = None) -> None:
+        super().__init__(written, text)
         self._gaps: list[int] = []
-        self._revised = False
 
     def formula(self) -> tree.Parsed:
-        parsed = super().formula()
-        if self._revised or self._gaps or "—" in _LABEL.sub("", parsed.text):
-            return replace(parsed, revised=True, gaps=tuple(self._gaps))
-        return parsed
+        return replace(super().formula(), gaps=tuple(self._gaps))
 
     def _comment(self) -> str:
         if not (end := self.take(_END)):
@@ -71,7 +66,7 @@ class Foundry(g.Grammar):
         amount = tree.Number(1.0) if self.peek(_DIE) else self._amount()
         if not (die := self.take(_DIE)):
             return amount
-        sides, style = self._sides(is_travellers=die[0] == "D" and die.start() > start)
+        sides, style = self._sides(may_be_omitted=die[0] == "D" and die.start() > start)
         modifiers, spelt = self._modifiers(style)
         term = nodes.dice_term(start, self.since(start), amount, sides, style, modifiers)
         for again, faces in g.agains_of(term):
@@ -80,13 +75,14 @@ class Foundry(g.Grammar):
         self._note(start, spelt, term)
         return term
 
-    def _sides(self, *, is_travellers: bool) -> tuple[Node, Style]:
+    def _sides(self, *, may_be_omitted: bool) -> tuple[Node, Style]:
+        """A die's sides. Traveller writes 2D for 2d6, so they may be omitted after a capital."""
         if named := self.take(_NAMED_SIDES, touching=True):
             sides, style = _SIDES[named[0].lower()]
             return tree.Number(sides), style
         if self.peek(_OPERAND):
             return self._amount(), ""
-        if is_travellers and self.rev > 1:
+        if may_be_omitted:
             self._gaps.append(self.at)
             return tree.Number(6.0), ""
         raise self.expected("the number of sides, as in d6, d(2*3), d%, dF or dc")
@@ -95,13 +91,6 @@ class Foundry(g.Grammar):
         """Those of dice of one `style`, or with None, those of a pool; and how each is spelt."""
         if not self.peek(_LETTER):
             return (), []
-        reader = ModifierReader(self, self._constant, style, self.rev)
+        reader = self.modifier_reader(self, self._constant, style)
         reader.read()
-        self._revised |= reader.revised
         return tuple(reader.modifiers), reader.spelt
-
-
-class FirstFoundry(Foundry):
-    """The dialect as release 1.0 read it."""
-
-    rev = 1

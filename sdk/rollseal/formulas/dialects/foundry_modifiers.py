@@ -25,15 +25,14 @@ class ModifierReader:
     """Reads the modifiers of dice of one `style`, or with None, those of a pool."""
 
     def __init__(
-        self, scanner: Scanner, constant: Callable[[], float], style: Style | None, rev: int
+        self, scanner: Scanner, constant: Callable[[], float], style: Style | None
     ) -> None:
-        self._scanner, self._constant, self._style, self._rev = scanner, constant, style, rev
+        self._scanner, self._constant, self._style = scanner, constant, style
         self._name, self._at = "", 0
         self._failed: Test | None = None
         """The dice that the latest counting modifier takes for failures."""
         self.modifiers: list[m.TermModifier] = []
         self.spelt: list[str] = []
-        self.revised = False
 
     def read(self) -> None:
         scanner = self._scanner
@@ -59,16 +58,19 @@ class ModifierReader:
         if name in ("min", "max"):
             return m.Clamp(name == "min", self._whole(self._signed()))
         if name == "ms":
-            self.revised |= self._rev > 1 and bool(self._scanner.take(_OVER))
+            self._skip_margin_sign()
             return m.Margin(self._whole(self._signed()))
         if name == "cs":
             return self._count(self._test(self._number()) or Test("=", None))
         if name == "cf":
-            return self._count(self._test(self._number()) or self._bare(), of_failures=True)
+            test = self._test(self._number()) or self._default_test()
+            return self._count(test, of_failures=True)
         if name == "df":
-            return m.Deduct(self._test(self._number()) or self._bare(self._failed), "minus one")
+            test = self._test(self._number()) or self._default_test(self._failed)
+            return m.Deduct(test, "minus one")
         if name == "sf":
-            return m.Deduct(self._test(self._number()) or self._bare(), "minus its face")
+            test = self._test(self._number()) or self._default_test()
+            return m.Deduct(test, "minus its face")
         return self._select() if name[0] in "kd" else self._again()
 
     def _count(self, test: Test, *, of_failures: bool = False) -> m.Count:
@@ -88,7 +90,7 @@ class ModifierReader:
         if number is not None and self._scanner.peek(_COMPARISON):
             cap, number = self._whole(number, least=0), None
         replaces = self._name[0] == "r"
-        test = self._test(number) or (self._bare() if replaces else Test("=", None))
+        test = self._test(number) or (self._default_test() if replaces else Test("=", None))
         return m.Again(self._at, test, replaces, self._name in ("rr", "x", "!"), cap)
 
     def _test(self, number: float | None) -> Test | None:
@@ -96,14 +98,13 @@ class ModifierReader:
             return Test({"≤": "<=", "≥": ">="}.get(sign[0], sign[0]), self._signed())
         return None if number is None else Test("=", number)
 
-    def _bare(self, meant: Test | None = None) -> Test:
-        """What a modifier with no number picks: the lowest face, or in revision 1, always a 1."""
-        first = Test("=", 1)
-        if self._rev == 1:
-            return first
-        test = meant or Test("=", faces_of(self._style or "", 1).start)
-        self.revised |= test != first
-        return test
+    def _default_test(self, failures: Test | None = None) -> Test:
+        """What a modifier with no number picks: `failures`, or else the lowest face."""
+        return failures or Test("=", faces_of(self._style or "", 1).start)
+
+    def _skip_margin_sign(self) -> None:
+        """`ms>12` means the same as `ms12`."""
+        self._scanner.take(_OVER)
 
     def _number(self) -> float | None:
         return self._constant() if self._scanner.take(_NUMBER, touching=True) else None
