@@ -11,14 +11,18 @@ from tests.support import missing
 LAN_HOST = "table.test"
 """Resolves to loopback, but is not a secure context: pages there have no `crypto.subtle`."""
 
+# The shell opens a page for half the work: it builds no window around it.
+_PROGRAMS = "chromium-headless-shell", "chromium", "chromium-browser"
+
 
 @asynccontextmanager
 async def chromium():
-    found = (
-        os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    )
+    found = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _PROGRAMS)), None)
     if not found:
-        missing("Chromium is not installed. On Debian: apt-get install chromium; or set CHROMIUM.")
+        missing(
+            "Chromium is not installed. "
+            "On Debian: apt-get install chromium-headless-shell; or set CHROMIUM."
+        )
     flags = [
         "--disable-gpu",
         "--disable-quic",
