@@ -1,4 +1,4 @@
-"""Dialects, meanings, rewrites and repeats, in the JavaScript client and on the table page."""
+"""Dialects, meanings, rewrites and repeats, on the table page."""
 
 import pytest
 from playwright.async_api import expect
@@ -11,24 +11,6 @@ pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 async def rolls_at(table):
     return [payload(receipt)["roll"] for receipt in (await table.gm.ledger())[1:]]
-
-
-async def test_the_client_takes_a_dialect(table, js):
-    found = await js(
-        """const table = await connect(invite), dialect = "avrae";
-        await table.roll("4d6k3", { dialect });
-        await table.roll("2D", { dialect: "foundry" });
-        return [
-          (await table.odds("4d6k3", { dialect })).mean,
-          (await table.interpret("4d6k3", { dialect })).warnings[0].rewrite,
-          await faultOf(() => table.roll("1d6", { dialect: "maiden" })),
-        ];""",
-        invite=table.invite,
-    )
-    assert found[:2] == [2, "4d6kh3"]
-    assert found[2].startswith('bad_request: dialect is "maiden", but this server has only foundry')
-    signed = [(roll["check"]["kind"], roll["rev"]) for roll in await rolls_at(table)]
-    assert signed == [("avrae", 1), ("formula", 2)]
 
 
 async def test_the_page_says_what_is_typed_and_offers_the_rewrite(table, visit):

@@ -1,10 +1,10 @@
-"""Game systems that no browser file has heard of, in the client and on the table page."""
+"""Game systems that no browser file has heard of, on the table page."""
 
 import pytest
 from playwright.async_api import expect
 
 from tests.browser.acts import button, entry, pick, roll
-from tests.browser.visits import Relay, Table, changing
+from tests.browser.visits import Table
 from tests.support.forge import payload
 from tests.support.plugins import install_awkward
 from tests.support.processes import ServerProcess
@@ -58,34 +58,3 @@ async def test_every_sort_of_field_has_a_control(awkward_site, visit):
     fields = {"fault": "raises", "label": "<i>", "constructor": -2, "help": False, "sizes": [4, 8]}
     fields |= {"edge": {"size": 1, "sharp": True}, "modifiers": [{"value": -1, "label": "fog"}]}
     assert checks == [{"kind": "test.awkward"}, {"kind": "test.awkward", **fields}]
-
-
-async def test_the_revision_is_settled_before_the_nonce_is_sent(awkward_site, visit):
-    relay = Relay()
-    js = await visit.script(awkward_site.url, relay=relay)
-    rolling = """const table = await connect(invite);
-      const entry = await table.roll({ kind: "test.revised", bonus }).catch((error) => error);
-      table.close();
-      return entry.code ?? [entry.roll.rev, entry.roll.outcome.total];"""
-    assert await js(rolling, invite=awkward_site.gm, bonus=0) == [1, 1]
-    assert await js(rolling, invite=awkward_site.gm, bonus=5) == [2, 6]
-    assert [each.get("rev") for each in relay.sent("roll")] == [None, 2]
-    relay.request = changing("roll", rev=1)
-    assert await js(rolling, invite=awkward_site.gm, bonus=5) == "wrong_request"
-
-
-@pytest.mark.parametrize("manifests", [True, False], ids=["today's server", "release 1.0's"])
-async def test_a_check_must_be_recorded_less_its_defaults_and_no_more(table, relay, manifests):
-    check = {"kind": "traveller-pool", "catastrophe": 3, "characteristic": None, "modifiers": [1]}
-    check["skill"] = {"level": None, "required": 1, "penalty": None}
-    relay.reply = changing("welcome") if manifests else changing("welcome", systems=[])
-    rolling = "return faultOf(async () => (await connect(invite)).roll(check));"
-    assert await relay.js(rolling, invite=table.invite, check=check) is None
-    relay.request = changing("roll", check=check | {"modifiers": []})
-    assert "the check differs" in await relay.js(rolling, invite=table.invite, check=check)
-
-
-async def test_a_sources_own_spellings(table, js):
-    check = {"kind": "victory-pool", "characteristic": 1, "skill": 1, "difficulty": "Very easy"}
-    rolling = "return (await (await connect(invite)).roll(check)).roll.check.difficulty;"
-    assert await js(rolling, invite=table.invite, check=check) == "very-easy"

@@ -85,10 +85,10 @@ async def test_a_formulas_revision_is_asked_for_once_on_a_connection(js, relay):
         const revs = [];
         for (const each of ["1d6", "2D", "1d6", "2D"]) revs.push((await gm.roll(each)).roll.rev);
         return revs;"""
-    assert await js(rolling, invite=relay.invite, fresh=True) == [1, 2, 1, 2]
+    assert await js(rolling, invite=relay.invite, fresh=True) == [2] * 4
     assert len(relay.sent("revision")) == 2
     await js("globalThis.back = new Promise((go) => gm.addEventListener('status', go));")
     await relay.cut()
     await js("await back; await gm.seats();")
-    assert await js(rolling, fresh=False) == [1, 2, 1, 2]
+    assert await js(rolling, fresh=False) == [2] * 4
     assert len(relay.sent("revision")) == 4

@@ -15,8 +15,6 @@ from rollseal.ledger.receipts import examine
 from tests.support import ROOT
 from tests.support.forge import BEN, KEY, Forge, b64, payload, sha, sign
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
-
 POOL = {"kind": "victory-pool", "characteristic": 5, "skill": 8, "difficulty": "tough"}
 EXAMINE = """const { examine } = await import("./client/receipts.mjs");
   const found = await Promise.all(receipts.map((each) => examine(each, key)));
@@ -71,7 +69,6 @@ def doctored(data, chance):
     return data[:start] + chance.choice(changes) + data[end:]
 
 
-@pytest.mark.slow
 async def test_records_doctored_at_random(both):
     chance, forge = random.Random(12), Forge()
     first = forge.post(forge.record(POOL))

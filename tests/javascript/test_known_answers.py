@@ -1,0 +1,199 @@
+"""The client's own arithmetic, against the vectors, the standard library and the JSON Schemas."""
+
+import hashlib
+import hmac
+import json
+from urllib.parse import quote
+
+import pytest
+
+import rollseal
+from tests.support import calls, ledger_vectors, vectors
+from tests.support.forge import BEN, DECLARATION_TRICKS, KEY, SEAT_TRICKS, Forge, b64, sign
+from tests.support.pastes import INVITE, PASTED_INVITES
+
+RECEIPTS = vectors("receipts")
+POOL = {"kind": "victory-pool", "characteristic": 5, "skill": 8, "difficulty": "tough"}
+VERIFY_ALL = "return Promise.all(receipts.map((receipt) => verify(receipt, key)));"
+FOLD = """const { Ledger } = await import("./client/ledger.mjs");
+  const { witness } = await import("./client/entries.mjs");
+  const ledger = Object.assign(new Ledger(), { table: "t1" });
+  const fault = await faultOf(async () => {
+    for (const [at, receipt] of receipts.entries()) {
+      await witness(ledger, key, { receipt }, { due: at + 1 });
+    }
+    for (const receipt of kept) await witness(ledger, key, { receipt });
+  });
+  return fault?.split(":")[0] ?? null;"""
+
+
+async def test_sha256_and_hmac_at_every_length_around_a_block(js):
+    messages = [bytes((7 * i + size) % 256 for i in range(size)) for size in [*range(200), 5000]]
+    hashes, macs, of_text = await js(
+        """const { hmac } = await import("./client/sha256.mjs");
+        const all = messages.map((message) => Uint8Array.from(message));
+        const macs = all.map((each) => [...hmac(each, all[70])]);
+        return [all.map(sha256), macs, sha256("Núñez 🎲")];""",
+        messages=[list(each) for each in messages],
+    )
+    assert hashes == [hashlib.sha256(each).hexdigest() for each in messages]
+    assert macs == [list(hmac.digest(each, messages[70], "sha256")) for each in messages]
+    assert of_text == hashlib.sha256("Núñez 🎲".encode()).hexdigest()
+
+
+async def test_odd_receipts_get_the_same_fault_as_from_python(js):
+    forge = Forge()
+    record = forge.record("2d6")
+    roll, (step,), good = record["roll"], record["roll"]["steps"], sign(record)
+    secret = record | {"visibility": "gm"}
+    first = forge.record(POOL, secret=bytes(32))
+    again = forge.record(after=first, choice={"type": "reroll", "die": 0}, secret=bytes(32))
+    renamed = "0" * 32 + first["proofs"][0]["ticket"][32:]
+    receipts = [
+        sign(record, typ="JWT"),
+        sign(record, alg="none"),
+        sign([record]),
+        sign(record | {"proofs": []}),
+        sign(record | {"proofs": [], "roll": roll | {"steps": []}}),
+        sign(record | {"roll": roll | {"check": {"kind": "constructor"}}}),
+        sign(record | {"roll": roll | {"check": {"kind": {"toString": 1}}}}),
+        sign(record | {"roll": roll | {"steps": [step | {"dice": [[0, 1]]}]}}),
+        sign(record | {"roll": roll | {"steps": [step | {"dice": [[2**40, 1]]}]}}),
+        sign(record | {"__proto__": {}}),
+        forge.add("reveal", of=1, opening="!"),
+        forge.reveal(secret | {"v": 2}),
+        forge.reveal(secret | {"proofs": [record["proofs"][0] | {"nonce": "cd" * 16}]}),
+        forge.reveal(secret | {"table": "t2"}),
+        forge.add("reveal", of=77, opening=b64(secret)),
+        forge.reveal(record),
+        sign(again),
+        sign(again | {"proofs": [first["proofs"][0], first["proofs"][0] | {"ticket": renamed}]}),
+        f"{good}~{b64(record)}",
+        f"Either {good} or {good}",
+        f"{good}\n{good}",
+        good[:-2],
+        good[:-1],
+        good[3:],
+        "",
+        "a" * 300_000,
+    ]
+
+    def fault(receipt):
+        with pytest.raises(rollseal.VerificationError) as caught:
+            rollseal.verify(receipt, KEY)
+        return caught.value.code
+
+    found = await js(VERIFY_ALL, receipts=receipts, key=KEY)
+    assert [verdict["code"] for verdict in found] == list(map(fault, receipts))
+
+
+async def test_a_signature_of_the_wrong_length_is_no_accusation(js):
+    good = sign(Forge().record())
+    changed = good[:-9] + ("B" if good[-9] == "A" else "A") + good[-8:]
+    found = await js(VERIFY_ALL, receipts=[good[:-4], f"{good}AA", changed], key=KEY)
+    causes = [verdict["message"].partition("the receipt was ")[2] for verdict in found]
+    assert causes == ["cut short.", "not copied exactly.", "changed after signing."]
+
+
+@pytest.mark.parametrize("visibility", ["public", "gm"])
+async def test_a_receipt_is_found_among_words(js, visibility):
+    forge = Forge()
+    forge.post(forge.record() | {"visibility": visibility})
+    good = forge.receipts[-1]
+    wrapped = "\n".join(good[start : start + 72] for start in range(0, len(good), 72))
+    pasted = [
+        f"Here it is: {good} thanks",
+        f"Look.\n```\n{wrapped}\n```\nA natural 20.",
+        f"{wrapped}\nthanks",
+        f"({good}),",
+        f"See https://dice.example/verify#receipt={good}.",
+    ]
+    found = await js(VERIFY_ALL, receipts=pasted, key=KEY)
+    assert {(verdict["state"], verdict["receipt"]) for verdict in found} == {("valid", good)}
+
+
+@pytest.mark.parametrize("order", [[1, 2], [2, 1]], ids=["in order", "older on demand"])
+async def test_a_reveal_must_be_of_the_roll_that_was_sealed(js, order):
+    ledgers = []
+    for visibility, swapped in [("blind", False), ("gm", True), ("public", True)]:
+        forge = Forge()
+        other = forge.record("1d20 + 100") | {"visibility": "gm"}
+        made = forge.post(forge.record() | {"visibility": visibility}, opened=visibility == "gm")
+        forge.reveal(other if swapped else made)
+        ledgers.append([forge.receipts[index] for index in order])
+    faults = [await js(FOLD, receipts=[], kept=each, key=KEY) for each in ledgers]
+    assert faults == [None, "bad_reveal", "bad_reveal"]
+
+
+async def test_receipts_as_people_paste_them(js):
+    receipt = next(case["receipt"] for case in RECEIPTS["receipts"] if "~" in case["receipt"])
+    lines = [receipt[start : start + 72] for start in range(0, len(receipt), 72)]
+    pasted = [
+        f'  "{receipt}"\n',
+        f"“{receipt}”.",
+        f"```text\r\n{receipt}\r\n```",
+        "\r\n".join(lines),
+        "\n".join(f"> {line}" for line in lines),
+        receipt.replace("_", r"\_").replace("~", r"\~"),
+        f"<https://dice.example/verify#receipt={receipt}&key={RECEIPTS['key']}>",
+        f"https://dice.example/verify#receipt={quote(receipt).replace('~', '%7E')}",
+        json.dumps({"type": "rolled", "receipt": receipt}, indent=2),
+    ]
+    found = await js(VERIFY_ALL, receipts=pasted, key=f" {RECEIPTS['key'].upper()}\r\n")
+    assert {(verdict["state"], verdict["receipt"]) for verdict in found} == {("valid", receipt)}
+
+
+async def test_invites_as_people_paste_them(js):
+    invite, pasted = INVITE, PASTED_INVITES
+    found = await js("return pasted.map((each) => parseInvite(each));", pasted=pasted)
+    clean = {"url": "https://dice.example/games/", "token": "a-b_c", "key": KEY}
+    assert found == [clean] * len(pasted)
+
+    causes = {
+        invite.removeprefix("https://"): "http or https address",
+        invite.partition("&")[0]: "has no key",
+        invite.partition("#")[0]: "has no token",
+        invite[:-1]: "key has 63 digits",
+    }
+    for text, cause in causes.items():
+        fault = await js("return faultOf(() => parseInvite(text));", text=text)
+        assert cause in fault
+        assert "a-b_c" not in fault
+
+
+async def test_fields_as_people_type_them(js, gm):
+    cases = vectors("typed")["fields"]
+    read = await js(
+        """const { readField } = await import("./client/forms.mjs");
+        return cases.map(({ kind, name, typed }) => {
+          const { fields } = systems.find((system) => system.kind === kind);
+          try {
+            return readField(fields.find(({ names }) => names.includes(name)), typed);
+          } catch (error) {
+            return error.message.includes("Put commas between them") && "refused";
+          }
+        });""",
+        cases=cases,
+        systems=gm.welcome["systems"],
+    )
+    assert read == [case["read"] for case in cases]
+
+
+async def test_the_ledgers_give_the_faults_that_an_audit_finds(js):
+    cases = [case for case in ledger_vectors() if case["fault"] != "missing"]
+    for fault, tricks in {"bad_seat": SEAT_TRICKS, "bad_declaration": DECLARATION_TRICKS}.items():
+        for name, trick in tricks.items():
+            (forge := Forge()).notice("seat-created", BEN)
+            trick(forge)
+            export = {"export": forge.receipts, "holding": [], "key": KEY}
+            cases.append({"name": name, "fault": fault, **export})
+    for name, trick in {**calls.CALL_TRICKS, "honest": calls.honest}.items():
+        trick(forge := calls.table())
+        fault = None if name == "honest" else "bad_call"
+        cases.append(
+            {"name": name, "fault": fault, "export": forge.receipts, "holding": [], "key": KEY}
+        )
+    for case in cases:
+        found = await js(FOLD, receipts=case["export"], kept=case["holding"], key=case["key"])
+        # A client can't tell which of two entries was replaced.
+        assert found == {"broken_chain": "fork"}.get(case["fault"], case["fault"]), case["name"]
