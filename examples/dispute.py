@@ -23,7 +23,9 @@ with tempfile.TemporaryDirectory() as data:
     serve = [*ROLLSEAL, "serve", "--data", data, "--port", "0"]
     with subprocess.Popen(serve, stdout=subprocess.PIPE, encoding="utf-8") as server:
         try:
-            invite = next(line.strip() for line in server.stdout if "#token=" in line)
+            next(line for line in server.stdout if "is running" in line)
+            links = subprocess.check_output([*ROLLSEAL, "links", "--data", data, "--json"])
+            invite = json.loads(links)["gm"]
             with rollseal.connect_blocking(invite) as table:
                 rolled = table.roll("1d20 + 5", label="Leap the chasm")
         finally:

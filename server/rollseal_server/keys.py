@@ -1,4 +1,4 @@
-"""The server's one secret, and what is derived from it: signatures, tickets, host token."""
+"""The server's one secret, and what is derived from it: signatures, tickets and two tokens."""
 
 import hmac
 import os
@@ -25,6 +25,9 @@ class Keys:
             msgspec.json.encode({"alg": "EdDSA", "kid": thumbprint(self.public)})
         )
         self.host_token = to_base64(self._derive("host")[:24])
+
+    def gm_token(self, salt: str) -> str:
+        return to_base64(self._derive(f"first gm {salt}")[:24])
 
     def sign(self, record: Record) -> str:
         signed = f"{self._header}.{to_base64(msgspec.json.encode(record))}"

@@ -1,4 +1,4 @@
-"""What `/metrics` reports. Anyone may read it, so no label names a table, a seat or a check."""
+"""What `/metrics` reports. It needs no login, so no label names a table, a seat or a check."""
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 

@@ -50,13 +50,13 @@ async def running(settings: Settings) -> AsyncIterator[Running]:
     _require_ledger_intact(settings)
     async with store_at(settings.database_url) as store:
         node = Node(settings, store, await _load_keys(settings, store))
-        # The port is taken before the first table is made, whose invite is only ever shown once.
+        # The port is taken first, so that a start which fails for want of it changes nothing.
         listener = await _listen(node, tls)
         try:
-            await node.start()
-            await listener.start_serving()
             port = listener.sockets[0].getsockname()[1]
-            yield Running(node, addresses.announced(settings, port), port)
+            await node.start(url := addresses.announced(settings, port))
+            await listener.start_serving()
+            yield Running(node, url, port)
         finally:
             listener.close(close_connections=False)
             await node.writer.drain()

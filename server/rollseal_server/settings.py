@@ -22,6 +22,7 @@ class Settings:
     tls_cert: Path | None = None
     tls_key: Path | None = None
     restored: bool = False
+    metrics: bool = False
     host_token: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:

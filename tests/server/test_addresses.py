@@ -9,7 +9,7 @@ from websockets.datastructures import Headers
 
 import rollseal
 from rollseal.invites import is_local
-from rollseal_server.cli.restarting import serve_command
+from rollseal_server.cli.restarting import command_line
 from rollseal_server.http import addresses
 from rollseal_server.settings import Settings
 from tests.support import vectors
@@ -111,4 +111,7 @@ def test_the_advice_to_start_again_repeats_the_options_that_last(tmp_path):
     ],
 )
 def test_the_advice_repeats_no_password(database, shown):
-    assert shlex.split(serve_command({"--database": database}))[-2:] == ["--database", shown]
+    assert shlex.split(command_line("serve", {"--database": database}))[-2:] == [
+        "--database",
+        shown,
+    ]

@@ -19,9 +19,7 @@ def nodes(tmp_path, postgres):
         pair = [ServerProcess(tmp_path, *options).launch() for _ in range(2)]
         for node in pair:
             stack.push(node)
-        [token] = [node.gm.partition("#")[2] for node in map(ServerProcess.ready, pair) if node.gm]
-        for node in pair:
-            node.gm = f"{node.url}#{token}"
+        assert sum("this is a new one" in node.ready().banner for node in pair) == 1
         yield pair
 
 

@@ -65,7 +65,7 @@ def test_the_manuals_set_up_works(proxy, doctor, tmp_path):
         proxy(documented(proxy.__name__, server), port) as url,
     ):
         assert list(doctor(server.gm, status=0)) == ["address"]
-        assert fetch(f"{url}/dice/metrics").status == 403
+        assert fetch(f"{url}/dice/metrics").status == 404
         stale = server.gm.replace(server.url, f"http://127.0.0.1:{server.port}/")
         assert f"gives its address as {url}/dice/" in doctor(stale, status=0)["address"]
 

@@ -32,10 +32,8 @@ async def test_first_and_later_starts(served, dial):
     assert (served.data / "ledger.sqlite").stat().st_mode & 0o777 == 0o600
     with socket.create_connection(("127.0.0.1", served.port)):
         assert served.stop() == 0
-    host_link = served.host
-    assert "GM's invite" not in served.start().banner
-    assert served.host == host_link
-    replaced = rollseal_command("seat", "invite", "gm", "--invite", host_link).stdout.split()[-1]
+    assert "new one" not in served.start().banner
+    replaced = rollseal_command("seat", "invite", "gm", "--invite", served.host).stdout.split()[-1]
     assert len(await (await dial(replaced)).ledger()) == 3
     assert "token" not in served.log
     assert "Traceback" not in served.log
@@ -49,7 +47,7 @@ def test_what_stops_a_start_is_explained(served, tmp_path):
         "serve", "--data", other, "--port", served.port
     )
     with ServerProcess(other) as second:
-        assert second.gm, "A start that failed must not use up the GM's invite."
+        assert "this is a new one" in second.banner
     served.stop()
     start, secret = ("serve", "--data", served.data, "--port", 0), served.data / "secret"
     secret.unlink()
@@ -87,18 +85,20 @@ def test_a_database_that_is_not_there_is_explained(tmp_path):
 
 
 def test_options_from_the_environment(tmp_path):
-    env = {"ROLLSEAL_HOST_TOKEN": "my own+token", "ROLLSEAL_NO_LINKS": "1"}
+    env = {"ROLLSEAL_HOST_TOKEN": "my own+token", "ROLLSEAL_METRICS": "1"}
     with ServerProcess(tmp_path, env=env) as server:
         invite = f"{server.url}#token=my%20own%2Btoken&key={server.key}"
         assert (
             "Table 1" in rollseal_command("table", "list", env={"ROLLSEAL_INVITE": invite}).stdout
         )
-        assert "#token" not in server.banner
+        assert b"rollseal_entries_total" in fetch(server, "/metrics")[1]
+        assert invite in rollseal_command("links", "--data", tmp_path, env=env).stdout
+        assert "ROLLSEAL_HOST_TOKEN" in refusal("links", "--data", tmp_path)
 
 
 def test_http(served):
     assert fetch(served, "/healthz?probe")[1] == b"ok\n"
-    assert b"rollseal_entries_total" in fetch(served, "/metrics")[1]
+    assert fetch(served, "/metrics")[0].status == 404
     page, body = fetch(served, "/")
     assert "default-src 'none'" in page.getheader("Content-Security-Policy")
     with socket.create_connection(("127.0.0.1", served.port)) as raw:

@@ -71,7 +71,6 @@ async def test_a_failover_that_loses_commits_counts_as_a_restore(postgres, tmp_p
     with ServerProcess(tmp_path / "one", "--database", url) as one:
         shutil.copytree(one.data, tmp_path / "two", ignore=shutil.ignore_patterns("acknowledged"))
         with ServerProcess(tmp_path / "two", "--database", url) as two:
-            two.gm = one.gm.replace(one.url, two.url)
             replica = postgres.copy(url)
             if witness == "a watcher's node":
                 await (watcher := await dial(two.gm)).ask("watch", after=10)

@@ -11,8 +11,14 @@ from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
 
+from rollseal.invites import Invite
+from rollseal_server.keys import Keys, read_secret
+
 COMMAND = [sys.executable, "-m", "rollseal_server"]
 _STATE = tempfile.TemporaryDirectory()
+
+# A suite that is started in the background ignores Ctrl-C, and its children would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def environment(**extra):
@@ -50,8 +56,6 @@ class ServerProcess:
     `gm` is the first table's invite, `host` the host's link, and `key` the public key.
     """
 
-    gm = None
-
     def __init__(self, data, *options, port=0, env=None, command=COMMAND):
         self.data, self.port = Path(data), port
         self._options, self.env, self._command = list(map(str, options)), env or {}, command
@@ -84,8 +88,11 @@ class ServerProcess:
         self.url = re.search(r"running at (\S+)", self.banner)[1]
         self.key = re.search(r"public key is (\w+)", self.banner)[1]
         self.port = self.port or int(re.search(r":(\d+)/", self.url)[1])
-        *gm, self.host = re.findall(r"\S+#token=\S+", self.banner) or [None]
-        self.gm = gm[0] if gm else self.gm
+        # As `rollseal links` gives them, without the cost of another process.
+        keys = Keys(read_secret(self.data / "secret"))
+        self.gm, self.host = (
+            str(Invite(self.url, token, self.key)) for token in (keys.gm_token(""), keys.host_token)
+        )
         return self
 
     def start(self, *options):

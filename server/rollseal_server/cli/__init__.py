@@ -22,6 +22,7 @@ from rollseal_server.cli import (
     doctor,
     exporting,
     hosting,
+    links,
     odds,
     rolling,
     seating,
@@ -74,6 +75,7 @@ _disputing(exporting.export)
 _disputing(auditing.audit)
 _hosting = app.command(rich_help_panel="Hosting")
 _hosting(hosting.serve)
+_hosting(links.links)
 _hosting(doctor.doctor)
 _hosting(hosting.backup)
 _hosting(hosting.migrate)

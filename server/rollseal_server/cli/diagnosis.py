@@ -180,7 +180,7 @@ def _websocket(invite: Invite) -> Finding:
         fault = "The live connection works, but this invite was revoked, or was copied wrongly."
         fix = (
             "A player gets a new one from the GM. A GM makes one with the host's link, which the "
-            "server prints each time it starts."
+            'command "rollseal links" shows.'
         )
         return Finding("websocket", "problem", fault, fix)
     who = "the host"

@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import logging
-import os
 import signal
 import sys
 from contextlib import suppress
@@ -14,9 +13,10 @@ import typer
 
 from rollseal.invites import is_local
 from rollseal.text import count
-from rollseal_server.cli.options import DEFAULT_DATA, Data
+from rollseal_server.cli.links import chosen_host_token, say_links
+from rollseal_server.cli.options import DATABASE, DEFAULT_DATA, Data, Database, PublicUrl
 from rollseal_server.cli.output import say
-from rollseal_server.cli.restarting import options_in_use, serve_command
+from rollseal_server.cli.restarting import command_line, options_in_use
 from rollseal_server.ledger.restores import BEHIND
 from rollseal_server.settings import Settings
 from rollseal_server.stores import backups
@@ -29,13 +29,6 @@ log = logging.getLogger("rollseal_server")
 _YOUNG_OBJECTS = 20_000
 """More than a commit's worth, so that the collector seldom walks objects that are about to go."""
 
-_DATABASE = typer.Option(
-    "--database",
-    envvar="ROLLSEAL_DATABASE",
-    metavar="URL",
-    help="postgresql://… or sqlite:///PATH.",
-)
-
 
 def serve(
     context: typer.Context,
@@ -44,11 +37,8 @@ def serve(
         str, typer.Option(envvar="ROLLSEAL_HOST", help="0.0.0.0 lets other machines connect.")
     ] = Settings.host,
     port: Annotated[int, typer.Option(envvar="ROLLSEAL_PORT", min=0, max=65535)] = Settings.port,
-    database: Annotated[str | None, _DATABASE] = None,
-    public_url: Annotated[
-        str | None,
-        typer.Option(envvar="ROLLSEAL_PUBLIC_URL", metavar="URL", help="Where players reach it."),
-    ] = None,
+    database: Database = None,
+    public_url: PublicUrl = None,
     rate_limit: Annotated[
         int,
         typer.Option(
@@ -70,11 +60,15 @@ def serve(
     no_links: Annotated[
         bool,
         typer.Option(
-            "--no-links", envvar="ROLLSEAL_NO_LINKS", help="Keep invites out of a service's log."
+            "--no-links", envvar="ROLLSEAL_NO_LINKS", help="Show no links, even in a terminal."
         ),
     ] = False,
+    metrics: Annotated[
+        bool,
+        typer.Option("--metrics", envvar="ROLLSEAL_METRICS", help="Serve /metrics to anyone."),
+    ] = False,
 ) -> None:
-    """Run the server. The first start sets everything up, and prints the GM's invite."""
+    """Run the server. The first start sets it up. In a terminal, it shows the GM's invite."""
     settings = Settings(
         data=data,
         host=host,
@@ -85,10 +79,12 @@ def serve(
         tls_cert=tls_cert,
         tls_key=tls_key,
         restored=restored,
-        host_token=os.environ.get("ROLLSEAL_HOST_TOKEN", "").strip(),
+        metrics=metrics,
+        host_token=chosen_host_token(),
     )
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    serving = _serve(settings, not no_links, options_in_use(context))
+    # Output that goes anywhere but a terminal ends up in a log.
+    serving = _serve(settings, sys.stdout.isatty() and not no_links, options_in_use(context))
     if sys.platform == "win32":
         asyncio.run(serving)
     else:
@@ -103,7 +99,7 @@ def serve(
         uvloop.run(serving)
 
 
-async def _serve(settings: Settings, links: bool, options: dict[str, object]) -> None:
+async def _serve(settings: Settings, shows_links: bool, options: dict[str, object]) -> None:
     from rollseal_server.server import running  # Slow to import, for commands that only roll.
 
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
@@ -118,7 +114,7 @@ async def _serve(settings: Settings, links: bool, options: dict[str, object]) ->
         # What start-up made lives for ever, so spare the collector from walking it again and again.
         gc.freeze()
         gc.set_threshold(_YOUNG_OBJECTS)
-        _greet(server, links)
+        _greet(server, shows_links, options)
         if is_local(server.url):
             _advise_on_letting_players_in(settings, options)
         say("Press Ctrl-C to stop.")
@@ -126,22 +122,20 @@ async def _serve(settings: Settings, links: bool, options: dict[str, object]) ->
     log.info("Stopped. Every roll is saved.")
 
 
-def _greet(server: "Running", links: bool) -> None:
+def _greet(server: "Running", shows_links: bool, options: dict[str, object]) -> None:
     node = server.node
     say(f"Rollseal is running at {server.url}", "bold green")
     say(f"Its data is in {node.settings.data.resolve()}")
-    if node.first_token:
+    if node.is_new:
         say("There was no ledger yet, so this is a new one.")
     say(f"Its public key is {node.keys.public.hex()}")
-    if links and node.first_token:
-        say()
-        say("The GM's invite. Open it in a browser to roll and to invite your players.")
-        say("Save it: it is shown only this once, and whoever has it is the GM.")
-        say(f"  {server.invite(node.first_token)}", "bold")
-    if links:
-        say()
-        say("The host's link. Keep it private: it makes tables, and invites for any seat.")
-        say(f"  {server.invite(node.host_token)}")
+    say()
+    if shows_links:
+        say_links(server.invite(node.first_token), server.invite(node.host_token))
+    else:
+        where = {flag: value for flag, value in options.items() if flag in ("--data", "--database")}
+        say("To see the GM's invite and the host's link, which are passwords, run:")
+        say(f"  {command_line('links', where)}")
     say()
 
 
@@ -152,26 +146,26 @@ def _advise_on_letting_players_in(settings: Settings, options: dict[str, object]
     else:
         say("Only this computer can connect. To let players in, start again with:")
         change = {"--host": "0.0.0.0"}
-    say(f"  {serve_command(options | change)}")
+    say(f"  {command_line('serve', options | change)}")
 
 
 def backup(
     destination: Annotated[Path, typer.Argument(metavar="DEST", help="A new folder.")],
     data: Data = DEFAULT_DATA,
-    database: Annotated[str | None, _DATABASE] = None,
+    database: Database = None,
 ) -> None:
     """Copy the ledger and the secret. The server may be running."""
     entries = backups.back_up(Settings(data=data, database=database), destination)
     say(f"Saved {count(entries, 'entry', 'entries')} and the secret. Keep the folder private.")
     say("To restore it, start with your usual options, but this --data:")
-    say(f"  {serve_command({'--data': destination})}")
+    say(f"  {command_line('serve', {'--data': destination})}")
 
 
 def migrate(
-    context: typer.Context, database: Annotated[str, _DATABASE], data: Data = DEFAULT_DATA
+    context: typer.Context, database: Annotated[str, DATABASE], data: Data = DEFAULT_DATA
 ) -> None:
     """Copy a stopped server's SQLite ledger into an empty PostgreSQL database."""
     entries = asyncio.run(backups.migrate(data, database))
     say(f"Copied {count(entries, 'entry', 'entries')}. Every node needs the secret in {data}.")
     say("From now on, start with your usual options, and these:")
-    say(f"  {serve_command(options_in_use(context))}")
+    say(f"  {command_line('serve', options_in_use(context))}")

@@ -17,6 +17,18 @@ _INVITE = typer.Option(
     "--invite", envvar="ROLLSEAL_INVITE", metavar="URL", help="Your invite, in quotes."
 )
 
+DATABASE = typer.Option(
+    "--database",
+    envvar="ROLLSEAL_DATABASE",
+    metavar="URL",
+    help="postgresql://… or sqlite:///PATH.",
+)
+
+Database = Annotated[str | None, DATABASE]
+PublicUrl = Annotated[
+    str | None,
+    typer.Option(envvar="ROLLSEAL_PUBLIC_URL", metavar="URL", help="Where players reach it."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 RequiredInvite = Annotated[str, _INVITE]
 OptionalInvite = Annotated[str | None, _INVITE]

@@ -1,4 +1,4 @@
-"""The command to start again with. One that left out `--data` would start another server."""
+"""Commands for a host to paste. One that left out `--data` would be about another server."""
 
 import os
 import re
@@ -24,9 +24,9 @@ def options_in_use(context: typer.Context) -> dict[str, object]:
     }
 
 
-def serve_command(options: dict[str, object]) -> str:
+def command_line(command: str, options: dict[str, object]) -> str:
     """A line to paste into this system's shell."""
-    words = [_program(), "serve"]
+    words = [_program(), command]
     for flag, value in options.items():
         if value is True:
             words.append(flag)

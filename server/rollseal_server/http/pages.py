@@ -119,7 +119,7 @@ class Pages:
         match path:
             case "/healthz":
                 return await self._health()
-            case "/metrics":
+            case "/metrics" if node.settings.metrics:
                 return _response(
                     HTTPStatus.OK, generate_latest(node.metrics.registry), CONTENT_TYPE_LATEST
                 )

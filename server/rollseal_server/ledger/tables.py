@@ -14,10 +14,13 @@ from rollseal.protocol.parts import Table
 from rollseal.text import visible
 from rollseal.validation import show
 from rollseal_server.ledger.batches import Batch
-from rollseal_server.stores.queries import Seated
+from rollseal_server.ledger.views import opened
+from rollseal_server.stores.queries import Queries, Seated
 
 MAX_SEATS = 1000
 """Keeps a table's list of seats within one frame."""
+GM_INVITE_SALT = "gm invite"
+"""Where the store keeps what the first GM's invite is derived from, beside the secret."""
 
 
 def create_table(name: str, token_hash: str, batch: Batch) -> Seated:
@@ -73,6 +76,16 @@ def revoke(by: Seat, seated: Seated, batch: Batch) -> None:
     if voided := batch.queries.void_tokens(seated.seat.id):
         batch.revoked.update(voided)
         _notify(by, "seat-revoked", seated, batch)
+    if seated.role == "gm" and seated.seat == first_gm(batch.queries).seat:
+        batch.queries.set_meta(GM_INVITE_SALT, secrets.token_hex(16))
+
+
+def first_gm(store: Queries) -> Seated:
+    """The GM that the server's oldest table was made with."""
+    oldest = min(store.first_entries(), key=lambda row: opened(row).time)
+    seated = store.seat(store.seats(oldest.table)[0].id)
+    assert seated
+    return seated
 
 
 def seat_at(table: str, seat_id: str, batch: Batch) -> Seat:

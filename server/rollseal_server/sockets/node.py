@@ -1,7 +1,6 @@
 """All that the connections to one server process share."""
 
 import asyncio
-import secrets
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import partial
@@ -11,8 +10,8 @@ from rollseal.engine.registry import installed
 from rollseal.errors import InputError
 from rollseal.ledger.encodings import digest
 from rollseal_server.keys import Keys
-from rollseal_server.ledger import tables
-from rollseal_server.ledger.batches import Batch, Stored
+from rollseal_server.ledger import first_table
+from rollseal_server.ledger.batches import Stored
 from rollseal_server.ledger.marks import Mark
 from rollseal_server.ledger.restores import lost_ledger, restore, void_tickets
 from rollseal_server.ledger.writer import Writer
@@ -27,8 +26,6 @@ from rollseal_server.sockets.rooms import Rooms
 from rollseal_server.sockets.waiting import Waiting
 from rollseal_server.stores.base import Store
 from rollseal_server.stores.queries import Queries
-
-FIRST_TABLE = "Table 1"
 
 
 class Node:
@@ -49,14 +46,16 @@ class Node:
         self._paces: dict[str, Pace] = {}
         self._table_paces: dict[str, Pace] = defaultdict(partial(Pace, TABLE_SHARE))
         self.connections_by_seat: Counter[str] = Counter()
-        self.first_token: str | None = None
-        """The GM's token, if this start made the first table."""
+        self.first_token = ""
+        """That of the first table's GM, as it was at the start."""
+        self.is_new = False
+        """Whether this start made the first table."""
         self.was_copy = self.was_behind = False
         """Why this start was a restore, if it was."""
         self._chores: dict[str, asyncio.Task[None]] = {}
 
-    async def start(self) -> None:
-        await self.store.write(self._set_up, self._mark.save)
+    async def start(self, url: str) -> None:
+        await self.store.write(partial(self._set_up, url), self._mark.save)
         self.store.listen(self._changed)
         self.store.look_for_damage()
         self._chores["keepalive"] = asyncio.create_task(self.connections.drop_the_silent())
@@ -75,6 +74,13 @@ class Node:
         if seat not in self._paces:
             self._paces[seat] = Pace(SEAT_SHARE, within=self._table_paces[table])
         return self._paces[seat]
+
+    async def invite_first_gm(self, token_hash: str) -> bool:
+        """Let in the invite that `rollseal links` shows. False if the token is not that one's."""
+        table = await self.store.read(partial(first_table.table_of, token_hash, self.keys))
+        if table:
+            await self.writer.submit(partial(first_table.invite_gm, token_hash, self.keys), table)
+        return bool(table)
 
     # What the writer tells and asks.
 
@@ -102,7 +108,7 @@ class Node:
         if table is None and ("loss" not in self._chores or self._chores["loss"].done()):
             self._chores["loss"] = asyncio.create_task(self.writer.look_for_loss(self.rooms.tables))
 
-    def _set_up(self, queries: Queries) -> int:
+    def _set_up(self, url: str, queries: Queries) -> int:
         queries.lock(None)
         meta, key = queries.meta(), self.keys.public.hex()
         if meta.get("key", key) != key:
@@ -121,9 +127,11 @@ class Node:
         if self.was_copy or self.was_behind:
             restore(queries, self.keys)
         if not queries.tables(limit=1):
-            self.first_token = secrets.token_urlsafe(24)
-            batch = Batch(queries, self.keys, ())
-            tables.create_table(FIRST_TABLE, digest(self.first_token), batch)
-            batch.finish()
+            self.is_new = True
+            first_table.create(self.keys, queries)
+        self.first_token = first_table.gm_token(self.keys, queries)
+        # For `rollseal links`, which is not given the server's options.
+        queries.set_meta("address", url)
+        queries.set_meta("host token", digest(self.host_token))
         self.writer.ticket_key = self.keys.ticket_key(queries.epoch())
         return self._mark.count(queries)

@@ -123,7 +123,10 @@ class Session:
                     return who, head, store.epoch()
             return None
 
-        if not (found := await self._node.store.read(look_up)):
+        found = await self._node.store.read(look_up)
+        if not found and await self._node.invite_first_gm(token_hash):
+            found = await self._node.store.read(look_up)
+        if not found:
             raise _unauthorized(
                 "This invite is unknown or has been revoked. Ask the GM for a new one."
             )

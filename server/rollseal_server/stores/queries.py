@@ -234,6 +234,11 @@ class Queries(ABC):
         sql = "SELECT * FROM entries WHERE table_id = ? AND seq > ? ORDER BY seq LIMIT ?"
         return [Row(*row) for row in self.execute(sql, (table, after, limit))]
 
+    def first_entries(self) -> Iterable[Row]:
+        """Of every table."""
+        sql = "SELECT * FROM entries WHERE seq = 1 AND table_id IN (SELECT id FROM tables)"
+        return starmap(Row, self.execute(sql))
+
     def find(self, table: str, column: str, seq: int) -> Row | None:
         """The entry whose `seq`, `parent` or `reveals` is `seq`."""
         sql = f"SELECT * FROM entries WHERE table_id = ? AND {column} = ?"

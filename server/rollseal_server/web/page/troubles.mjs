@@ -12,13 +12,13 @@ const DIFFERENT_SERVER =
 const NO_WEBSOCKET =
   "The server is running, but the live connection doesn't get through. A proxy in front of it is " +
   "probably not passing websockets. The host can find out with “rollseal doctor”.";
-const HOSTS_LINK = "the host's link, which the server prints each time it starts";
+const HOSTS_LINK = "the host's link, which “rollseal links” shows";
 const REFUSED = {
   player: "This invite has been revoked. Ask your GM for a new one.",
   gm:
     "This GM's invite has been revoked. Another GM can make you a new one. Or open " +
     `${HOSTS_LINK}, pick your table there, and press New invite.`,
-  host: "The host's link has changed. The server prints the new one each time it starts.",
+  host: "The host's link has changed. “rollseal links” shows the new one.",
   unknown:
     "This invite has been revoked, or was copied wrongly. A player gets a new one from the GM. " +
     `A GM makes one with ${HOSTS_LINK}.`,

@@ -1,0 +1,57 @@
+"""`rollseal links`."""
+
+import os
+from contextlib import closing
+
+from rollseal.errors import InputError
+from rollseal.invites import Invite
+from rollseal.ledger.encodings import digest
+from rollseal_server.cli.options import DEFAULT_DATA, Data, Database, Json, PublicUrl
+from rollseal_server.cli.output import say, say_json
+from rollseal_server.keys import Keys, read_secret
+from rollseal_server.ledger import first_table
+from rollseal_server.settings import SECRET_FILE, Settings
+from rollseal_server.stores import store_at
+
+_DEFAULT_ADDRESS = f"http://{Settings.host}:{Settings.port}/"
+
+
+def links(
+    data: Data = DEFAULT_DATA,
+    database: Database = None,
+    public_url: PublicUrl = None,
+    as_json: Json = False,
+) -> None:
+    """Show the first table's GM's invite, and the host's link. The server may be on or off."""
+    settings = Settings(data=data, database=database, public_url=public_url)
+    if not (data / SECRET_FILE).is_file():
+        raise InputError(
+            f"No server has been started with the folder {data}. Start one, or give --data."
+        )
+    keys = Keys(read_secret(data / SECRET_FILE))
+    with closing(store_at(settings.database_url).connect(writing=False)) as store:
+        meta, gm_token = store.meta(), first_table.gm_token(keys, store)
+    if meta.get("key") != keys.public.hex():
+        raise InputError(f"The secret in {data} is not the one that this ledger began with.")
+    host_token = chosen_host_token() or keys.host_token
+    if meta.get("host token", digest(host_token)) != digest(host_token):
+        raise InputError("Set ROLLSEAL_HOST_TOKEN as it was when the server last started.")
+    address = settings.address or meta.get("address", _DEFAULT_ADDRESS)
+    gm, host = (str(Invite(address, token, keys.public.hex())) for token in (gm_token, host_token))
+    if as_json:
+        say_json({"gm": gm, "host": host})
+    else:
+        say_links(gm, host)
+
+
+def say_links(gm: str, host: str) -> None:
+    say("The GM's invite. Open it in a browser to roll and to invite your players.")
+    say("Keep it private: whoever has it is the GM of the first table.")
+    say(f"  {gm}", "bold")
+    say()
+    say("The host's link. Keep it private: it makes tables, and invites for any seat.")
+    say(f"  {host}")
+
+
+def chosen_host_token() -> str:
+    return os.environ.get("ROLLSEAL_HOST_TOKEN", "").strip()
