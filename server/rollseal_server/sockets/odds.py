@@ -6,12 +6,14 @@ import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections import defaultdict
 from contextlib import AsyncExitStack, suppress
+from importlib import import_module
 
 import msgspec
 from msgspec import Struct
 
 from rollseal.engine.checks import admit, read_check
 from rollseal.engine.display import likelihood, odds_by
+from rollseal.engine.registry import installed
 from rollseal.engine.rolls import Roll
 from rollseal.errors import RefusedError, RollsealError, TooComplexError, UnavailableError
 from rollseal.protocol import MAX_FRAME_OUT, ErrorReply, OddsReply, OddsRequest
@@ -19,8 +21,10 @@ from rollseal.validation import decoder
 
 _ANSWER_SECONDS = 1.9
 _QUEUE_SECONDS = 0.8
+_START_SECONDS = 20
 _JOBS_PER_WORKER = 500
 """icepool's caches only grow, so the worker is replaced now and then."""
+_READY = b"ready\n"
 
 
 class _Likelihood(Struct, tag_field="type"):
@@ -31,6 +35,7 @@ class OddsWorker:
     def __init__(self) -> None:
         self._worker: Process | None = None
         self._jobs = 0
+        self._seconds_starting = 0.0
         self._turn = asyncio.Lock()
         self._seats: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -42,7 +47,7 @@ class OddsWorker:
 
     async def reply_to(self, seat: str, request: OddsRequest | _Likelihood) -> bytes:
         """The frame that answers a request."""
-        deadline = asyncio.get_running_loop().time() + _ANSWER_SECONDS
+        deadline = self._clock() + _ANSWER_SECONDS
         async with AsyncExitStack() as turns:
             try:
                 async with asyncio.timeout(_QUEUE_SECONDS):
@@ -53,8 +58,9 @@ class OddsWorker:
                 message = "Other odds are being worked out. Ask again in a moment."
                 raise RefusedError(message, code="rate_limited") from None
             try:
-                async with asyncio.timeout_at(deadline):
-                    return await self._ask(request)
+                worker = await self._ready_worker()
+                async with asyncio.timeout(deadline - self._clock()):
+                    return await _ask(worker, request)
             except BaseException as error:
                 await self.close()
                 if isinstance(error, TimeoutError):
@@ -72,27 +78,52 @@ class OddsWorker:
                 worker.kill()
             await worker.wait()
 
-    async def _ask(self, request: OddsRequest | _Likelihood) -> bytes:
+    def _clock(self) -> float:
+        """Leaves out the time that workers took to start, which says nothing about a check."""
+        return asyncio.get_running_loop().time() - self._seconds_starting
+
+    async def _ready_worker(self) -> Process:
         if self._jobs == _JOBS_PER_WORKER or (self._worker and self._worker.returncode is not None):
             await self.close()
         self._jobs += 1
-        self._worker = worker = self._worker or await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", __name__),
-            stdin=PIPE,
-            stdout=PIPE,
-            stderr=DEVNULL,
-            limit=MAX_FRAME_OUT,
-        )
-        assert worker.stdin
-        assert worker.stdout
-        worker.stdin.write(msgspec.json.encode(request) + b"\n")
-        return (await worker.stdout.readuntil()).rstrip()
+        return self._worker or await self._start()
+
+    async def _start(self) -> Process:
+        began = self._clock()
+        try:
+            self._worker = worker = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", __name__),
+                stdin=PIPE,
+                stdout=PIPE,
+                stderr=DEVNULL,
+                limit=MAX_FRAME_OUT,
+            )
+            assert worker.stdout
+            async with asyncio.timeout(_START_SECONDS):
+                await worker.stdout.readuntil(_READY)
+        except TimeoutError:
+            raise UnavailableError("The odds could not be worked out just now.") from None
+        finally:
+            self._seconds_starting += self._clock() - began
+        return worker
+
+
+async def _ask(worker: Process, request: OddsRequest | _Likelihood) -> bytes:
+    assert worker.stdin
+    assert worker.stdout
+    worker.stdin.write(msgspec.json.encode(request) + b"\n")
+    return (await worker.stdout.readuntil()).rstrip()
 
 
 def _work() -> None:
     """Answer a request a line. The input ends when the server does, however it ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     replies, sys.stdout = sys.stdout.buffer, sys.stderr  # A game system may print.
+    # These would otherwise be loaded on some request's time.
+    installed()
+    import_module("icepool")
+    replies.write(_READY)
+    replies.flush()
     for line in sys.stdin.buffer:
         reply = _reply(decoder(OddsRequest | _Likelihood).decode(line))
         replies.write(msgspec.json.encode(reply) + b"\n")
