@@ -1,5 +1,7 @@
 """A ledger as rows for a spreadsheet."""
 
+import re
+
 from rollseal import VerificationError
 from rollseal.engine.display import lay_out
 from rollseal.ledger.fold import Ledger
@@ -10,6 +12,9 @@ COLUMNS = (
     *("seq", "time", "seat", "type", "visibility", "actor", "label"),
     *("parent", "kind", "total", "dice", "text", "cut", "cutter", "unrolled"),
 )
+
+_BEFORE_A_FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+@-])')
+"""In many countries, a spreadsheet starts a new cell at each semicolon, quoted or not."""
 
 
 class Spreadsheet:
@@ -57,5 +62,4 @@ def _inert(cell: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
     if not isinstance(cell, str):
         return cell
-    text = printable(cell)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return _BEFORE_A_FORMULA.sub(r"\1'", printable(cell))  # That leaves no tab to split at.
