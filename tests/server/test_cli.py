@@ -10,6 +10,7 @@ import textwrap
 import pytest
 
 import rollseal
+from rollseal_server.cli import exporting
 from tests.support import vectors
 from tests.support.forge import KEY, Forge
 from tests.support.processes import COMMAND, ServerProcess, environment, free_port
@@ -131,7 +132,7 @@ def test_a_server_that_is_not_there(run, tmp_path):
     )
     older.write_text("older")
     assert "Can't reach" in run("roll", "1d6", "--invite", absent, status=3).err
-    run("export", "--invite", absent, "--output", older, status=3)
+    run("export", "--invite", absent, "--output", older, "--force", status=3)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["older"]
     replayed = run("replay", RECEIPTS["entry 4"], "--invite", absent, "--json").json()
     assert replayed["superseded"] is None
@@ -192,8 +193,6 @@ def test_receipts_as_people_save_them(run, tmp_path):
     path.write_bytes("\r\n".join(["```", *pieces, "```"]).encode("utf-8-sig"))
     for given in ([path], ["--", *pieces]):
         assert "GENUINE" in run("verify", "--key", KNOWN["key"], *given).out
-    path.write_bytes(RECEIPTS["entry 6"].encode("utf-16"))
-    assert "not UTF-8" in run("verify", path, "--key", KNOWN["key"], status=2).err
 
 
 @pytest.mark.parametrize("case", KNOWN["ledgers"], ids=[case["name"] for case in KNOWN["ledgers"]])
@@ -321,6 +320,30 @@ def test_an_export_keeps_its_files_mode_and_the_link_to_it(run, invite, tmp_path
     assert link.is_symlink()
     assert private.read_text() == run("export", "--invite", invite).out
     assert private.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("form", [[], ["--csv"]])
+def test_only_its_owner_can_ever_read_an_open_export(run, invite, tmp_path, monkeypatch, form):
+    def modes():
+        return sorted(path.stat().st_mode & 0o777 for path in tmp_path.iterdir())
+
+    before_the_first_byte, receipts = [], exporting._receipts
+    monkeypatch.setattr(
+        exporting, "_receipts", lambda at: before_the_first_byte.append(modes()) or receipts(at)
+    )
+    export = "export", "--open", *form, "--invite", invite, "--output", tmp_path / "open"
+    run(*export)
+    (tmp_path / "open").chmod(0o644)
+    run(*export)
+    assert (before_the_first_byte, modes()) == ([[0o600], [0o600, 0o644]], [0o600])
+
+
+@pytest.mark.parametrize(("flags", "mode"), [([], 0o644), (["--open"], 0o600)])
+def test_the_mode_of_an_export_that_the_shell_saves(invite, tmp_path, flags, mode):
+    with (path := tmp_path / "export").open("w") as file:
+        path.chmod(0o644)
+        subprocess.run([*COMMAND, "export", *flags, "--invite", invite], stdout=file, check=True)
+    assert path.stat().st_mode & 0o777 == mode
 
 
 def test_an_export_writes_into_a_pipe(run, invite, tmp_path):

@@ -100,7 +100,8 @@ def test_a_long_audit_blames_the_right_entry(long_export, harm, code):
 def test_a_terminal_is_shown_progress(served, long_export, tmp_path, command):
     key, receipts = long_export
     (file := tmp_path / "ledger.txt").write_text("\n".join(receipts[:50]))
-    options = [file, "--key", key] if command == "audit" else ["-o", file, "--invite", served.gm]
+    export = ["-o", tmp_path / "new.txt", "--invite", served.gm]
+    options = [file, "--key", key] if command == "audit" else export
     ours, theirs = pty.openpty()
     words, env = [*COMMAND, command, *options], environment(TERM="xterm")
     subprocess.run(words, stderr=theirs, stdout=subprocess.DEVNULL, env=env, check=True)

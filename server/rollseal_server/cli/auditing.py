@@ -13,7 +13,7 @@ from rollseal import InputError
 from rollseal.ledger.auditor import audit_lines
 from rollseal.pasting import RECEIPT_START
 from rollseal.text import count
-from rollseal_server.cli.inputs import lines, names_file, open_text, rejoined
+from rollseal_server.cli.inputs import names_file, open_text, rejoined
 from rollseal_server.cli.options import (
     Json,
     Key,
@@ -53,7 +53,7 @@ def audit(
     size = None if file == "-" else Path(file).stat().st_size
     with open_text(file) as export, progress_bar() as progress:
         advance = partial(progress.advance, progress.add_task("Auditing", total=size))
-        receipts = rejoined(_counted(lines(export), advance))
+        receipts = rejoined(_counted(export.lines, advance))
         with closing(signed_ahead(receipts, trusted)) as signed:
             report = audit_lines(signed, trusted, kept)
     if as_json:
@@ -108,7 +108,7 @@ def _kept(argument: str) -> Iterator[str]:
         yield argument
         return
     with open_text(argument) as file:
-        receipts = filter(_is_more_than_words, rejoined(lines(file)))
+        receipts = filter(_is_more_than_words, rejoined(file.lines))
         if (first := next(receipts, None)) is None:
             raise InputError(f"--holding is {argument}, which has no receipts in it.")
         yield first

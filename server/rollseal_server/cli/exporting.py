@@ -4,10 +4,10 @@ import asyncio
 import csv
 import io
 import os
-import shutil
+import stat
 import sys
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator
+from contextlib import aclosing, contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, TextIO
 
@@ -17,11 +17,16 @@ from rollseal import InputError
 from rollseal.client.link import Link, withheld
 from rollseal.invites import Invite
 from rollseal.ledger.signatures import without_opening
+from rollseal.pasting import RECEIPT_START
 from rollseal.protocol import HistoryReply, HistoryRequest
 from rollseal.text import count, printable
-from rollseal_server.cli import spreadsheet
+from rollseal_server.cli import files, spreadsheet
+from rollseal_server.cli.inputs import open_text
 from rollseal_server.cli.options import RequiredInvite
 from rollseal_server.cli.output import progress_bar, say
+
+_BOM = "\ufeff"
+_WAYS_OUT = "Give another name, or add --force to replace it."
 
 
 def export(
@@ -35,30 +40,36 @@ def export(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")
     ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace FILE even if that loses what is in it.")
+    ] = False,
 ) -> None:
     """Write a table's whole ledger, one receipt a line, for an audit or for safe keeping."""
 
-    async def write(file: TextIO) -> int:
-        rows, sheet, number = csv.writer(file), spreadsheet.Spreadsheet(parsed.key), 0
-        async for receipt in _receipts(parsed):
-            shown, number = receipt if opened else without_opening(receipt), number + 1
-            if not as_csv:
-                file.write(f"{shown}\n")
-                continue
-            if number == 1:
-                file.write("\ufeff")  # Without this, Excel misreads every accented name.
-                rows.writerow(spreadsheet.COLUMNS)
-            rows.writerow(sheet.row(shown))
+    async def write_all(write: Callable[[str], object]) -> int:
+        sheet, number = spreadsheet.Spreadsheet(parsed.key), 0
+        async with aclosing(_receipts(parsed)) as receipts:
+            async for receipt in receipts:
+                shown, number = receipt if opened else without_opening(receipt), number + 1
+                if as_csv and number == 1:
+                    # Without the mark, Excel misreads every accented name.
+                    write(_BOM + _csv_line(spreadsheet.COLUMNS))
+                write(_csv_line(sheet.row(shown)) if as_csv else f"{shown}\n")
         return number
 
     parsed = Invite.parse(invite)
-    with _writing(output) as file:
-        written = asyncio.run(write(file))
+    with _writing(output, private=opened, force=force) as write:
+        written = asyncio.run(write_all(write))
     if output:
         say(f"Wrote {count(written, 'entry', 'entries')} to {output}.")
 
 
-async def _receipts(invite: Invite) -> AsyncIterator[str]:
+def _csv_line(cells: Iterable[object]) -> str:
+    csv.writer(line := io.StringIO()).writerow(cells)
+    return line.getvalue()
+
+
+async def _receipts(invite: Invite) -> AsyncGenerator[str, None]:
     """The ledger as the server gives it, unjudged: a bad one is evidence for the audit."""
     link, after, end = Link(invite, 30), 0, 1
     try:
@@ -78,31 +89,70 @@ async def _receipts(invite: Invite) -> AsyncIterator[str]:
         await link.aclose()
 
 
-def _writing(output: Path | None) -> AbstractContextManager[TextIO]:
+@contextmanager
+def _writing(
+    output: Path | None, *, private: bool, force: bool
+) -> Iterator[Callable[[str], object]]:
+    """Gives a function that writes one line."""
     if output is None:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(newline="", line_buffering=False)
-        return nullcontext(sys.stdout)
-    if output.is_dir():
+        yield _standard_output(private=private).write
+    elif output.is_dir():
         raise InputError(f"--output is the folder {output}, but must be a file's name.")
-    if output.exists() and not output.is_file():  # A pipe or a device must stay what it is.
-        return output.open("w", encoding="utf-8", newline="")
-    return _replacing(Path(os.path.realpath(output)))
+    elif output.exists() and not output.is_file():  # A pipe or a device must stay what it is.
+        with output.open("w", encoding="utf-8", newline="") as stream:
+            yield stream.write
+    else:
+        files.require_not_a_servers(output)
+        with files.replacing(output, private=private) as draft:
+            if force or not output.exists():
+                yield draft.write
+            else:
+                with _losing_nothing_of(output, draft) as write:
+                    yield write
+
+
+def _standard_output(*, private: bool) -> TextIO:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(newline="", line_buffering=False)
+    if private and sys.platform != "win32":
+        with suppress(OSError):  # The file that the shell's > made may be someone else's.
+            if stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
+                os.fchmod(sys.stdout.fileno(), files.PRIVATE)
+    return sys.stdout
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[TextIO]:
-    """An export that fails half way must not take the place of an older, whole one."""
-    if not path.parent.is_dir():
-        raise InputError(f"--output is {path}, but there is no folder {path.parent}.")
-    if path.exists() and not os.access(path, os.W_OK):
-        raise InputError(f"--output is {path}, which is write-protected. Give another name.")
-    draft = path.with_name(f"{path.name}.part")
-    try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            if path.exists():  # It may have been made private, for the secret rolls in it.
-                shutil.copymode(path, draft)
-            yield file
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def _losing_nothing_of(path: Path, draft: TextIO) -> Iterator[Callable[[str], object]]:
+    """Write lines to a draft, and raise as soon as the old file has something that they lack."""
+
+    def write(line: str) -> None:
+        number, old = next(old_lines, (0, ""))
+        # Not equality: the old line may have been torn off, or be a receipt without its opening.
+        if not line.removeprefix(_BOM).startswith(old):
+            raise _would_lose(path, number, old, line)
+        draft.write(line)
+
+    with open_text(str(path.absolute()), errors="replace") as text:
+        numbered = enumerate(map(str.strip, text.lines), 1)
+        old_lines = ((number, line) for number, line in numbered if line)
+        yield write
+        if left_over := next(old_lines, None):
+            raise _would_lose(path, *left_over, "")
+
+
+def _would_lose(path: Path, number: int, old: str, new: str) -> InputError:
+    if "~" in old and without_opening(old) == without_opening(new.strip()):
+        return InputError(
+            f"{path} has secret rolls that this export lacks, such as on line {number}. "
+            f"They need --open and an invite that may see them. {_WAYS_OUT}"
+        )
+    problem = "differs from this export" if new else "goes on past the end of this export"
+    doubt = (
+        " If it is a copy of this table's ledger, keep it: the ledger may have been rewritten. "
+        "To find out, audit a new export, with that copy as --holding."
+    )
+    is_evidence = number > 1 and old.startswith(RECEIPT_START)
+    return InputError(
+        f"{path} {problem} at line {number}, so it was left as it is. {_WAYS_OUT}"
+        + (doubt if is_evidence else "")
+    )

@@ -6,8 +6,12 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, cast
+
+import webencodings
 
 from rollseal.errors import InputError
 from rollseal.pasting import MAX_RECEIPT, RECEIPT_START
@@ -16,24 +20,37 @@ _ENDING = re.compile(r"[^.]*\.[^.]*\.(?:[>\s\\]*+[\w-]){86}(?![\w-]|[>\s\\]*~).*
 """Up to the end of the line on which a signature ends, unless an opening follows."""
 
 
+class Text(NamedTuple):
+    lines: Iterator[str]
+    encoding: str
+
+
 @contextmanager
-def open_text(name: str) -> Iterator[TextIO]:
-    """Open a text file, or with "-", standard input."""
-    binary = sys.stdin.buffer if name == "-" else Path(name).open("rb")  # noqa: SIM115
-    with io.TextIOWrapper(binary, encoding="utf-8-sig") as text:
+def open_text(name: str, errors: str = "strict") -> Iterator[Text]:
+    """Open a text file, or with "-", standard input. PowerShell's `>` writes UTF-16."""
+    with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
         try:
-            yield text
+            blocks = iter(partial(cast("io.BufferedReader", file).read1, 64 * 1024), b"")
+            pieces, encoding = webencodings.iter_decode(blocks, "utf-8", errors)
+            yield Text(_lines(pieces), encoding.name)
         except UnicodeDecodeError:
             raise InputError(
-                f"{'The input' if name == '-' else name} is not UTF-8 text. Save it again as UTF-8 "
-                "(in Notepad: Save As, Encoding). "
-                "PowerShell's > can write UTF-16; export --output doesn't."
+                f"{'The input' if name == '-' else name} is not UTF-8 or UTF-16 text. "
+                "Save it again as UTF-8 (in Notepad: Save As, Encoding)."
             ) from None
 
 
-def lines(file: TextIO) -> Iterator[str]:
-    """A file's lines, with an endless one cut off where it can no longer be a receipt."""
-    return iter(lambda: file.readline(2 * MAX_RECEIPT), "")
+def _lines(pieces: Iterable[str]) -> Iterator[str]:
+    """Text by the line, with an endless one cut off where it can no longer be a receipt."""
+    newlines, rest = io.IncrementalNewlineDecoder(None, translate=True), ""
+    for piece in pieces:
+        *whole, rest = (rest + newlines.decode(piece)).split("\n")
+        yield from (f"{line}\n" for line in whole)
+        if len(rest) > 2 * MAX_RECEIPT:
+            yield rest
+            rest = ""
+    if rest := rest + newlines.decode("", final=True):
+        yield rest
 
 
 def names_file(argument: str) -> bool:
@@ -54,7 +71,7 @@ def pasted(argument: str) -> str:
         ending = "Ctrl-Z and Enter" if os.name == "nt" else "Ctrl-D"
         print(f"Paste it, then press Enter and {ending}.", file=sys.stderr)
     with open_text(argument) as file:
-        text = file.read(MAX_RECEIPT + 1)
+        text = "".join(islice(chain.from_iterable(file.lines), MAX_RECEIPT + 1))
     if not text.strip():
         raise InputError(f"{'The input' if argument == '-' else argument} is empty.")
     return text

@@ -1,10 +1,11 @@
 """`rollseal watch`."""
 
 import io
+import re
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import typer
 from platformdirs import user_state_path
@@ -14,8 +15,9 @@ from rollseal import BlockingClient, DeclaredRecord, Entry, InputError, Verifica
 from rollseal.ledger.encodings import digest
 from rollseal.ledger.receipts import examine
 from rollseal.ledger.signatures import without_opening
-from rollseal.pasting import unwrap
-from rollseal_server.cli.inputs import lines, open_text
+from rollseal.pasting import RECEIPT_START, unwrap
+from rollseal_server.cli import files
+from rollseal_server.cli.inputs import open_text
 from rollseal_server.cli.options import Json, RequiredInvite
 from rollseal_server.cli.output import complain, err, say, say_entry_json
 
@@ -37,19 +39,21 @@ def watch(
     """Follow a table live, checking every entry and cutting others' rolls. Stop with Ctrl-C."""
     if keep and after is not None:
         raise InputError("--keep carries on from the end of its file, so it can't go with --after.")
-    with suppress(KeyboardInterrupt), rollseal.connect_blocking(invite) as table:
-        start = (_last_kept(keep, table.key) or 0) if keep else after
+    with (
+        suppress(KeyboardInterrupt),
+        rollseal.connect_blocking(invite) as table,
+        _keeping(keep, table.key) if keep else nullcontext((None, after)) as (copy, start),
+    ):
         memory = _memory_of(table) if cut else None
         entries = _naming_on_a_fork(memory, table.watch(start, cut=cut, memory=memory))
         err.print("Watching. Press Ctrl-C to stop.", style="dim")
-        with keep.open("a", encoding="utf-8", buffering=1) if keep else nullcontext() as copy:
-            for entry in entries:
-                if copy:
-                    copy.write(f"{without_opening(entry.receipt)}\n")
-                if as_json:
-                    say_entry_json(entry)
-                else:
-                    _tell(entry)
+        for entry in entries:
+            if copy:
+                copy.write(f"{without_opening(entry.receipt)}\n")
+            if as_json:
+                say_entry_json(entry)
+            else:
+                _tell(entry)
 
 
 def _tell(entry: Entry) -> None:
@@ -80,26 +84,41 @@ def _naming_on_a_fork(memory: Path | None, entries: Iterator[Entry]) -> Iterator
         raise
 
 
-def _last_kept(path: Path, key: str) -> str | None:
-    """The last receipt of a kept copy, which is left ready to be added to."""
-    if not path.exists():
-        return None
+@contextmanager
+def _keeping(path: Path, key: str) -> Iterator[tuple[TextIO, str | int]]:
+    """A kept copy, ready to be added to, and its last receipt, or 0 if it has none."""
+    files.require_not_a_servers(path)
+    with files.locked(path):
+        last, encoding = _mend_end(path, key) if path.exists() else ("", "utf-8")
+        with path.open("a", encoding=encoding, buffering=1) as copy:
+            yield copy, last or 0
+
+
+def _mend_end(path: Path, key: str) -> tuple[str, str]:
+    """Leave a kept copy ending in a whole line. Returns its last receipt, and its encoding."""
     last = before = ""
-    with open_text(str(path)) as file:
-        for line in filter(str.strip, lines(file)):
+    with open_text(str(path.absolute()), errors="replace") as (lines, encoding):
+        for line in filter(str.strip, lines):
             last, before = line, last
     if not last:
-        return None
-    torn = bool(before) and not last.endswith("\n") and not _is_signed(last, key)
+        return "", encoding
+    torn = bool(before) and _is_receipts_start(last) and not _is_signed(last, key)
     if not _is_signed(before if torn else last, key):
         raise InputError(f"{path} is not a copy of this server's ledger. Give --keep a new file.")
     with path.open("rb+") as copy:
         if torn:  # The last run was stopped in the middle of a line, which will be fetched again.
-            copy.truncate(copy.seek(-len(last.encode()), io.SEEK_END))
+            copy.truncate(copy.seek(-len(last.encode(encoding)), io.SEEK_END))
         elif not last.endswith("\n"):
             copy.seek(0, io.SEEK_END)
-            copy.write(b"\n")
-    return before if torn else last
+            copy.write("\n".encode(encoding))
+    return before if torn else last, encoding
+
+
+def _is_receipts_start(line: str) -> bool:
+    """Whether a line holds nothing that somebody typed. A power cut can leave zeros."""
+    text = line.rstrip("\0")
+    starts_right = RECEIPT_START.startswith(text[: len(RECEIPT_START)])
+    return starts_right and bool(re.fullmatch(r"[\w.~-]*", text))
 
 
 def _is_signed(line: str, key: str) -> bool:
