@@ -31,6 +31,13 @@ def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="run the slow tests too, as CI does")
 
 
+def pytest_configure(config):
+    # xdist's default deals neighbouring tests out to every worker, and each then builds the same
+    # browsers and worlds. This gives each worker one stretch, and evens them out at the end.
+    if config.getoption("dist", None) == "load":
+        config.option.dist = "worksteal"
+
+
 def _is_quick(config):
     """Whoever picks tests, by path, word or mark, gets the slow ones among them."""
     picked = config.args_source == config.ArgsSource.ARGS
