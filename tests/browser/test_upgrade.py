@@ -1,48 +1,47 @@
-"""The JavaScript client and the server, with one of them from release 1.0."""
+"""A browser that an earlier release of the table page was used in."""
 
 import pytest
+from playwright.async_api import expect
 
-import rollseal
-from tests.support import release_1_0
+from tests.browser.acts import another_tab, button, expect_seated, listed, pick, press, roll, top
+from tests.support.stored import each_release, reopened
 
-pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
-EVENING = """
-  const gm = await connect(invite);
-  const check = { kind: "victory-pool", characteristic: 5, skill: 9, difficulty: 20 };
-  const rolled = await gm.roll(check, { visibility: "gm", cut: true });
-  const chosen = await gm.choose(rolled, rolled.roll.outcome.choices[0], { cut: true });
-  await gm.reveal(chosen.seq);
-  const last = await gm.roll("1d20 + 5");
-  const states = [];
-  for await (const { seq, record, receipt } of gm.watch({ after: 0 })) {
-    if (record?.type === "roll") states.push((await gm.verify(receipt)).state);
-    if (seq === last.seq) break;
-  }
-  const refusal = gm.call && (await faultOf(() => gm.call("1d6", { seats: [gm.seat.id] })));
-  gm.close();
-  return { states, refusal };
-"""
+RESTORE = """(stored) => {
+  Object.assign(localStorage, stored.localStorage);
+  Object.assign(sessionStorage, stored.sessionStorage);
+}"""
 
 
-@pytest.fixture(scope="module")
-def old(tmp_path_factory):
-    with release_1_0.server(tmp_path_factory.mktemp("old") / "data") as server:
-        yield server
+async def returning(visit, stored):
+    page = await visit(f"{stored['url']}healthz")
+    await page.evaluate(RESTORE, stored)
+    await page.goto(stored["url"])
+    await expect_seated(page, "GM")
+    await expect(top(page)).to_contain_text("Victory goal")
+    return page
 
 
-async def test_its_client_works_at_a_table_that_declares_and_calls(old, table, visit):
-    async with rollseal.connect(table.invite) as gm:
-        call = await gm.call({"kind": "formula"}, seats=[gm.seat.id])
-        await gm.roll("1d20", answers=call.seq, cut=True)
-        await gm.close_entry(call.seq)
-    old_js = await visit.script(old.url, bypass_csp=True)
-    told = await old_js(EVENING, invite=table.invite)
-    assert told == {"states": ["valid"] * 4, "refusal": None}
+@each_release
+async def test_an_open_tab_keeps_its_seat_and_a_new_one_is_offered_it(release, visit, tmp_path):
+    async with reopened(release, "page.json", tmp_path) as stored:
+        page = await returning(visit, stored)
+        tab = await another_tab(page, stored["url"])
+        await page.close()
+        await press(tab, "Sit down")
+        await expect_seated(tab, "GM")
+        await tab.get_by_label("Have another seat cut").uncheck()
+        await pick(tab, "Formula")
+        await roll(tab, (await listed(tab))[0] + 1, Dice_formula="1d20")
+        await visit.close()
 
 
-async def test_its_server_serves_this_client_without_what_is_new(old, site, visit):
-    js = await visit.script(site.url, bypass_csp=True)
-    told = await js(EVENING, invite=old.gm)
-    assert told["states"] == ["valid"] * 3
-    assert "This server's release" in told["refusal"]
+async def test_release_1_1s_draft_favourite_and_switch_are_kept(visit, tmp_path):
+    async with reopened("1.1", "page.json", tmp_path) as stored:
+        page = await returning(visit, stored)
+        await expect(page.get_by_label("Have another seat cut")).not_to_be_checked()
+        await expect(page.get_by_label("Character", exact=True)).to_have_value("Vash")
+        await expect(page.get_by_role("radio", name="Victory goal")).to_be_checked()
+        await expect(button(page, "Climb (Vash)")).to_be_visible()
+        await visit.close()

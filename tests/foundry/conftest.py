@@ -1,3 +1,6 @@
+from contextlib import AsyncExitStack
+
+import pytest
 import pytest_asyncio
 
 from rollseal_server.server import running
@@ -25,18 +28,29 @@ async def foundry(tmp_path_factory):
         yield started
 
 
-@pytest_asyncio.fixture(scope="package", loop_scope="session", params=[13, 14], ids="v{}".format)
-async def shared_world(request, foundry, tmp_path_factory):
-    async with (
-        running(Settings(data=tmp_path_factory.mktemp("data"), port=0, rate_limit=9999)) as server,
-        foundry.world(request.param) as world,
-    ):
-        # One generation has libWrapper, so that every test tries both ways of wrapping.
-        world.before_init = LIB_WRAPPER if request.param == 13 else ""
+@pytest_asyncio.fixture(scope="package", loop_scope="session")
+async def shared_world(foundry, tmp_path_factory):
+    """Gives the one world of a generation, which is built when it is first asked for."""
+    worlds = {}
+
+    async def build(generation):
+        settings = Settings(data=tmp_path_factory.mktemp("data"), port=0, rate_limit=9999)
+        server = await stack.enter_async_context(running(settings))
+        world = await stack.enter_async_context(foundry.world(generation))
+        # One generation has libWrapper, so that a test of both tries both ways of wrapping.
+        world.before_init = LIB_WRAPPER if generation == 13 else ""
         world.key = server.node.keys.public.hex()
         world.invite = server.invite(server.node.first_token)
         world.gm, world.ana, world.ben = await world.seat(world.invite, ANA, BEN)
-        yield world
+        return world
+
+    async def get(generation):
+        if generation not in worlds:
+            worlds[generation] = await build(generation)
+        return worlds[generation]
+
+    async with AsyncExitStack() as stack:
+        yield get
 
 
 @pytest_asyncio.fixture(scope="package", loop_scope="session")
@@ -52,13 +66,19 @@ async def shared_duo(foundry, tmp_path_factory):
 
 @pytest_asyncio.fixture(loop_scope="session")
 async def duo(shared_duo):
-    """A GM and Ana, for what is the same in each generation of Foundry. Ben may join late."""
+    """A GM and Ana, at a table with the usual rate limit. Ben may join late."""
     yield shared_duo
     await shared_duo.tidy()
 
 
+@pytest.fixture
+def generation():
+    """The version of Foundry that `world` plays, unless a test is marked `both_generations`."""
+    return 14
+
+
 @pytest_asyncio.fixture(loop_scope="session")
-async def world(shared_world):
+async def world(shared_world, generation):
     """A GM and two players, seated. Tests share their browsers, since opening them is slow."""
-    yield shared_world
-    await shared_world.tidy()
+    yield (world := await shared_world(generation))
+    await world.tidy()

@@ -14,14 +14,6 @@ pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 SECRET = 73_519
 CALL = "return (await api.call(given.check, given.options)).message.id"
 STANDINGS = "return api.standings(game.messages.get(given))"
-RELEASE_1_0 = """
-const { get } = Object.getOwnPropertyDescriptor(MessageEvent.prototype, "data");
-Object.defineProperty(MessageEvent.prototype, "data", {
-  get() {
-    const { systems, features, ...rest } = JSON.parse(get.call(this));
-    return rest.type === "welcome" ? JSON.stringify(rest) : get.call(this);
-  },
-});"""
 
 
 async def call(gm, check, **options):
@@ -183,22 +175,3 @@ async def test_the_call_in_the_docs_works(duo):
     ]
     ranked = await duo.gm.run(f"{macro} return answers;")
     assert [(each["actor"], each["rank"]) for each in ranked] == [("Baron", 1), ("Thug", 2)]
-
-
-async def test_a_server_without_calls_is_asked_for_none(duo, foundry):
-    async with foundry.world() as world:
-        world.before_init = RELEASE_1_0
-        [gm] = await world.seat(duo.invite)
-        pool = {"kind": "victory-pool", "characteristic": 5, "skill": 9, "difficulty": 200}
-        card = (await gm.roll_card(pool))["id"]
-        await expect(gm.button(card, "Accept")).to_be_visible()
-        await expect(gm.button(card, "Close")).to_have_count(0)
-        await gm.say("/rollseal call")
-        await gm.is_told("has no calls")
-        await gm.say("/rollseal victory-pool skill=2")
-        await gm.is_told("lists no game systems")
-        await gm.say("/rollseal")
-        await gm.fill(Dice_formula="2d6")
-        await gm.sees(await gm.submit(), "verified")
-        assert not {"call", "calls", "declare"} & {each["type"] for each in gm.sent}
-        assert not gm.errors

@@ -17,7 +17,6 @@ from tests.support.browser import LAN_HOST
 from tests.support.processes import ServerProcess
 
 pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
-both_generations = pytest.mark.parametrize("world", [13, 14], ids="v{}".format, indirect=True)
 
 
 class Host:
@@ -44,9 +43,9 @@ async def host(tmp_path):
 
 
 @pytest_asyncio.fixture(loop_scope="session")
-async def world(request, foundry):
+async def world(foundry):
     """A world that nobody has joined yet."""
-    async with foundry.world(getattr(request, "param", 14)) as opened:
+    async with foundry.world() as opened:
         yield opened
         assert not [error for each in opened.browsers for error in each.errors]
 
@@ -164,7 +163,6 @@ async def test_a_server_with_another_key_is_not_trusted(world, host, tmp_path):
     await gm.sees(old, "differs", "not signed with this key")
 
 
-@both_generations
 async def test_an_outage_gives_unsigned_rolls_or_none_as_the_gm_has_set(world, host, tmp_path):
     gm, ana, ben = await world.seat(host.invite, ANA, BEN)
     signed = await ana.roll("1d20")
@@ -203,7 +201,6 @@ LOSE_REPLIES = """globalThis.WebSocket = class extends WebSocket {
 };"""
 
 
-@both_generations
 async def test_a_roll_in_flight_during_a_restart_is_made_once(world, tmp_path):
     with ServerProcess(tmp_path / "data") as server:
         world.before_init = LOSE_REPLIES

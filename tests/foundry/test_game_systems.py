@@ -8,8 +8,9 @@ from playwright.async_api import expect
 
 import rollseal
 from rollseal.ledger.encodings import to_base64
+from rollseal.protocol import MAX_HISTORY
 from tests.foundry.rolls import faces_shown, rolls_in
-from tests.foundry.world import ASSISTANT, GM
+from tests.foundry.world import ASSISTANT, GM, both_generations
 from tests.support import ROOT
 
 pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
@@ -68,6 +69,7 @@ async def test_a_card_cannot_be_turned_back_or_pass_a_later_step_off_as_new(worl
     await world.ben.sees(copy, "differs", "another sort of entry")
 
 
+@both_generations
 async def test_a_blind_check_leaves_nothing_readable_in_a_players_browser(world):
     await world.ana.pick_mode("blind")
     rolled = await world.ana.roll_card(GOAL | {"skill": 20}, label="Sense the ambush")
@@ -117,6 +119,7 @@ async def test_a_revealed_card_with_open_choices_is_the_latest_until_the_next_se
     await world.ben.sees(message, "partial", "it may not be the last")
 
 
+@both_generations
 async def test_roll_modes_map_onto_visibility(world):
     gms = [GM, ASSISTANT]
     for mode, visibility, whisper in [
@@ -132,6 +135,7 @@ async def test_roll_modes_map_onto_visibility(world):
         await world.ana.sees(message, "verified")
 
 
+@both_generations
 async def test_chat_commands_make_the_checks_that_they_spell(world):
     skill, smoke = {"level": None, "required": 1}, {"value": -2, "label": "smoke"}
     for typed, check in [
@@ -155,6 +159,7 @@ async def test_chat_commands_make_the_checks_that_they_spell(world):
         assert world.ana.requests("roll")[-1]["check"] == check
 
 
+@both_generations
 async def test_a_mistaken_command_is_told_its_cause(world):
     for typed, saying in [
         ("victory-gaol skill=1", "The systems are traveller-pool,"),
@@ -207,10 +212,10 @@ async def test_the_dialog_keeps_a_macros_check_whole(world):
 
 async def test_a_viewer_who_comes_later_verifies_what_was_rolled_before(world):
     card = (await world.ana.roll_card(BIG_POOL))["id"]
-    # More than a page of the ledger lies between the card's two steps.
-    await world.gm.run(
-        "await Promise.all(Array.from({length: 200}, () => new Roll('d6').evaluate()))"
-    )
+    # More than a page of the ledger lies between the card's two steps. A GM's rolls are cut,
+    # which takes several times the work, so most are a player's.
+    rolling = "await Promise.all(Array.from({length: given}, () => new Roll('d6').evaluate()))"
+    await asyncio.gather(world.gm.run(rolling, 10), world.ana.run(rolling, MAX_HISTORY))
     await world.ana.run("await api.choose(game.messages.get(given), {type: 'accept'})", card)
     roll = await world.ana.roll("2d6")
     await world.ben.load()
@@ -218,6 +223,7 @@ async def test_a_viewer_who_comes_later_verifies_what_was_rolled_before(world):
     await expect(world.ben.message(card)).to_contain_text("Choices made: accept")
 
 
+@both_generations
 async def test_the_commands_and_the_macro_in_the_docs_work(world):
     page = (ROOT / "docs/foundry.md").read_text("utf-8")
     # The first of each sort is a player's.

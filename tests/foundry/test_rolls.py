@@ -8,6 +8,7 @@ from playwright.async_api import expect
 
 import rollseal
 from tests.foundry.rolls import faces_shown, rolls_in
+from tests.foundry.world import both_generations
 from tests.support.processes import rollseal_command
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -19,6 +20,7 @@ def our_reading(world, roll):
     return rollseal.roll(signed.check.formula, seed=signed.steps[0].seed)
 
 
+@both_generations
 async def test_a_roll_costs_one_request_is_verified_and_is_the_sdks_roll(world):
     for formula in ("1d20 + 5", "30d2x", "(2d4)d6 - 1d8", "max(3d6, 3d8 + (2d4)) + 4df + 3dc"):
         world.ana.sent.clear()
@@ -32,6 +34,7 @@ async def test_a_roll_costs_one_request_is_verified_and_is_the_sdks_roll(world):
         assert [list(die) for die in ours.steps[0].dice] == roll["options"]["rollseal"]["dice"]
 
 
+@both_generations
 async def test_two_rolls_at_once_each_have_their_own_seed(world):
     messages = await world.ana.run(
         """const shared = {};
@@ -46,6 +49,7 @@ async def test_two_rolls_at_once_each_have_their_own_seed(world):
         assert our_reading(world, roll).outcome.total == roll["total"]
 
 
+@both_generations
 async def test_the_receipt_behind_verify_roll_replays_to_the_same_dice(world):
     message = await world.ana.roll("(2d4)d6x")
     await world.ben.message(message).click(button="right")
@@ -60,6 +64,7 @@ async def test_the_receipt_behind_verify_roll_replays_to_the_same_dice(world):
     assert [int(face) for face in re.findall(r"\d+", " ".join(listed))] == faces_shown(roll)
 
 
+@both_generations
 async def test_a_game_systems_own_grammar_dice_and_totals_are_verified(world):
     for script in (
         "new Roll('1d20adv + @mod + 30dz', { mod: 3 }, { flavor: 'Stealth\\n\\ud800'.repeat(99) })",
@@ -73,6 +78,7 @@ async def test_a_game_systems_own_grammar_dice_and_totals_are_verified(world):
             assert max(faces_shown(rolls_in(world, message)[0])[2:]) <= 9
 
 
+@both_generations
 async def test_a_users_dice_configuration_does_not_supply_the_faces(world):
     message = await world.ana.run(
         """CONFIG.Dice.fulfillment.methods.loaded = { handler: () => 12 };
@@ -83,6 +89,7 @@ async def test_a_users_dice_configuration_does_not_supply_the_faces(world):
     assert rolls_in(world, message)[0]["total"] < 240
 
 
+@both_generations
 async def test_rolls_with_nothing_random_cost_nothing_and_keep_no_receipt(world):
     hasty = "const roll = new Roll('2 + 3'); roll.evaluate(); return (await roll.toMessage()).id"
     assert rolls_in(world, await world.ana.run(hasty))[0]["total"] == 5
@@ -95,11 +102,19 @@ async def test_rolls_with_nothing_random_cost_nothing_and_keep_no_receipt(world)
     assert len(world.ana.requests("roll")) == 1
 
 
+@both_generations
+async def test_foundrys_own_chat_command_is_left_to_it_and_verified(world):
+    await world.ana.say("/r 1d20 + 44")
+    posted = world.ben.page.locator(".chat-message", has_text="1d20 + 44")
+    await world.ben.sees(await posted.get_attribute("data-message-id"), "verified")
+
+
 async def test_an_inline_roll_is_verified(world):
     message = await world.ana.run("return (await ChatMessage.create({content: '[[1d20]]'})).id")
     await world.ben.sees(message, "verified")
 
 
+@both_generations
 async def test_a_roll_that_is_hidden_from_a_viewer_has_no_badge_and_no_menu(world):
     await world.ana.pick_mode("blind")
     message = await world.ana.roll("1d20")
@@ -110,6 +125,7 @@ async def test_a_roll_that_is_hidden_from_a_viewer_has_no_badge_and_no_menu(worl
         await expect(viewer.message(message).locator(".rollseal-badge")).to_have_count(0)
 
 
+@both_generations
 async def test_lib_wrapper_is_used_where_it_is_present(world):
     wrapped = await world.ana.run("return globalThis.libWrapper?.targets")
     assert wrapped == {13: ["_roll", "evaluate", "evaluateSync"], 14: None}[world.generation]

@@ -6,7 +6,7 @@ import pytest
 
 from rollseal_server.server import running
 from rollseal_server.settings import Settings
-from tests.foundry.world import GM
+from tests.foundry.world import GM, both_generations
 
 pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
@@ -18,6 +18,7 @@ async def self_test(gm):
     return report, re.findall(r"^\[FAILED\] (.*)", report, re.M)
 
 
+@both_generations
 async def test_it_passes_names_nobody_and_leaves_the_chat_as_it_was(world):
     await world.gm.run("await Promise.all(game.messages.contents.map((each) => each.delete()))")
     await world.gm.sees(honest := await world.ana.roll("1d20"), "verified")

@@ -9,14 +9,10 @@ from playwright.async_api import expect
 
 from tests.foundry.rolls import having, rolls_in, seals_in, unsealed
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.asyncio(loop_scope="session"),
-    pytest.mark.parametrize("shared_world", [14], ids="v{}".format, indirect=True),
-]
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
-TRIES = int(os.environ.get("TRIES", "12"))
-"""At least one for each way of tampering."""
+TRIES = int(os.environ.get("TRIES", "3"))
+"""How often each pattern is rolled: at least once for each of the `EXCUSES`."""
 
 HELPERS = """const { Die, NumericTerm, OperatorTerm, PoolTerm } = foundry.dice.terms;
     const plus = () => new OperatorTerm({ operator: "+" });
@@ -164,6 +160,12 @@ def pose_as_a_copy(source):
         roll["options"].pop("rollseal", None)
 
 
+EXCUSES = None, blame_the_system, pose_as_a_copy
+UPDATE_ALL = (
+    "await Promise.all(JSON.parse(given).map(([id, to]) => game.messages.get(id).update(to)))"
+)
+
+
 @pytest.mark.parametrize("pattern", PATTERNS)
 async def test_an_honest_roll_never_differs_and_a_tampered_one_is_never_verified(world, pattern):
     state, script = PATTERNS[pattern]
@@ -171,22 +173,21 @@ async def test_an_honest_roll_never_differs_and_a_tampered_one_is_never_verified
     assert await states(world, *messages) == [state] * TRIES
     assert (await world.ana.verdicts(world.ana, messages[0]))[0]["state"] == state
 
-    found, changes = {}, {}
-    victims = iter(messages)
+    honest = [
+        {"rolls": rolls_in(world, each), "system": world.messages[each].get("system", {})}
+        for each in messages
+    ]
+    found = {}
     for edit in (change_a_face, drop_a_die, edit_a_bonus, turn_a_die_off):
-        for excuse in (None, blame_the_system, pose_as_a_copy):
-            message = next(victims)
-            stored = world.messages[message]
-            source = {"rolls": rolls_in(world, message), "system": stored.get("system", {})}
-            edit(source := copy.deepcopy(source))
+        changes = {}
+        for excuse, message, source in zip(EXCUSES, messages, copy.deepcopy(honest), strict=False):
+            edit(source)
             if excuse:
                 excuse(source)
-            found[edit, excuse], changes[message] = message, source
-    await world.ana.run(
-        "await Promise.all(JSON.parse(given).map(([id, to]) => game.messages.get(id).update(to)))",
-        json.dumps(list(changes.items())),
-    )
-    found = dict(zip(found, await states(world, *found.values()), strict=True))
+            changes[message] = source
+        await world.ana.run(UPDATE_ALL, json.dumps(list(changes.items())))
+        for excuse, judged in zip(EXCUSES, await states(world, *changes), strict=True):
+            found[edit, excuse] = judged
     assert "verified" not in found.values()
     assert "partial" not in [found[key] for key in found if key[0] is change_a_face]
     if state == "verified":

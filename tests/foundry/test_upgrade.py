@@ -1,48 +1,47 @@
-"""The module and the server, with one of them from release 1.0."""
+"""A world that an earlier release of the module was used in."""
+
+import asyncio
 
 import pytest
 from playwright.async_api import expect
 
-import rollseal
-from tests.foundry.world import ANA, Foundry, install
-from tests.support import release_1_0
+from tests.foundry.world import ANA, GM
+from tests.support.stored import each_release, reopened
 
-pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
-
-CHOOSE = """const check = { kind: "victory-pool", characteristic: 5, skill: 9, difficulty: 20 };
-const { message, outcome } = await api.roll(check);
-await api.choose(message, outcome.choices[0]);
-return message.id;"""
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
-@pytest.fixture(scope="module")
-def old(tmp_path_factory):
-    with release_1_0.server(tmp_path_factory.mktemp("old") / "data") as server:
-        yield server
+@each_release
+async def test_its_users_keep_their_seats_and_its_messages_their_verdicts(
+    release, foundry, tmp_path
+):
+    async with (
+        reopened(release, "foundry.json", tmp_path) as stored,
+        foundry.world(world_id=stored["world"]) as world,
+    ):
+        world.settings = dict(stored["settings"])
+        world.messages = {each["id"]: each for each in stored["messages"]}
+        gm, ana = await asyncio.gather(
+            *(world.join(user, storage=stored["localStorage"][user]) for user in (GM, ANA))
+        )
+        await asyncio.gather(gm.seated(), ana.seated())
+        assert world.settings == stored["settings"]
+        assert gm.requests("create_seat") + gm.requests("invite") == []
 
+        then = {each["name"]: each["state"] for each in stored["verdicts"].values()}
+        then["a table's draws"] = "verified"  # Release 1.0 signed these, but didn't look in pools.
+        now = await gm.verdicts(ana, *stored["verdicts"])
+        assert {name: each["state"] for name, each in zip(then, now, strict=True)} == then
 
-async def play(world, invite):
-    gm, ana = await world.seat(invite, ANA)
-    for roller, viewer in ((gm, ana), (ana, gm)):
-        await viewer.sees(await roller.roll("2d20kh + 5"), "verified")
-    card = await ana.run(CHOOSE)
-    await expect(gm.message(card)).to_contain_text("Choices made")
-    await gm.sees(card, "verified")
-    assert gm.errors + ana.errors == []
-    return gm
+        ids = dict(zip(then, stored["verdicts"], strict=True))
+        await expect(gm.message(ids["a card with a choice made"])).to_contain_text("made: reroll")
+        await ana.sees(ids["a blind card"], "sealed")
+        await ana.button(ids["a card with open choices"], "Accept").click()
+        await expect(gm.message(ids["a card with open choices"])).to_contain_text("made: accept")
+        await gm.sees(await ana.roll("1d20"), "verified")
 
-
-async def test_its_module_works_at_a_table_that_declares_and_calls(old, foundry, served):
-    async with rollseal.connect(served.gm) as gm:
-        call = await gm.call({"kind": "formula"}, seats=[gm.seat.id])
-        await gm.roll("1d20", answers=call.seq, cut=True)
-    older = Foundry(foundry.chromium, await install(old.url))
-    async with older.running(), older.world() as world:
-        gm = await play(world, served.gm)
-        assert await gm.run("return 'call' in api") is False
-
-
-async def test_its_server_serves_this_module_without_what_is_new(old, foundry):
-    async with foundry.world() as world:
-        gm = await play(world, old.gm)
-        assert gm.requests("declare") == []
+        if "a favourite" in ids:
+            await ana.say("/rollseal")
+            await gm.sees(await ana.submit("Erian: Parry"), "verified")
+            assert ana.requests("roll")[-1]["check"]["wyrd"] == 9
+        assert gm.errors + ana.errors == []

@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 from zipfile import ZipFile
 
+import pytest
 from websockets.asyncio.server import broadcast, serve
 from websockets.datastructures import Headers
 from websockets.http11 import Response
@@ -25,6 +26,10 @@ USERS = [
     {"id": "gm00000000000005", "name": "host", "isGM": True},
 ]
 GM, ANA, BEN, OTHER_ANA, ASSISTANT = (user["id"] for user in USERS)
+
+both_generations = pytest.mark.parametrize("generation", [13, 14], ids="v{}".format)
+"""For a test of what the module does differently in each version of Foundry: the menu of a
+message, the text of a chat command, the names of the roll modes, or wrapping with libWrapper."""
 
 _TYPES = {".css": "text/css", ".html": "text/html", ".json": "application/json"}
 
@@ -62,8 +67,8 @@ class Foundry:
             yield self
 
     @asynccontextmanager
-    async def world(self, generation=14):
-        world = World(self, generation)
+    async def world(self, generation=14, *, world_id=None):
+        world = World(self, generation, world_id or secrets.token_hex(4))
         self._worlds[world.id] = world
         yield world
         self._idle_pages += await asyncio.gather(*(each.forget() for each in world.browsers))
@@ -98,8 +103,8 @@ class Foundry:
 class World:
     """Like Foundry's server, it sends everything to everyone, and stamps who sent it and when."""
 
-    def __init__(self, foundry, generation):
-        self.foundry, self.generation, self.id = foundry, generation, secrets.token_hex(4)
+    def __init__(self, foundry, generation, world_id):
+        self.foundry, self.generation, self.id = foundry, generation, world_id
         self.settings, self.messages = {}, {}
         self.traffic = []
         """Every frame that a browser sent."""
@@ -111,12 +116,15 @@ class World:
         self.browsers = []
         self._active, self._sockets, self._awaited = set(), set(), {}
 
-    async def join(self, user, host="127.0.0.1"):
-        """Log in from a browser that has never been here."""
+    async def join(self, user, host="127.0.0.1", storage=None):
+        """Log in from a browser that has never been here, or one that has this `localStorage`."""
         # At once, so that those who join together see each other, however slow a new page is.
         self._active.add(user)
         url = f"http://{host}:{self.foundry.port}/index.html?world={self.id}&user={user}"
         self.browsers.append(joined := Browser(await self.foundry.page(), user, url))
+        if storage:
+            await joined.leave()
+            await joined.page.evaluate("(items) => Object.assign(localStorage, items)", storage)
         await joined.load()
         return joined
 

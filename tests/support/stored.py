@@ -1,0 +1,29 @@
+"""What each release left in browsers and in a Foundry world, with the data of its server.
+
+`tests/released/*/browsers` holds a data folder with a throwaway secret, the table page's storage
+(`page.json`), and a world's settings and messages with its users' storage (`foundry.json`).
+"""
+
+import json
+import shutil
+from contextlib import asynccontextmanager
+
+import pytest
+
+from rollseal_server.server import running
+from rollseal_server.settings import Settings
+from tests.support import ROOT
+
+each_release = pytest.mark.parametrize(
+    "release", sorted(path.parent.name for path in ROOT.glob("tests/released/*/browsers"))
+)
+
+
+@asynccontextmanager
+async def reopened(release, name, tmp_path):
+    """Serves a copy of the data, and gives one of the JSON files with that server's address."""
+    folder = ROOT / "tests/released" / release / "browsers"
+    data = shutil.copytree(folder / "data", tmp_path / "data")
+    async with running(Settings(data=data, port=0)) as server:
+        text = (folder / name).read_text("utf-8")
+        yield json.loads(text.replace(json.loads(text)["url"], server.url))
