@@ -16,7 +16,6 @@ from rollseal.formulas import tree
 from rollseal.formulas.arithmetic import FUNCTIONS, Void, calculate, size
 from rollseal.formulas.limits import MAX_DICE
 from rollseal.formulas.results import Result, add_up, pool_results
-from rollseal.formulas.stack import with_room
 from rollseal.formulas.term_odds import term_odds
 from rollseal.formulas.term_odds.enumerated import enumerate_rolls
 from rollseal.formulas.term_odds.hands import Hands, can_total, hands_of, total_of_hands
@@ -58,8 +57,6 @@ class _Walk:
         match node:
             case tree.Number():
                 return Spread.evenly([node.value])
-            case tree.Deep():
-                return with_room(self.spread, node.operand)
             case tree.Labelled():
                 return self.spread(node.operand)
             case tree.Negation():

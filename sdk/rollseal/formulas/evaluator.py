@@ -23,7 +23,6 @@ from rollseal.formulas.results import (
     select,
     sift,
 )
-from rollseal.formulas.stack import with_room
 from rollseal.formulas.tree import Node, Number, faces_of
 
 
@@ -54,9 +53,6 @@ class Evaluator:
     def total(self, node: Node) -> float:
         # Every roll comes through here, and `match` would double its time.
         return node.value if type(node) is Number else _RULES[type(node)](self, node)
-
-    def _deep(self, node: tree.Deep) -> float:
-        return with_room(self.total, node.operand)
 
     def _operations(self, node: tree.Operations) -> float:
         total = self.total(node.first)
@@ -167,7 +163,6 @@ class Evaluator:
 
 
 _RULES: dict[type[Node], Callable[[Evaluator, Any], float]] = {
-    tree.Deep: Evaluator._deep,
     tree.Operations: Evaluator._operations,
     tree.Negation: Evaluator._negation,
     tree.Call: Evaluator._call,

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from rollseal.formulas import modifiers as m
 from rollseal.formulas import tree
-from rollseal.formulas.stack import with_room
 from rollseal.formulas.tree import Node
 from rollseal.text import decimal, listing, quoted, sentence_case
 
@@ -92,8 +91,6 @@ def _said(node: Node) -> str:
             return f"minus {_part(operand)}"
         case tree.Labelled(_, operand, label):
             return f"{_part(operand)} for {quoted(label, 40)}" if label else _said(operand)
-        case tree.Deep(operand):
-            return with_room(_said, operand)
 
 
 def _part(node: Node) -> str:

@@ -84,14 +84,7 @@ class Labelled(Struct, frozen=True):
     """It is a roll of its own, whose dice are out of a group's reach."""
 
 
-class Deep(Struct, frozen=True):
-    """The root of a formula with many levels of brackets, to be walked `stack.with_room`."""
-
-    operand: "Node"
-    value: float | None
-
-
-Node = Number | DiceTerm | Heap | Pool | Call | Negation | Operations | Labelled | Deep
+Node = Number | DiceTerm | Heap | Pool | Call | Negation | Operations | Labelled
 """Every node has a `value`: its total if it draws no dice, and otherwise None."""
 
 

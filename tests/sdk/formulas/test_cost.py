@@ -1,4 +1,4 @@
-"""No check costs over ten times the largest ordinary roll. Work is counted here, never timed."""
+"""No check does ten times the work of the largest ordinary roll. Work is counted, never timed."""
 
 import tracemalloc
 from collections import UserDict
@@ -10,10 +10,8 @@ import pytest
 import rollseal
 from rollseal.formulas import source
 from rollseal.formulas.dialects import FOUNDRY, grammar
-from rollseal.formulas.limits import MAX_DEPTH
-from rollseal.formulas.stack import SHALLOW
 from rollseal.rolling import admitted
-from tests.sdk.formulas.costs import MAX_RATIO, REFERENCE, USES, play_afresh, reference_for, work
+from tests.sdk.formulas.costs import MAX_RATIO, REFERENCE, USES, reference_for, work
 
 
 def added(term, times):
@@ -163,24 +161,6 @@ def test_a_text_that_is_too_long_is_never_built():
 
 def test_the_search_of_a_comment_never_runs_from_one_line_into_the_next():
     assert grammar._MORE_FORMULA.search("\n" * 900 + " +1").start() == 899
-
-
-@pytest.mark.parametrize("inner", [COUNTED, added("1", 300)], ids=["rolling", "parsing"])
-def test_no_depth_of_brackets_makes_the_interpreter_map_stack_for_each_call(inner):
-    resource = pytest.importorskip("resource")
-
-    def page_faults(formula, callers):
-        if callers:
-            return page_faults(formula, callers - 1)
-        before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
-        play_afresh(formula)
-        return resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before
-
-    for depth in range(SHALLOW + 1, MAX_DEPTH + 1):
-        formula = nested("-(0+1*|)[]", depth, inner)
-        # Each caller shifts the end of the block, and a second try leaves out the heap's growth.
-        for callers in range(8):
-            assert any(page_faults(formula, callers) < 500 for _ in range(2))
 
 
 @pytest.mark.parametrize(

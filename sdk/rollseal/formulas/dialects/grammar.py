@@ -19,7 +19,6 @@ from rollseal.formulas.arithmetic import FUNCTIONS
 from rollseal.formulas.dialects.scanner import AS_TYPED, Scanner, token
 from rollseal.formulas.limits import MAX_DEPTH
 from rollseal.formulas.refusals import FormulaFault
-from rollseal.formulas.stack import SHALLOW, with_room
 from rollseal.formulas.sums import as_plain_sum
 from rollseal.formulas.tree import Node, faces_of
 from rollseal.text import count, listing
@@ -50,14 +49,13 @@ class Grammar(Scanner):
 
     def __init__(self, written: str, text: str | None = None) -> None:
         super().__init__(written, written.translate(AS_TYPED) if text is None else text)
-        self._depth = self._deepest = 0
+        self._depth = 0
         self._terms: list[tree.Written] = []
 
     def formula(self) -> tree.Parsed:
         self.take(self.command)
         start = self.ahead
-        brackets = sum(map(self.text.count, ("(", "{", "[[")))
-        root = with_room(self._whole) if brackets > SHALLOW else self._whole()
+        root = self._whole()
         text, end = " ".join(self.since(start).split()), self.ahead
         comment = self._comment()
         if more := _MORE_FORMULA.search(self.written, end):
@@ -69,8 +67,6 @@ class Grammar(Scanner):
         dice = (each.node for each in self._terms if isinstance(each.node, tree.DiceTerm))
         refusals.require_few_dice(start, dice)
         plain_sum = as_plain_sum(root)
-        if self._deepest > SHALLOW:
-            root = tree.Deep(root, root.value)
         return tree.Parsed(root, text, comment.strip(), end, tuple(self._terms), plain_sum)
 
     # What a dialect must say.
@@ -142,7 +138,6 @@ class Grammar(Scanner):
         comma: re.Pattern[str] | None = _COMMA,
     ) -> tuple[Node, ...]:
         self._depth += 1
-        self._deepest = max(self._deepest, self._depth)
         if self._depth > MAX_DEPTH:
             raise FormulaFault(opened.start(), f"brackets may be at most {MAX_DEPTH} levels deep.")
         items = [self._expression()]
