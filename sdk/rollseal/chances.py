@@ -10,7 +10,8 @@ from msgspec import Struct
 
 K = TypeVar("K")
 
-MAX_CUT = Fraction(1, 10**12)
+MAX_LEFT_OUT = Fraction(1, 10**12)
+"""Odds are refused if they would leave out this much of the chance."""
 
 
 class Odds(Struct, frozen=True, kw_only=True):
@@ -23,7 +24,7 @@ class Odds(Struct, frozen=True, kw_only=True):
     cut: Fraction = Fraction(0)
     """The chance left out where endless explosions were cut short. Always below 1e-12."""
     success: Fraction | None = None
-    """For the game systems."""
+    """The chance of a success, for a game system that has those."""
     bands: Mapping[str, Fraction] = {}
     victory_points: Mapping[int, Fraction] = {}
 

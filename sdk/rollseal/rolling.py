@@ -21,8 +21,8 @@ from rollseal.engine.rolls import Roll, system_of
 from rollseal.engine.system import AnySystem
 from rollseal.errors import CheckError, ChoiceError, InputError
 from rollseal.formulas.dialects import FOUNDRY
-from rollseal.formulas.rolls import plain_total
 from rollseal.formulas.source import parse
+from rollseal.formulas.totals import plain_total
 from rollseal.formulas.tree import PlainSum
 from rollseal.interpretations import Interpretation
 from rollseal.seeds import fresh_seed
@@ -60,11 +60,7 @@ def roll(
     """
     has_defaults = data is None and dialect is None
     if type(check) is str and has_defaults and (plain_sum := _plain_sum_in(check)):
-        # It can't fail, and the layers that contain a failure would take a fifth of its time.
-        dice = Dice(seed := fresh_seed() if seed is None else _as_seed(seed))
-        outcome = FormulaOutcome(total=plain_total(plain_sum, dice), void=None, choices=())
-        step = Step(None, seed.hex(), tuple(dice.drawn))
-        return Roll(FoundrySystem.rev, Formula(check), (step,), outcome)
+        return _roll_plain_sum(check, plain_sum, _as_seed(seed))
     system, valid = admitted(check, data, dialect)
     return start(system, valid, _as_seed(seed))
 
@@ -138,7 +134,7 @@ def admitted(
     if data is not None:
         raise InputError("data goes with a formula's text. For a Formula, set its data field.")
     if isinstance(check, BaseCheck) and (known := revisions(check.kind)):
-        check = known[0]._adopt(check)
+        check = known[0]._normalise(check)
     fields = validate(check, Any, "check", CheckError)
     if isinstance(fields, dict):
         fields = respelt(manifest_of(latest_system(fields)), fields)
@@ -147,7 +143,7 @@ def admitted(
 
 
 def interpretation_by(system: AnySystem, check: BaseCheck) -> Interpretation:
-    from rollseal.formulas.interpreter import interpretation  # Rolling never needs it.
+    from rollseal.formulas.interpret import interpretation  # Rolling never needs it.
 
     if not (isinstance(system, FormulaSystem) and isinstance(check, Formula)):
         raise CheckError(f"check.kind is {show(check.kind)}, but only a formula is interpreted.")
@@ -169,6 +165,14 @@ def _plain_sum_in(formula: str) -> PlainSum | None:
     """What a text adds up, if it is an everyday formula. Raises `CheckError` if it is refused."""
     admitted(formula)
     return parse(formula, {}, FOUNDRY).plain_sum
+
+
+def _roll_plain_sum(formula: str, plain_sum: PlainSum, seed: bytes) -> Roll[FormulaOutcome]:
+    """What `start` would give. A plain sum can't fail, so it needs none of the engine's guards."""
+    dice = Dice(seed)
+    outcome = FormulaOutcome(total=plain_total(plain_sum, dice), void=None, choices=())
+    step = Step(None, seed.hex(), tuple(dice.drawn))
+    return Roll(FoundrySystem.rev, Formula(formula), (step,), outcome)
 
 
 def _check_type_for(dialect: object) -> type[Formula]:

@@ -24,7 +24,7 @@ def read_check(fields: object) -> BaseCheck:
         raise CheckError(f"check is {show(fields)}, but must be an object with kind.")
     require_small(fields, 2 * MAX_CHECK_BYTES)  # It may yet shrink, by leaving out its defaults.
     latest = latest_system(fields)
-    check: BaseCheck = _asking(
+    check: BaseCheck = _refusing_on_failure(
         latest, lambda: convert(fields, latest._check_type, "check", CheckError)
     )
     if latest._is_third_party:
@@ -39,6 +39,7 @@ def require_small(check: BaseCheck | Fields, most: int = MAX_CHECK_BYTES) -> Non
 
 
 def latest_system(fields: dict[str, Any]) -> AnySystem:
+    """The latest revision of the kind that a check's JSON names. Raises if there is none."""
     kind = fields.get("kind")
     if isinstance(kind, str) and (found := revisions(kind)):
         return found[0]
@@ -60,7 +61,7 @@ def admit(check: BaseCheck, rev: int | None = None) -> AnySystem:
 
 
 def require_allowed(system: AnySystem, check: BaseCheck) -> None:
-    _asking(system, lambda: system.validate(check))
+    _refusing_on_failure(system, lambda: system.validate(check))
 
 
 def require_some_choice(fields: Fields) -> None:
@@ -84,7 +85,10 @@ def require_some_choice(fields: Fields) -> None:
 
 
 def _share_defaults(value: BaseCheck | Group) -> None:
-    """msgspec leaves out a field that is its default, but not one that merely equals it."""
+    """Set each field that equals its default to that very object.
+
+    msgspec leaves out a field that is its default, but not one that merely equals it.
+    """
     for field in msgspec.structs.fields(value):
         if isinstance(given := getattr(value, field.name), Group):
             _share_defaults(given)
@@ -92,8 +96,8 @@ def _share_defaults(value: BaseCheck | Group) -> None:
             force_setattr(value, field.name, field.default)
 
 
-def _asking(system: AnySystem, question: Callable[[], T]) -> T:
-    """No dice exist yet, so a system that fails here can simply be taken to refuse."""
+def _refusing_on_failure(system: AnySystem, question: Callable[[], T]) -> T:
+    """Call a system's code. No dice exist yet, so a failure can simply be taken for a refusal."""
     try:
         return question()
     except CheckError as refusal:

@@ -4,21 +4,21 @@ from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
 
-from rollseal.chances import MAX_CUT, Odds, add_up, tally
+from rollseal.chances import MAX_LEFT_OUT, Odds, add_up, tally
 from rollseal.dice import Dice
+from rollseal.distributions import MAX_TOTALS, too_complex
 from rollseal.engine.kinds import OutcomeT
 from rollseal.engine.limits import MAX_DICE
-from rollseal.spreads import MAX_TOTALS, too_complex
 
 MAX_RUNS = 50_000
-"""Six d6 fit, and take about half a second."""
+"""The most runs that are tried. Six d6 fit, and take about half a second."""
 
 _NEGLIGIBLE = 10**18
 """A run is given up once it is only one in so many, since explosions need never end."""
 
 
 class _GivenUp(BaseException):
-    """Not an `Exception`, which the rules might catch."""
+    """A run is left out. This is no `Exception`, which the rules might catch."""
 
 
 class _EveryRun(Dice):
@@ -30,7 +30,7 @@ class _EveryRun(Dice):
         super().__init__(b"", MAX_DICE)
         self._run: list[tuple[int, int]] = []
         self.out_of = 1
-        """The run so far is one of so many that are as likely."""
+        """How many equally likely runs the run so far is one of."""
 
     def _faces(self, number: int, sides: int) -> list[int]:
         if sides**number > MAX_RUNS:
@@ -44,7 +44,7 @@ class _EveryRun(Dice):
             raise _GivenUp
         return faces
 
-    def turn(self) -> bool:
+    def next_run(self) -> bool:
         """Go on to the next run, if there is one."""
         self._run, self.drawn, self.out_of = self.drawn, [], 1
         while self._run:
@@ -58,25 +58,26 @@ class _EveryRun(Dice):
 def enumerated_odds(
     play: Callable[[Dice], OutcomeT], total_of: Callable[[OutcomeT], int | float | None]
 ) -> Odds:
-    dice, cut, void = _EveryRun(), Fraction(0), Fraction(0)
+    """The odds of what `play` returns. Raises `TooComplexError` if there are too many runs."""
+    dice, left_out, void = _EveryRun(), Fraction(0), Fraction(0)
     runs: Counter[tuple[int | float | None, bool | None, int]] = Counter()
     for _ in range(MAX_RUNS):
         try:
             outcome = play(dice)
             runs[total_of(outcome), getattr(outcome, "success", None), dice.out_of] += 1
         except _GivenUp:
-            cut += Fraction(1, dice.out_of)
+            left_out += Fraction(1, dice.out_of)
         except Exception:
             void += Fraction(1, dice.out_of)
-        if cut >= MAX_CUT:
+        if left_out >= MAX_LEFT_OUT:
             break
-        if not dice.turn():
-            return _odds(runs, void, cut)
+        if not dice.next_run():
+            return _odds(runs, void, left_out)
     raise too_complex("would take too long to work out exactly")
 
 
 def _odds(
-    runs: Counter[tuple[int | float | None, bool | None, int]], void: Fraction, cut: Fraction
+    runs: Counter[tuple[int | float | None, bool | None, int]], void: Fraction, left_out: Fraction
 ) -> Odds:
     chances = [
         (total, won, Fraction(times, out_of)) for (total, won, out_of), times in runs.items()
@@ -86,4 +87,4 @@ def _odds(
         raise too_complex(f"have more than {MAX_TOTALS:,} different totals")
     judged = any(won is not None for _, won, _ in chances)
     success = add_up(chance for _, won, chance in chances if won) if judged else None
-    return Odds(totals=totals, void=void, cut=cut, success=success)
+    return Odds(totals=totals, void=void, cut=left_out, success=success)

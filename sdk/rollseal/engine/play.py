@@ -24,6 +24,7 @@ from rollseal.validation import convert, decoder
 
 
 def start(system: AnySystem, check: BaseCheck, seed: bytes) -> Roll:
+    """Play a check's first step. If the system fails, the roll is void."""
     dice = Dice(seed, MAX_DICE)
     try:
         outcome = system.start(check, dice)

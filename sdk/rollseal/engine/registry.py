@@ -51,6 +51,7 @@ def register(cls: SystemT) -> SystemT:
 
 
 def revisions(kind: str) -> Revisions:
+    """A kind's systems, the latest first; none if it is not installed."""
     return _kinds.get(kind) or installed().get(kind, ())
 
 
@@ -62,6 +63,7 @@ def system_for(kind: str, rev: int) -> AnySystem | None:
 
 
 def installed() -> Mapping[str, Revisions]:
+    """Every kind's systems. The first call loads the plug-ins."""
     global _has_loaded
     with _loading:
         if not _has_loaded:

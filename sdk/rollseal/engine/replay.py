@@ -18,7 +18,7 @@ _Drawn = tuple[tuple[int, int], ...]
 
 
 def confirm_faces(roll: Roll) -> None:
-    """All that can be known without the rules: each seed gives its step's faces."""
+    """Raise unless each seed gives its step's faces, which can be known without the rules."""
     if not roll.steps:
         raise VerificationError("The roll has no steps, so no dice were drawn.", code="bad_dice")
     for number, step in enumerate(roll.steps, 1):
@@ -32,7 +32,7 @@ def confirm_faces(roll: Roll) -> None:
 
 
 def confirm_rules(roll: Roll) -> None:
-    """The rules call for just these dice, and make this outcome of them."""
+    """Raise unless the rules call for just these dice, and make this outcome of them."""
     try:
         for number, (step, stage) in enumerate(zip(roll.steps, stages(roll), strict=True), 1):
             _require_same_dice(number, step.dice, stage.steps[-1].dice)
@@ -58,6 +58,7 @@ def stages(roll: Roll) -> Iterator[Roll]:
 
 
 def _rules(roll: Roll) -> AnySystem:
+    """The system that replays a roll. Raises `unsupported`, with why, if there is none."""
     kind = printable(roll.check.kind[:64])
     if system := system_of(roll):
         try:

@@ -97,7 +97,7 @@ class System(Generic[CheckT, OutcomeT]):
     _dialect_name: ClassVar[str | None] = None
     """For a kind whose check is a formula, what its dialect is asked for by."""
 
-    def _adopt(self, check: CheckT) -> CheckT:
+    def _normalise(self, check: CheckT) -> CheckT:
         """Turn conveniences that only Python callers have into the check as it is written."""
         return check
 

@@ -4,7 +4,7 @@ Reading: `source` fills in names (`template`), and one of the `dialects` parses 
 `tree`. On the way, `nodes` works out what needs no dice, and `refusals` finds what can't work or
 passes the `limits`. `hints` adds advice to a refusal.
 
-Using the tree: `rolls` rolls it, by the `evaluator`; `distribution` works out its odds; and
-`interpreter` gives its `meaning` and any `slips`. The rules they share are in `arithmetic`,
-`modifiers` and `results`.
+Using the tree: `totals` rolls it, as one of the `plain_sums` or by the `evaluator`; `odds` works
+out its odds; and `interpret` gives its `meaning` and any `warnings`. The rules they share are in
+`arithmetic`, `modifiers`, `results` and `rerolls_and_explosions`.
 """

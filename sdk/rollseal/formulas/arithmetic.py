@@ -61,10 +61,15 @@ DIVISIONS = frozenset({"/", "%", "//", "mod"})
 def _round(number: float) -> float:
     # Halves go up, as in JavaScript. Adding 0.5 first would itself round.
     whole = math.floor(number)
-    return whole + (number - whole >= 0.5)
+    return whole + 1 if number - whole >= 0.5 else whole
+
+
+def _sign(number: float) -> float:
+    return math.copysign(1, number) if number else 0
 
 
 def _how_many(number: float) -> float:
+    """A count or a number of sides as Roll20 takes it: rounded to the nearest."""
     if (whole := _round(number)) < 0:
         raise Void("bad_dice")
     return whole
@@ -76,7 +81,7 @@ FUNCTIONS: dict[str, tuple[Callable[..., float], int | None]] = {
     "round": (_round, 1),
     "trunc": (math.trunc, 1),
     "abs": (abs, 1),
-    "sign": (lambda number: (number > 0) - (number < 0), 1),
+    "sign": (_sign, 1),
     "min": (lambda *numbers: min(numbers), None),
     "max": (lambda *numbers: max(numbers), None),
     "clamp": (lambda number, low, high: min(max(number, low), high), 3),
@@ -86,6 +91,7 @@ FUNCTIONS: dict[str, tuple[Callable[..., float], int | None]] = {
 
 
 def calculate(sign: str, left: float, right: float) -> float:
+    """The result of one operator. Raises `Void` if there is none, or it is too large."""
     if not right and sign in DIVISIONS:
         raise Void("division_by_zero")
     if abs(result := _OPERATORS[sign](left, right)) > _LARGEST:
@@ -98,6 +104,7 @@ def size(count: float, sides: float) -> tuple[int, int]:
     count, sides = math.floor(count), math.floor(sides)
     if abs(count) > MAX_COUNT:
         raise Void("too_many_dice")
-    if not (1 if count else 0) <= sides <= MAX_SIDES:
+    fewest_sides = 1 if count else 0
+    if not fewest_sides <= sides <= MAX_SIDES:
         raise Void("bad_dice")
     return count, sides

@@ -8,20 +8,20 @@ from msgspec import Struct
 
 from rollseal.formulas import modifiers as m
 from rollseal.formulas import tree
-from rollseal.formulas.again import roll_again
 from rollseal.formulas.arithmetic import FUNCTIONS, Void, calculate, size
 from rollseal.formulas.limits import MAX_DICE
+from rollseal.formulas.rerolls_and_explosions import reroll_or_explode
 from rollseal.formulas.results import (
     Result,
-    add_up,
+    apply_cosmetics,
+    apply_filter,
     count_sets,
-    dress,
     drop,
+    keep_or_drop,
     mark_counted,
     pool_results,
     revalue,
-    select,
-    sift,
+    sum_active,
 )
 from rollseal.formulas.tree import Node, Number, faces_of
 
@@ -43,7 +43,7 @@ class TermResult(Struct):
 
 
 class Evaluator:
-    """Given a list as `terms`, it also notes there what became of each term."""
+    """Rolls the nodes of a tree. Given a list as `terms`, it notes there what became of each."""
 
     __slots__ = ("_dice", "_terms")
 
@@ -51,8 +51,11 @@ class Evaluator:
         self._dice, self._terms = dice, terms
 
     def total(self, node: Node) -> float:
-        # Every roll comes through here, and `match` would double its time.
-        return node.value if type(node) is Number else _RULES[type(node)](self, node)
+        """Roll a node. Raises `Void` if it fails on its dice."""
+        # A table, since `match` would double the time of a roll.
+        if type(node) is Number:
+            return node.value
+        return _METHODS[type(node)](self, node)
 
     def _operations(self, node: tree.Operations) -> float:
         total = self.total(node.first)
@@ -82,26 +85,27 @@ class Evaluator:
             dice.append([die for term in (self._terms or ())[start:] for die in term.results])
         return self._pooled(node, totals, dice)
 
-    def _heap(self, node: tree.Heap) -> float:
-        dice = [die for term in node.terms for die in self._throw(term).results if die.active]
+    def _pool_of_dice(self, node: tree.PoolOfDice) -> float:
+        dice = [die for term in node.terms for die in self._roll_term(term).results if die.active]
         bonus = self.total(node.bonus)
         return self._pooled(node, [die.value + bonus for die in dice], [[die] for die in dice])
 
     def _pooled(
-        self, node: tree.Pool | tree.Heap, totals: list[float], dice: list[list[Result]]
+        self, node: tree.Pool | tree.PoolOfDice, totals: list[float], dice: list[list[Result]]
     ) -> float:
-        """For each member, `dice` has those that are shown as dropped if it is."""
+        """A pool's total. For each member, `dice` has those to show as dropped if it is."""
         term = TermResult(node.text, "", pool_results(totals, node.modifiers))
         if self._terms is not None:
             self._terms.append(term)
             for member, own in zip(term.results, dice, strict=True):
-                drop(() if member.active else own)
-        term.total = add_up(term.results)
+                if not member.active:
+                    drop(own)
+        term.total = sum_active(term.results)
         return term.total
 
     def _dice_term(self, node: tree.DiceTerm) -> float:
         if node.modifiers or self._terms is not None:
-            return self._throw(node).total or 0.0
+            return self._roll_term(node).total or 0.0
         count, sides = node.size or self._computed_size(node)
         total = sum(self._draw(abs(count), sides, node.style), 0.0)
         return -total if count < 0 else total
@@ -124,7 +128,7 @@ class Evaluator:
         [face] = self._draw(1, sides, style)
         return Result(face, face)
 
-    def _throw(self, node: tree.DiceTerm) -> TermResult:
+    def _roll_term(self, node: tree.DiceTerm) -> TermResult:
         """Draw a term's dice, apply its modifiers in order, and add up what is still active."""
         count, sides = node.size or self._computed_size(node)
         style, faces = node.style, self._draw(abs(count), sides, node.style)
@@ -135,39 +139,41 @@ class Evaluator:
         top = m.top_of(faces_of(style, sides)) if style else sides
         counting, margin = None, 0
         for modifier in node.modifiers:
-            if isinstance(modifier, m.Select):
-                select(results, modifier)
-            elif isinstance(modifier, m.Again):
+            if isinstance(modifier, m.KeepOrDrop):
+                keep_or_drop(results, modifier)
+            elif isinstance(modifier, m.RerollOrExplode):
                 before = len(results)
-                roll_again(results, modifier, partial(self._one_more, sides, style), top)
+                reroll_or_explode(results, modifier, partial(self._one_more, sides, style), top)
                 if counting:
                     self._revalue(results[before:], counting, top)
             elif isinstance(modifier, m.Margin):
                 margin += modifier.target
-            elif isinstance(modifier, m.Sift):
-                sift(results, modifier, top)
+            elif isinstance(modifier, m.Filter):
+                apply_filter(results, modifier, top)
             elif isinstance(modifier, m.Sets):
                 count_sets(results, modifier, top)
             else:
                 self._revalue(results, modifier, top)
-                counting = modifier if isinstance(modifier, m.Count) else counting
-        term.total = add_up(results, margin) * (-1 if count < 0 else 1)
-        if node.looks and self._terms is not None:
-            dress(results, node.looks, top)
+                if isinstance(modifier, m.Count):
+                    counting = modifier
+        total = sum_active(results, margin)
+        term.total = -total if count < 0 else total
+        if node.cosmetics and self._terms is not None:
+            apply_cosmetics(results, node.cosmetics, top)
         return term
 
-    def _revalue(self, results: list[Result], modifier: m.Revaluing, top: int) -> None:
+    def _revalue(self, results: list[Result], modifier: m.ValueModifier, top: int) -> None:
         revalue(results, modifier, top)
         if self._terms is not None and not isinstance(modifier, m.Clamp):
             mark_counted(results, modifier, top)
 
 
-_RULES: dict[type[Node], Callable[[Evaluator, Any], float]] = {
+_METHODS: dict[type[Node], Callable[[Evaluator, Any], float]] = {
     tree.Operations: Evaluator._operations,
     tree.Negation: Evaluator._negation,
     tree.Call: Evaluator._call,
     tree.Labelled: Evaluator._labelled,
     tree.Pool: Evaluator._pool,
-    tree.Heap: Evaluator._heap,
+    tree.PoolOfDice: Evaluator._pool_of_dice,
     tree.DiceTerm: Evaluator._dice_term,
 }

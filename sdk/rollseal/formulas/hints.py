@@ -1,7 +1,7 @@
 """What to add to a refusal: the near miss, or the dialect in which the text parses, or nothing.
 
-A hint that leads to a wrong roll is worse than none. So each is for one slip that can mean only
-one thing, and is tried before it is offered.
+A hint that leads to a wrong roll is worse than none. So each is for one mistake that can mean
+only one thing, and is tried before it is offered.
 """
 
 import re
@@ -91,11 +91,11 @@ def hint(text: str, fault: FormulaFault, dialect: Dialect) -> str:
     if len(text) > _LONGEST:
         return ""
     at = fault.at
-    near_misses = [*_mendings(text, at, dialect), *_second_die(text, at, dialect)]
+    near_misses = [*_near_miss_advice(text, at, dialect), *_second_die(text, at, dialect)]
     advice = near_misses[:2] or [*_prose(text, at, dialect)][:1]
     # A text that this dialect can read, and objects to, would mean something else in another.
     others = DIALECTS if isinstance(fault, UnexpectedText) else ()
-    match [each.title for each in others if _is_at_home(text, at, each, dialect)]:
+    match [each.title for each in others if _parses_in_other(text, at, each, dialect)]:
         case [other]:
             advice.append(f"As it stands, it can be rolled in the dialect of {other}.")
         case [one, other]:
@@ -103,50 +103,57 @@ def hint(text: str, fault: FormulaFault, dialect: Dialect) -> str:
     return " ".join(advice)
 
 
-def read(text: str, dialect: Dialect) -> tree.Parsed | None:
+def try_parse(text: str, dialect: Dialect) -> tree.Parsed | None:
     try:
         return dialect.parser(text).formula()
     except FormulaFault:
         return None
 
 
-def _is_whole(text: str, dialect: Dialect) -> bool:
-    """It parses, and none of the formula is taken for a comment."""
-    parsed = read(text, dialect)
-    if parsed is None or parsed.idle:
+def _parses_whole(text: str, dialect: Dialect) -> bool:
+    """Whether a text parses, with none of the formula taken for a comment."""
+    parsed = try_parse(text, dialect)
+    if parsed is None or parsed.ignored_word:
         return False
     return text[parsed.comment_at :][:1] in "#\\" or not LIKE_A_FORMULA.search(parsed.comment)
 
 
-def _is_at_home(text: str, at: int, other: Dialect, own: Dialect) -> bool:
-    """Another dialect reads past the fault, without taking it for a comment."""
-    if other.name == own.name or not (parsed := read(text, other)):
+def _parses_in_other(text: str, at: int, other: Dialect, own: Dialect) -> bool:
+    """Whether another dialect reads past the fault, without taking it for a comment."""
+    if other.name == own.name or not (parsed := try_parse(text, other)):
         return False
     is_apart = not parsed.comment or text[parsed.comment_at - 1].isspace()
-    return parsed.comment_at > at and is_apart and _is_whole(text, other)
+    return parsed.comment_at > at and is_apart and _parses_whole(text, other)
 
 
-def _mendings(text: str, at: int, dialect: Dialect) -> Iterator[str]:
+def _near_miss_advice(text: str, at: int, dialect: Dialect) -> Iterator[str]:
     for pattern, mended, purpose in _NEAR_MISSES[dialect.name]:
         found = next((each for each in pattern.finditer(text) if each.end() >= at), None)
-        if found and found.start() <= at and _is_whole(new := pattern.sub(mended, text), dialect):
+        if (
+            found
+            and found.start() <= at
+            and _parses_whole(new := pattern.sub(mended, text), dialect)
+        ):
             yield f"{found.expand(purpose)}, write {_shown(new)}."
             return
 
 
 def _second_die(text: str, at: int, dialect: Dialect) -> Iterator[str]:
-    """In "4d6 d1" a die is dropped, and in "1d6 d8" one is added. "8d6 d4" could be either."""
+    """Advice on a die with no sign before it.
+
+    In "4d6 d1" a die is dropped, and in "1d6 d8" one is added. "8d6 d4" could be either.
+    """
     for found in _SECOND_DIE.finditer(text):
         if found.end(2) == at:
             before, after, number = text[: found.start(2)], text[at:], int(found[3])
-            if number < int(found[1] or 1) and _is_whole(before + after, dialect):
+            if number < int(found[1] or 1) and _parses_whole(before + after, dialect):
                 yield f"To drop the lowest {number}, write {_shown(before + after)}."
-            if number in _COMMON_SIDES and _is_whole(added := f"{before} + {after}", dialect):
+            if number in _COMMON_SIDES and _parses_whole(added := f"{before} + {after}", dialect):
                 yield f"To add a d{number}, write {_shown(added)}."
 
 
 def _prose(text: str, at: int, dialect: Dialect) -> Iterator[str]:
-    """Words where they can't stand, or terms with nothing between them."""
+    """Advice on words where they can't stand, or on terms with nothing between them."""
     before = text[:at]
     if _SHEET_NAME.match(text, at) and dialect is not ROLL20:
         yield "Attributes and queries belong to the dialect of Roll20."
@@ -155,17 +162,17 @@ def _prose(text: str, at: int, dialect: Dialect) -> Iterator[str]:
     elif (times := _REPEATED.match(text)) and times.end() == at:
         yield f"To roll it {times[1]} times, leave out the {times[1]}, and repeat the roll."
     elif _AFTER_AN_OPERATOR.search(before):
-        if (name := _NAME.match(text, at)) and read(f"{before}1{text[name.end() :]}", dialect):
+        if (name := _NAME.match(text, at)) and try_parse(f"{before}1{text[name.end() :]}", dialect):
             from_data = f" To take it from data, write @{name[0]}."
             is_a_path = "." in name[0] and dialect.name == FOUNDRY.name
             yield f"Write the number that {name[0]} stands for.{from_data if is_a_path else ''}"
     elif words := _WORDS.match(text, at):
         labelled = f"{before}[{words[0]}]{text[words.end() :]}"
-        if not _OF_THE_RULES.search(words[0]) and _is_whole(labelled, dialect):
+        if not _OF_THE_RULES.search(words[0]) and _parses_whole(labelled, dialect):
             yield f"If that is only a label, which adds nothing, write {_shown(labelled)}."
     elif text[at : at + 1] == "?":
         yield "Conditions with ? and : are not part of the language."
-    elif re.match(r"[0-9(]", text[at:]) and read(f"{before}+{text[at:]}", dialect):
+    elif re.match(r"[0-9(]", text[at:]) and try_parse(f"{before}+{text[at:]}", dialect):
         yield 'Is a "+" or "*" missing before it?'
 
 

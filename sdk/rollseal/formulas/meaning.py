@@ -9,6 +9,7 @@ from rollseal.text import decimal, listing, quoted, sentence_case
 
 _NUMBERS = "no one two three four five six seven eight nine ten eleven twelve".split()
 _STYLES = {
+    "": ("die", "dice"),
     "F": ("Fate die", "Fate dice"),
     "c": ("coin (0 or 1)", "coins (0 or 1)"),
     "%": ("die of tens (0 to 90)", "dice of tens (0 to 90)"),
@@ -61,15 +62,17 @@ _EXPLOSIONS = {
 def meaning(parsed: tree.Parsed) -> str:
     comment = f" The comment is {quoted(parsed.comment)}." if parsed.comment else ""
     no_dice = "" if parsed.root.value is None else "No dice: "
-    return f"{sentence_case(no_dice + _said(parsed.root))}.{comment}"
+    return f"{sentence_case(no_dice + _in_words(parsed.root))}.{comment}"
 
 
-def _said(node: Node) -> str:
+def _in_words(node: Node) -> str:
     match node:
         case tree.Number(value):
             return decimal(value)
         case tree.DiceTerm():
-            return ", ".join([_dice(node), *_clauses(node.modifiers), *map(_look, node.looks)])
+            return ", ".join(
+                [_dice(node), *_clauses(node.modifiers), *map(_cosmetic, node.cosmetics)]
+            )
         case tree.Operations():
             return _operations(node)
         case tree.Pool(_, members, modifiers):
@@ -77,38 +80,38 @@ def _said(node: Node) -> str:
             return ", ".join(
                 [f"{'a pool' if modifiers else 'the sum'} of {parts}", *_clauses(modifiers)]
             )
-        case tree.Heap(_, terms, bonus, modifiers):
+        case tree.PoolOfDice(_, terms, bonus, modifiers):
             each = [] if bonus.value == 0 else [f"with {_part(bonus)} added to each"]
             dice = f"the single dice of {listing(map(_part, terms))}"
             return ", ".join([dice, *each, *_clauses(modifiers)])
         case tree.Call("min" | "max" as name, arguments):
             return f"{_ranked(name == 'max', 1)} of {listing(map(_part, arguments))}"
         case tree.Call("how many", (tree.DiceTerm() | tree.Labelled(_, tree.DiceTerm()) as whole,)):
-            return _said(whole)
+            return _in_words(whole)
         case tree.Call(name, arguments):
             return _FUNCTIONS[name].format(*map(_part, arguments))
         case tree.Negation(operand):
             return f"minus {_part(operand)}"
         case tree.Labelled(_, operand, label):
-            return f"{_part(operand)} for {quoted(label, 40)}" if label else _said(operand)
+            return f"{_part(operand)} for {quoted(label, 40)}" if label else _in_words(operand)
 
 
 def _part(node: Node) -> str:
-    """In brackets, unless it can't be mistaken for several things."""
+    """A node in words, and in brackets unless it can't be mistaken for several things."""
     while isinstance(node, tree.Labelled) and not node.label:
         node = node.operand
-    is_plain_dice = isinstance(node, tree.DiceTerm) and not (node.modifiers or node.looks)
+    is_plain_dice = isinstance(node, tree.DiceTerm) and not (node.modifiers or node.cosmetics)
     is_simple = is_plain_dice or isinstance(node, tree.Number | tree.Labelled)
-    return _said(node) if is_simple else f"({_said(node)})"
+    return _in_words(node) if is_simple else f"({_in_words(node)})"
 
 
 def _operations(node: tree.Operations) -> str:
     if not node.rest:
-        return _said(node.first)
+        return _in_words(node.first)
     first = node.first
     # The commonest shape needs no brackets: "two 20-sided dice, keeping the highest, plus 5".
     if isinstance(first, tree.DiceTerm) and first.modifiers and node.rest[0].operator in ("+", "-"):
-        words = f"{_said(first)}; then"
+        words = f"{_in_words(first)}; then"
     else:
         words = _part(first)
     for each in node.rest:
@@ -122,14 +125,16 @@ def _operations(node: tree.Operations) -> str:
 
 def _dice(node: tree.DiceTerm) -> str:
     count = int(node.count.value // 1) if isinstance(node.count, tree.Number) else None
+    singular, plural = _STYLES[node.style]
+    noun = singular if count in (1, -1) else plural
     if node.style:
-        dice = _STYLES[node.style][count not in (1, -1)]
+        dice = noun
     elif isinstance(node.sides, tree.Number):
-        dice = f"{int(node.sides.value)}-sided {'die' if count in (1, -1) else 'dice'}"
+        dice = f"{int(node.sides.value)}-sided {noun}"
     else:
-        dice = f"{'die' if count in (1, -1) else 'dice'} of ({_said(node.sides)}) sides"
+        dice = f"{noun} of ({_in_words(node.sides)}) sides"
     if count is None:
-        return f"({_said(node.count)}) {dice}"
+        return f"({_in_words(node.count)}) {dice}"
     return f"{'minus ' if count < 0 else ''}{_how_many(abs(count))} {dice}"
 
 
@@ -143,11 +148,11 @@ def _clauses(modifiers: Iterable[m.TermModifier]) -> list[str]:
 
 def _clause(modifier: m.TermModifier) -> str:
     match modifier:
-        case m.Select(keeps, highest, number):
+        case m.KeepOrDrop(keeps, highest, number):
             return f"{'keeping' if keeps else 'dropping'} {_ranked(highest, number)}"
-        case m.Again():
-            return _again(modifier)
-        case m.Sift(keeps, test, ranks):
+        case m.RerollOrExplode():
+            return _reroll_or_explode(modifier)
+        case m.Filter(keeps, test, ranks):
             return f"{'keeping only' if keeps else 'dropping'} {_picks(test, ranks)}"
         case m.Count(test):
             return f"counting 1 for each that shows {_faces(test)}"
@@ -162,20 +167,22 @@ def _clause(modifier: m.TermModifier) -> str:
             return f"counting 1 for {_sets(modifier)}"
 
 
-def _again(again: m.Again) -> str:
-    picks = _picks(again.test, again.ranks)
-    cap = "" if again.cap is None else f" (for {_how_many(again.cap)} at most)"
-    if again.replaces:
-        return f"rerolling {picks} {'until there is none' if again.repeats else 'once'}{cap}"
-    return f"{_EXPLOSIONS[again.joins]} for {picks}{', and so on' if again.repeats else ''}{cap}"
+def _reroll_or_explode(modifier: m.RerollOrExplode) -> str:
+    picks = _picks(modifier.test, modifier.ranks)
+    cap = "" if modifier.cap is None else f" (for {_how_many(modifier.cap)} at most)"
+    if modifier.replaces:
+        return f"rerolling {picks} {'until there is none' if modifier.repeats else 'once'}{cap}"
+    return (
+        f"{_EXPLOSIONS[modifier.joins]} for {picks}{', and so on' if modifier.repeats else ''}{cap}"
+    )
 
 
-def _look(look: m.Look) -> str:
-    match look:
+def _cosmetic(cosmetic: m.Cosmetic) -> str:
+    match cosmetic:
         case m.Flag(mark, test):
             return f"marking {_faces(test)} as a {mark}"
         case m.Sets():
-            return f"marking {_sets(look)}"
+            return f"marking {_sets(cosmetic)}"
         case m.Sort(descending):
             return f"shown from the {'highest' if descending else 'lowest'}"
 
@@ -195,7 +202,9 @@ def _picks(test: m.Condition, ranks: m.Ranks | None) -> str:
 
 def _ranked(highest: bool, number: int) -> str:
     end = "the highest" if highest else "the lowest"
-    return {0: "none", 1: end}.get(number) or f"{end} {_how_many(number)}"
+    if number == 0:
+        return "none"
+    return end if number == 1 else f"{end} {_how_many(number)}"
 
 
 def _faces(test: m.Condition) -> str:

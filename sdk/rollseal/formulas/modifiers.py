@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Literal
 
@@ -40,7 +40,7 @@ class Test(Struct, frozen=True):
 
     def matcher(self, top: int) -> Matcher:
         if self.sign in ("even", "odd"):
-            remainder = int(self.sign == "odd")
+            remainder = 1 if self.sign == "odd" else 0
             return lambda face: face % 2 == remainder
         return partial(_MIRRORED[self.sign], top if self.target is None else self.target)
 
@@ -59,9 +59,12 @@ class AnyOf(Struct, frozen=True):
         below, above, exact = -math.inf, math.inf, set()
         for test in self.tests:
             target = top if test.target is None else test.target
-            below = max(below, target) if "<" in test.sign else below
-            above = min(above, target) if ">" in test.sign else above
-            exact |= {target} if "=" in test.sign else set()
+            if "<" in test.sign:
+                below = max(below, target)
+            if ">" in test.sign:
+                above = min(above, target)
+            if "=" in test.sign:
+                exact.add(target)
         return lambda face: face < below or face > above or face in exact
 
 
@@ -85,8 +88,8 @@ def matches_any(test: Condition, faces: range) -> bool:
     return any(_verdicts(test, faces))
 
 
-def _verdicts(test: Condition, faces: range) -> "map[bool]":
-    """The verdict only changes at a target, so the ends and the faces around those tell all."""
+def _verdicts(test: Condition, faces: range) -> Iterator[bool]:
+    """Whether each of a few telling faces matches: the ends, and those around each target."""
     samples = [faces.start, top_of(faces)]
     for target in test.targets:
         index = int(target - faces.start) // faces.step
@@ -101,8 +104,8 @@ class Ranks(Struct, frozen=True):
     lowest: int
 
 
-class Again(Struct, frozen=True):
-    """Each match brings one more die, in its place or beside it."""
+class RerollOrExplode(Struct, frozen=True):
+    """A reroll, if it `replaces`, or else an explosion: each die that matches brings one more."""
 
     at: int
     test: Condition
@@ -110,31 +113,33 @@ class Again(Struct, frozen=True):
     repeats: bool
     cap: int | None = None
     ranks: Ranks | None = None
-    """These match too."""
+    """The highest and lowest dice that match too, whatever their faces."""
     joins: Literal["plainly", "compounding", "penetrating"] = "plainly"
     """A compounding die is added to the one that brought it. A penetrating one loses 1."""
-    rerolls: "tuple[Again, ...]" = ()
-    """What each new die goes through before it is looked at."""
+    rerolls: "tuple[RerollOrExplode, ...]" = ()
+    """The rerolls that each new die goes through before it is tested."""
 
 
-class Select(Struct, frozen=True):
+class KeepOrDrop(Struct, frozen=True):
     """Keep or drop so many of the highest or lowest."""
 
     keeps: bool
     highest: bool
     number: int
-    spares: bool = False
-    """Asked to drop them all, it drops none."""
+    never_drops_all: bool = False
+    """Whether it drops no dice when it is asked to drop them all."""
 
     def discards(self, size: int) -> tuple[int, bool]:
         """How many of `size` dice go, and whether those are the highest."""
         if self.keeps:
             return max(size - self.number, 0), not self.highest
-        return 0 if self.spares and self.number >= size else min(self.number, size), self.highest
+        if self.never_drops_all and self.number >= size:
+            return 0, self.highest
+        return min(self.number, size), self.highest
 
 
-class Sift(Struct, frozen=True):
-    """Keep or drop the matches."""
+class Filter(Struct, frozen=True):
+    """Keep or drop the dice that match a test, or that have certain ranks."""
 
     keeps: bool
     test: Condition
@@ -148,6 +153,8 @@ class Count(Struct, frozen=True):
 
 
 class Deduct(Struct, frozen=True):
+    """Count each die that matches against the total."""
+
     test: Condition
     leaves: Literal["minus one", "minus its face", "one less"]
     """What a match is then worth."""
@@ -160,8 +167,8 @@ class Clamp(Struct, frozen=True):
     bound: int
 
 
-class Recast(Clamp, frozen=True):
-    """The same for its face too, so that later modifiers see the bound."""
+class ClampFace(Clamp, frozen=True):
+    """Raise or lower each die's face as well as its value, so that later modifiers see it."""
 
 
 class Margin(Struct, frozen=True):
@@ -171,13 +178,15 @@ class Margin(Struct, frozen=True):
 
 
 class Sets(Struct, frozen=True):
-    """Count each face that matches and is shown at `least` so often. As a look, mark its dice."""
+    """Count each matching face that at `least` so many dice show. As a cosmetic, mark them."""
 
     least: int
     test: Condition
 
 
 class Flag(Struct, frozen=True):
+    """Mark the dice that match, as criticals or fumbles."""
+
     mark: Mark
     test: Condition
 
@@ -186,12 +195,15 @@ class Sort(Struct, frozen=True):
     descending: bool
 
 
-Revaluing = Count | Deduct | Clamp
-TermModifier = Again | Select | Sift | Count | Deduct | Clamp | Margin | Sets
-Look = Flag | Sets | Sort
-"""What changes how dice are shown, and never their total."""
+ValueModifier = Count | Deduct | Clamp
+"""A modifier that changes what dice are worth, and neither adds nor drops any."""
+TermModifier = RerollOrExplode | KeepOrDrop | Filter | Count | Deduct | Clamp | Margin | Sets
+Cosmetic = Flag | Sets | Sort
+"""A modifier that changes how dice are shown, and never their total."""
 
 
-def sorts(modifier: TermModifier) -> bool:
+def compares_dice(modifier: TermModifier) -> bool:
     """Whether what it does to one die depends on the faces of the others."""
-    return isinstance(modifier, Select | Sets) or bool(getattr(modifier, "ranks", None))
+    if isinstance(modifier, RerollOrExplode | Filter):
+        return modifier.ranks is not None
+    return isinstance(modifier, KeepOrDrop | Sets)

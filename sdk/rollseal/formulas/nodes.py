@@ -10,7 +10,7 @@ from rollseal.formulas import modifiers as m
 from rollseal.formulas import refusals, tree
 from rollseal.formulas.arithmetic import DIVISIONS, FUNCTIONS, Void, VoidCode, calculate
 from rollseal.formulas.refusals import FormulaFault
-from rollseal.formulas.results import Result, add_up, pool_results
+from rollseal.formulas.results import Result, pool_results, sum_active
 from rollseal.formulas.tree import Node, Number, Style
 
 _FAULTS: dict[VoidCode, str] = {
@@ -66,7 +66,7 @@ def dice_term(
     sides: Node,
     style: Style,
     modifiers: tuple[m.TermModifier, ...],
-    looks: tuple[m.Look, ...] = (),
+    cosmetics: tuple[m.Cosmetic, ...] = (),
 ) -> tree.DiceTerm:
     refusals.require_size(at, count.value, sides.value)
     size = value = None
@@ -75,7 +75,7 @@ def dice_term(
         value = total(at, [], margin)
     if isinstance(count, Number) and isinstance(sides, Number):
         size = math.floor(count.value), math.floor(sides.value)
-    return tree.DiceTerm(text, count, sides, style, modifiers, size, value, looks)
+    return tree.DiceTerm(text, count, sides, style, modifiers, size, value, cosmetics)
 
 
 def _operate(left: float | None, operation: tree.Operation) -> float | None:
@@ -91,8 +91,9 @@ def _operate(left: float | None, operation: tree.Operation) -> float | None:
 
 
 def total(at: int, results: list[Result], margin: int = 0) -> float:
+    """The total of results that needed no dice, or a refusal at index `at` if it overflows."""
     try:
-        return add_up(results, margin)
+        return sum_active(results, margin)
     except Void:
         raise FormulaFault(at, _FAULTS["overflow"]) from None
 

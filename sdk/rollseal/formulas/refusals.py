@@ -18,7 +18,7 @@ class FormulaFault(Exception):  # noqa: N818 - never leaves the package, unlike 
 
 
 class UnexpectedText(FormulaFault):
-    """The fault is that the dialect has no such spelling."""
+    """Text for which the dialect has no rule, though another dialect may."""
 
 
 def require_short(length: int) -> None:
@@ -29,7 +29,7 @@ def require_short(length: int) -> None:
         )
 
 
-def require_room(at: int, modifiers: int) -> None:
+def require_few_modifiers(at: int, modifiers: int) -> None:
     if modifiers > MAX_MODIFIERS:
         raise FormulaFault(at, f"a term may have at most {MAX_MODIFIERS} modifiers.")
 
@@ -42,7 +42,7 @@ def whole_number(at: int, name: str, number: float, least: int | None = None) ->
 
 
 def require_size(at: int, count: float | None, sides: float | None) -> None:
-    """None stands for a count or sides that depends on dice."""
+    """Refuse a count or sides beyond the limits. None stands for one that depends on dice."""
     if count is not None and abs(math.floor(count)) > MAX_COUNT:
         reason = f"a term may have at most {MAX_COUNT} dice, but this has {abs(count):,.0f}."
         raise FormulaFault(at, reason)
@@ -59,16 +59,18 @@ def require_few_dice(at: int, terms: Iterable[tree.DiceTerm]) -> None:
         raise FormulaFault(at, reason)
 
 
-def require_an_end(again: m.Again, faces: range) -> None:
-    if again.repeats and again.cap is None and m.matches_all(again.test, faces):
-        verb = "reroll" if again.replaces else "explode"
-        raise FormulaFault(again.at, f"every face would {verb}, so the roll would never end.")
+def require_an_end(modifier: m.RerollOrExplode, faces: range) -> None:
+    """Refuse a reroll or an explosion that every face would repeat."""
+    if modifier.repeats and modifier.cap is None and m.matches_all(modifier.test, faces):
+        verb = "reroll" if modifier.replaces else "explode"
+        raise FormulaFault(modifier.at, f"every face would {verb}, so the roll would never end.")
 
 
-def require_an_explosion(again: m.Again, faces: range) -> None:
-    if not again.replaces and not m.matches_any(again.test, faces):
-        test = again.test
+def require_an_explosion(modifier: m.RerollOrExplode, faces: range) -> None:
+    """Refuse an explosion that no face can set off."""
+    if not modifier.replaces and not m.matches_any(modifier.test, faces):
+        test = modifier.test
         is_number = isinstance(test, m.Test) and test.sign == "="
         hint = f" To multiply, write * {test.targets[0]:g}." if is_number else ""
         reason = f"no face from {faces.start} to {m.top_of(faces)} can explode on this.{hint}"
-        raise FormulaFault(again.at, reason)
+        raise FormulaFault(modifier.at, reason)

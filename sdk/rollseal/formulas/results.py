@@ -36,7 +36,7 @@ def drop(results: Iterable[Result]) -> None:
             result.marks += ("dropped",)
 
 
-def select(results: list[Result], modifier: m.Select) -> None:
+def keep_or_drop(results: list[Result], modifier: m.KeepOrDrop) -> None:
     active = [result for result in results if result.active]
     number, highest = modifier.discards(len(active))
     # The sort is stable either way round, so the earliest of equal dice goes first.
@@ -47,7 +47,8 @@ def select(results: list[Result], modifier: m.Select) -> None:
 def picked(results: list[Result], test: m.Condition, ranks: m.Ranks | None, top: int) -> set[int]:
     """The indexes of the active results that match, or are among the highest or lowest."""
     active = [index for index, result in enumerate(results) if result.active]
-    face_at = list(map(_FACE, results)).__getitem__
+    faces = list(map(_FACE, results))
+    face_at = faces.__getitem__
     found: set[int] = set()
     if test != m.NO_FACE:
         found.update(compress(active, map(test.matcher(top), map(face_at, active))))
@@ -58,7 +59,7 @@ def picked(results: list[Result], test: m.Condition, ranks: m.Ranks | None, top:
     return found
 
 
-def sift(results: list[Result], modifier: m.Sift, top: int) -> None:
+def apply_filter(results: list[Result], modifier: m.Filter, top: int) -> None:
     found = picked(results, modifier.test, modifier.ranks, top)
     drop(result for index, result in enumerate(results) if (index in found) != modifier.keeps)
 
@@ -80,9 +81,9 @@ def count_sets(results: list[Result], modifier: m.Sets, top: int) -> None:
         first.marks += ("counted",)
 
 
-def revalue(results: list[Result], modifier: m.Revaluing, top: int) -> None:
+def revalue(results: list[Result], modifier: m.ValueModifier, top: int) -> None:
     """Apply a modifier that changes what dice are worth, and nothing else."""
-    if isinstance(modifier, m.Recast):
+    if isinstance(modifier, m.ClampFace):
         raises, bound = modifier.raises, modifier.bound
         for result in results:
             if result.active and (result.face < bound if raises else result.face > bound):
@@ -113,7 +114,7 @@ def mark_counted(results: list[Result], modifier: m.Count | m.Deduct, top: int) 
     if isinstance(modifier, m.Count):
         for result in results:
             if result.active:
-                result.marks = (_counted if result.value else _uncounted)(result.marks)
+                result.marks = _counted(result.marks) if result.value else _uncounted(result.marks)
     else:
         matches = modifier.test.matcher(top)
         for result in results:
@@ -121,23 +122,24 @@ def mark_counted(results: list[Result], modifier: m.Count | m.Deduct, top: int) 
                 result.marks = _uncounted(result.marks)
 
 
-def dress(results: list[Result], looks: Iterable[m.Look], top: int) -> None:
+def apply_cosmetics(results: list[Result], cosmetics: Iterable[m.Cosmetic], top: int) -> None:
     """Apply what changes only how dice are shown."""
-    for look in looks:
-        if isinstance(look, m.Sort):
-            results.sort(key=_FACE, reverse=look.descending)
-        elif isinstance(look, m.Sets):
-            for alike in _sets_of(results, look, top):
+    for cosmetic in cosmetics:
+        if isinstance(cosmetic, m.Sort):
+            results.sort(key=_FACE, reverse=cosmetic.descending)
+        elif isinstance(cosmetic, m.Sets):
+            for alike in _sets_of(results, cosmetic, top):
                 for result in alike:
                     result.marks += ("matched",)
         else:
-            matches = look.test.matcher(top)
+            matches = cosmetic.test.matcher(top)
             for result in results:
                 if result.active and matches(result.face):
-                    result.marks += (look.mark,)
+                    result.marks += (cosmetic.mark,)
 
 
-def add_up(results: list[Result], margin: int = 0) -> float:
+def sum_active(results: list[Result], margin: int = 0) -> float:
+    """The total of the results that are still active, less `margin`."""
     # Not `sum`, whose rounding of floats changed in Python 3.12.
     total = 0.0
     for result in results:
@@ -152,11 +154,12 @@ def pool_results(totals: list[float], modifiers: tuple[m.TermModifier, ...]) -> 
 
 
 def modify_pool(results: list[Result], modifiers: tuple[m.TermModifier, ...]) -> list[Result]:
+    """Apply a pool's modifiers to its members, in place, and return those."""
     for modifier in modifiers:
-        if isinstance(modifier, m.Select):
-            select(results, modifier)
-        elif isinstance(modifier, m.Sift):
-            sift(results, modifier, top=0)
+        if isinstance(modifier, m.KeepOrDrop):
+            keep_or_drop(results, modifier)
+        elif isinstance(modifier, m.Filter):
+            apply_filter(results, modifier, top=0)
         elif isinstance(modifier, m.Count | m.Deduct):
             revalue(results, modifier, top=0)
             mark_counted(results, modifier, top=0)

@@ -23,8 +23,8 @@ def parse(formula: str, data: Data, dialect: Dialect) -> Parsed:
     text = template.text if template else formula
     try:
         parsed = _parse(text, dialect)
-        if template and parsed.gaps:
-            template.require_sides(parsed.gaps)
+        if template and parsed.omitted_sides:
+            template.require_sides(parsed.omitted_sides)
     except FormulaFault as fault:
         from rollseal.formulas.hints import hint  # Its patterns are slow to compile.
 
@@ -34,7 +34,8 @@ def parse(formula: str, data: Data, dialect: Dialect) -> Parsed:
 
 
 def template_of(formula: str, data: Data, dialect: Dialect) -> Template | None:
-    if not (dialect.names and dialect.names.telltale in formula):
+    """The formula with its names filled in, or None if it can have none."""
+    if not (dialect.names and dialect.names.marker in formula):
         return None
     try:
         return _template(formula, tuple(data.items()), dialect.names)

@@ -6,20 +6,20 @@ from itertools import accumulate, compress
 from rollseal.formulas.dialects.names import Data, Names
 from rollseal.formulas.refusals import FormulaFault, require_short
 
-_Objection = tuple[int, str]
+_Fault = tuple[int, str]
 """Where a name can't be filled in, and why."""
 
 
 class Template:
-    """A formula cut up at its names. One name may be used 4,000 times, so each is judged once."""
+    """A formula split at its names. One name may be used 4,000 times, so each is judged once."""
 
     def __init__(self, formula: str, data: Data, names: Names) -> None:
         self._formula, self._names = formula, names
         self._pieces = names.pieces.split(formula)
         self.values: dict[str, str] = {}
-        unusable, blank = self._read_values(data), self._misplaced_blank()
-        if unusable or blank:
-            raise FormulaFault(*min(filter(None, (unusable, blank))))
+        unusable = self._read_values(data)
+        if faults := [each for each in (unusable, self._misplaced_blank()) if each]:
+            raise FormulaFault(*min(faults))
         self._filled = list(map(self.values.get, self._pieces, self._pieces))
         require_short(sum(map(len, self._filled)))
         self.text = "".join(self._filled)
@@ -35,11 +35,11 @@ class Template:
             start, at = start + len(piece), at - len(text)
         return start + at, ""
 
-    def require_sides(self, gaps: Sequence[int]) -> None:
-        """Where a name stands for a die's sides, its value may not leave them out."""
+    def require_sides(self, omitted_sides: Sequence[int]) -> None:
+        """Refuse a name that stands for a die's sides, if its value leaves them out."""
         starts = accumulate(map(len, self._filled), initial=0)
         of_names = compress(starts, map(self.values.__contains__, self._pieces))
-        if unfilled := set(gaps).intersection(of_names):
+        if unfilled := set(omitted_sides).intersection(of_names):
             raise FormulaFault(
                 min(unfilled), "the name after this D must give the number of sides."
             )
@@ -58,7 +58,7 @@ class Template:
             at += len(text)
         return "".join([*before, new, *after])
 
-    def _read_values(self, data: Data) -> _Objection | None:
+    def _read_values(self, data: Data) -> _Fault | None:
         """Write out each name's value, as far as the first that is missing or would hide text."""
         names = self._names
         for name in dict.fromkeys(self._pieces[1::2]):
@@ -77,7 +77,7 @@ class Template:
             self.values[name] = text
         return None
 
-    def _misplaced_blank(self) -> _Objection | None:
+    def _misplaced_blank(self) -> _Fault | None:
         """The first blank after an operator, which would then act on whatever comes next."""
         if all(map(str.strip, self.values.values())):
             return None

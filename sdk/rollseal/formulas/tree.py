@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from rollseal.formulas.modifiers import Look, TermModifier
+from rollseal.formulas.modifiers import Cosmetic, TermModifier
 
 Style = Literal["", "F", "c", "%"]
 """An ordinary die, a Fate die, a coin, or Avrae's die of tens."""
@@ -30,10 +30,10 @@ class DiceTerm(Struct, frozen=True):
     size: tuple[int, int] | None
     """The count and sides, where both are plain numbers."""
     value: float | None
-    looks: tuple[Look, ...] = ()
+    cosmetics: tuple[Cosmetic, ...] = ()
 
 
-class Heap(Struct, frozen=True):
+class PoolOfDice(Struct, frozen=True):
     """A pool whose members are the kept dice of some terms, each with `bonus` added."""
 
     text: str
@@ -81,10 +81,10 @@ class Labelled(Struct, frozen=True):
     label: str
     value: float | None
     is_inline: bool = False
-    """It is a roll of its own, whose dice are out of a group's reach."""
+    """Whether it is an inline roll of Roll20, whose dice are out of a group's reach."""
 
 
-Node = Number | DiceTerm | Heap | Pool | Call | Negation | Operations | Labelled
+Node = Number | DiceTerm | PoolOfDice | Pool | Call | Negation | Operations | Labelled
 """Every node has a `value`: its total if it draws no dice, and otherwise None."""
 
 
@@ -103,10 +103,10 @@ class PlainSum(Struct, frozen=True):
     terms: tuple[PlainTerm, ...]
     constant: int
     is_bare: bool
-    """No term has a modifier."""
+    """Whether no term has a modifier."""
 
 
-class Written(Struct, frozen=True):
+class Spelling(Struct, frozen=True):
     """How some dice or a pool were spelt, from index `at` of the text."""
 
     at: int
@@ -116,14 +116,16 @@ class Written(Struct, frozen=True):
 
 
 class Parsed(Struct, frozen=True):
+    """A formula's tree, with what its warnings and its description need of the text."""
+
     root: Node
     text: str
     """The formula without its chat command or comment."""
     comment: str
     comment_at: int
-    written: tuple[Written, ...]
+    spellings: tuple[Spelling, ...]
     plain_sum: PlainSum | None
-    gaps: tuple[int, ...] = ()
-    """Where a die's sides were left out."""
-    idle: str = ""
+    omitted_sides: tuple[int, ...] = ()
+    """The indexes in the text at which a die's sides were left out."""
+    ignored_word: str = ""
     """A word that asks for something which can't be done here, and so does nothing."""

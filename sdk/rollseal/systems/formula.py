@@ -18,8 +18,8 @@ from rollseal.errors import CheckError
 from rollseal.formulas.arithmetic import Void, VoidCode
 from rollseal.formulas.dialects import FOUNDRY, FOUNDRY_1, Dialect
 from rollseal.formulas.limits import MAX_COUNT, MAX_DICE, MAX_SIDES
-from rollseal.formulas.rolls import terms_of, total_of
 from rollseal.formulas.source import names, parse, template_of
+from rollseal.formulas.totals import terms_of, total_of
 from rollseal.formulas.tree import Parsed
 from rollseal.text import compact, decimal, percent, printable, quoted, set_apart
 from rollseal.values import MAX_INTEGER, Integer
@@ -63,13 +63,15 @@ def _look_up(data: object, name: str) -> object:
         if not isinstance(inner, Mapping):
             continue
         if rest not in inner:
-            places += [(inner[head], rest[len(head) + 1 :]) for head in _heads(inner, rest)[::-1]]
+            places += [
+                (inner[head], rest[len(head) + 1 :]) for head in _prefix_keys(inner, rest)[::-1]
+            ]
         elif (found := inner[rest]) is not None:
             return found
     return None
 
 
-def _heads(data: Mapping[object, object], name: str) -> list[str]:
+def _prefix_keys(data: Mapping[object, object], name: str) -> list[str]:
     """The keys that `name` starts with, up to a dot, shortest first."""
     # Whichever there are fewer of is walked, since a name may have thousands of dots.
     if len(data) < name.count("."):
@@ -84,11 +86,11 @@ class FormulaSystem(System[Formula, FormulaOutcome]):
     _outcome_type: type[FormulaOutcome] = FormulaOutcome
     _dialect: Dialect
 
-    def _adopt(self, check: Formula) -> Formula:
+    def _normalise(self, check: Formula) -> Formula:
         if not isinstance(check.formula, str) or not isinstance(check.data, Mapping):
             return check  # Validation will name the fault.
         if len(check.formula) > MAX_CHECK_BYTES:
-            return type(check)(check.formula)  # The same.
+            return type(check)(check.formula)  # It is refused for its length, with no search.
         keys = (found[1] for found in names(check.formula, self._dialect))
         used = {key: _look_up(check.data, key) for key in keys}
         for name, value in used.items():
@@ -130,7 +132,7 @@ class FormulaSystem(System[Formula, FormulaOutcome]):
         return [*data, *map(str, self.terms(check, outcome, steps))]
 
     def odds(self, check: Formula) -> Odds:
-        from rollseal.formulas.distribution import formula_odds  # Rolling never needs it.
+        from rollseal.formulas.odds import formula_odds  # Rolling never needs it.
 
         return formula_odds(self._parsed(check).root)
 

@@ -30,7 +30,7 @@ def sum_modifiers(modifiers: Modifiers) -> int:
     return sum(each.value if isinstance(each, Modifier) else each for each in modifiers)
 
 
-def written(modifiers: Modifiers) -> list[str]:
+def modifiers_in_words(modifiers: Modifiers) -> list[str]:
     """Each modifier in words, such as "smoke -1"."""
     return [
         f"{set_apart(each.label)} {each.value:+}"

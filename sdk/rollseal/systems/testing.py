@@ -48,12 +48,15 @@ def assert_sound(*checks: BaseCheck, rolls: int = 100) -> None:
 
 
 def _extremes(system: AnySystem, check: BaseCheck) -> Iterator[Fields]:
+    """The check with one field at a time at each end of its range, or at each named value."""
     for field in manifest_of(system).fields:
         values: list[object] = [*(field.range or ()), *(each.value for each in field.named)]
-        values += [True, False] if field.type == "switch" else []
+        if field.type == "switch":
+            values += [True, False]
         for value in values:
             fields: Fields = validate(check, Fields, "check")
-            if (holder := fields.get(field.path[0]) if field.group else fields) is not None:
+            holder = fields.get(field.path[0]) if field.group else fields
+            if holder is not None:
                 holder[field.path[-1]] = [value] if field.type in ("list", "modifiers") else value
                 yield fields
 
@@ -66,7 +69,8 @@ def _try_check(system: AnySystem, check: BaseCheck, rolls: int) -> None:
         whole = add_up([*odds.totals.values(), odds.void, odds.cut])
         assert whole == 1 or not odds.totals, f"the chances add up to {whole}, and not to 1"
     for _ in range(rolls):
-        with _trying(check, f"from the seed {(seed := next(seeds)).hex()}"):
+        seed = next(seeds)
+        with _trying(check, f"from the seed {seed.hex()}"):
             outcome = _played(system, check, None, None, seed)
             roll = play.start(system, check, seed)
             while True:
@@ -87,7 +91,7 @@ def _try_check(system: AnySystem, check: BaseCheck, rolls: int) -> None:
 def _played(
     system: AnySystem, check: BaseCheck, roll: Roll | None, choice: BaseChoice | None, seed: bytes
 ) -> BaseOutcome:
-    """One step, with no engine in between to catch what it raises."""
+    """The outcome of one step, with no engine in between to catch what it raises."""
     if roll and choice:
         outcome = system.advance(check, roll.outcome, choice, Dice(seed, play.dice_left(roll)))
     else:

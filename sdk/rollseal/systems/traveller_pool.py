@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from rollseal.breakdowns import Die, Term
 from rollseal.chances import Odds, tally
 from rollseal.dice import Dice
+from rollseal.distributions import Budget, Distribution
 from rollseal.engine.kinds import Accept, BaseCheck, BaseChoice, BaseOutcome, Group, Step
 from rollseal.engine.manifest import about
 from rollseal.engine.registry import register
 from rollseal.engine.system import System, total_or_more
 from rollseal.errors import CheckError
-from rollseal.spreads import Budget, Spread
-from rollseal.systems.modifiers import Modifiers, sum_modifiers, written
+from rollseal.systems.modifiers import Modifiers, modifiers_in_words, sum_modifiers
 from rollseal.text import listing
 from rollseal.values import Integer
 
@@ -193,7 +193,7 @@ class TravellerPoolSystem(System[TravellerPool, TravellerPoolOutcome]):
             f"{name} {'untrained' if trait.level is None else trait.level} where "
             f"{trait.required} is required gives {trait_modifier(trait):+}"
             for name, trait in _traits(check).items()
-        ] + written(check.modifiers)
+        ] + modifiers_in_words(check.modifiers)
         net, end = outcome.modifier, "highest" if outcome.modifier > 0 else "lowest"
         return [
             f"The net modifier is {net:+} ({'; '.join(parts) or 'nothing applies'}).",
@@ -205,7 +205,7 @@ class TravellerPoolSystem(System[TravellerPool, TravellerPoolOutcome]):
         net = _net(check)
         size = 2 + abs(net)
         kept = range(size - 2, size) if net > 0 else range(2)
-        odds = Budget().keep([(Spread.evenly(range(1, 7)), size)], kept).odds()
+        odds = Budget().keep([(Distribution.uniform(range(1, 7)), size)], kept).odds()
         bands = tally((_band(check, int(total)), each) for total, each in odds.totals.items())
         return replace(odds, success=odds.at_least(LOWEST_SUCCESS), bands=bands)
 

@@ -61,11 +61,11 @@ else:
 
 
 def with_values(modifiers: VictoryModifiers) -> Modifiers:
-    """Each name becomes the label of its value."""
+    """The modifiers, with each name turned into a value that has it as its label."""
     return [Modifier(_NAMED[each], each) if isinstance(each, str) else each for each in modifiers]
 
 
-def spoils(points: int, dice: int) -> str:
+def winnings_in_words(points: int, dice: int) -> str:
     return f"{count(points, 'victory point')} and {count(dice, 'victory die', 'victory dice')}"
 
 

@@ -44,7 +44,7 @@ def _points(faces: Sequence[int]) -> int:
 
 
 def _chances(dice: int) -> list[Fraction]:
-    """Of each number of points, from none up."""
+    """The chance of each number of points on so many dice, from none up."""
     hit = Fraction(HIGHEST_THAT_COUNTS, 6)
     return [comb(dice, n) * hit**n * (1 - hit) ** (dice - n) for n in range(dice + 1)]
 

@@ -11,8 +11,8 @@ from rollseal.engine.kinds import Accept, BaseCheck, BaseOutcome, Step
 from rollseal.engine.manifest import about
 from rollseal.engine.registry import register
 from rollseal.engine.system import System
-from rollseal.systems.modifiers import sum_modifiers, written
-from rollseal.systems.victory import VictoryModifiers, damage, spoils, with_values
+from rollseal.systems.modifiers import modifiers_in_words, sum_modifiers
+from rollseal.systems.victory import VictoryModifiers, damage, winnings_in_words, with_values
 from rollseal.text import count, listing, percent
 from rollseal.values import Integer
 
@@ -54,7 +54,8 @@ def _goal(check: VictoryGoal) -> int:
     return check.characteristic + check.skill + sum_modifiers(with_values(check.modifiers))
 
 
-def _excess(goal: int) -> int:
+def _high_goal_bonus(goal: int) -> int:
+    """The points and dice that a goal over 20 adds to a success."""
     return max((goal - 18) // 3, 0)
 
 
@@ -62,7 +63,7 @@ def _outcome(goal: int, face: int) -> VictoryGoalOutcome:
     success = face == 1 or face <= min(goal, 18)
     critical = face == min(goal, 18)
     row = face // 3
-    factor = 2 if critical else 1 if success else 0
+    multiplier = 2 if critical else 1
     return VictoryGoalOutcome(
         goal=goal,
         face=face,
@@ -70,8 +71,8 @@ def _outcome(goal: int, face: int) -> VictoryGoalOutcome:
         critical=critical,
         fumble=face == 20,
         successes=face if success else 0,
-        victory_points=(max(row, 1) + _excess(goal)) * factor,
-        victory_dice=(row + _excess(goal)) * factor,
+        victory_points=(max(row, 1) + _high_goal_bonus(goal)) * multiplier if success else 0,
+        victory_dice=(row + _high_goal_bonus(goal)) * multiplier if success else 0,
         accomplishment=_CHART[row] if success else None,
         choices=(),
     )
@@ -98,7 +99,7 @@ class VictoryGoalSystem(System[VictoryGoal, VictoryGoalOutcome]):
         return (
             f"{contest}: {'a critical success' if outcome.critical else 'a success'} "
             f"({outcome.accomplishment.replace('-', ' ')}), "
-            f"worth {spoils(outcome.victory_points, outcome.victory_dice)}."
+            f"worth {winnings_in_words(outcome.victory_points, outcome.victory_dice)}."
         )
 
     def terms(
@@ -110,13 +111,15 @@ class VictoryGoalSystem(System[VictoryGoal, VictoryGoalOutcome]):
         self, check: VictoryGoal, outcome: VictoryGoalOutcome, steps: Sequence[Step]
     ) -> list[str]:
         parts = [f"characteristic {check.characteristic}", f"skill {check.skill}"]
-        parts += written(with_values(check.modifiers))
+        parts += modifiers_in_words(with_values(check.modifiers))
         lines = [
             f"The goal is {outcome.goal}, from {listing(parts)}.",
             "A face at or under the goal succeeds, but 1 always does, and 19 and 20 never do.",
         ]
-        if outcome.success and _excess(outcome.goal):
-            lines.append(f"A goal this high adds {_excess(outcome.goal)} to the points and dice.")
+        if outcome.success and _high_goal_bonus(outcome.goal):
+            lines.append(
+                f"A goal this high adds {_high_goal_bonus(outcome.goal)} to the points and dice."
+            )
         if outcome.critical:
             lines.append(
                 "The best face that succeeds is a critical, and doubles the points and dice."

@@ -14,8 +14,8 @@ from rollseal.engine.registry import register
 from rollseal.engine.system import System, total_or_more
 from rollseal.errors import CheckError
 from rollseal.systems import victory_pool_odds
-from rollseal.systems.modifiers import sum_modifiers, written
-from rollseal.systems.victory import VictoryModifiers, damage, spoils, with_values
+from rollseal.systems.modifiers import modifiers_in_words, sum_modifiers
+from rollseal.systems.victory import VictoryModifiers, damage, winnings_in_words, with_values
 from rollseal.text import count, listing
 from rollseal.values import Integer
 
@@ -31,7 +31,7 @@ Difficulty = Literal[
     "heroic",
     "nearly-impossible",
 ]
-_LADDER: dict[Difficulty, int] = {
+_DIFFICULTIES: dict[Difficulty, int] = {
     "very-easy": 10,
     "easy": 15,
     "average": 20,
@@ -41,7 +41,9 @@ _LADDER: dict[Difficulty, int] = {
     "heroic": 40,
     "nearly-impossible": 45,
 }
-_RUNGS = {name: f"{name.replace('-', ' ').capitalize()} {total}" for name, total in _LADDER.items()}
+_DIFFICULTY_CAPTIONS = {
+    name: f"{name.replace('-', ' ').capitalize()} {total}" for name, total in _DIFFICULTIES.items()
+}
 _EXAMPLES: dict[Difficulty, str] = {
     "very-easy": "climb a ladder in a hurry",
     "easy": "follow fresh tracks in mud",
@@ -53,7 +55,7 @@ _EXAMPLES: dict[Difficulty, str] = {
     "nearly-impossible": "hold a bridge against an army",
 }
 
-_Hand = tuple[tuple[int, ...], ...]
+_Pool = tuple[tuple[int, ...], ...]
 """For each die, its face and then the faces that its explosions added."""
 
 
@@ -90,7 +92,12 @@ class VictoryPool(BaseCheck[VictoryPoolOutcome], frozen=True, kw_only=True, tag=
     ]
     difficulty: Annotated[
         Annotated[int, about(low=1, high=200)] | Difficulty,
-        about(help="The total to reach.", named=_RUNGS, examples=_EXAMPLES, initial="average"),
+        about(
+            help="The total to reach.",
+            named=_DIFFICULTY_CAPTIONS,
+            examples=_EXAMPLES,
+            initial="average",
+        ),
     ]
     modifiers: VictoryModifiers = ()
     wyrd: Annotated[
@@ -139,28 +146,31 @@ def _bonus(check: VictoryPool) -> int:
 
 
 def _target(check: VictoryPool) -> int:
-    return _LADDER[check.difficulty] if isinstance(check.difficulty, str) else check.difficulty
+    return (
+        _DIFFICULTIES[check.difficulty] if isinstance(check.difficulty, str) else check.difficulty
+    )
 
 
-def _victory(check: VictoryPool, margin: int) -> tuple[int, int]:
-    """Victory points and victory dice."""
+def _winnings(check: VictoryPool, margin: int) -> tuple[int, int]:
+    """The victory points and victory dice that a margin earns."""
     if margin < 0:
         return 0, 0
     dice = 0 if margin < 3 else max((margin - 1) // 3, 1)
     return max(margin if check.scoring == "direct" else dice, 1), dice
 
 
-def _outcome(check: VictoryPool, hand: _Hand, wyrd_spent: int, rerolls: int) -> VictoryPoolOutcome:
-    total = (sum if check.combine == "sum" else max)(map(sum, hand)) + _bonus(check)
+def _outcome(check: VictoryPool, pool: _Pool, wyrd_spent: int, rerolls: int) -> VictoryPoolOutcome:
+    sums = [sum(faces) for faces in pool]
+    total = (sum(sums) if check.combine == "sum" else max(sums)) + _bonus(check)
     margin = total - _target(check)
-    points, victory_dice = _victory(check, margin)
+    points, victory_dice = _winnings(check, margin)
     choices: list[Reroll | Explode] = []
     if rerolls:
-        choices += [Reroll(i) for i, faces in enumerate(hand) if len(faces) == 1]
+        choices += [Reroll(i) for i, faces in enumerate(pool) if len(faces) == 1]
     if _explosions(check, wyrd_spent):
-        choices += [Explode(i) for i, faces in enumerate(hand) if faces[-1] == 20]
+        choices += [Explode(i) for i, faces in enumerate(pool) if faces[-1] == 20]
     return VictoryPoolOutcome(
-        dice=hand,
+        dice=pool,
         total=total,
         margin=margin,
         success=margin >= 0,
@@ -208,25 +218,26 @@ class VictoryPoolSystem(System[VictoryPool, VictoryPoolOutcome]):
             )
 
     def start(self, check: VictoryPool, dice: Dice) -> VictoryPoolOutcome:
-        hand = tuple((face,) for face in dice.draw_many(_size(check), 20))
-        outcome = _outcome(check, hand, check.extra_dice, _rerolls(check))
-        return self._play_out(check, outcome, dice) if check.auto else outcome
+        pool = tuple((face,) for face in dice.draw_many(_size(check), 20))
+        outcome = _outcome(check, pool, check.extra_dice, _rerolls(check))
+        return self._play_automatically(check, outcome, dice) if check.auto else outcome
 
     def advance(
         self, check: VictoryPool, outcome: VictoryPoolOutcome, choice: BaseChoice, dice: Dice
     ) -> VictoryPoolOutcome:
-        hand, wyrd_spent, rerolls = list(outcome.dice), outcome.wyrd_spent, outcome.rerolls_left
+        pool, wyrd_spent, rerolls = list(outcome.dice), outcome.wyrd_spent, outcome.rerolls_left
         if isinstance(choice, Reroll):
-            hand[choice.die] = (dice.draw(20),)
+            pool[choice.die] = (dice.draw(20),)
             rerolls -= 1
         elif isinstance(choice, Explode):
-            hand[choice.die] += (dice.draw(20),)
+            pool[choice.die] += (dice.draw(20),)
             wyrd_spent += 1
-        return _outcome(check, tuple(hand), wyrd_spent, rerolls)
+        return _outcome(check, tuple(pool), wyrd_spent, rerolls)
 
-    def _play_out(
+    def _play_automatically(
         self, check: VictoryPool, outcome: VictoryPoolOutcome, dice: Dice
     ) -> VictoryPoolOutcome:
+        """The outcome after automatic play: all the rerolls that help, then all the explosions."""
         good_enough = 11 if check.combine == "sum" else 20
         while outcome.rerolls_left and (lowest := min(outcome.dice))[0] < good_enough:
             outcome = self.advance(check, outcome, Reroll(outcome.dice.index(lowest)), dice)
@@ -248,9 +259,8 @@ class VictoryPoolSystem(System[VictoryPool, VictoryPoolOutcome]):
         contest = f"Total {outcome.total} against {_target(check)}"
         if not outcome.success:
             return f"{contest}: a failure by {-outcome.margin}."
-        return (
-            f"{contest}: a success, worth {spoils(outcome.victory_points, outcome.victory_dice)}."
-        )
+        winnings = winnings_in_words(outcome.victory_points, outcome.victory_dice)
+        return f"{contest}: a success, worth {winnings}."
 
     def caption(self, outcome: VictoryPoolOutcome, choice: BaseChoice) -> str:
         assert isinstance(choice, Reroll | Explode)
@@ -274,13 +284,13 @@ class VictoryPoolSystem(System[VictoryPool, VictoryPoolOutcome]):
     def explain(
         self, check: VictoryPool, outcome: VictoryPoolOutcome, steps: Sequence[Step]
     ) -> list[str]:
-        hand = listing("+".join(map(str, faces)) for faces in outcome.dice)
+        pool = listing("+".join(map(str, faces)) for faces in outcome.dice)
         counted = "together they make" if check.combine == "sum" else "the best is"
-        modifiers = written(with_values(check.modifiers))
+        modifiers = modifiers_in_words(with_values(check.modifiers))
         additions = listing([f"characteristic {check.characteristic:+}", *modifiers])
         played = " after automatic rerolls and explosions" if check.auto else ""
         return [
-            f"With skill {check.skill}, the dice stand at {hand}{played}; "
+            f"With skill {check.skill}, the dice stand at {pool}{played}; "
             f"{counted} {outcome.total - _bonus(check)}.",
             f"Adding {additions} gives {outcome.total}.",
             f"{outcome.wyrd_spent} of {check.wyrd} Wyrd spent, "
@@ -291,7 +301,7 @@ class VictoryPoolSystem(System[VictoryPool, VictoryPoolOutcome]):
         play = victory_pool_odds.summed if check.combine == "sum" else victory_pool_odds.highest
         dice = play(_size(check), _rerolls(check), _explosions(check, check.extra_dice))
         odds, target = dice.map(lambda total: total + _bonus(check)).odds(), _target(check)
-        points = ((_victory(check, int(t) - target)[0], each) for t, each in odds.totals.items())
+        points = ((_winnings(check, int(t) - target)[0], each) for t, each in odds.totals.items())
         return replace(odds, success=odds.at_least(target), victory_points=tally(points))
 
     def likelihood(self, odds: Odds, outcome: VictoryPoolOutcome) -> str:

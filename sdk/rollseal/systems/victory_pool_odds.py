@@ -1,29 +1,29 @@
 """What the dice of a victory-pool come to under automatic play, worked out exactly.
 
 Rerolling the lowest of `size` dice again and again leaves the best `size - 1` of all the dice but
-the last, and that last one. Both functions start from there, which spares them walking every hand.
+the last, and that last one. Both functions start from there, which spares them walking every pool.
 """
 
 from functools import cache
 from math import comb
 
-from rollseal.spreads import Budget, Spread, Total
+from rollseal.distributions import Budget, Distribution, Total
 
 
-def highest(size: int, rerolls: int, wyrd: int) -> Spread:
+def highest(size: int, rerolls: int, wyrd: int) -> Distribution:
     """The best die's sum. Only the 20s matter, unless there are none."""
     draws = size + rerolls
     twenties = [comb(draws, number) * 19 ** (draws - number) for number in range(draws + 1)]
-    hands = [*twenties[:size], sum(twenties[size:])]
+    pools = [*twenties[:size], sum(twenties[size:])]
     ways: dict[Total, int] = {}
     below = 0
     for total in range(1, 20 * (wyrd + 1) + 1):
         at_most = min(total, 19) ** draws * 20**wyrd
         if total >= 20:
             staying = _staying_within(total, size, wyrd)
-            at_most += sum(hands[number] * staying[number] for number in range(1, size + 1))
+            at_most += sum(pools[number] * staying[number] for number in range(1, size + 1))
         ways[total], below = at_most - below, at_most
-    return Spread(ways, 20 ** (draws + wyrd))
+    return Distribution(ways, 20 ** (draws + wyrd))
 
 
 def _staying_within(total: int, size: int, wyrd: int) -> list[int]:
@@ -34,7 +34,7 @@ def _staying_within(total: int, size: int, wyrd: int) -> list[int]:
     staying = [by_wyrd[wyrd]]
     for _ in range(size):
         by_wyrd = [
-            (20 * (left + 1) <= total)  # Nothing but 20s until the Wyrd runs out.
+            (1 if 20 * (left + 1) <= total else 0)  # Nothing but 20s until the Wyrd runs out.
             + sum(faces * by_wyrd[left - used] for used, faces in enumerate(endings[:left], 1))
             for left in range(wyrd + 1)
         ]
@@ -42,22 +42,22 @@ def _staying_within(total: int, size: int, wyrd: int) -> list[int]:
     return staying
 
 
-def summed(size: int, rerolls: int, wyrd: int) -> Spread:
+def summed(size: int, rerolls: int, wyrd: int) -> Distribution:
     """The sum of all dice. Faces of 11 or more stand; each lower one may be rerolled."""
     budget = Budget()
-    low, middling = Spread.evenly(range(1, 11)), Spread.evenly(range(11, 20))
-    ordinary = Spread.evenly(range(1, 20))
+    low, middling = Distribution.uniform(range(1, 11)), Distribution.uniform(range(11, 20))
+    ordinary = Distribution.uniform(range(1, 20))
 
     @cache
-    def explosions(twenties: int, left: int) -> Spread:
+    def explosions(twenties: int, left: int) -> Distribution:
         if not twenties or not left:
-            return Spread.evenly([0])
+            return Distribution.uniform([0])
         ends = budget.combine(ordinary, explosions(twenties - 1, left - 1))
         goes_on = explosions(twenties, left - 1).map(lambda total: total + 20)
         return budget.mix([(19, ends), (1, goes_on)], 20)
 
     @cache
-    def high(number: int, twenties: int = 0) -> Spread:
+    def high(number: int, twenties: int = 0) -> Distribution:
         """The sum of `number` dice that stand, and of `twenties` more that are known to be 20."""
         if not number:
             return explosions(twenties, wyrd).map(lambda total: total + 20 * twenties)

@@ -7,7 +7,7 @@ import atheris
 
 with atheris.instrument_imports(include=["rollseal"]):
     import rollseal
-    import rollseal.formulas.interpreter
+    import rollseal.formulas.interpret
 
 DIALECT = os.environ.get("DIALECT", "foundry")
 DATA = {"a": 3, "b": "1d4", "c": -0.5, "d": "(", "e": ""}

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import assume, given, settings
 
 import rollseal
+from rollseal.distributions import Budget, Distribution
 from rollseal.rolling import admitted
-from rollseal.spreads import Budget, Spread
 from tests.sdk.formulas.grammars import SMALL_TERMS
 from tests.support.scripted import brute_force, by
 from tests.support.strategies import formulas
@@ -70,10 +70,12 @@ def test_adding_by_one_multiplication_equals_adding_each_pair():
     rng = random.Random(0)
     for _ in range(20):
         left, right = (
-            Spread({total: rng.getrandbits(90) for total in rng.sample(range(-60, 60), 90)}, 2**97)
+            Distribution(
+                {total: rng.getrandbits(90) for total in rng.sample(range(-60, 60), 90)}, 2**97
+            )
             for _ in range(2)
         )
-        assert Budget()._added(left, right, 1e9) == Budget().combine(
+        assert Budget()._add_by_multiplying(left, right, 1e9) == Budget().combine(
             left, right, lambda a, b: a + b
         )
 

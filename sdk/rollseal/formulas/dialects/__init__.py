@@ -11,6 +11,8 @@ from rollseal.formulas.dialects.roll20 import Roll20
 
 
 class Dialect(Struct, frozen=True, eq=False):
+    """One tool's notation: its parser, and how it writes names, if it has any."""
+
     name: str
     title: str
     parser: type[Grammar]

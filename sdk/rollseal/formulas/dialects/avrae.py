@@ -37,7 +37,7 @@ _ONE = tree.Number(1.0)
 
 
 def _operator(names: str) -> re.Pattern[str]:
-    """In capitals it may be the start of a comment, unless a selector follows."""
+    """A pattern for some operators. In capitals, one needs a selector, or it is a comment."""
     return token(rf"(?-i:{names})|(?:{names})(?=[hl<>]?[0-9])")
 
 
@@ -70,14 +70,14 @@ class Avrae(g.Grammar):
         parsed = super().formula()
         if self._took_advantage:
             return replace(parsed, text=f"{parsed.text} {self._advantage}")
-        return replace(parsed, idle=self._advantage)
+        return replace(parsed, ignored_word=self._advantage)
 
     def _comment(self) -> str:
         if self.peek(_STRAY):
             raise self.expected("an operator, a comment or the end")
         return self.written[self.ahead :]
 
-    def _whole(self) -> Node:
+    def _root(self) -> Node:
         start, node = self.ahead, self._expression()
         has_fractions = _FRACTION.search(_LABEL.sub("", self.text[start : self.at]))
         return nodes.call(start, "trunc", (node,)) if has_fractions else node
@@ -120,13 +120,13 @@ class Avrae(g.Grammar):
         if self._advantage and is_leftmost and (count.value, sides.value) == (1, 20):
             self._took_advantage, highest = True, self._advantage == "adv"
             text = f"2d20k{'h' if highest else 'l'}1{self.since(after_sides)}"
-            count, modifiers = tree.Number(2.0), (m.Select(True, highest, 1), *modifiers)
+            count, modifiers = tree.Number(2.0), (m.KeepOrDrop(True, highest, 1), *modifiers)
         term = nodes.dice_term(start, text, count, sides, style, modifiers)
-        # After another modifier, there may be no dice left that match.
-        for again, faces in g.agains_of(term)[:1] if count.value else ():
-            if again is modifiers[0]:
-                _require_an_end(again, faces)
-        self._note(start, [each.spelt for each in operations], term)
+        for modifier, faces in g.rerolls_and_explosions_of(term):
+            # After another modifier, there may be no dice left that match.
+            if count.value and modifier is modifiers[0]:
+                _require_an_end(modifier, faces)
+        self._record_spelling(start, [each.spelt for each in operations], term)
         return term
 
     def _style(self) -> tree.Style:
@@ -147,11 +147,9 @@ class Avrae(g.Grammar):
         modifiers = _modifiers(self._selections(_SET_OPERATOR))
         if is_set:
             return nodes.pool(start, self.since(start), members, modifiers)
-        return (
-            self._modified(start, self.since(start), members[0], modifiers)
-            if modifiers
-            else members[0]
-        )
+        if modifiers:
+            return self._modified(start, self.since(start), members[0], modifiers)
+        return members[0]
 
     def _selections(self, operator: re.Pattern[str]) -> list[_Operation]:
         operations: list[_Operation] = []
@@ -165,19 +163,19 @@ class Avrae(g.Grammar):
                 raise FormulaFault(at, f'"{name}" takes only a number, as in {name}2.')
             number = int(self._number(digits).value)
             operations.append(_Operation(at, name, selector[1].lower(), number, self.since(at)))
-            refusals.require_room(at, len(operations))
+            refusals.require_few_modifiers(at, len(operations))
         return operations
 
     def _modified(
         self, at: int, text: str, inner: Node, modifiers: tuple[m.TermModifier, ...]
     ) -> Node:
-        """Modifiers reach through plain brackets to the dice or the set inside."""
+        """`inner` with more modifiers, which reach through plain brackets to its dice or set."""
         if isinstance(inner, tree.Labelled):
             operand = self._modified(at, text, inner.operand, modifiers)
             return nodes.labelled(text, operand, inner.label)
         if not isinstance(inner, tree.DiceTerm | tree.Pool):
             return nodes.pool(at, text, (inner,), modifiers)
-        refusals.require_room(at, len(inner.modifiers) + len(modifiers))
+        refusals.require_few_modifiers(at, len(inner.modifiers) + len(modifiers))
         outer = replace(inner, text=text, modifiers=inner.modifiers + modifiers)
         if isinstance(inner, tree.DiceTerm) or inner.value is None:
             return outer
@@ -190,11 +188,11 @@ class Avrae(g.Grammar):
 
 
 def _modifiers(operations: list[_Operation]) -> tuple[m.TermModifier, ...]:
-    """A run of one operator acts once, on all that its selectors pick."""
+    """The modifiers for some operations. A run of one operator acts once, on all that it picks."""
     modifiers: list[m.TermModifier] = []
     for name, run in groupby(operations, key=lambda each: each.name):
         if name in ("mi", "ma"):
-            modifiers += [m.Recast(name == "mi", each.number) for each in run]
+            modifiers += [m.ClampFace(name == "mi", each.number) for each in run]
         else:
             modifiers.append(_modifier(name, list(run)))
     return tuple(modifiers)
@@ -203,22 +201,29 @@ def _modifiers(operations: list[_Operation]) -> tuple[m.TermModifier, ...]:
 def _modifier(name: str, run: list[_Operation]) -> m.TermModifier:
     first = run[0]
     if name in ("k", "p") and len(run) == 1 and first.selector in ("h", "l"):
-        return m.Select(name == "k", first.selector == "h", first.number)
+        return m.KeepOrDrop(name == "k", first.selector == "h", first.number)
     tests, most = [], {"h": 0, "l": 0}
-    for _, _, selector, number, _ in run:
-        if selector in most:
-            most[selector] = max(most[selector], number)
+    for each in run:
+        if each.selector in most:
+            most[each.selector] = max(most[each.selector], each.number)
         else:
-            tests.append(m.Test(selector or "=", number))
-    test, ranks = m.any_of(tests), m.Ranks(*most.values()) if any(most.values()) else None
+            tests.append(m.Test(each.selector or "=", each.number))
+    test = m.any_of(tests)
+    ranks = m.Ranks(highest=most["h"], lowest=most["l"]) if any(most.values()) else None
     if name in ("k", "p"):
-        return m.Sift(name == "k", test, ranks)
-    replaces, repeats, cap = name in ("rr", "ro"), name in ("rr", "e"), 1 if name == "ra" else None
-    return m.Again(first.at, test, replaces, repeats, cap, ranks)
+        return m.Filter(name == "k", test, ranks)
+    return m.RerollOrExplode(
+        first.at,
+        test,
+        replaces=name in ("rr", "ro"),
+        repeats=name in ("rr", "e"),
+        cap=1 if name == "ra" else None,
+        ranks=ranks,
+    )
 
 
-def _require_an_end(again: m.Again, faces: range) -> None:
-    refusals.require_an_end(again, faces)
-    if again.ranks and again.replaces and again.repeats:
+def _require_an_end(modifier: m.RerollOrExplode, faces: range) -> None:
+    refusals.require_an_end(modifier, faces)
+    if modifier.ranks and modifier.replaces and modifier.repeats:
         reason = "some die is always the highest or lowest, so the roll would never end. Use ro."
-        raise FormulaFault(again.at, reason)
+        raise FormulaFault(modifier.at, reason)

@@ -35,10 +35,10 @@ class Foundry(g.Grammar):
 
     def __init__(self, written: str, text: str | None = None) -> None:
         super().__init__(written, text)
-        self._gaps: list[int] = []
+        self._omitted_sides: list[int] = []
 
     def formula(self) -> tree.Parsed:
-        return replace(super().formula(), gaps=tuple(self._gaps))
+        return replace(super().formula(), omitted_sides=tuple(self._omitted_sides))
 
     def _comment(self) -> str:
         if not (end := self.take(_END)):
@@ -61,7 +61,7 @@ class Foundry(g.Grammar):
             members = self._list(opened, g.CLOSE_POOL, '"," or "}"')
             modifiers, spelt = self._modifiers(None)
             pool = nodes.pool(start, self.since(start), members, modifiers)
-            self._note(start, spelt, pool)
+            self._record_spelling(start, spelt, pool)
             return pool
         amount = tree.Number(1.0) if self.peek(_DIE) else self._amount()
         if not (die := self.take(_DIE)):
@@ -69,10 +69,10 @@ class Foundry(g.Grammar):
         sides, style = self._sides(may_be_omitted=die[0] == "D" and die.start() > start)
         modifiers, spelt = self._modifiers(style)
         term = nodes.dice_term(start, self.since(start), amount, sides, style, modifiers)
-        for again, faces in g.agains_of(term):
-            refusals.require_an_end(again, faces)
-            refusals.require_an_explosion(again, faces)
-        self._note(start, spelt, term)
+        for modifier, faces in g.rerolls_and_explosions_of(term):
+            refusals.require_an_end(modifier, faces)
+            refusals.require_an_explosion(modifier, faces)
+        self._record_spelling(start, spelt, term)
         return term
 
     def _sides(self, *, may_be_omitted: bool) -> tuple[Node, Style]:
@@ -83,7 +83,7 @@ class Foundry(g.Grammar):
         if self.peek(_OPERAND):
             return self._amount(), ""
         if may_be_omitted:
-            self._gaps.append(self.at)
+            self._omitted_sides.append(self.at)
             return tree.Number(6.0), ""
         raise self.expected("the number of sides, as in d6, d(2*3), d%, dF or dc")
 

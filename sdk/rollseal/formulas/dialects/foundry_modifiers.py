@@ -6,7 +6,7 @@ from collections.abc import Callable
 from rollseal.formulas import modifiers as m
 from rollseal.formulas.dialects.scanner import Scanner, token
 from rollseal.formulas.modifiers import Test
-from rollseal.formulas.refusals import FormulaFault, require_room, whole_number
+from rollseal.formulas.refusals import FormulaFault, require_few_modifiers, whole_number
 from rollseal.formulas.tree import Style, faces_of
 
 # "xodd" is x and then odd.
@@ -49,7 +49,7 @@ class ModifierReader:
                 break
             self.modifiers.append(modifier)
             self.spelt.append(scanner.since(after))
-            require_room(self._at, len(self.modifiers))
+            require_few_modifiers(self._at, len(self.modifiers))
 
     def _modifier(self, name: str) -> m.TermModifier:
         self._name = name
@@ -71,27 +71,28 @@ class ModifierReader:
         if name == "sf":
             test = self._test(self._number()) or self._default_test()
             return m.Deduct(test, "minus its face")
-        return self._select() if name[0] in "kd" else self._again()
+        return self._keep_or_drop() if name[0] in "kd" else self._reroll_or_explode()
 
     def _count(self, test: Test, *, of_failures: bool = False) -> m.Count:
         self._failed = test if of_failures else test.opposite()
         return m.Count(test)
 
-    def _select(self) -> m.Select:
+    def _keep_or_drop(self) -> m.KeepOrDrop:
         number = self._number()
         if number is None and self._scanner.peek(_COMPARISON):
             raise self._scanner.expected("how many dice, as in kh3")
         keeps, highest = self._name[0] == "k", self._name in ("k", "kh", "dh")
         number = 1 if number is None else self._whole(number, least=0)
-        return m.Select(keeps, highest, number, spares=True)
+        return m.KeepOrDrop(keeps, highest, number, never_drops_all=True)
 
-    def _again(self) -> m.Again:
+    def _reroll_or_explode(self) -> m.RerollOrExplode:
         number, cap = self._number(), None
         if number is not None and self._scanner.peek(_COMPARISON):
             cap, number = self._whole(number, least=0), None
         replaces = self._name[0] == "r"
         test = self._test(number) or (self._default_test() if replaces else Test("=", None))
-        return m.Again(self._at, test, replaces, self._name in ("rr", "x", "!"), cap)
+        repeats = self._name in ("rr", "x", "!")
+        return m.RerollOrExplode(self._at, test, replaces, repeats, cap)
 
     def _test(self, number: float | None) -> Test | None:
         if number is None and (sign := self._scanner.take(_COMPARISON)):

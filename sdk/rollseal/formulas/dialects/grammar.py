@@ -18,8 +18,8 @@ from rollseal.formulas import nodes, refusals, tree
 from rollseal.formulas.arithmetic import FUNCTIONS
 from rollseal.formulas.dialects.scanner import AS_TYPED, Scanner, token
 from rollseal.formulas.limits import MAX_DEPTH
+from rollseal.formulas.plain_sums import as_plain_sum
 from rollseal.formulas.refusals import FormulaFault
-from rollseal.formulas.sums import as_plain_sum
 from rollseal.formulas.tree import Node, faces_of
 from rollseal.text import count, listing
 from rollseal.values import MAX_INTEGER
@@ -43,6 +43,8 @@ _END = token(r"#|\Z")
 
 
 class Grammar(Scanner):
+    """A recursive-descent parser of one text. `formula` reads it, or raises `FormulaFault`."""
+
     command: ClassVar[re.Pattern[str]]
     """What may come first, as it was typed into a chat."""
     functions: ClassVar[tuple[str, ...]] = ()
@@ -50,12 +52,12 @@ class Grammar(Scanner):
     def __init__(self, written: str, text: str | None = None) -> None:
         super().__init__(written, written.translate(AS_TYPED) if text is None else text)
         self._depth = 0
-        self._terms: list[tree.Written] = []
+        self._terms: list[tree.Spelling] = []
 
     def formula(self) -> tree.Parsed:
         self.take(self.command)
         start = self.ahead
-        root = self._whole()
+        root = self._root()
         text, end = " ".join(self.since(start).split()), self.ahead
         comment = self._comment()
         if more := _MORE_FORMULA.search(self.written, end):
@@ -80,7 +82,7 @@ class Grammar(Scanner):
 
     # What it may say otherwise.
 
-    def _whole(self) -> Node:
+    def _root(self) -> Node:
         return self._expression()
 
     def _expression(self) -> Node:
@@ -92,7 +94,8 @@ class Grammar(Scanner):
     def _signed(self) -> Node:
         negative = False
         while sign := self.take(ADD):
-            negative ^= sign[0] == "-"
+            if sign[0] == "-":
+                negative = not negative
         return nodes.negation(self._labelled()) if negative else self._labelled()
 
     def _amount(self) -> Node:
@@ -157,15 +160,15 @@ class Grammar(Scanner):
             raise FormulaFault(start, "a modifier's number can't depend on dice.")
         return amount.value
 
-    def _note(self, start: int, spelt: Sequence[str], node: Node) -> None:
+    def _record_spelling(self, start: int, spelt: Sequence[str], node: Node) -> None:
         """Remember how the term that has just been read, and each of its modifiers, was spelt."""
         head = self.written[start : self.at - sum(map(len, spelt))]
-        self._terms.append(tree.Written(start, head, tuple(spelt), node))
+        self._terms.append(tree.Spelling(start, head, tuple(spelt), node))
 
 
-def agains_of(term: tree.DiceTerm) -> list[tuple[m.Again, range]]:
+def rerolls_and_explosions_of(term: tree.DiceTerm) -> list[tuple[m.RerollOrExplode, range]]:
     """A term's rerolls and explosions, each with the faces that it meets, if those are known."""
     if not term.modifiers or term.sides.value is None:
         return []
     faces = faces_of(term.style, math.floor(term.sides.value))
-    return [(each, faces) for each in term.modifiers if isinstance(each, m.Again)]
+    return [(each, faces) for each in term.modifiers if isinstance(each, m.RerollOrExplode)]

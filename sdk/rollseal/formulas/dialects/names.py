@@ -19,8 +19,8 @@ class Names:
 
     signs = "@"
     """What a name may start with."""
-    telltale = "@"
-    """What every name has in it."""
+    marker = "@"
+    """A character that every name has, so that a text without it needs no search."""
     most = sys.maxsize
     """How many different ones a formula may have."""
     _prose, _name = r"\[[^\]]*\]?|#.*", r"@({key}[A-Za-z0-9_.-]+)"
@@ -41,7 +41,7 @@ class Names:
 
     def uses(self, formula: str) -> list[re.Match[str]]:
         """One use of each name, in the order of their first. Group 1 is its key in the data."""
-        if self.telltale not in formula:
+        if self.marker not in formula:
             return []
         uses = {found[1]: found for found in self.keys.finditer(formula)}
         return [found for key, found in uses.items() if key]
@@ -63,7 +63,7 @@ class Names:
 class SheetNames(Names):
     """Roll20's `@{attribute}`, `%{ability}` and `?{Query|default}`."""
 
-    signs, telltale, most = "@%?", "{", 100
+    signs, marker, most = "@%?", "{", 100
     _prose = r"\[\[|\[[^\[\]]*+\]|\\.*"
     _name = r"[@%?]\{({key}(?<=\?\{)[^{}|]++|[^{}]++)(?:\|(?:[^{}]|\{[^{}]*+\})*+)?\}"
 

@@ -105,12 +105,13 @@ class Roll20(g.Grammar):
         if not self.take(_DIE, touching=self.since(start)[-1:].isdigit()):
             return amount
         sides, style = self._sides()
-        modifiers, looks = self._modifiers(style)
+        modifiers, cosmetics = self._modifiers(style)
         count, sides = _how_many(start, amount), _how_many(start, sides)
-        term = nodes.dice_term(start, self.since(start), count, sides, style, modifiers, looks)
-        for again, faces in g.agains_of(term) if count.value != 0 else ():
-            refusals.require_an_end(again, faces)
-        self._note(start, (), term)
+        term = nodes.dice_term(start, self.since(start), count, sides, style, modifiers, cosmetics)
+        if count.value != 0:
+            for modifier, faces in g.rerolls_and_explosions_of(term):
+                refusals.require_an_end(modifier, faces)
+        self._record_spelling(start, (), term)
         return term
 
     def _sides(self) -> tuple[Node, Style]:
@@ -123,7 +124,7 @@ class Roll20(g.Grammar):
 
     def _modifiers(
         self, style: Style | None
-    ) -> tuple[tuple[m.TermModifier, ...], tuple[m.Look, ...]]:
+    ) -> tuple[tuple[m.TermModifier, ...], tuple[m.Cosmetic, ...]]:
         if not self.peek(_MODIFIER):
             return (), ()
         return ModifierReader(self, self._constant, style).read()

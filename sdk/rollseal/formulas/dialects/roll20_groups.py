@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rollseal.formulas import modifiers as m
 from rollseal.formulas import nodes, tree
-from rollseal.formulas.refusals import FormulaFault, require_room
+from rollseal.formulas.refusals import FormulaFault, require_few_modifiers
 from rollseal.formulas.tree import Node
 
 _Addend = tuple[bool, Node]
@@ -19,7 +19,7 @@ def group(
     terms, others = [], []
     for subtracted, node in _addends(members[0], subtracted=False):
         if isinstance(node, tree.DiceTerm) and not subtracted:
-            require_room(at, len(node.modifiers) + len(modifiers))
+            require_few_modifiers(at, len(node.modifiers) + len(modifiers))
             terms.append(node)
         elif _has_loose_dice(node):
             reason = (
@@ -31,16 +31,16 @@ def group(
             others.append(tree.Operation(at, "-" if subtracted else "+", node))
     zero = tree.Number(0.0)
     if not others:
-        return tree.Heap(text, tuple(terms), zero, modifiers)
+        return tree.PoolOfDice(text, tuple(terms), zero, modifiers)
     if not any(isinstance(each, m.Count) for each in modifiers):
-        return nodes.operations(tree.Heap(text, tuple(terms), zero, modifiers), tuple(others))
+        return nodes.operations(tree.PoolOfDice(text, tuple(terms), zero, modifiers), tuple(others))
     if len(terms) > 1:
         reason = (
             "a group without commas adds its bonus to each die, so it can have only one dice term. "
             "To compare the total, put it in [[ ]]."
         )
         raise FormulaFault(at, reason)
-    return tree.Heap(text, tuple(terms), nodes.operations(zero, tuple(others)), modifiers)
+    return tree.PoolOfDice(text, tuple(terms), nodes.operations(zero, tuple(others)), modifiers)
 
 
 def _addends(node: Node, *, subtracted: bool) -> Iterator[_Addend]:
@@ -48,7 +48,8 @@ def _addends(node: Node, *, subtracted: bool) -> Iterator[_Addend]:
         case tree.Operations(first, rest) if rest[0].operator in ("+", "-"):
             yield from _addends(first, subtracted=subtracted)
             for each in rest:
-                yield from _addends(each.operand, subtracted=subtracted ^ (each.operator == "-"))
+                is_subtracted = not subtracted if each.operator == "-" else subtracted
+                yield from _addends(each.operand, subtracted=is_subtracted)
         case tree.Labelled(operand=operand) if _has_loose_dice(node):
             yield from _addends(operand, subtracted=subtracted)
         case _:

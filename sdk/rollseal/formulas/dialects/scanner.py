@@ -15,7 +15,7 @@ def token(pattern: str) -> re.Pattern[str]:
 
 
 class Scanner:
-    """`at` is the end of what has been read, and `ahead` is past any spaces that follow it."""
+    """Reads tokens from a text. `at` is the end of what was read; `ahead` is past any spaces."""
 
     def __init__(self, written: str, text: str) -> None:
         """`text` is what was `written`, with each sign in its plain form."""

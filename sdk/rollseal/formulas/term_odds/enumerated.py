@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement, product
 
+from rollseal.distributions import Budget, Distribution, Total
 from rollseal.formulas import modifiers as m
 from rollseal.formulas import tree
 from rollseal.formulas.arithmetic import Void
 from rollseal.formulas.evaluator import Evaluator
 from rollseal.formulas.term_odds.sized import NEGLIGIBLE_TERM
-from rollseal.spreads import Budget, Spread, Total
 
 _Run = tuple[tuple[int, ...], int, int]
 """Some faces, which come up in so many ways out of so many."""
@@ -18,24 +18,29 @@ _Run = tuple[tuple[int, ...], int, int]
 
 def enumerate_rolls(
     budget: Budget, node: tree.Node, terms: Sequence[tree.DiceTerm]
-) -> tuple[Spread, int]:
-    """Try ever longer runs of faces, until all are done or all but a trace. Gives their length."""
+) -> tuple[Distribution, int]:
+    """A node's distribution, and the most dice that it draws.
+
+    Ever longer runs of faces are tried, until all are done or the rest are negligible.
+    """
     modifiers = [each for term in terms for each in term.modifiers]
-    agains = [each for each in modifiers if isinstance(each, m.Again)]
-    is_endless = any(again.repeats and again.cap is None for again in agains)
+    rerolls_and_explosions = [each for each in modifiers if isinstance(each, m.RerollOrExplode)]
+    is_endless = any(each.repeats and each.cap is None for each in rerolls_and_explosions)
     # Only a cap on rerolls picks among dice by their place.
-    in_order = any(again.replaces and again.cap is not None for again in agains)
+    in_order = any(each.replaces and each.cap is not None for each in rerolls_and_explosions)
     work = len(getattr(node, "text", "")) + 70 * len(terms)
     ways: dict[int, Counter[Total]] = defaultdict(Counter)
     runs: list[_Run] = [((), 1, 1)]
     longest = 0
-    while runs and not (is_endless and sum(n / out_of for _, n, out_of in runs) < NEGLIGIBLE_TERM):
+    while runs:
+        if is_endless and sum(cases / out_of for _, cases, out_of in runs) < NEGLIGIBLE_TERM:
+            break
         unfinished = []
         for faces, cases, out_of in runs:
             budget.spend(work + 6 * len(faces) * (1 + len(modifiers)))
             longest = max(longest, len(faces))
             try:
-                ways[out_of][Evaluator(_Script(faces)).total(node)] += cases
+                ways[out_of][Evaluator(_ScriptedDice(faces)).total(node)] += cases
             except Void:
                 ways[out_of][None] += cases
             except _OutOfFacesError as lack:
@@ -45,7 +50,9 @@ def enumerate_rolls(
                     for more, orders in _throws(budget, number, sides, in_order)
                 ]
         runs = unfinished
-    return budget.mix(((1, Spread(each, out_of)) for out_of, each in ways.items()), 1), longest
+    return budget.mix(
+        ((1, Distribution(each, out_of)) for out_of, each in ways.items()), 1
+    ), longest
 
 
 def _throws(
@@ -64,10 +71,10 @@ def _throws(
 
 
 class _OutOfFacesError(Exception):
-    """Its arguments are the number of dice that were wanted, and their sides."""
+    """More dice were drawn than a run has. Its arguments are their number and their sides."""
 
 
-class _Script:
+class _ScriptedDice:
     """Dice that show given faces, until those run out."""
 
     def __init__(self, faces: tuple[int, ...]) -> None:

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from rollseal.distributions import MAX_TOTALS, too_complex
 from rollseal.formulas import modifiers as m
 from rollseal.formulas import tree
-from rollseal.formulas.results import Result, revalue, sift
-from rollseal.spreads import MAX_TOTALS, too_complex
+from rollseal.formulas.results import Result, apply_filter, revalue
 
 NEGLIGIBLE_CHAIN = 1e-15
-"""The chance at which one die's chain of explosions is cut."""
+"""The chance at which one die's chain of explosions is followed no further."""
 NEGLIGIBLE_TERM = 1e-13
-"""The same for all the explosions of a term together."""
+"""The chance at which a term's explosions, taken together, are followed no further."""
 
 
 class SizedTerm:
@@ -23,7 +23,9 @@ class SizedTerm:
         self._node, self.count, self.modifiers = node, count, node.modifiers
         self.faces = tree.faces_of(node.style, sides)
         self.top = m.top_of(self.faces)
-        self.agains = [each for each in node.modifiers if isinstance(each, m.Again)]
+        self.rerolls_and_explosions = [
+            each for each in node.modifiers if isinstance(each, m.RerollOrExplode)
+        ]
 
     def with_only(self, modifiers: Iterable[m.TermModifier]) -> "SizedTerm":
         node = replace(self._node, modifiers=tuple(modifiers))
@@ -31,21 +33,22 @@ class SizedTerm:
 
     def most_dice(self) -> int:
         """Bound the dice that the term draws, short of negligible runs of luck."""
-        caps = sum(again.cap or 0 for again in self.agains)
-        return (self.count + caps) * self._most_dice_each([a for a in self.agains if a.cap is None])
+        caps = sum(each.cap or 0 for each in self.rerolls_and_explosions)
+        uncapped = [each for each in self.rerolls_and_explosions if each.cap is None]
+        return (self.count + caps) * self._most_dice_each(uncapped)
 
-    def _most_dice_each(self, agains: list[m.Again]) -> int:
+    def _most_dice_each(self, uncapped: list[m.RerollOrExplode]) -> int:
         """Bound the dice that one die leads to, itself included."""
-        hits = [set(filter(again.test.matcher(self.top), self.faces)) for again in agains]
+        hits = [set(filter(modifier.test.matcher(self.top), self.faces)) for modifier in uncapped]
         sides = len(self.faces)
         bound = math.prod(
-            1 + (longest_run(len(faces) / sides) if again.repeats else 1)
-            for again, faces in zip(agains, hits, strict=True)
+            1 + (longest_run(len(faces) / sides) if modifier.repeats else 1)
+            for modifier, faces in zip(uncapped, hits, strict=True)
         )
         # Unless a die that explodes can match again, each brings one at most: it is all one chain.
-        branches = any(isinstance(each, m.Recast) for each in self.modifiers) or any(
-            not again.replaces and hits[index] & later
-            for index, again in enumerate(agains)
+        branches = any(isinstance(each, m.ClampFace) for each in self.modifiers) or any(
+            not modifier.replaces and hits[index] & later
+            for index, modifier in enumerate(uncapped)
             for later in hits[index + 1 :]
         )
         if not branches and (matching := len(set().union(*hits))) < sides:
@@ -60,7 +63,7 @@ def longest_run(chance: float) -> int:
 
 def apply(die: Result, modifier: m.TermModifier, top: int) -> None:
     """Do to one die what a modifier does, if that needs no other dice."""
-    if isinstance(modifier, m.Sift):
-        sift([die], modifier, top)
-    elif isinstance(modifier, m.Revaluing):
+    if isinstance(modifier, m.Filter):
+        apply_filter([die], modifier, top)
+    elif isinstance(modifier, m.ValueModifier):
         revalue([die], modifier, top)

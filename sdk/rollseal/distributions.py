@@ -1,4 +1,4 @@
-"""The arithmetic that leads to exact odds, with a bound on its cost."""
+"""Distributions of totals, and exact arithmetic on them, with a bound on its cost."""
 
 import math
 import operator
@@ -13,40 +13,43 @@ from rollseal.errors import TooComplexError
 from rollseal.values import int_if_whole
 
 Total = float | None
-"""None stands for a void roll."""
+"""A roll's total, or None if it is void."""
 
 MAX_TOTALS = 10_000
-"""Keeps an answer well inside one frame of the protocol."""
+"""The most totals that odds may have, which keeps them well inside one frame of the protocol."""
 
 _MAX_WORK = 8_000_000
-"""In multiplications of small integers, or their like: about a second."""
+"""About a second's work, counted in multiplications of small integers or their like."""
 
 _SMALL = 10**12
 
 
-class Spread(Struct, frozen=True):
-    """How many of `out_of` equally likely cases give each total. Any that are missing were cut."""
+class Distribution(Struct, frozen=True):
+    """How many of `out_of` equally likely cases give each total.
+
+    The cases fall short of `out_of` where endless explosions were left out.
+    """
 
     ways: Mapping[Total, int]
     out_of: int
 
     @classmethod
-    def evenly(cls, totals: Sequence[Total]) -> "Spread":
+    def uniform(cls, totals: Sequence[Total]) -> "Distribution":
         return cls(dict.fromkeys(totals, 1), len(totals))
 
-    def map(self, function: Callable[[float], Total]) -> "Spread":
+    def map(self, function: Callable[[float], Total]) -> "Distribution":
         ways: dict[Total, int] = defaultdict(int)
         for total, cases in self.ways.items():
             ways[None if total is None else function(total)] += cases
-        return Spread(ways, self.out_of)
+        return Distribution(ways, self.out_of)
 
-    def where(self, test: Callable[[float], bool]) -> "tuple[Fraction, Spread]":
-        """The chance that a total passes a test, and the spread of those that do."""
+    def where(self, test: Callable[[float], bool]) -> "tuple[Fraction, Distribution]":
+        """The chance that a total passes a test, and the distribution of those that do."""
         ways = {t: cases for t, cases in self.ways.items() if t is not None and test(t)}
         passing = sum(ways.values())
         divisor = math.gcd(*ways.values()) or 1
         reduced: dict[Total, int] = {total: cases // divisor for total, cases in ways.items()}
-        return Fraction(passing, self.out_of), Spread(reduced, passing // divisor)
+        return Fraction(passing, self.out_of), Distribution(reduced, passing // divisor)
 
     def whole_range(self) -> range | None:
         """From the lowest total to the highest, if all are whole and far from overflowing."""
@@ -65,7 +68,7 @@ class Spread(Struct, frozen=True):
 
 
 class Budget:
-    """Does the costly operations on spreads, and refuses one that would take too long.
+    """Does the costly operations on distributions, and refuses one that would take too long.
 
     It counts work and not time, so a check is answered or refused alike on every machine.
     """
@@ -79,26 +82,32 @@ class Budget:
             raise too_complex("would take too long to work out exactly")
 
     def combine(
-        self, left: Spread, right: Spread, operation: Callable[[float, float], Total] = operator.add
-    ) -> Spread:
-        """The spread of `operation` on two independent totals."""
+        self,
+        left: Distribution,
+        right: Distribution,
+        operation: Callable[[float, float], Total] = operator.add,
+    ) -> Distribution:
+        """The distribution of `operation` on two independent totals."""
         bits = left.out_of.bit_length() * right.out_of.bit_length()
         each = (1.2 if operation is operator.add else 5) + bits / 60_000
         work = len(left.ways) * len(right.ways) * each + 30
-        if operation is operator.add and work > 2_000 and (quick := self._added(left, right, work)):
+        is_large_sum = operation is operator.add and work > 2_000
+        if is_large_sum and (quick := self._add_by_multiplying(left, right, work)):
             return self._bounded(quick)
         self.spend(work)
         ways: dict[Total, int] = defaultdict(int)
         for a, cases in left.ways.items():
             for b, more in right.ways.items():
                 ways[None if a is None or b is None else operation(a, b)] += cases * more
-        return self._bounded(Spread(ways, left.out_of * right.out_of))
+        return self._bounded(Distribution(ways, left.out_of * right.out_of))
 
-    def _added(self, left: Spread, right: Spread, otherwise: float) -> Spread | None:
+    def _add_by_multiplying(
+        self, left: Distribution, right: Distribution, otherwise: float
+    ) -> Distribution | None:
         """Add by one long multiplication, if that is less work than `otherwise`.
 
-        Each spread is written as a number with a wide digit for each total. The digits of their
-        product are then the ways to each sum.
+        This is Kronecker substitution: each side is written as a number with a wide digit for each
+        total, and the digits of their product are the ways to each sum.
         """
         ours, theirs, out_of = left.whole_range(), right.whole_range(), left.out_of * right.out_of
         if not (ours and theirs):
@@ -115,18 +124,20 @@ class Budget:
         digits = (
             int.from_bytes(data[at : at + width], "little") for at in range(0, len(data), width)
         )
-        return Spread({t: cases for t, cases in zip(sums, digits, strict=True) if cases}, out_of)
+        return Distribution(
+            {t: cases for t, cases in zip(sums, digits, strict=True) if cases}, out_of
+        )
 
-    def repeat(self, spread: Spread, times: int) -> Spread:
-        """The spread of the sum of `times` independent totals."""
+    def repeat(self, distribution: Distribution, times: int) -> Distribution:
+        """The distribution of the sum of `times` independent totals."""
         if times <= 1:
-            return spread if times else Spread.evenly([0])
-        half = self.repeat(spread, times // 2)
+            return distribution if times else Distribution.uniform([0])
+        half = self.repeat(distribution, times // 2)
         doubled = self.combine(half, half)
-        return _trimmed(self.combine(doubled, spread) if times % 2 else doubled)
+        return _trimmed(self.combine(doubled, distribution) if times % 2 else doubled)
 
-    def mix(self, parts: Iterable[tuple[int, Spread]], out_of: int) -> Spread:
-        """The spread that follows each part in so many of `out_of` cases."""
+    def mix(self, parts: Iterable[tuple[int, Distribution]], out_of: int) -> Distribution:
+        """The mixture of some distributions, each of which applies in so many of `out_of` cases."""
         weighted = [(share, part) for share, part in parts if share]
         common = math.lcm(*{part.out_of for _, part in weighted})
         size = sum(len(part.ways) + 3 for _, part in weighted)
@@ -136,16 +147,19 @@ class Budget:
             scale = share * (common // part.out_of)
             for total, cases in part.ways.items():
                 ways[total] += cases * scale
-        return self._bounded(Spread(ways, common * out_of))
+        return self._bounded(Distribution(ways, common * out_of))
 
-    def blend(self, parts: Sequence[tuple[Fraction, Spread]]) -> Spread:
-        """The spread that follows each part with so great a chance."""
+    def mix_by_chance(self, parts: Sequence[tuple[Fraction, Distribution]]) -> Distribution:
+        """The mixture of some distributions, each of which applies with its own chance."""
         out_of = math.lcm(*(chance.denominator for chance, _ in parts))
         return self.mix(((int(chance * out_of), part) for chance, part in parts), out_of)
 
     def keep(
-        self, dice: Iterable[tuple[Spread, int]], kept: range, value: Callable[[int], int] = int
-    ) -> Spread:
+        self,
+        dice: Iterable[tuple[Distribution, int]],
+        kept: range,
+        value: Callable[[int], int] = int,
+    ) -> Distribution:
         """Roll so many of each die, sort the faces, and add the values of those at `kept`."""
         import icepool  # Slow to import, and rolling never needs it.
 
@@ -158,12 +172,12 @@ class Budget:
         shown = {face for die in pool for face in die}
         size, faces = pool.total(), len(shown)
         if not kept:
-            return Spread.evenly([0])
+            return Distribution.uniform([0])
         if len(pool) == len(kept) == 1 and kept[0] in (0, size - 1):
             self.spend(faces * (50 + size**2 / 50))
             (die,) = pool
             best = die.lowest(size) if kept[0] == 0 else die.highest(size)
-            return Spread(dict(best.items()), out_of).map(lambda face: value(int(face)))
+            return Distribution(dict(best.items()), out_of).map(lambda face: value(int(face)))
         # icepool works inwards from the nearer end, and recurses once for each face.
         depth = min(kept.stop, size - kept.start)
         work = size * faces * (faces * (depth**2 / 3 + 3) + size * (1 + depth / 8)) * len(pool)
@@ -172,37 +186,37 @@ class Budget:
         work *= max(deals / (size + 1) / len(pool), 1) ** 1.6
         self.spend(work if faces <= 200 else math.inf)
         total = icepool.Pool(pool)[kept.start : kept.stop].sum(value)
-        return Spread(dict(total.items()), out_of)
+        return Distribution(dict(total.items()), out_of)
 
-    def odds(self, spread: Spread) -> Odds:
-        self._bounded(spread)
+    def odds(self, distribution: Distribution) -> Odds:
+        self._bounded(distribution)
         # Reducing each fraction costs the square of its length.
-        self.spend(len(spread.ways) * (100 + spread.out_of.bit_length() ** 2 / 4_000))
-        return spread.odds()
+        self.spend(len(distribution.ways) * (100 + distribution.out_of.bit_length() ** 2 / 4_000))
+        return distribution.odds()
 
-    def _bounded(self, spread: Spread) -> Spread:
-        if len(spread.ways) > MAX_TOTALS:
+    def _bounded(self, distribution: Distribution) -> Distribution:
+        if len(distribution.ways) > MAX_TOTALS:
             raise too_complex(f"have more than {MAX_TOTALS:,} different totals")
-        return spread
+        return distribution
 
 
 def too_complex(reason: str) -> TooComplexError:
     return TooComplexError(f"The odds of this check {reason}. Try fewer dice or fewer sides.")
 
 
-def _packed(spread: Spread, totals: range, width: int) -> int:
-    digits = (spread.ways.get(total, 0).to_bytes(width, "little") for total in totals)
+def _packed(distribution: Distribution, totals: range, width: int) -> int:
+    digits = (distribution.ways.get(total, 0).to_bytes(width, "little") for total in totals)
     return int.from_bytes(b"".join(digits), "little")
 
 
-def _trimmed(spread: Spread) -> Spread:
-    """Where explosions were cut anyway, also drop the highest totals, up to 1e-16 in all."""
-    if sum(spread.ways.values()) == spread.out_of:
-        return spread
-    ways, spare = dict(spread.ways), spread.out_of // 10**16
+def _trimmed(distribution: Distribution) -> Distribution:
+    """Without its highest totals, up to a chance of 1e-16 in all, if it already leaves some out."""
+    if sum(distribution.ways.values()) == distribution.out_of:
+        return distribution
+    ways, spare = dict(distribution.ways), distribution.out_of // 10**16
     for total in sorted((each for each in ways if each is not None), reverse=True):
         spare -= ways[total]
         if spare < 0:
             break
         del ways[total]
-    return Spread(ways, spread.out_of)
+    return Distribution(ways, distribution.out_of)

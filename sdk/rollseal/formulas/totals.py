@@ -1,4 +1,4 @@
-"""A parsed formula's total, and its dice laid out: by the short cut, or else by the evaluator."""
+"""Roll a parsed formula for its total, and lay out its dice. A plain sum needs no evaluator."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,7 +15,7 @@ _Drawn = tuple[int, int]
 
 
 def total_of(parsed: Parsed, dice: Dice) -> int | float:
-    """Raises `Void` if the formula fails on its dice."""
+    """Roll a formula for its total. Raises `Void` if it fails on its dice."""
     if parsed.plain_sum:
         return plain_total(parsed.plain_sum, dice)
     return int_if_whole(Evaluator(dice).total(parsed.root))
@@ -36,6 +36,7 @@ def plain_total(plain_sum: PlainSum, dice: Dice) -> int:
 
 
 def terms_of(parsed: Parsed, seed: str, drawn: Sequence[_Drawn]) -> tuple[Term, ...]:
+    """The terms of a roll's breakdown, from its seed and the dice that it lists."""
     if parsed.plain_sum and parsed.plain_sum.is_bare:
         return _bare_terms(parsed.plain_sum, drawn)
     terms: list[TermResult] = []
@@ -45,7 +46,7 @@ def terms_of(parsed: Parsed, seed: str, drawn: Sequence[_Drawn]) -> tuple[Term, 
 
 
 def _bare_terms(plain_sum: PlainSum, drawn: Sequence[_Drawn]) -> tuple[Term, ...]:
-    """These need nothing but the dice that the roll lists."""
+    """The terms of a sum without modifiers, which need only the dice that the roll lists."""
     terms, start = [], 0
     for term in plain_sum.terms:
         own = drawn[start : start + term.count]

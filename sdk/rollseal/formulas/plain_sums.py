@@ -7,11 +7,12 @@ from rollseal.formulas.tree import Node, PlainSum, PlainTerm
 _SMALL = 10**9
 """No formula has room for enough numbers of this size to overflow, so none needs checking."""
 
-_HANDFUL = 100
+_FEW_DICE = 100
 """No seed makes so few dice explode up to the limit on dice, so that needs no checking either."""
 
 
 def as_plain_sum(root: Node) -> PlainSum | None:
+    """The tree as a plain sum, or None if it needs the evaluator."""
     parts = [("+", root)]
     if isinstance(root, tree.Operations):
         parts = [("+", root.first), *((each.operator, each.operand) for each in root.rest)]
@@ -22,10 +23,11 @@ def as_plain_sum(root: Node) -> PlainSum | None:
                 constant += int(value if operator == "+" else -value)
             case "+", tree.DiceTerm() as node if term := _as_plain_term(node):
                 terms.append(term)
-                is_bare = is_bare and not node.modifiers and not node.looks
+                if node.modifiers or node.cosmetics:
+                    is_bare = False
             case _:
                 return None
-    if not is_bare and sum(term.count for term in terms) > _HANDFUL:
+    if not is_bare and sum(term.count for term in terms) > _FEW_DICE:
         return None
     return PlainSum(tuple(terms), constant, is_bare)
 
@@ -37,11 +39,17 @@ def _as_plain_term(node: tree.DiceTerm) -> PlainTerm | None:
     match node.modifiers:
         case ():
             return PlainTerm(node.text, count, sides)
-        case (m.Select() as select,):
-            number, highest = select.discards(count)
+        case (m.KeepOrDrop() as keep,):
+            number, highest = keep.discards(count)
             kept = slice(count - number) if highest else slice(number, None)
             return PlainTerm(node.text, count, sides, kept)
-        case (m.Again(at, m.Test("=", target) as test) as again,) if target in (None, sides):
-            if sides > 1 and again == m.Again(at, test, replaces=False, repeats=True):
-                return PlainTerm(node.text, count, sides, explodes=True)
+        case (m.RerollOrExplode() as modifier,) if sides > 1 and _explodes_on_top_face(
+            modifier, sides
+        ):
+            return PlainTerm(node.text, count, sides, explodes=True)
     return None
+
+
+def _explodes_on_top_face(modifier: m.RerollOrExplode, sides: int) -> bool:
+    plain = m.RerollOrExplode(modifier.at, modifier.test, replaces=False, repeats=True)
+    return modifier == plain and modifier.test in (m.Test("=", None), m.Test("=", sides))
