@@ -23,13 +23,25 @@ def install(extras: str) -> None:
     if stamp.exists() and stamp.read_bytes() == wanted:
         return
     print("Installing into .venv. This takes a minute, and only happens once.", file=sys.stderr)
+    make_source_paths_relative()  # What an earlier install left can stop Python from starting.
     for command in (
         [sys.executable, "-m", "venv", str(VENV)],
         [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f".{extras}"],
     ):
         if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
             sys.exit("The installation failed; the lines above say why.")
+    make_source_paths_relative()
     stamp.write_bytes(wanted)
+
+
+def make_source_paths_relative() -> None:
+    """Keep this folder's name, which may not be ASCII, out of the .pth file that points to it.
+
+    pip writes that file in UTF-8, but before 3.12.4 Python reads it in Windows's code page.
+    """
+    for file in VENV.rglob("_*rollseal.pth"):
+        paths = (os.path.relpath(ROOT / folder, file.parent) for folder in ("sdk", "server"))
+        file.write_text("\n".join(paths), "ascii")
 
 
 def main(arguments: list[str]) -> None:
