@@ -86,7 +86,10 @@ def serve(
     # Output that goes anywhere but a terminal ends up in a log.
     serving = _serve(settings, sys.stdout.isatty() and not no_links, options_in_use(context))
     if sys.platform == "win32":
-        asyncio.run(serving)
+        import winloop
+
+        # asyncio's own loop closes the listener for good if a connection is reset during accept.
+        winloop.run(serving)
     else:
         import resource
 
