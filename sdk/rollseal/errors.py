@@ -2,14 +2,28 @@
 
 
 class RollsealError(Exception):
-    """The root of all errors. `code` is for programs, and stays; the message is for people."""
+    """The root of all errors. The message is for people. The rest is for programs, and stays.
+
+    `code` is the sort of error. Where they are known, `reason` tells the causes of one code apart,
+    `field` is the path of the value at fault, `column` counts from 1 to a fault in a formula, and
+    `seq` is the entry that the error is about.
+    """
 
     code: str = "error"
 
-    def __init__(self, message: str, *, code: str | None = None) -> None:
+    def __init__(
+        self,
+        message: str,
+        *,
+        code: str | None = None,
+        reason: str | None = None,
+        field: str | None = None,
+        column: int | None = None,
+        seq: int | None = None,
+    ) -> None:
         super().__init__(message)
-        if code is not None:
-            self.code = code
+        self.code = code or self.code
+        self.reason, self.field, self.column, self.seq = reason, field, column, seq
 
 
 class InputError(RollsealError):
@@ -19,13 +33,9 @@ class InputError(RollsealError):
 
 
 class CheckError(InputError):
-    """The rules refuse a check. For a formula, `column` counts from 1 to the fault."""
+    """The rules refuse a check."""
 
     code = "bad_check"
-
-    def __init__(self, message: str, *, column: int | None = None) -> None:
-        super().__init__(message)
-        self.column = column
 
 
 class ChoiceError(InputError):
@@ -54,11 +64,12 @@ class VerificationError(RollsealError):
         message: str,
         *,
         code: str | None = None,
+        reason: str | None = None,
         seq: int | None = None,
         step: int | None = None,
     ) -> None:
-        super().__init__(message, code=code)
-        self.seq, self.step = seq, step
+        super().__init__(message, code=code, reason=reason, seq=seq)
+        self.step = step
 
 
 class RefusedError(RollsealError):

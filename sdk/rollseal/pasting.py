@@ -47,8 +47,8 @@ def unwrap(pasted: str) -> str:
     return tidy(signed) if opening is None else f"{tidy(signed)}~{_opening_alone(tidy(opening))}"
 
 
-def malformed(reason: str) -> VerificationError:
-    return VerificationError(f"This is not a receipt: {reason}.", code="malformed")
+def malformed(why: str, reason: str | None = None) -> VerificationError:
+    return VerificationError(f"This is not a receipt: {why}.", code="malformed", reason=reason)
 
 
 def _opening_alone(text: str) -> str:

@@ -17,6 +17,7 @@ PHRASES = {
     "mark.alone": "Not cut: nobody else could",
     "mark.uncut": "Not cut",
     "mark.unrolled": "{mark}, after {number} unrolled",
+    "mark.partial": "{mark}, earlier tries unchecked",
     # Who could have steered a roll.
     "steer.cut": (
         "It was cut by {cutters}. So {roller} could not steer it alone, even as the host: the "
@@ -41,6 +42,10 @@ PHRASES = {
     "steer.unrolled": (
         "Just before, {roller} declared {rolls} without rolling. A lost connection does that. "
         "So does a host who has seen the dice, and dislikes them."
+    ),
+    "steer.partial": (
+        "Too little of the ledger was read to tell whether {roller} had just declared other rolls, "
+        "and dropped them. An audit shows that."
     ),
     # What only one client can know.
     "testimony.my_cut": "This device made the cut for entry {seq}.",
@@ -72,6 +77,15 @@ PHRASES = {
     "closed": (
         "Entry {seq} closed it after your roll was sent, so the roll was not made. A slow "
         "connection does that. So does a GM who is the host, has seen the dice, and dislikes them."
+    ),
+    "voided": (
+        "The server was restarted before it made this roll, so the roll is not in the ledger. "
+        "Entry {seq} tells the table of that restart. You may roll again."
+    ),
+    "vetoed": (
+        "The server refused this roll's ticket once it could see the dice, and the ledger has no "
+        "notice of a restart to account for that. The host may have thrown the result away, or "
+        "gone back to an older ledger. The roll is not in the ledger. Tell the table."
     ),
     "fork": (
         "The ledger no longer holds entry {seq} as this device was shown it, when it cut a roll. "

@@ -17,7 +17,7 @@ from rollseal.protocol import MAX_FRAME_IN
 from rollseal_server.http import addresses
 from rollseal_server.http.pages import Pages
 from rollseal_server.keys import Keys, create_secret, read_secret
-from rollseal_server.ledger.restores import lost_ledger
+from rollseal_server.ledger.epochs import lost_ledger
 from rollseal_server.settings import MARK_FILE, SECRET_FILE, Settings
 from rollseal_server.sockets import connections
 from rollseal_server.sockets.connections import Connection

@@ -19,6 +19,8 @@ class Settings:
     database: str | None = field(default=None, repr=False)
     public_url: str | None = None
     rate_limit: int = 50
+    table_limit: int = 1000
+    """In megabytes."""
     tls_cert: Path | None = None
     tls_key: Path | None = None
     restored: bool = False

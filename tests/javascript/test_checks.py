@@ -31,7 +31,7 @@ async def test_the_revision_is_settled_before_the_nonce_is_sent(awkward, js, rel
     assert await js(rolling, invite=relay.invite, bonus=5) == [2, 6]
     assert [each.get("rev") for each in relay.sent("roll")] == [2, 2]
     relay.request = changing("roll", rev=1)
-    assert await js(rolling, invite=relay.invite, bonus=5) == "wrong_request"
+    assert await js(rolling, invite=relay.invite, bonus=5) == "bad_check"
 
 
 async def test_a_check_must_be_recorded_less_its_defaults_and_no_more(js, relay):

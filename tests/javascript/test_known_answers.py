@@ -193,6 +193,9 @@ async def test_the_ledgers_give_the_faults_that_an_audit_finds(js):
         cases.append(
             {"name": name, "fault": fault, "export": forge.receipts, "holding": [], "key": KEY}
         )
+    calls.a_blind_roll_continued(forge := calls.table())
+    export = {"export": forge.receipts, "holding": [], "key": KEY}
+    cases.append({"name": "a blind roll continued", "fault": "bad_parent", **export})
     for case in cases:
         found = await js(FOLD, receipts=case["export"], kept=case["holding"], key=case["key"])
         # A client can't tell which of two entries was replaced.

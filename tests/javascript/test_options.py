@@ -1,4 +1,4 @@
-"""The JavaScript client takes `data` as Python does, and tells of options that it doesn't have."""
+"""The JavaScript client takes `data` as Python does, and refuses options that it doesn't have."""
 
 import msgspec
 
@@ -62,33 +62,26 @@ async def test_wrong_data_and_misspelt_secrecy_roll_nothing(gm, gm_invite, js):
     assert len(await gm.ledger()) == 1
 
 
-async def test_one_object_of_options_for_every_method_works_as_in_release_1_0(gm_invite, js):
-    seq, warnings = await js(
-        """const [warnings, { warn }] = [[], console];
-        console.warn = (line) => warnings.push(line);
-        const options = { visibility: "gm", tokenId: 7 }, gm = await connect(invite);
-        const first = await gm.roll(pool, options);
-        const { seq } = await gm.choose(first, first.roll.outcome.choices[0], options);
-        await gm.reveal(seq, { tokenId: undefined });
-        gm.close();
-        console.warn = warn;
-        return [seq, warnings];""",
+async def test_an_unknown_option_is_an_error_in_every_method(gm, gm_invite, js):
+    refused = await js(
+        """const gm = await connect(invite), rolled = await gm.roll(pool), odd = { tokenId: 7 };
+        const [{ seq, receipt, roll }, { id }] = [rolled, gm.seat];
+        const given = {
+          roll: ["1d6"], choose: [rolled, roll.outcome.choices[0]], resume: [{ request: {} }],
+          cutOf: [rolled], story: [seq], report: [seq], verify: [receipt], odds: ["1d6"],
+          interpret: ["1d6"], reveal: [seq], call: ["1d6"], closeEntry: [seq], openCalls: [],
+          standings: [seq], createSeat: ["Bo"], invite: [id], revokeSeat: [id], seats: [],
+          createTable: ["T"], renameTable: ["T"], tables: [], history: [], watch: [],
+        };
+        const attempts = Object.entries(given).map(async ([name, rest]) => {
+          const result = await gm[name](...rest, odd);
+          await result?.next?.();
+        });
+        const results = await Promise.allSettled([...attempts, connect(invite, odd)]);
+        await gm.seats({ tokenId: undefined });
+        return results.map(({ reason }) => `${reason?.code} ${reason?.field}`);""",
         invite=gm_invite,
         pool={"kind": "victory-pool", "characteristic": 6, "skill": 9, "difficulty": 25},
     )
-    assert seq == 3
-    assert [each.split('"')[1] for each in warnings] == ["tokenId", "visibility", "tokenId"]
-
-
-async def test_a_formulas_revision_is_asked_for_once_on_a_connection(js, relay):
-    rolling = """globalThis.gm = fresh ? await connect(invite) : gm;
-        const revs = [];
-        for (const each of ["1d6", "2D", "1d6", "2D"]) revs.push((await gm.roll(each)).roll.rev);
-        return revs;"""
-    assert await js(rolling, invite=relay.invite, fresh=True) == [2] * 4
-    assert len(relay.sent("revision")) == 2
-    await js("globalThis.back = new Promise((go) => gm.addEventListener('status', go));")
-    await relay.cut()
-    await js("await back; await gm.seats();")
-    assert await js(rolling, fresh=False) == [2] * 4
-    assert len(relay.sent("revision")) == 4
+    assert set(refused) == {"bad_request tokenId"}
+    assert len(await gm.ledger()) == 2

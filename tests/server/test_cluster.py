@@ -8,6 +8,7 @@ import pytest
 import rollseal
 from tests.support.crowd import crowding
 from tests.support.cutters import cutting
+from tests.support.forge import payload
 from tests.support.processes import ServerProcess, rollseal_command
 
 
@@ -75,7 +76,7 @@ async def test_races_reveals_and_revocations_across_nodes(nodes, dial):
 @pytest.mark.slow
 async def test_a_sqlite_ledger_moves_to_postgres_unchanged(served, postgres, dial, tmp_path):
     gm, url = await dial(served.gm), postgres.new_database()
-    stake, spare = await gm.stake(), await gm.stake()
+    stake = await gm.stake()
     secret = await gm.roll(visibility="blind", **stake)
     before = await gm.ledger()
     migrate = "migrate", "--data", served.data, "--database", url
@@ -88,12 +89,12 @@ async def test_a_sqlite_ledger_moves_to_postgres_unchanged(served, postgres, dia
     gm = await dial(served.start("--database", url).gm)
     assert await gm.ledger() == before
     assert (await gm.roll(**stake))["receipt"] == secret["receipt"]
-    assert (await gm.roll(**spare))["record"]["seq"] == 3
+    assert (await gm.roll())["record"]["seq"] == 3
     stranger = rollseal_command("serve", "--data", tmp_path / "new", "--port", 0, "--database", url)
     assert (stranger.returncode, "secret is missing" in stranger.stderr) == (2, True)
     served.kill()
     gm = await dial(served.start().gm)
-    assert (await gm.roll(**spare))["code"] == "bad_ticket"
+    assert payload((await gm.ledger())[-1])["event"] == "restored"
 
 
 async def test_a_roller_and_a_cutter_on_different_nodes(nodes, dial):

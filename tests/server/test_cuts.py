@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from unittest.mock import ANY
 
 import pytest
 
@@ -133,6 +134,23 @@ async def test_with_nobody_else_offering_the_roll_goes_ahead(gm, ana, gm_invite,
 
 
 @both_stores
+async def test_a_sleeper_is_asked_again_once_they_roll(gm, ana, impatient):
+    async def cutter():
+        return (await gm.declared())[0]["record"]["cutter"]
+
+    await ana.offer()
+    assert [bool(await cutter()) for _ in range(2)] == [True, False]
+    await ana.roll()
+    assert (await cutter())["seat"]["id"] == ana.id
+
+
+async def test_a_seat_is_not_asked_to_cut_in_the_moment_after_its_revocation(gm, ana, key):
+    await ana.offer()
+    _, (reply, _) = await asyncio.gather(gm.ask("revoke_seat", seat=ana.id), gm.declared())
+    assert (reply["record"]["seq"], reply["record"]["cutter"]) in [(4, None), (3, ANY)]
+    assert rollseal.audit(await gm.ledger(), key).ok
+
+
 async def test_seats_take_turns_and_a_sleeper_is_passed_over(gm, seat, impatient, monkeypatch):
     players = {name: await (await seat(name)).offer() for name in ("Ana", "Ben", "Cal")}
 

@@ -28,12 +28,12 @@ async def test_nothing_is_lost_or_doubled_when_the_server_is_killed_under_load(s
 
 async def test_a_resent_request_gets_the_same_receipt_after_a_restart(served, dial):
     gm = await dial(served.gm)
-    stake, spare = await gm.stake(), await gm.stake()
+    stake = await gm.stake()
     first = await gm.roll(**stake)
     served.kill()
     gm = await dial(served.start().gm)
     assert (await gm.roll(**stake))["receipt"] == first["receipt"]
-    assert (await gm.roll(**spare))["record"]["seq"] == 3
+    assert (await gm.roll())["record"]["seq"] == 3
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)

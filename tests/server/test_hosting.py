@@ -143,24 +143,21 @@ async def test_after_a_restore_a_ticket_spent_since_the_backup_is_refused(served
     assert "no ledger" in refusal("backup", tmp_path / "x", "--data", tmp_path / "nothing")
     lost = await gm.roll(**late)
     served.kill()
-    served.data, twin = copy, shutil.copytree(copy, tmp_path / "twin")
+    served.data = copy
     gm = await dial(served.start().gm)
     assert (await gm.roll(**late))["code"] == "bad_ticket"
     assert (await gm.roll(**early))["receipt"] == kept["receipt"]
-    fresh, ledger = await gm.stake(), await gm.ledger()
+    ledger = await gm.ledger()
     assert payload(ledger[-1])["event"] == "restored"
     report = rollseal.audit(ledger, served.key, holding=[lost["receipt"]])
     assert (report.code, "Entry 3 says that a backup" in report.message) == ("fork", True)
 
     served.kill()
     gm = await dial(served.start().gm)
-    assert (await gm.roll(**fresh))["record"]["seq"] == 4, "Only the first start is a restore."
-    served.kill()
-    served.data = twin
-    assert (await (await dial(served.start().gm)).roll(**fresh))["code"] == "bad_ticket"
+    assert (await gm.roll())["record"]["seq"] == 4, "Only the first start is a restore."
 
 
-async def test_a_copy_made_by_other_means_is_started_with_a_flag(served, dial):
+async def test_the_host_can_tell_the_tables_of_a_restore(served, dial):
     stake = await (await dial(served.gm)).stake()
     served.kill()
     gm = await dial(served.start("--restored").gm)

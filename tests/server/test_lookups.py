@@ -79,21 +79,24 @@ async def test_any_mismatch_is_the_same_404(gm, get):
 async def test_it_follows_no_link_that_a_seal_hides(gm, ana, look_up):
     first = await ana.roll(POOL, visibility="gm", label="Hush")
     alone = await look_up(first)
-    second = await ana.choose(3, REROLL)
+    await ana.choose(3, REROLL)
     assert await look_up(first) == alone
     assert ("Hush" in json.dumps(alone), "~" in alone["receipt"], alone["seqs"]) == (
         False,
         False,
         [],
     )
-    reveal = await gm.ask("reveal", seq=3)
-    for entry in (first, reveal):
+    await gm.ask("reveal", seq=3)
+    assert (await look_up(first))["replaced_by"] == 4
+
+    revealed_first = await ana.roll(POOL, visibility="gm")
+    reveal = await gm.ask("reveal", seq=7)
+    second = await ana.choose(7, REROLL)
+    for entry in (revealed_first, reveal):
         report = await look_up(entry)
-        assert (4 in report["seqs"], report["replaced_by"]) == (False, None)
+        assert (9 in report["seqs"], report["replaced_by"]) == (False, None)
         assert "Only a GM can see" in report["said"]["standing"]
     assert (await look_up(second))["seqs"] == []
-    await gm.ask("reveal", seq=4)
-    assert (await look_up(first))["replaced_by"] == 4
 
 
 async def test_a_seats_report_shows_only_what_that_seat_may_see(gm, ana):
@@ -132,3 +135,17 @@ async def test_a_result_that_was_accepted_is_not_called_replaced(gm, look_up):
     await gm.choose(2, {"type": "accept"})
     report = await look_up(rolled)
     assert (report["replaced_by"], "so it stands" in report["said"]["standing"]) == (None, True)
+
+
+@pytest.mark.parametrize("visibility", ["gm", "public"])
+async def test_a_receipt_that_was_cut_short_blames_nobody(gm, key, run, visibility):
+    receipt = (await gm.roll("200d6", visibility=visibility))["receipt"]
+    for length in range(2000, 2004):
+        told = run("verify", receipt[:length], "--key", key, status=1).out
+        assert told.startswith("PART OF THIS IS MISSING")
+
+
+async def test_a_short_link_of_another_table_is_not_called_false(run, gm_invite):
+    link = f"https://dice.example/verify#entry=0123456789abcdef/7/{'0' * 32}"
+    told = await asyncio.to_thread(run, "verify", link, "--invite", gm_invite, status=2)
+    assert "Open it there" in told.err

@@ -55,13 +55,46 @@ async def test_an_older_copy_of_the_ledger_counts_as_a_restore(served, dial, tmp
     await assert_restored(served.start(), dial, stakes[0])
 
 
-async def test_an_ordinary_crash_voids_nothing(served, dial):
-    gm = await dial(served.gm)
-    await ten_rolls(gm)
-    spare = await gm.stake()
+async def test_an_ordinary_crash_loses_nothing_and_leaves_no_notice(served, dial):
+    await ten_rolls(await dial(served.gm))
     served.kill()
-    assert (await (await dial(served.start().gm)).roll(**spare))["record"]["seq"] == 12
+    assert (await (await dial(served.start().gm)).roll())["record"]["seq"] == 12
     assert served.log == ""
+
+
+@pytest.mark.parametrize("saved_by", ["backup", "a copy of the stopped server's folder"])
+async def test_saved_files_can_be_copied_over_a_crashed_server(served, dial, tmp_path, saved_by):
+    await ten_rolls(await dial(served.gm))
+    if saved_by == "backup":
+        assert rollseal_command("backup", tmp_path / "saved", "--data", served.data).returncode == 0
+    else:
+        served.stop()
+        shutil.copytree(served.data, tmp_path / "saved")
+        served.start()
+    gm = await dial(served.gm)
+    saved = await gm.ledger()
+    await ten_rolls(gm)
+    served.kill()
+    shutil.copytree(tmp_path / "saved", served.data, dirs_exist_ok=True)
+    ledger = await (await dial(served.start().gm)).ledger()
+    assert ledger[:11] == saved
+    assert [payload(each)["event"] for each in ledger[11:]] == ["restored"] * (saved_by == "backup")
+    assert (served.data / "ledger.sqlite-wal.set-aside").stat().st_size > 0
+    served.stop()
+    with closing(sqlite3.connect(served.data / "ledger.sqlite")) as database:
+        assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+
+
+@pytest.mark.slow
+async def test_a_reader_during_the_start_costs_no_commit_at_the_next_crash(served, dial):
+    served.stop()
+    with closing(sqlite3.connect(served.data / "ledger.sqlite", isolation_level=None)) as reader:
+        reader.execute("BEGIN").execute("SELECT * FROM entries").fetchall()
+        await ten_rolls(await dial(served.start().gm))
+        served.kill()
+        crashed = shutil.copytree(served.data, served.data.with_name("crashed"))
+    served.data = crashed
+    assert len(await (await dial(served.start().gm)).ledger()) == 11
 
 
 @pytest.mark.parametrize("witness", ["the writer", "the writer, restarted", "a watcher's node"])

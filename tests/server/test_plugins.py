@@ -109,10 +109,13 @@ def test_fields_whose_names_the_command_has_taken(awkward_server, with_awkward):
     assert "edge" in json.loads(schema)["$defs"]["Awkward"]["properties"]
 
 
-async def test_the_request_settles_the_revision(awkward_server, awkward, dial):
+async def test_a_new_roll_has_the_latest_revision_or_is_refused(awkward_server, awkward, dial):
     gm, check = await dial(awkward_server.gm), {"kind": "test.revised", "bonus": 5}
-    outcomes = [(await gm.roll(check, rev=rev))["record"]["roll"]["outcome"] for rev in (1, 2)]
-    assert [each["total"] for each in outcomes] == [1, 6]
-    assert (await gm.roll(check, rev=3))["code"] == "bad_check"
+    for named in ({}, {"rev": 2}):
+        roll = (await gm.roll(check, **named))["record"]["roll"]
+        assert (roll["rev"], roll["outcome"]["total"]) == (2, 6)
+    for rev in (1, 3):
+        refusal = await gm.roll(check, rev=rev)
+        assert (refusal["code"], refusal["field"]) == ("bad_check", "rev")
     async with rollseal.connect(awkward_server.gm) as table:
         assert [(await table.roll(awkward.Revised(bonus))).roll.rev for bonus in (0, 5)] == [2, 2]

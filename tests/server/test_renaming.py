@@ -66,13 +66,6 @@ async def test_the_sdk_follows_the_name(gm_invite):
             await gm.rename_table("")
 
 
-async def test_an_older_server_is_said_to_be_one(gm_invite, monkeypatch):
-    monkeypatch.setattr("rollseal.protocol.FEATURES", ())
-    async with rollseal.connect(gm_invite) as gm:
-        with pytest.raises(rollseal.RefusedError, match="can't rename tables"):
-            await gm.rename_table("Friday")
-
-
 async def test_another_node_tells_its_seats(tmp_path, postgres, dial):
     options = tmp_path, "--database", postgres.new_database()
     with ServerProcess(*options) as here, ServerProcess(*options) as there:

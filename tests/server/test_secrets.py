@@ -1,12 +1,11 @@
 """No route shows a seat what it may not see."""
 
-import asyncio
 import base64
 import logging
 import re
-import urllib.request
 
 import pytest
+from prometheus_client import generate_latest
 
 import rollseal
 
@@ -44,8 +43,7 @@ async def test_a_secret_roll_leaks_by_no_route(server, gm, seat, caplog, key, vi
         for wire in (ben, ana)
         for choice in ({"type": "retry"}, REROLL)
     ]
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    metrics = (await asyncio.to_thread(opener.open, f"{server.url}metrics")).read().decode()
+    metrics = generate_latest(server.node.metrics.registry).decode()
 
     record = pushes[0]["record"]
     hidden = [
@@ -101,4 +99,18 @@ async def test_a_story_follows_no_link_that_a_seal_hides(gm, ana, seat):
     await ana.choose(4, {"type": "reroll", "die": 0})
     assert await stories(4) == [[4, 6], [4, 5]]
     await gm.ask("reveal", seq=6)
-    assert await stories(4) == [[4, 6, 7]] * 2
+    assert await stories(4) == [[4, 6, 7, 8]] * 2
+
+
+@pytest.mark.parametrize("named", [0, 1])
+async def test_a_reveal_shows_every_step_of_a_roll(gm, ana, key, named):
+    pool = {"kind": "victory-pool", "characteristic": 6, "skill": 9, "difficulty": 25}
+    await ana.roll(pool, visibility="gm")
+    latest = await ana.choose(3, {"type": "reroll", "die": 0})
+    for _ in range(2):
+        assert (await gm.ask("reveal", seq=3 + named))["record"]["of"] == 3 + named
+    ledger = [receipt.partition("~")[0] for receipt in await gm.ledger()]
+    assert [rollseal.verify(receipt, key).of for receipt in ledger[4:]] == [3, 4]
+    report, steps = rollseal.audit(ledger, key), latest["record"]["roll"]["steps"]
+    assert report.unchecked == 0
+    assert sum(die.dice for die in report.fairness.dice) == sum(len(step["dice"]) for step in steps)

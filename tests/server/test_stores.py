@@ -25,7 +25,8 @@ def insert(queries, *rows):
 @pytest.fixture
 async def store(database):
     async with store_at(database) as opened:
-        await opened.write(lambda q: q.insert("tables", [("t", "Tísch 💀"), ("u", "Empty")]))
+        tables = [("t", "Tísch 💀", 0, None, None), ("u", "Empty", 0, None, None)]
+        await opened.write(lambda queries: queries.insert("tables", tables))
         yield opened
 
 

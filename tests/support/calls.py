@@ -120,7 +120,18 @@ def _unearned_under_a_seal(forge):
     forge.reveal(roll)
 
 
+def _a_blind_roll_followed_up(forge):
+    follow_up(forge, attack(forge, "blind"))
+
+
+def a_blind_roll_continued(forge, seat=BEN):
+    """A `bad_parent` if the seat is a player's, as soon as it is revealed."""
+    first = forge.post(forge.record(POOL) | {"seat": seat, "visibility": "blind"}, opened=False)
+    forge.reveal(choose(forge, first))
+
+
 CALL_TRICKS = {
+    "a blind roll followed up": _a_blind_roll_followed_up,
     "an uncalled seat answers": lambda forge: answer(forge, call(forge), seat=CAL),
     "the host is called": lambda forge: call(forge, seats=[HOST]),
     "a notice is answered": lambda forge: answer(forge, 2),

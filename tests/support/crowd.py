@@ -18,7 +18,11 @@ class Crowd:
                 if self.stopping:
                     return
                 label = f"{name}-{number}"
-                self.receipts[label] = (await table.roll("3d6", label=label, cut=cut)).receipt
+                try:
+                    self.receipts[label] = (await table.roll("3d6", label=label, cut=cut)).receipt
+                except rollseal.RefusedError as refusal:
+                    if refusal.code != "bad_ticket":  # A restart may void the roll under way.
+                        raise
 
     async def progress(self, rolls=20):
         goal = len(self.receipts) + rolls
@@ -27,7 +31,7 @@ class Crowd:
                 await asyncio.sleep(0.005)
 
     async def check(self, invite):
-        """Each request rolled exactly once, and the receipt that it got is in a sound ledger."""
+        """Each roll that got a receipt is in a sound ledger once, and no other roll is."""
         async with rollseal.connect(invite) as table:
             entries = [entry async for entry in table.history()]
         rolls = [(entry.record.label, entry.receipt) for entry in entries if entry.roll]

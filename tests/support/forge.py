@@ -138,6 +138,7 @@ SEAT_TRICKS = {
     "a player seats a GM": lambda forge: forge.notice("seat-created", CAL, "gm", seat=BEN),
     "a player revokes": lambda forge: forge.notice("seat-revoked", ANA, "gm", seat=BEN),
     "a GM restores": lambda forge: forge.notice("restored", None, None),
+    "a GM restarts": lambda forge: forge.notice("restarted", None, None),
     "an id is given twice": lambda forge: forge.notice("seat-created", BEN | {"name": "Bo"}),
     "an invite makes a seat": lambda forge: forge.notice("seat-invited", CAL),
     "an invite promotes": lambda forge: forge.notice("seat-invited", BEN, "gm"),
@@ -163,7 +164,13 @@ def _changed_under_a_seal(forge):
     forge.reveal(forge.post(record, opened=False))
 
 
+def _a_revoked_seat_cuts(forge):
+    forge.notice("seat-revoked", BEN)
+    forge.declared(cutter=BEN)
+
+
 DECLARATION_TRICKS = {
+    "a revoked seat cuts": _a_revoked_seat_cuts,
     "the roller cuts": lambda forge: forge.declared(cutter=ANA),
     "the host cuts": lambda forge: forge.declared(cutter=HOST),
     "a stranger cuts": lambda forge: forge.declared(cutter=CAL),

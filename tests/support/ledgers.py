@@ -21,7 +21,6 @@ def fill(data, entries, formula="1d20+5"):
             pass
 
     asyncio.run(set_up())
-    check = {"kind": "formula", "formula": formula}
     keys = Keys(read_secret(data / SECRET_FILE))
     with closing(SqliteQueries(data / LEDGER_FILE, writing=True)) as store:
         gms = [store.seat(store.seats(table.id)[0].id) for table in store.tables()]
@@ -29,13 +28,24 @@ def fill(data, entries, formula="1d20+5"):
             store.begin()
             batch = Batch(store, keys, [gm.table.id for gm in gms])
             for number in range(start, min(start + 10_000, entries)):
-                gm = gms[number % len(gms)]
-                ticket = batch.ticket_key.issue(gm.table.id, gm.seat.id)
-                request = RollRequest(1, check, ticket, secrets.token_hex(16))
-                rolls.spend(gm, request, rolls.admit_roll(request), batch)
+                _roll(gms[number % len(gms)], formula, batch)
             batch.finish()
             store.execute("COMMIT")
     return keys.public
+
+
+async def pad(server, seat, entries):
+    """Add a seat's rolls to a running server's ledger."""
+    who = await server.node.store.read(lambda store: store.seat(seat))
+    await server.node.writer.submit(
+        lambda batch: [_roll(who, "1d20", batch) for _ in range(entries)], who.table.id
+    )
+
+
+def _roll(who, formula, batch):
+    ticket = batch.ticket_key.issue(who.table.id, who.seat.id)
+    request = RollRequest(1, {"kind": "formula", "formula": formula}, ticket, secrets.token_hex(16))
+    rolls.spend(who, request, rolls.admit_roll(request), batch)
 
 
 def receipts(data):

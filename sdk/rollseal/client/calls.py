@@ -7,7 +7,8 @@ from typing import Any
 from rollseal.client import reading
 from rollseal.client.entries import Entry
 from rollseal.client.link import Link, Receipted
-from rollseal.client.rolls import is_own, require_calls, require_match
+from rollseal.client.rolls import is_own, require_match
+from rollseal.client.tail import Tail
 from rollseal.engine.checks import latest_system
 from rollseal.engine.forms import respelt
 from rollseal.engine.kinds import AnyCheck, Fields
@@ -25,7 +26,6 @@ from rollseal.values import Integer, Label
 async def call(
     link: Link, check: AnyCheck, seats: Iterable[str], label: str, target: int | None, hidden: bool
 ) -> Entry:
-    require_calls(link)
     given: Any = {"kind": "formula", "formula": check} if isinstance(check, str) else check
     fields = validate(given, Fields, "check", CheckError)
     is_list = isinstance(seats, Iterable) and not isinstance(seats, str)
@@ -55,30 +55,22 @@ async def call(
 
 
 async def close(link: Link, seq: int) -> Entry:
-    require_calls(link)
     entry = link.witness((await link.request(CloseRequest(next(link.ids), seq), Receipted)).receipt)
     require_match(close=isinstance(entry.record, ClosedRecord) and entry.record.of == seq)
     return entry
 
 
 async def open_calls(link: Link) -> tuple[OpenCall, ...]:
-    if "calls" not in link.welcome.features:
-        return ()
     return (await link.request(CallsRequest(next(link.ids)), CallsReply)).calls
 
 
-async def standings(link: Link, seq: int) -> Standings:
+async def standings(link: Link, tail: Tail, seq: int) -> Standings:
     entry = await reading.entry_at(link, seq)
     if not (entry and isinstance(record := entry.record, CallRecord)):
         raise InputError(f"seq is {seq}, which is not a call.")
     # Asked first, so that a close in between is among the entries that are read.
     target = await _hidden_target(link, record)
-    await reading.fold_from(link, seq)
-    # By the time of a late close, the link's ledger has forgotten the call.
-    closed = link.ledger.calls.close_of(seq)
-    if closed and record.digest and target_digest(closed.target, closed.salt) != record.digest:
-        raise bad_call(f"The target in entry {closed.seq} is not the one that entry {seq} hid.")
-    return standings_of(record, link.ledger, target)
+    return standings_of(record, await tail.since(seq), target)
 
 
 async def _hidden_target(link: Link, record: CallRecord) -> int | None:

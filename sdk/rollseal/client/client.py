@@ -14,6 +14,7 @@ from rollseal.client import calls, reading, rolls
 from rollseal.client.cutting import Cutting
 from rollseal.client.entries import Entry, Rolled
 from rollseal.client.link import Link, Receipted
+from rollseal.client.tail import Tail
 from rollseal.engine.kinds import AnyCheck, BaseCheck, BaseChoice, OutcomeT
 from rollseal.engine.play import open_choice
 from rollseal.errors import ChoiceError, InputError, RefusedError
@@ -89,6 +90,7 @@ class Client:
 
     def __init__(self, link: Link) -> None:
         self._link, welcome = link, link.welcome
+        self._tail = Tail(link)
         self.key: str = link.invite.key
         self.role: Role = welcome.role
         self.seat: Seat | None = Seat(welcome.seat.id, welcome.seat.name) if welcome.seat else None
@@ -135,9 +137,8 @@ class Client:
         visibility = validate(visibility, Visibility, "visibility")
         cut = validate(cut, bool | Reference, "cut")
         answers = validate(answers, Seq | None, "answers")
-        stake = await rolls.stake(self._link)
         request = protocol.RollRequest(
-            0, to_builtins(valid), *stake, label, actor, visibility, system.rev
+            0, to_builtins(valid), "", "", label, actor, visibility, system.rev
         )
         return await rolls.finish(
             self._link, rolls.Pending(request, visibility, cut, answers=answers)
@@ -168,7 +169,7 @@ class Client:
         if isinstance(parent, RollRecord):
             open_choice(parent.roll, fields)
             before = story_of(parent, len(parent.proofs)).hex()
-        request = protocol.ChooseRequest(0, parent.seq, fields, *await rolls.stake(self._link))
+        request = protocol.ChooseRequest(0, parent.seq, fields, "", "")
         return await rolls.finish(
             self._link, rolls.Pending(request, parent.visibility, cut, before)
         )
@@ -202,7 +203,7 @@ class Client:
         those cuts in the file `memory`, if given one, and holds the ledger to them on connecting.
         """
         if after is None:
-            after = head.seq if (head := self._link.welcome.head) else 0
+            after = self._link.welcome.head_seq
         offer = Cutting(self._link, Path(memory) if memory else None) if cut else None
         return reading.with_whole_cuts(self._link, self._link.follow(self._start(after), offer))
 
@@ -246,7 +247,7 @@ class Client:
 
     async def standings(self, seq: int) -> Standings:
         """Read the ledger from a call to its present end, and rank the call's answers."""
-        return await calls.standings(self._link, validate(seq, Seq, "seq"))
+        return await calls.standings(self._link, self._tail, validate(seq, Seq, "seq"))
 
     async def create_seat(self, name: str, role: SeatRole = "player") -> Invited:
         """Add a seat to this table. For GMs."""
@@ -282,7 +283,6 @@ class Client:
     async def rename_table(self, name: str, table_id: str | None = None) -> Table:
         """Give this table a new name. For GMs, and for the host, who says which table."""
         name, table = validate(name, Name, "name"), validate(table_id, Reference | None, "table_id")
-        self._link.require_feature("rename_table", "can't rename tables")
         request = protocol.RenameTableRequest(self._id(), name, table)
         return (await self._link.request(request, protocol.RenamedReply)).table
 

@@ -12,9 +12,9 @@ from msgspec import Struct
 
 from rollseal.client.entries import Entry
 from rollseal.client.socket import Message, Socket, Welcome
-from rollseal.errors import RefusedError, RollsealError, UnavailableError, VerificationError
+from rollseal.errors import RollsealError, UnavailableError, VerificationError
 from rollseal.invites import Invite
-from rollseal.ledger.facts import Facts
+from rollseal.ledger.facts import REMEMBERED, Facts
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import Examined, examine
 from rollseal.ledger.records import Head
@@ -83,15 +83,15 @@ class Link:
         """Links that share `dialling` take turns to connect."""
         self.invite, self._timeout, self._dialling = invite, timeout, dialling or nullcontext()
         self.key = bytes.fromhex(invite.key)
-        self.ledger = Ledger(forgetful=True)
+        self.ledger = Ledger(REMEMBERED)
         """What this client has seen, so that the server can't tell it two stories."""
-        self.tail = range(0)
-        """The entries that were last read to the ledger's end, in order."""
         self.table: Table | None = None
         """Under the latest name that the server has given."""
         self.ids = count(1)
         self.tickets: deque[str] = deque()
-        self.own_stakes: Facts[tuple[str, str], bool] = Facts(10_000)
+        self.tickets_since = 0
+        """No notice up to this entry can have voided those tickets."""
+        self.own_stakes: Facts[tuple[str, str], bool] = Facts(REMEMBERED)
         """Each ticket and nonce that this client has sent, and whether its answer was sound."""
         self.declaring = asyncio.Lock()
         self._socket: Socket | None = None
@@ -143,14 +143,12 @@ class Link:
                 self.tickets.extend(reply.tickets)
             return self.tickets.popleft()
 
-    def require_feature(self, request_type: str, lack: str) -> None:
-        if request_type not in self.welcome.features:
-            raise RefusedError(f"This server's release of Rollseal {lack}.", code="bad_request")
-
-    def witness(self, receipt: str, *, due: int | None = None) -> Entry:
-        """Verify a receipt, and that it agrees with all that was seen before."""
+    def witness(self, receipt: str, *, due: int | None = None, also: Ledger | None = None) -> Entry:
+        """Verify a receipt, and that it agrees with all seen before, here and in `also`."""
         found = examine(receipt, self.key)
         seq = self.fold(found, due=due)
+        if also and found.place:
+            also.add(found, found.place)
         cut = self.ledger.cut_of(found)
         if found.unsupported:
             return Entry(seq, receipt, None, unchecked=found.record, cut=cut)
@@ -174,9 +172,9 @@ class Link:
             socket = None
             try:
                 self._watching.add(socket := await self._open_socket())
-                client = await offer.renew() if offer and socket.welcome.can_cut else None
+                client = await offer.renew() if offer else None
                 await socket.ask(WatchRequest(1, after, client), OkReply)
-                past = socket.welcome.head.seq if socket.welcome.head else 0
+                past = socket.welcome.head_seq
                 while not self._closed:
                     message = await socket.receive()
                     if message.envelope.type == "entry":
@@ -214,6 +212,7 @@ class Link:
                 self._socket = await self._open_socket()
                 self._note_name(self._socket.welcome.table)
                 self.tickets = deque(self._socket.welcome.tickets)
+                self.tickets_since = self._socket.welcome.head_seq
                 self._reader = asyncio.create_task(self._read(self._socket))
             return self._socket
 
@@ -241,7 +240,7 @@ class Link:
 
     async def _read(self, socket: Socket) -> None:
         try:
-            if socket.welcome.table and "watch_table" in socket.welcome.features:
+            if socket.welcome.table:
                 await socket.send(WatchTableRequest(next(self.ids)))
             while True:
                 message = await socket.receive()

@@ -9,18 +9,27 @@ from rollseal.client.entries import Entry
 from rollseal.client.link import Link, require_reach, withheld
 from rollseal.errors import UnavailableError, VerificationError
 from rollseal.ledger.cuts import Cut
+from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import examine
 from rollseal.ledger.records import RollRecord, SealedRecord
 from rollseal.ledger.signatures import entry_hash
-from rollseal.ledger.stakes import LOOK_BACK
 from rollseal.phrases import PHRASES
 from rollseal.protocol import MAX_HISTORY, HistoryReply, HistoryRequest, StoryReply, StoryRequest
 
+LOOK_BACK = 1000
+"""How many entries before a roll are read, unasked, to tell whether it was cut."""
+LOOK_BACK_IN_A_DISPUTE = 9000
+"""Fewer than a link remembers."""
 _STRIDE = 50
 
 
 async def history(
-    link: Link, after: int, limit: int = MAX_HISTORY, expecting: Mapping[int, str] | None = None
+    link: Link,
+    after: int,
+    limit: int = MAX_HISTORY,
+    *,
+    expecting: Mapping[int, str] | None = None,
+    also: Ledger | None = None,
 ) -> AsyncIterator[Entry]:
     """`limit` is how many are fetched at a time. `expecting` has receipts that were kept."""
     end = None
@@ -38,7 +47,7 @@ async def history(
                 examine(receipt, link.key)
                 if entry_hash(receipt) != entry_hash(kept):
                     raise fork(after, kept, receipt)
-            yield link.witness(receipt, due=after)
+            yield link.witness(receipt, due=after, also=also)
 
 
 def fork(seq: int, *receipts: str) -> VerificationError:
@@ -46,19 +55,6 @@ def fork(seq: int, *receipts: str) -> VerificationError:
     fault = VerificationError(PHRASES["fork"].format(seq=seq), code=code, seq=seq)
     fault.receipts = receipts
     return fault
-
-
-async def fold_from(link: Link, seq: int) -> None:
-    """See that the link's ledger has had every entry from this one on, in order."""
-    read = link.tail or range(seq, seq)
-    if seq < read.start:
-        # An answer counts only if its declaration came first, so going back means reading all
-        # again. Going twice as far keeps that rare.
-        start = max(min(seq, read.start - len(read)), 1)
-        read = range(start, start)
-    async for entry in history(link, read.stop - 1):
-        read = range(read.start, entry.seq + 1)
-    link.tail = read
 
 
 async def between(link: Link, after: int, before: int) -> list[Entry]:
@@ -75,40 +71,33 @@ async def with_whole_cuts(link: Link, entries: AsyncGenerator[Entry, None]) -> A
     """A watch may begin after a declaration, or after one that was left unrolled."""
     async with aclosing(entries):
         async for entry in entries:
-            if not _has_whole_cut(link, entry):
+            if is_worth_looking_back(entry):
                 with suppress(UnavailableError):
-                    entry = replace(entry, cut=await cut_of(link, entry.receipt))
+                    entry = replace(entry, cut=await cut_of(link, entry.receipt, LOOK_BACK))
             yield entry
 
 
-def _has_whole_cut(link: Link, entry: Entry) -> bool:
-    if not isinstance(record := entry.record or entry.unchecked, RollRecord | SealedRecord):
-        return True
-    if entry.cut is None:
-        return False
-    return not entry.cut.asked or link.ledger.stakes.has_seen_last_roll(record.seat.id, entry.seq)
+def is_worth_looking_back(entry: Entry) -> bool:
+    """Whether it is a roll that may have been cut, and that is not yet known in full."""
+    is_roll = isinstance(entry.record or entry.unchecked, RollRecord | SealedRecord)
+    return is_roll and (entry.cut is None or (entry.cut.partial and entry.cut.asked))
 
 
-async def cut_of(link: Link, receipt: str) -> Cut | None:
-    """Read back from a roll to the one that its seat made before, which is all that bears on it."""
-    link.fold(found := examine(receipt, link.key))
-    record = found.shown or found.stored
-    if not isinstance(record, RollRecord | SealedRecord):
-        return None
-    first = record.proofs[0] if isinstance(record, RollRecord) else record
-    before = record.seq
-    while before > max(record.seq - LOOK_BACK, 1):
-        page = await between(link, after := max(before - _STRIDE - 1, 0), before)
-        before = after + 1
-        began = link.ledger.stakes.spent_by(first.ticket) or 0
-        has_earlier = any(
-            each.seq < began and each.record.seat == record.seat
-            for each in page
-            if isinstance(each.record, RollRecord | SealedRecord)
-        )
-        if has_earlier and link.ledger.cut_of(found):
-            break
-    return link.ledger.cut_of(found)
+async def cut_of(link: Link, receipt: str, reach: int) -> Cut | None:
+    """Read back from a roll, by up to `reach` entries, for what bears on its cut."""
+    seq, ledger = link.fold(found := examine(receipt, link.key)), link.ledger
+    before = found.shown.seq + 1 if found.shown else seq
+    floor = max(before - reach, 1)
+    while before > floor and not ledger.has_read_back(found):
+        while before > floor and ledger.stakes.has_seen(before - 1):
+            before -= 1
+        start = before
+        while start > max(before - _STRIDE, floor) and not ledger.stakes.has_seen(start - 1):
+            start -= 1
+        await between(link, start - 1, before)
+        before = start
+    link.fold(found)  # Now that what it names has been seen.
+    return ledger.cut_of(found)
 
 
 async def entry_at(link: Link, seq: int) -> Entry | None:
@@ -120,10 +109,6 @@ async def story(link: Link, seq: int) -> AsyncIterator[Entry]:
 
     Each is verified, and the link's ledger then knows how they hang together.
     """
-    if "story" not in link.welcome.features:
-        async for entry in history(link, seq - 1):
-            yield entry
-        return
     reply = await link.request(StoryRequest(next(link.ids), seq), StoryReply)
     for each in reply.seqs:
         if found := await entry_at(link, each):

@@ -1,7 +1,7 @@
 """Spend a ticket on a roll or a choice, and see that the receipt is for that very request."""
 
 import secrets
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 
 import msgspec
 from msgspec import Struct
@@ -12,13 +12,21 @@ from rollseal.client.entries import Rolled
 from rollseal.client.link import Link, Receipted
 from rollseal.engine.checks import read_check
 from rollseal.engine.play import ends_with
-from rollseal.errors import InputError, RefusedError, UnavailableError, VerificationError
+from rollseal.errors import (
+    InputError,
+    RefusedError,
+    RollsealError,
+    UnavailableError,
+    VerificationError,
+)
 from rollseal.ledger.encodings import digest, from_base64, to_base64
 from rollseal.ledger.fold import story_of
 from rollseal.ledger.receipts import examine
 from rollseal.ledger.records import (
+    VOIDING,
     ClosedRecord,
     DeclaredRecord,
+    NoticeRecord,
     Record,
     RollRecord,
     SealedRecord,
@@ -36,7 +44,8 @@ class Pending(Struct):
     """All of a roll that is under way. It is only ever sent again, and never made anew."""
 
     request: RollRequest | ChooseRequest
-    """Its nonce is this client's half, followed by the cut once there is one."""
+    """Its ticket and nonce are empty until it is first sent. The nonce is this client's half,
+    followed by the cut once there is one."""
     visibility: Visibility
     cut: bool | str
     """What is still to be declared. Once the nonce may have been sent, it is False."""
@@ -45,6 +54,8 @@ class Pending(Struct):
     declared: int | None = None
     """The entry, once there is one."""
     answers: int | None = None
+    since: int = 0
+    """Only a notice after this entry can have voided its ticket."""
 
     def __str__(self) -> str:
         return to_base64(msgspec.json.encode(self))
@@ -64,39 +75,49 @@ class _Declared(Struct):
     cut: Half | None
 
 
-async def stake(link: Link) -> tuple[str, str]:
-    """The half is made second, so the server was bound by its ticket before that existed."""
-    return await link.ticket(), secrets.token_hex(16)
-
-
 async def finish(link: Link, pending: Pending) -> Rolled:
-    if pending.answers:
-        require_calls(link)
-    is_declared = (pending.cut or pending.answers) and not pending.declared and link.welcome.can_cut
+    must_declare = bool(pending.cut or pending.answers) and not pending.declared
     try:
-        async with link.declaring if is_declared else nullcontext():
-            if is_declared:
+        async with link.declaring if must_declare else nullcontext():
+            if not pending.request.ticket:
+                await _take_ticket(link, pending)
+            if must_declare:
                 await _declare(link, pending)
             pending.cut = False
             return await _spend(link, pending)
     except UnavailableError as error:
-        error.pending = str(pending)
+        error.pending = str(pending) if pending.request.ticket else None
         raise
     except RefusedError as refusal:
+        if refusal.code == "bad_ticket":
+            raise await _why_void(link, pending, refusal.seq) from None
         is_late = refusal.code in ("already_answered", "already_continued")
         if is_late and (closed := await _closed_since_declared(link, pending)):
-            raise RefusedError(PHRASES["closed"].format(seq=closed), code=refusal.code) from None
+            message = PHRASES["closed"].format(seq=closed)
+            raise RefusedError(message, code=refusal.code, reason="stopped", seq=closed) from None
         raise
-
-
-def require_calls(link: Link) -> None:
-    link.require_feature("call", "has no calls, closes or follow-ups")
 
 
 def require_match(**matches: bool) -> None:
     for name, holds in matches.items():
         if not holds:
             raise _swapped(name)
+
+
+async def _take_ticket(link: Link, pending: Pending) -> None:
+    """The half is made second, so the server was bound by its ticket before that existed."""
+    ticket = await link.ticket()
+    pending.request = replace(pending.request, ticket=ticket, nonce=secrets.token_hex(16))
+    pending.since = link.tickets_since
+
+
+async def _why_void(link: Link, pending: Pending, seq: int | None) -> RollsealError:
+    """The host has seen the nonce, so only a public notice makes this refusal an honest one."""
+    entry = await reading.entry_at(link, seq) if seq and seq > pending.since else None
+    if not (entry and isinstance(entry.record, NoticeRecord) and entry.record.event in VOIDING):
+        return VerificationError(PHRASES["vetoed"], code="vetoed")
+    link.tickets_since = max(link.tickets_since, entry.seq)  # One notice excuses no later ticket.
+    return RefusedError(PHRASES["voided"].format(seq=seq), code="bad_ticket", seq=seq)
 
 
 async def _declare(link: Link, pending: Pending) -> None:
@@ -148,9 +169,9 @@ async def _spend(link: Link, pending: Pending) -> Rolled:
     link.fold(found)
     cut = link.ledger.cut_of(found)
     link.own_stakes[staked] = True
-    if pending.declared and not (cut and cut.asked):
-        await reading.between(link, pending.declared - 1, record.seq)
-        cut = link.ledger.cut_of(found)
+    if pending.declared and (cut is None or cut.partial):
+        with suppress(UnavailableError):
+            cut = await reading.cut_of(link, reply.receipt, reading.LOOK_BACK)
     return Rolled(record.seq, reply.receipt, record, cut)
 
 
@@ -172,7 +193,7 @@ def _require_asked(pending: Pending, record: RollRecord) -> None:
     if isinstance(request := pending.request, RollRequest):
         require_match(
             check=record.roll.check == read_check(request.check),
-            revision=record.roll.rev == request.rev,
+            revision=record.roll.rev == (request.rev or 1),  # A saved request may leave 1 out.
             label=record.label == request.label,
             actor=record.actor == request.actor,
             parent=record.parent is None,

@@ -34,6 +34,10 @@ class _Envelope(Struct):
     id: Id | None = None
     code: str | None = None
     message: str = ""
+    reason: str | None = None
+    field: str | None = None
+    column: int | None = None
+    seq: int | None = None
 
 
 class Welcome(Struct, frozen=True):
@@ -45,11 +49,11 @@ class Welcome(Struct, frozen=True):
     seat: SeatName | None
     head: Head | None
     tickets: tuple[Ticket, ...]
-    features: tuple[str, ...] = ()
 
     @property
-    def can_cut(self) -> bool:
-        return "declare" in self.features
+    def head_seq(self) -> int:
+        """0 for the host, who has no table."""
+        return self.head.seq if self.head else 0
 
 
 class Message(Struct, frozen=True):
@@ -60,10 +64,16 @@ class Message(Struct, frozen=True):
 
     def read(self, shape: type[T]) -> T:
         """Read the frame as `shape`, or raise the refusal that it holds."""
-        if self.envelope.type == "error":
-            passing = self.envelope.code in ("unavailable", "rate_limited")
-            error = UnavailableError if passing else RefusedError
-            raise error(printable(self.envelope.message), code=self.envelope.code)
+        if (told := self.envelope).type == "error":
+            passing = told.code in ("unavailable", "rate_limited")
+            raise (UnavailableError if passing else RefusedError)(
+                printable(told.message),
+                code=told.code,
+                reason=told.reason,
+                field=told.field,
+                column=told.column,
+                seq=told.seq,
+            )
         return _decode(self.frame, shape)
 
 

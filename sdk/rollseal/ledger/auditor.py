@@ -15,10 +15,10 @@ from rollseal.ledger.receipts import Examined, examine, examine_signed
 from rollseal.ledger.records import (
     NoticeRecord,
     Place,
-    RevealRecord,
     RollRecord,
     SealedRecord,
     Seat,
+    stake_of,
 )
 from rollseal.ledger.signatures import Jws, read_signed
 from rollseal.ledger.spending import Spending, Spent
@@ -113,7 +113,8 @@ class _Audit:
         self.entries = 0
         self.first_unsupported: tuple[int | None, VerificationError | None] = None, None
         self._restored_at: int | None = None
-        self._still_sealed: set[int] = set()
+        self._still_sealed: dict[str, CutState] = {}
+        """By their tickets, the steps whose dice have not been shown."""
         self._not_installed: Counter[str] = Counter()
         self._cuts: dict[Seat, Counter[str]] = defaultdict(Counter)
         self._spending = Spending()
@@ -181,16 +182,16 @@ class _Audit:
         is_plug_in = bool(shown and is_third_party(shown.roll.check.kind))
         if entry.unsupported and not is_plug_in and not self.first_unsupported[1]:
             self.first_unsupported = self.entries, entry.unsupported
-        if isinstance(stored, RollRecord | SealedRecord) and not (
-            shown and is_accepted(shown.roll)
-        ):
-            self._cuts[stored.seat][state] += 1
-        if isinstance(stored, SealedRecord) and not shown:
-            self._still_sealed.add(stored.seq)
-        elif shown and (not isinstance(stored, RevealRecord) or shown.seq in self._still_sealed):
-            self._still_sealed.discard(shown.seq)
-            # Earlier steps were counted with the entries that made them.
-            self._tally.add(shown.seat, shown.roll.steps[-1].dice, state)
-            self._spending.add(shown)
-            if entry.unsupported and is_plug_in:
-                self._not_installed[shown.roll.check.kind] += 1
+        if isinstance(stored, RollRecord | SealedRecord):
+            self._still_sealed[stake_of(stored).ticket] = state
+            if not (shown and is_accepted(shown.roll)):
+                self._cuts[stored.seat][state] += 1
+        if shown is None:
+            return
+        # A step shows all those before it, which may have been counted already.
+        for step, proof in zip(shown.roll.steps, shown.proofs, strict=True):
+            if step_state := self._still_sealed.pop(proof.ticket, None):
+                self._tally.add(shown.seat, step.dice, step_state)
+                if entry.unsupported and is_plug_in:
+                    self._not_installed[shown.roll.check.kind] += 1
+        self._spending.add(shown)

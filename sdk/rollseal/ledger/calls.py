@@ -3,6 +3,7 @@
 Each entry is held to the earlier ones that have been seen, whenever it is added.
 """
 
+import math
 import sys
 from collections.abc import Callable, Mapping
 
@@ -21,18 +22,21 @@ from rollseal.ledger.records import (
     RollRecord,
     SealedRecord,
     Seat,
+    Visibility,
     stake_of,
     target_digest,
 )
 from rollseal.ledger.stakes import Stakes
 
 
-class _Earner(Struct, frozen=True, gc=False):
-    """A roll, as far as its follow-ups need it."""
+class _Rolled(Struct, frozen=True, gc=False):
+    """A roll, as far as calls and follow-ups need it."""
 
     seat: str
-    earned: tuple[FollowUp, ...] | None
-    """None while a seal, or the lack of its rules, hides that."""
+    visibility: Visibility
+    is_sealed: bool
+    follow_ups: tuple[FollowUp, ...] | None = None
+    """None while a seal, or the lack of its rules, hides them."""
 
 
 class Answers(Struct):
@@ -56,7 +60,7 @@ class Calls:
     ) -> None:
         """`is_player` is false of a seat whose role has not been seen."""
         self._stakes, self._next_steps, self._is_player = stakes, next_steps, is_player
-        self._entries: Facts[int, CallRecord | _Earner | None] = Facts(limit)
+        self._entries: Facts[int, CallRecord | _Rolled | None] = Facts(limit)
         self._closes: Facts[int, ClosedRecord] = Facts(limit)
         self._answers: Facts[int, Answers] = Facts(limit)
 
@@ -68,17 +72,18 @@ class Calls:
 
     def may_go_on_unseen(self, step: RollRecord) -> bool:
         """Whether a later step of a secret roll could be among the entries that can't be read."""
-        closed = self._closes.get(self._call_behind(step) or 0)
-        return bool(step.visibility != "public" and step.roll.outcome.choices) and any(
-            entry == _Earner(step.seat.id, None) and not (closed and closed.seq < seq)
-            for seq, entry in self._entries.items()
-            if seq > step.seq
-        )
+        if step.visibility == "public" or not step.roll.outcome.choices:
+            return False
+        closes = filter(None, map(self.close_of, [*self._closable(step), step.seq]))
+        endings = [*(each.seq for each in closes), *self.answers_to(step.seq).rolls]
+        end, alike = min(endings, default=math.inf), _Rolled(step.seat.id, step.visibility, True)
+        return any(step.seq < seq < end and each == alike for seq, each in self._entries.items())
 
     def add(self, stored: Record, shown: RollRecord | None) -> None:
         if isinstance(stored, RollRecord | SealedRecord):
             if not shown:
-                self._entries.agree(stored.seq, _Earner(sys.intern(stored.seat.id), None))
+                sealed = _Rolled(sys.intern(stored.seat.id), stored.visibility, is_sealed=True)
+                self._entries.agree(stored.seq, sealed)
             declared = self._stakes.declaration_of(stake_of(stored).ticket)
             if declared and declared.answers:
                 self._add_answer(declared.answers, stored)
@@ -117,14 +122,15 @@ class Calls:
         self._require_invited(of, record)
         if later := self._next_steps.get(of):
             raise bad_call(f"It follows up entry {of}, which entry {later} replaced.")
-        if self._is_player(record.seat) or isinstance(self._entries.get(of), _Earner):
+        if self._is_player(record.seat) or isinstance(self._entries.get(of), _Rolled):
             self._take_turn(of, record, "")
         self._answers_at(of).rolls.setdefault(record.seq, record)
 
     def _add_roll(self, record: RollRecord) -> None:
-        earner = _Earner(sys.intern(record.seat.id), follow_ups_of(record.roll))
-        if not self._entries.agree(record.seq, earner):
-            self._entries[record.seq] = earner  # It was sealed until now.
+        seat, earned = sys.intern(record.seat.id), follow_ups_of(record.roll)
+        rolled = _Rolled(seat, record.visibility, is_sealed=False, follow_ups=earned)
+        if not self._entries.agree(record.seq, rolled):
+            self._entries[record.seq] = rolled  # It was sealed until now.
         if record.seq in self._answers:
             for follow_up in self._answers[record.seq].rolls.values():
                 self._require_agreement(record.seq, follow_up)
@@ -143,11 +149,10 @@ class Calls:
         for proof in record.proofs[1:]:
             if (declared := self._stakes.declaration_of(proof.ticket)) and declared.answers:
                 raise bad_call(f"Entry {declared.seq} declared an answer, but a choice followed.")
-        steps = [self._stakes.spent_by(proof.ticket) for proof in record.proofs[:-2]]
-        for seq in filter(None, [*steps, record.parent]):
+        for seq in self._earlier_steps(record):
             if self.answers_to(seq).rolls:
                 raise bad_call(f"It continues entry {seq}, whose follow-up was taken.")
-        for seq in filter(None, [*steps, record.parent, self._call_behind(record)]):
+        for seq in self._closable(record):
             self._require_not_closed(seq, record)
 
     def _require_invited(self, of: int, record: Record) -> None:
@@ -158,6 +163,8 @@ class Calls:
             self._require_not_closed(of, record)
         elif subject and subject.seat != record.seat.id:
             raise bad_call(f"It follows up entry {of}, which is another seat's roll.")
+        elif subject and subject.visibility == "blind" and self._is_player(record.seat):
+            raise bad_call(f"It follows up entry {of}, a blind roll that a player can't see.")
 
     def _require_not_closed(self, of: int, record: Record) -> None:
         if (closed := self._closes.get(of)) and closed.seq < record.seq:
@@ -170,8 +177,8 @@ class Calls:
         if isinstance(subject, CallRecord):
             if fault := disagreement(subject.check, check):
                 raise bad_call(f"Its roll is not what entry {of} called for: {fault}.")
-        elif subject and subject.earned is not None:
-            agreed = (each for each in subject.earned if not disagreement(each.check, check))
+        elif subject and subject.follow_ups is not None:
+            agreed = (each for each in subject.follow_ups if not disagreement(each.check, check))
             if not any(agreed):
                 raise bad_call(f"Entry {record.seq} is no follow-up that entry {of} earned.")
 
@@ -182,16 +189,22 @@ class Calls:
         if (taken := self._answers_at(of).turns.setdefault((record.seat.id, actor), seq)) != seq:
             raise bad_call(f"Entries {taken} and {seq} both answer entry {of}.")
 
-    def _subject(self, of: int, record: Record, verb: str) -> CallRecord | _Earner | None:
+    def _subject(self, of: int, record: Record, verb: str) -> CallRecord | _Rolled | None:
         """None if it has not been seen."""
         if of >= record.seq or (of in self._entries and self._entries[of] is None):
             raise bad_call(f"It {verb} entry {of}, which is no earlier call or roll.")
         return self._entries.get(of)
 
-    def _call_behind(self, record: RollRecord) -> int | None:
+    def _earlier_steps(self, record: RollRecord) -> list[int]:
+        steps = [self._stakes.spent_by(proof.ticket) for proof in record.proofs[:-2]]
+        return [seq for seq in (*steps, record.parent) if seq]
+
+    def _closable(self, record: RollRecord) -> list[int]:
+        """The earlier entries whose close ends a roll's choices."""
         declared = self._stakes.declaration_of(record.proofs[0].ticket)
-        of = declared.answers if declared else None
-        return of if of and isinstance(self._entries.get(of), CallRecord) else None
+        subject = self._entries.get(declared.answers or 0) if declared else None
+        calls = [subject.seq] if isinstance(subject, CallRecord) else []
+        return calls + self._earlier_steps(record)
 
     def _answers_at(self, seq: int) -> Answers:
         if seq not in self._answers:

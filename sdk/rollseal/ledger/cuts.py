@@ -1,6 +1,6 @@
 """Whether a roll was cut: whether another seat supplied half of its nonce, once it was declared."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -9,7 +9,7 @@ from rollseal.engine.rolls import is_accepted
 from rollseal.ledger.records import RollRecord, SealedRecord, Seat
 from rollseal.ledger.tickets import HALF
 from rollseal.phrases import PHRASES
-from rollseal.text import count, listing, set_apart
+from rollseal.text import listing, set_apart
 
 CutState = Literal["cut", "overtaken", "lapsed", "uncut"]
 STATES: tuple[CutState, ...] = get_args(CutState)
@@ -28,34 +28,42 @@ class Cut(Struct, frozen=True):
     """Whether the roller asked for a cut."""
     unrolled: int = 0
     """How many declarations the seat had left unrolled just before."""
+    partial: bool = False
+    """Whether some entries that could bear on it were not read. `unrolled` is then the least that
+    it can be, and a roll that is `uncut` may have been asked for, or have lapsed."""
 
     def __str__(self) -> str:
         mark = _phrase("mark", self)
-        return (
-            PHRASES["mark.unrolled"].format(mark=mark, number=self.unrolled)
-            if self.unrolled
-            else mark
-        )
+        if self.unrolled:
+            return PHRASES["mark.unrolled"].format(mark=mark, number=self._how_many_unrolled())
+        return PHRASES["mark.partial"].format(mark=mark) if self.partial and self.asked else mark
+
+    def _how_many_unrolled(self) -> str:
+        return f"{'at least ' if self.partial else ''}{self.unrolled}"
 
 
-UNCUT = Cut("uncut")
-
-
-def weakest(steps: Iterable[Cut]) -> Cut:
-    cuts = list(steps)
-    state = max((each.state for each in cuts), key=STATES.index)
+def weakest(steps: Sequence[Cut | None]) -> Cut | None:
+    """A whole roll's cut, from those of its steps. None is a step that can't be told."""
+    cuts = [each for each in steps if each]
+    state = STATES[max((STATES.index(each.state) for each in cuts), default=0)]
+    unrolled = sum(each.unrolled for each in cuts)
+    if not steps or None in steps:
+        is_not_cut = state in ("lapsed", "uncut")
+        return Cut("uncut", unrolled=unrolled, partial=True) if is_not_cut else None
     alike = [each for each in cuts if each.state == state]
     return Cut(
         state,
         tuple(dict.fromkeys(cutter for each in alike for cutter in each.cutters)),
         all(each.asked for each in alike),
-        sum(each.unrolled for each in cuts),
+        unrolled,
+        any(each.partial for each in cuts),
     )
 
 
 def cut_by_itself(record: RollRecord | SealedRecord) -> Cut | None:
     """All that one receipt shows: that a nonce is too short to have been cut."""
-    return None if all(len(nonce) == 2 * HALF for nonce in _nonces(record)) else UNCUT
+    may_be_cut = all(len(nonce) == 2 * HALF for nonce in _nonces(record))
+    return None if may_be_cut else Cut("uncut", partial=True)
 
 
 def who_could_steer(record: RollRecord | SealedRecord, cut: Cut | None) -> str:
@@ -64,8 +72,10 @@ def who_could_steer(record: RollRecord | SealedRecord, cut: Cut | None) -> str:
     if cut is None or cut.state in ("lapsed", "uncut"):
         told.append(PHRASES["steer.together"].format(roller=name))
     if cut and cut.unrolled:
-        rolls = count(cut.unrolled, "roll")
+        rolls = f"{cut._how_many_unrolled()} {'roll' if cut.unrolled == 1 else 'rolls'}"
         told.append(PHRASES["steer.unrolled"].format(roller=name, rolls=rolls))
+    elif cut and cut.partial and cut.asked:
+        told.append(PHRASES["steer.partial"].format(roller=name))
     if isinstance(record, SealedRecord):
         told.append(PHRASES["steer.sealed"])
     elif cut and cut.state != "cut" and len(_nonces(record)) > 1:

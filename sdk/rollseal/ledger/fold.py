@@ -15,11 +15,10 @@ from rollseal.errors import VerificationError
 from rollseal.ledger.calls import Calls
 from rollseal.ledger.cuts import Cut, weakest
 from rollseal.ledger.declarations import broken, require_as_declared, signed_terms
-from rollseal.ledger.facts import Facts
+from rollseal.ledger.facts import REMEMBERED, Facts
 from rollseal.ledger.receipts import Examined
 from rollseal.ledger.records import (
     GENESIS,
-    DeclaredRecord,
     Head,
     Place,
     Proof,
@@ -35,25 +34,18 @@ from rollseal.ledger.seats import Seats
 from rollseal.ledger.stakes import Stakes
 from rollseal.text import printable
 
-_RECENT = 10_000
-
 
 class Ledger:
-    def __init__(self, *, forgetful: bool = False, excerpt: bool = False) -> None:
-        """A `forgetful` one keeps only recent facts, for a client that runs for months.
-
-        An `excerpt` is the server's own, which knows that what it leaves out has no bearing.
-        """
-        self._limit = limit = _RECENT if forgetful else None
+    def __init__(self, limit: int | None = None, stakes: Stakes | None = None) -> None:
+        """With a `limit`, it keeps the facts of only so many entries."""
         self.table: str | None = None
         self.head = Head(0, GENESIS)
         """The latest entry that anything has named."""
         self._unbroken = 0
         """Every entry up to this one has been added, in order."""
-        self._has_all_rolls = True
         self._seats: Seats | None = Seats()
-        self._hashes: Facts[int, str] = Facts(_RECENT)
-        self.stakes = Stakes(limit, (lambda *_: True) if excerpt else self._has_all)
+        self._hashes: Facts[int, str] = Facts(REMEMBERED)
+        self.stakes = stakes or Stakes(limit)
         self._seals: Facts[int, bytes | None] = Facts(limit)
         self._outsides: Facts[int, bytes | None] = Facts(limit)
         """For an entry that might be continued, all that shows of it even under a seal."""
@@ -76,10 +68,16 @@ class Ledger:
     def cut_of(self, entry: Examined) -> Cut | None:
         """For the whole roll. None if it is no roll, or too little has been seen to tell."""
         cuts = self.cuts_by_step(entry)
-        known = [each for each in cuts if each]
-        if not known or (len(known) < len(cuts) and weakest(known).state == "cut"):
-            return None
-        return known[0] if len(known) == 1 else weakest(known)
+        return cuts[0] if len(cuts) == 1 else weakest(cuts)
+
+    def has_read_back(self, entry: Examined) -> bool:
+        """Whether a roll's cut is known, with all that its seat did just before each step."""
+        record = entry.shown or entry.stored
+        if not isinstance(record, RollRecord | SealedRecord):
+            return True
+        steps = record.proofs if isinstance(record, RollRecord) else [record]
+        lead_ups = (self.stakes.lead_up(record.seat.id, each.ticket) for each in steps)
+        return all(each.is_whole for each in lead_ups) and self.cut_of(entry) is not None
 
     def cuts_by_step(self, entry: Examined) -> list[Cut | None]:
         """The cut of each step but `accept`, or under a seal, of the one step that shows."""
@@ -93,9 +91,14 @@ class Ledger:
         cuts = [
             self._cut_of_step(record, entry.payload, step) for step in range(len(record.proofs))
         ]
-        if is_accepted(record.roll) and (accept := cuts.pop()) and cuts and (last := cuts[-1]):
-            # A choice may have been declared, and then dropped in favour of accepting.
-            cuts[-1] = replace(last, unrolled=last.unrolled + accept.unrolled)
+        if is_accepted(record.roll):
+            del cuts[-1]
+            if cuts and (last := cuts[-1]):
+                # A choice may have been declared, and then dropped in favour of accepting.
+                lead_up = self.stakes.lead_up(record.seat.id, ticket := record.proofs[-1].ticket)
+                unrolled = last.unrolled + self.stakes.unrolled_in(lead_up, ticket)
+                partial = last.partial or not lead_up.is_whole
+                cuts[-1] = replace(last, unrolled=unrolled, partial=partial)
         return cuts
 
     def _cut_of_step(self, record: RollRecord, payload: bytes, step: int) -> Cut | None:
@@ -114,13 +117,6 @@ class Ledger:
 
     def _is_player(self, seat: Seat) -> bool:
         return self._seats is not None and self._seats.role_of(seat) == "player"
-
-    def _has_all(self, after: int, before: int) -> bool:
-        is_remembered = not self._limit or before - after < self._limit
-        return is_remembered and (
-            before <= self._unbroken + 1
-            or all(seq in self._seals for seq in range(after + 1, before))
-        )
 
     def agree(self, head: Head) -> None:
         contradicts = head.seq == self.head.seq and head != self.head
@@ -165,22 +161,17 @@ class Ledger:
         """What is absent proves something only while nothing before it has been missed."""
         if stored is None and place.type == "notice":
             self._seats = None
-        if stored is None or place.seq == self._limit:
-            self._has_all_rolls = False
         if stored and self._seats:
             self._seats.add(stored)
         self._unbroken = place.seq
 
     def _add_stored(self, stored: Record, shown: RollRecord | None) -> None:
+        self.stakes.add(stored)
         sealed = outside = None
         if isinstance(stored, SealedRecord):
-            self.stakes.spend(stored)
             sealed, outside = _digest(stored), _outside(stored, stored)
         elif isinstance(stored, RollRecord):
-            self.stakes.spend(stored)
             outside = _outside(stored, stake_of(stored)) if stored.roll.outcome.choices else None
-        elif isinstance(stored, DeclaredRecord):
-            self.stakes.declare(stored)
         if not self._seals.agree(stored.seq, sealed):
             raise _bad_reveal(stored.seq)
         if not self._outsides.agree(stored.seq, outside):
@@ -201,6 +192,9 @@ class Ledger:
 
     def _add_roll(self, record: RollRecord) -> None:
         steps = len(record.proofs)
+        if steps > 1 and record.visibility == "blind" and self._is_player(record.seat):
+            message = "A player continued a blind roll, which they should not have seen."
+            raise VerificationError(message, code="bad_parent", step=steps)
         if record.roll.outcome.choices or record.visibility != "public":
             story = story_of(record, steps) if record.roll.outcome.choices else None
             if not self._stories.agree(record.seq, story):
@@ -210,7 +204,7 @@ class Ledger:
             proof = record.proofs[step - 1]
             if later != record.seq:
                 made = self.stakes.spent_by(proof.ticket)
-            if made is None and not (self._has_all_rolls and record.seq <= self._unbroken):
+            if made is None and not self.stakes.has_seen_all_before(record.seq):
                 return
             if made is None or made >= later:
                 message = f"Step {step} of its roll was made by no earlier entry."

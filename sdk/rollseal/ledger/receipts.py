@@ -117,13 +117,22 @@ def _read_record(jws: Jws) -> Record:
 def _open(stored: Record, opening: str | None) -> tuple[Record, RollRecord | None]:
     if opening is not None:
         if not isinstance(stored, SealedRecord) or digest(opening) != stored.digest:
-            raise _bad_opening("is not the one that was sealed, or was not copied exactly")
+            raise _not_the_opening(opening)
         if seal(opened := _read_opening(opening), opening) != stored:
             raise _bad_opening("tells of another roll than the sealed record does")
         return opened, opened
     if isinstance(stored, RevealRecord):
         return stored, _read_opening(stored.opening)
     return stored, roll_shown(stored)
+
+
+def _not_the_opening(opening: str) -> VerificationError:
+    """No signature covers an opening that doesn't match, so this is never the server's fault."""
+    try:
+        decoder(Any).decode(from_base64(opening))
+    except DECODE_ERRORS:
+        return _bad_opening("was cut short, or lost some characters. Copy it again", "cut_short")
+    return _bad_opening("is not the one that was sealed: it was changed after signing", "changed")
 
 
 def _require_of_its_entry(reveal: RevealRecord, shown: RollRecord) -> None:
@@ -213,8 +222,9 @@ def _place_of(jws: Jws) -> Place | None:
     return None
 
 
-def _bad_opening(reason: str) -> VerificationError:
-    return VerificationError(f"The opening of the sealed roll {reason}.", code="bad_opening")
+def _bad_opening(why: str, reason: str | None = None) -> VerificationError:
+    message = f"The opening of the sealed roll {why}."
+    return VerificationError(message, code="bad_opening", reason=reason)
 
 
 def _unsupported(reason: str) -> VerificationError:

@@ -19,7 +19,9 @@ GENESIS = "0" * 64
 Seq = Annotated[int, Meta(ge=1, le=MAX_INTEGER)]
 Visibility = Literal["public", "gm", "blind"]
 SeatRole = Literal["player", "gm"]
-Event = Literal["seat-created", "seat-invited", "seat-revoked", "restored"]
+Event = Literal["seat-created", "seat-invited", "seat-revoked", "restored", "restarted"]
+VOIDING: tuple[Event, ...] = ("restored", "restarted")
+"""The events that void tickets. They are the host's, and change no seat."""
 
 
 class Seat(Value, frozen=True):
@@ -116,7 +118,7 @@ class RevealRecord(_Record, frozen=True, kw_only=True, tag="reveal"):
 
 
 class NoticeRecord(_Record, frozen=True, kw_only=True, tag="notice"):
-    """A change in who can roll, or word that the server was restored from a backup."""
+    """A change in who can roll, or word that the server was restored or restarted."""
 
     event: Event
     subject: Seat | None
@@ -129,6 +131,7 @@ class NoticeRecord(_Record, frozen=True, kw_only=True, tag="notice"):
             "seat-invited": f"made another invite for {subject}",
             "seat-revoked": f"revoked every invite of {subject}",
             "restored": "restored the server from a backup; any later entries were lost",
+            "restarted": "restarted the server, and a roll that was sent before that was not made",
         }[self.event]
         return printable(f"{self._who} {deed}.")
 

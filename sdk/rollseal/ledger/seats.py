@@ -5,6 +5,7 @@ from msgspec import Struct
 from rollseal.errors import VerificationError
 from rollseal.ledger.records import (
     HOST,
+    VOIDING,
     CallRecord,
     ClosedRecord,
     DeclaredRecord,
@@ -38,11 +39,12 @@ class Seats:
             raise _bad_seat(
                 f"It is by {show(record.seat.name)}, but {who} can't make such an entry."
             )
-        if isinstance(record, NoticeRecord) and record.event != "restored":
+        if isinstance(record, NoticeRecord) and record.event not in VOIDING:
             self._change(record)
         elif isinstance(record, DeclaredRecord) and record.cutter:
-            if self.role_of(record.cutter.seat) is None:
-                message = f"It is to be cut by {show(record.cutter.seat.name)}, who has no seat."
+            cutter = record.cutter.seat
+            if self.role_of(cutter) is None or self._seats[cutter.id].revoked:
+                message = f"It is to be cut by {show(cutter.name)}, who has no seat."
                 raise VerificationError(message, code="bad_declaration")
         elif isinstance(record, CallRecord):
             for seat in record.seats:
@@ -82,7 +84,7 @@ class Seats:
 def _roles_for(record: Record) -> tuple[SeatRole | None, ...]:
     """None is the host."""
     if isinstance(record, NoticeRecord):
-        return (None,) if record.event == "restored" else (None, "gm")
+        return (None,) if record.event in VOIDING else (None, "gm")
     is_for_gms = isinstance(record, RevealRecord | CallRecord | ClosedRecord)
     return ("gm",) if is_for_gms else ("gm", "player")
 

@@ -42,7 +42,7 @@ def _split(receipt: str) -> Jws:
         if receipt.count(RECEIPT_START) > 1:
             raise malformed("it holds more than one. Give one at a time, or audit the file")
         if receipt.startswith(RECEIPT_START) and receipt.count(".") < 2:
-            raise malformed("it was cut short. Copy the whole of it")
+            raise malformed("it was cut short. Copy the whole of it", "cut_short")
         raise malformed(
             'a receipt starts with "eyJ" and has three parts joined by dots. '
             "Copy the whole of it, and nothing else"
@@ -50,7 +50,7 @@ def _split(receipt: str) -> Jws:
     head, payload, signature, opening = parts.groups()
     header = _read_header(head)
     if len(payload) % 4 == 1 or len(signature) % 4 == 1:  # No base64 text has such a length.
-        raise malformed("it was cut short, or lost some characters. Copy it again")
+        raise malformed("it was cut short, or lost some characters. Copy it again", "cut_short")
     return Jws(header, from_base64(payload), receipt[: parts.end(2)].encode(), signature, opening)
 
 
@@ -70,10 +70,12 @@ def _require_signature(jws: Jws, key: bytes) -> None:
             return
         except BadSignatureError:
             pass
-    cause = "cut short" if len(signature) < 64 else "not copied exactly"
-    cause = "changed after signing" if is_whole else cause
+    if len(signature) < 64:
+        cause, reason = "cut short", "cut_short"
+    else:
+        cause, reason = "changed after signing" if is_whole else "not copied exactly", "changed"
     message = f"The signature doesn't match: the receipt was {cause}."
-    raise VerificationError(message, code="bad_signature")
+    raise VerificationError(message, code="bad_signature", reason=reason)
 
 
 def entry_hash(receipt: str) -> str:

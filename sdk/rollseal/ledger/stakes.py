@@ -1,31 +1,61 @@
 """The part of the fold that follows each ticket: who declared it, and what spent it."""
 
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from itertools import takewhile
+import sys
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from rollseal.errors import VerificationError
-from rollseal.ledger.cuts import UNCUT, Cut
+from rollseal.ledger.cuts import Cut, CutState
 from rollseal.ledger.facts import Facts
-from rollseal.ledger.records import DeclaredRecord, RollRecord, SealedRecord, stake_of
+from rollseal.ledger.records import (
+    DeclaredRecord,
+    NoticeRecord,
+    Record,
+    RollRecord,
+    SealedRecord,
+    stake_of,
+)
 from rollseal.ledger.tickets import HALF, commitment
 
-LOOK_BACK = 1000
-"""How many entries before a roll are read to tell whether it was cut."""
+
+class LeadUp(NamedTuple):
+    """What a seat declared between its last roll and one step."""
+
+    declarations: Sequence[int]
+    """Their entries, the latest first."""
+    is_whole: bool
+    """False if there is an entry in between that has not been seen, and may be one more."""
 
 
 class Stakes:
     """Tickets are told apart by their commitments, since a new id hides no spent secret."""
 
-    def __init__(self, limit: int | None, has_all: Callable[[int, int], bool]) -> None:
-        """`has_all` says whether every entry between two numbers has been seen."""
-        self._limit, self._has_all = limit, has_all
+    def __init__(self, limit: int | None = None) -> None:
         self._spent: Facts[bytes, int] = Facts(limit)
         self._declared: Facts[bytes, DeclaredRecord] = Facts(limit)
         self._declared_at: Facts[int, DeclaredRecord] = Facts(limit)
-        self._deeds: dict[str, list[int]] = defaultdict(list)
-        """For each seat, the entries in which it declared or rolled, in order."""
+        self._seen: Facts[int, str | None] = Facts(limit)
+        """For each entry, the seat that it rolls for or creates. This is forgotten first."""
+        self._unbroken = 0
+
+    def add(self, record: Record) -> None:
+        seat = None
+        if isinstance(record, DeclaredRecord):
+            self._declare(record)
+        elif isinstance(record, RollRecord | SealedRecord):
+            self._spend(record)
+            seat = record.seat
+        elif isinstance(record, NoticeRecord) and record.event == "seat-created":
+            seat = record.subject
+        self._seen.agree(record.seq, sys.intern(seat.id) if seat else None)
+        while self._unbroken + 1 in self._seen:
+            self._unbroken += 1
+
+    def has_seen(self, seq: int) -> bool:
+        return seq in self._seen
+
+    def has_seen_all_before(self, seq: int) -> bool:
+        return seq <= self._unbroken + 1 and not self._seen.has_forgotten
 
     def spent_by(self, ticket: str) -> int | None:
         return self._spent.get(_key(ticket))
@@ -36,7 +66,51 @@ class Stakes:
     def unrolled(self) -> Iterator[DeclaredRecord]:
         return (each for key, each in self._declared.items() if key not in self._spent)
 
-    def declare(self, record: DeclaredRecord) -> None:
+    def lead_up(self, seat: str, ticket: str) -> LeadUp:
+        """To the step that spent a ticket."""
+        declarations: list[int] = []
+        if (seq := self.spent_by(ticket)) is None:
+            return LeadUp(declarations, False)
+        if not self._declared and self.has_seen_all_before(seq):
+            return LeadUp(declarations, True)
+        for earlier in range(seq - 1, 0, -1):
+            if earlier not in self._seen:
+                return LeadUp(declarations, False)
+            if self._seen[earlier] == seat:
+                break
+            if (declared := self._declared_at.get(earlier)) and declared.seat.id == seat:
+                declarations.append(earlier)
+        return LeadUp(declarations, True)
+
+    def unrolled_in(self, lead_up: LeadUp, ticket: str) -> int:
+        """Those that are rolled afterwards count too: the roller had seen them, and passed."""
+        own = self.declaration_of(ticket)
+        return sum(own is None or seq != own.seq for seq in lead_up.declarations)
+
+    def cut_of(self, seat: str, ticket: str, nonce: str) -> Cut | None:
+        """For one step. None if it may have been cut, and what would tell has not been seen."""
+        declared, lead_up = self.declaration_of(ticket), self.lead_up(seat, ticket)
+        unrolled, has_two_halves = self.unrolled_in(lead_up, ticket), len(nonce) == 2 * HALF
+        if declared is None:
+            seq = self.spent_by(ticket)
+            if seq and self.has_seen_all_before(seq):
+                return Cut("uncut", unrolled=unrolled)
+            return None if has_two_halves else Cut("uncut", unrolled=unrolled, partial=True)
+        state: CutState
+        if declared.cutter is None:
+            state = "uncut"
+        elif not has_two_halves:
+            state = "lapsed"
+        elif lead_up.declarations:
+            state = "cut" if lead_up.declarations[0] == declared.seq else "overtaken"
+        elif lead_up.is_whole:
+            state = "overtaken"  # By another roll.
+        else:
+            return None
+        cutters = (declared.cutter.seat,) if declared.cutter else ()
+        return Cut(state, cutters, declared.cut, unrolled, partial=not lead_up.is_whole)
+
+    def _declare(self, record: DeclaredRecord) -> None:
         key = _key(record.ticket)
         if not self._declared.agree(key, record):
             raise _bad(f"Entry {self._declared[key].seq} declares the same ticket.")
@@ -45,62 +119,13 @@ class Stakes:
         if record.cutter and record.cutter.seat.id == record.seat.id:
             raise _bad("It names the roller as the one to cut.")
         self._declared_at.agree(record.seq, record)
-        self._note(record)
 
-    def spend(self, record: RollRecord | SealedRecord) -> None:
+    def _spend(self, record: RollRecord | SealedRecord) -> None:
         if not self._spent.agree(key := _key(stake_of(record).ticket), record.seq):
             message = f"Entry {self._spent[key]} spent the same ticket, and gave its dice away."
             raise VerificationError(message, code="reused_ticket")
         if (declared := self._declared.get(key)) and declared.seq > record.seq:
             raise _bad(f"Entry {declared.seq} declares the ticket that it had spent.")
-        self._note(record)
-
-    def cut_of(self, seat: str, ticket: str, nonce: str) -> Cut | None:
-        """For one step. None if that depends on entries that have not been seen."""
-        seq, declared = self.spent_by(ticket), self.declaration_of(ticket)
-        has_two_halves = len(nonce) == 2 * HALF
-        if declared is None or seq is None:
-            if has_two_halves and not (seq and self._has_all(0, seq)):
-                return None
-            unrolled = self._unrolled_before(seat, seq, ticket) if seq and self._declared else 0
-            return Cut("uncut", unrolled=unrolled) if unrolled else UNCUT
-        unrolled = self._unrolled_before(seat, seq, ticket)
-        if declared.cutter is None:
-            return Cut("uncut", (), declared.cut, unrolled)
-        cutters, deeds = (declared.cutter.seat,), self._deeds[seat]
-        if not has_two_halves:
-            return Cut("lapsed", cutters, declared.cut, unrolled)
-        if bisect_left(deeds, seq) - bisect_left(deeds, declared.seq) > 1:
-            return Cut("overtaken", cutters, declared.cut, unrolled)
-        return (
-            Cut("cut", cutters, declared.cut, unrolled)
-            if self._has_all(declared.seq, seq)
-            else None
-        )
-
-    def has_seen_last_roll(self, seat: str, seq: int) -> bool:
-        """Whether nothing is unseen between an entry and the roll that its seat made before."""
-        earlier = next(
-            (each for each in self._before(seat, seq) if each not in self._declared_at), 0
-        )
-        return self._has_all(max(earlier, seq - LOOK_BACK), seq)
-
-    def _unrolled_before(self, seat: str, seq: int, ticket: str) -> int:
-        """Those that are rolled afterwards count too: the roller had seen them, and passed."""
-        since_last_roll = takewhile(bool, map(self._declared_at.get, self._before(seat, seq)))
-        return sum(bool(each and _key(each.ticket) != _key(ticket)) for each in since_last_roll)
-
-    def _before(self, seat: str, seq: int) -> Iterator[int]:
-        deeds = self._deeds[seat]
-        return (deeds[index] for index in reversed(range(bisect_left(deeds, seq))))
-
-    def _note(self, record: DeclaredRecord | RollRecord | SealedRecord) -> None:
-        deeds = self._deeds[record.seat.id]
-        at = bisect_left(deeds, record.seq)
-        if deeds[at : at + 1] != [record.seq]:
-            deeds.insert(at, record.seq)
-        if self._limit and len(deeds) > 2 * self._limit:
-            del deeds[: self._limit]
 
 
 def _key(ticket: str) -> bytes:

@@ -12,7 +12,7 @@ from rollseal.interpretations import FormulaWarning
 from rollseal.ledger.records import Head, Record, SeatRole, Seq
 from rollseal.ledger.tickets import Half, Ticket
 from rollseal.protocol.parts import OpenCall, SeatName, SeatStatus, Section, Table, Told
-from rollseal.protocol.requests import Id, Revision
+from rollseal.protocol.requests import Id
 
 Role = Literal["player", "gm", "host"]
 ErrorCode = Literal[
@@ -30,6 +30,7 @@ ErrorCode = Literal[
     "forbidden",
     "rate_limited",
     "too_complex",
+    "table_full",
     "unavailable",
 ]
 
@@ -46,8 +47,8 @@ class WelcomeReply(BaseReply, frozen=True, tag="welcome"):
     seat: SeatName | None
     head: Head | None
     tickets: tuple[Ticket, ...]
-    features: tuple[str, ...] = ()
-    systems: tuple[Manifest, ...] = ()
+    features: tuple[str, ...]
+    systems: tuple[Manifest, ...]
 
 
 class RolledReply(BaseReply, frozen=True, tag="rolled"):
@@ -119,6 +120,7 @@ class VerdictReply(BaseReply, frozen=True, tag="verdict"):
     record: Record | None
     text: str
     detail: Breakdown | None
+    reason: str | None = None
 
 
 class OddsReply(BaseReply, frozen=True, tag="odds"):
@@ -151,10 +153,6 @@ class InterpretationReply(BaseReply, frozen=True, tag="interpretation"):
     warnings: tuple[FormulaWarning, ...]
 
 
-class RevisionReply(BaseReply, frozen=True, tag="revision"):
-    rev: Revision
-
-
 class SeatReply(BaseReply, frozen=True, tag="seat"):
     seat: SeatName
     role: SeatRole
@@ -182,14 +180,21 @@ class TablesReply(BaseReply, frozen=True, tag="tables"):
     tables: tuple[Table, ...]
 
 
-class ErrorReply(Struct, frozen=True, tag_field="type", tag="error"):
+class ErrorReply(Struct, frozen=True, tag_field="type", tag="error", omit_defaults=True):
+    """A refusal, with the facts that `RollsealError` describes."""
+
     id: Id | None
     code: ErrorCode
     message: str
+    reason: str | None = None
+    field: str | None = None
+    column: int | None = None
+    seq: Seq | None = None
 
     @classmethod
     def of(cls, request_id: Id | None, error: RollsealError) -> "ErrorReply":
-        return cls(request_id, cast("ErrorCode", error.code), str(error))
+        facts = error.reason, error.field, error.column, error.seq
+        return cls(request_id, cast("ErrorCode", error.code), str(error), *facts)
 
 
 Reply = (
@@ -206,7 +211,6 @@ Reply = (
     | VerdictReply
     | OddsReply
     | InterpretationReply
-    | RevisionReply
     | SeatReply
     | SeatsReply
     | TableReply

@@ -12,10 +12,10 @@ from rollseal.values import MAX_INTEGER, Actor, Hex32, Integer, Label, Name, Val
 MAX_HISTORY = 200
 
 FEATURES = (
-    *("revision", "story", "report", "declare", "cut", "interpret", "call", "close", "calls"),
+    *("story", "report", "declare", "cut", "interpret", "call", "close", "calls"),
     *("rename_table", "watch_table"),
 )
-"""The types of request that release 1.0's server refuses."""
+"""The types of request that a welcome lists."""
 
 Id = Integer | Annotated[str, Meta(max_length=200)]
 Reference = Annotated[str, line(100, shortest=1)]
@@ -43,7 +43,7 @@ class RollRequest(BaseRequest, frozen=True, tag="roll"):
     label: Label = ""
     actor: Actor = ""
     visibility: Visibility = "public"
-    rev: Revision = 1
+    rev: Revision | None = None
 
 
 class ChooseRequest(BaseRequest, frozen=True, tag="choose"):
@@ -63,7 +63,7 @@ class DeclareRequest(BaseRequest, frozen=True, tag="declare"):
     label: Label = ""
     actor: Actor = ""
     visibility: Visibility = "public"
-    rev: Revision = 1
+    rev: Revision | None = None
     parent: Seq | None = None
     choice: Fields | None = None
     answers: Seq | None = None
@@ -131,10 +131,6 @@ class InterpretRequest(BaseRequest, frozen=True, tag="interpret"):
     check: Fields
 
 
-class RevisionRequest(BaseRequest, frozen=True, tag="revision"):
-    check: Fields
-
-
 class CreateSeatRequest(BaseRequest, frozen=True, tag="create_seat"):
     name: Name
     role: SeatRole
@@ -190,7 +186,6 @@ Request = (
     | VerifyRequest
     | OddsRequest
     | InterpretRequest
-    | RevisionRequest
     | CreateSeatRequest
     | InviteRequest
     | RevokeSeatRequest

@@ -62,5 +62,5 @@ async def _fate(link: Link, receipt: str, record: Record) -> Fate:
     if isinstance(record, ClosedRecord) and record.salt:
         fate = fate._replace(news=f"{fate.news} {PHRASES['unmoved'].format(seq=record.of)}")
     # A sealed copy shows one step, and an opened one or a reveal shows them all.
-    cut = await reading.cut_of(link, story[fate.record.seq].receipt)
+    cut = await reading.cut_of(link, story[fate.record.seq].receipt, reading.LOOK_BACK_IN_A_DISPUTE)
     return fate.traced(cut, link.ledger, link.table.name if link.table else None)

@@ -38,10 +38,11 @@ from rollseal_server.reports.sections import odds_of, rules_of, sections_of, ste
 Line = tuple[str, str | None]
 """Text, and its style."""
 
-_SHORT_LINK = re.compile(r"#entry=[\w-]+/(\d{1,15})/([0-9a-f]{32})?", re.ASCII)
+_SHORT_LINK = re.compile(r"#entry=([\w-]+)/(\d{1,15})/([0-9a-f]{32})?", re.ASCII)
 _SUPERSEDED = "SUPERSEDED: the server signed this, but a later choice replaced it.", "bold yellow"
 _HEADINGS = {
     **dict.fromkeys(("unsupported", "malformed", "wrong_key"), "NOT VERIFIED"),
+    "cut_short": "PART OF THIS IS MISSING",
     **dict.fromkeys(("fork", "missing"), "GENUINE, BUT NOT IN THE LEDGER"),
 }
 
@@ -171,7 +172,8 @@ def _verdict(as_json: bool) -> Iterator[None]:
         if as_json:
             say_json({"ok": False, "code": fault.code, "record": None, "text": str(fault)})
         else:
-            say(f"{_HEADINGS.get(fault.code, 'DOES NOT HOLD')} ({fault.code})", "bold red")
+            heading = _HEADINGS.get(fault.reason or "") or _HEADINGS.get(fault.code)
+            say(f"{heading or 'DOES NOT HOLD'} ({fault.code})", "bold red")
             for line in (fault, *getattr(fault, "__notes__", ())):
                 say(line)
             if fault.code in ("malformed", "bad_signature", "bad_opening"):
@@ -192,11 +194,18 @@ def _given(words: list[str], invite: str | None) -> str:
     text = pasted(" ".join(words))
     if "#entry=" not in tidy(text):
         return text
-    if not ((link := _SHORT_LINK.search(tidy(text))) and link[2]):
+    if not ((link := _SHORT_LINK.search(tidy(text))) and link[3]):
         raise InputError("This link was cut short. Copy the whole of it.")
     if invite is None:
         raise InputError("A short link holds no receipt. Add your --invite, to fetch it.")
-    if tag_of(receipt := _fetch(int(link[1]), invite)) != link[2]:
+    with rollseal.connect_blocking(invite) as table:
+        if table.table and table.table.id != link[1]:
+            raise InputError(
+                "This link is for another table than your invite, perhaps on another server. "
+                "Open it there, in a browser."
+            )
+        receipt = entry_at(table, int(link[2])).receipt
+    if tag_of(receipt) != link[3]:
         raise InputError("This link is not for an entry that your invite's table holds.")
     return receipt
 

@@ -17,7 +17,7 @@ from rollseal_server.cli.links import chosen_host_token, say_links
 from rollseal_server.cli.options import DATABASE, DEFAULT_DATA, Data, Database, PublicUrl
 from rollseal_server.cli.output import say
 from rollseal_server.cli.restarting import command_line, options_in_use
-from rollseal_server.ledger.restores import BEHIND
+from rollseal_server.ledger.epochs import BEHIND
 from rollseal_server.settings import Settings
 from rollseal_server.stores import backups
 
@@ -45,6 +45,12 @@ def serve(
             envvar="ROLLSEAL_RATE_LIMIT", min=0, help="Requests a second a seat; 0 for any."
         ),
     ] = Settings.rate_limit,
+    table_limit: Annotated[
+        int,
+        typer.Option(
+            envvar="ROLLSEAL_TABLE_LIMIT", min=0, metavar="MB", help="A table's size; 0 for any."
+        ),
+    ] = Settings.table_limit,
     tls_cert: Annotated[
         Path | None, typer.Option(envvar="ROLLSEAL_TLS_CERT", help="A certificate, for https.")
     ] = None,
@@ -54,7 +60,7 @@ def serve(
     restored: Annotated[
         bool,
         typer.Option(
-            "--restored", envvar="ROLLSEAL_RESTORED", help="This ledger is an older copy."
+            "--restored", envvar="ROLLSEAL_RESTORED", help="Tell each table of a restore."
         ),
     ] = False,
     no_links: Annotated[
@@ -76,6 +82,7 @@ def serve(
         database=database,
         public_url=public_url,
         rate_limit=rate_limit,
+        table_limit=table_limit,
         tls_cert=tls_cert,
         tls_key=tls_key,
         restored=restored,

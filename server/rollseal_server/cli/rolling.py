@@ -27,7 +27,7 @@ from rollseal_server.cli.options import (
     VisibilityOption,
     typed,
 )
-from rollseal_server.cli.output import complain, out, say, say_entry, say_entry_json, say_json, warn
+from rollseal_server.cli.output import out, say, say_entry, say_entry_json, say_json, warn
 
 _RESUME_COMMAND = re.compile(r"\bresume\s([\w\s>-]+?)--invite", re.ASCII)
 
@@ -222,12 +222,14 @@ def reveal(
     invite: RequiredInvite,
     as_json: Json = False,
 ) -> None:
-    """Show a secret roll to the whole table. For GMs."""
+    """Show a secret roll, with all its steps, to the whole table. For GMs."""
     with rollseal.connect_blocking(invite) as table:
         entry = table.reveal(seq)
     say_entry(entry, as_json)
-    if entry.record and (latest := consult(invite, entry.receipt, entry.record).superseded_by):
-        complain(f"A later choice replaced that step. To show the whole roll, reveal {latest} too.")
+    if entry.record and not as_json:
+        fate = consult(invite, entry.receipt, entry.record)
+        if fate.superseded:
+            say(f"Its later steps are revealed too. {fate.news}")
 
 
 roll_app = app_by_kind(

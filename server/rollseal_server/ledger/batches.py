@@ -1,5 +1,6 @@
 """Entries that are to be committed together: how they are chained, sealed and signed."""
 
+from collections import Counter
 from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import Any, Literal, TypedDict
@@ -7,6 +8,7 @@ from typing import Any, Literal, TypedDict
 import msgspec
 from msgspec.structs import astuple
 
+from rollseal.errors import RefusedError
 from rollseal.ledger.encodings import to_base64
 from rollseal.ledger.records import (
     GENESIS,
@@ -49,11 +51,17 @@ def ticket_id(ticket: str) -> bytes:
 class Batch:
     """One transaction's view of the tables that it has locked, with its own entries included."""
 
-    def __init__(self, queries: Queries, keys: Keys, tables: Collection[str]) -> None:
+    def __init__(
+        self, queries: Queries, keys: Keys, tables: Collection[str], table_limit: int = 0
+    ) -> None:
+        """`table_limit` is in megabytes, and 0 for none."""
         queries.lock(tables)
         self.queries, self._keys = queries, keys
         self.ticket_key = keys.ticket_key(queries.epoch())
         self._heads = queries.heads(tables)
+        self._table_limit, self._sizes = table_limit, queries.sizes(tables)
+        self._added: Counter[str] = Counter()
+        """The bytes of this batch's entries, by table."""
         self._time = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         self.entries: list[Stored] = []
         self._written = 0
@@ -68,6 +76,16 @@ class Batch:
     @property
     def has_written(self) -> bool:
         return bool(self.entries or self.cuts_decided or self.renamed)
+
+    def require_room(self, table: str) -> None:
+        """It goes by what is stored already, so that no refusal depends on the dice."""
+        size = self._sizes.get(table, 0) + self._added[table]
+        if self._table_limit and size >= self._table_limit * 1_000_000:
+            raise RefusedError(
+                f"This table is full: its ledger has reached {self._table_limit:,} MB. "
+                "The host can make a new table, or start the server with a higher --table-limit.",
+                code="table_full",
+            )
 
     def look_up(self, ticket_ids: Collection[bytes]) -> None:
         """Fetch what is known of these tickets, all at once."""
@@ -107,6 +125,7 @@ class Batch:
         row = Row(table, seq, record.seat.id, receipt, visibility, opening, spends, parent, reveals)
         self._heads[table] = Head(seq, entry_hash(receipt))
         self.entries.append(entry := Stored(row, record))
+        self._added[table] += row.size
         if spends:
             self.spent[spends] = entry
         return entry
@@ -115,11 +134,16 @@ class Batch:
         self._flush()
         return self.queries.find(table, column, seq)
 
+    def has_entry_by(self, table: str, seat: str, after: int) -> bool:
+        self._flush()
+        return self.queries.has_entry_by(table, seat, after)
+
     def finish(self) -> None:
         if self.has_written:
             self._flush()
-            added_to = {entry.row.table for entry in self.entries}
-            self.queries.announce(added_to | self.cuts_decided | self.renamed)
+            if self._added:
+                self.queries.grow(self._added)
+            self.queries.announce({*self._added, *self.cuts_decided, *self.renamed})
 
     def _flush(self) -> None:
         rows = [astuple(entry.row) for entry in self.entries[self._written :]]

@@ -27,6 +27,7 @@ def call(who: Seated, request: CallRequest, batch: Batch) -> Stored:
         return Stored(row_at(who, "seq", earlier.seq, batch))
     if request.hidden and request.target is None:
         raise InputError("hidden is true, but there is no target to hide.")
+    batch.require_room(table)
     seats = tuple(seat_at(table, each, batch) for each in dict.fromkeys(request.seats))
     target, salt = (request.target, secrets.token_hex(16)) if request.hidden else (None, None)
     record = CallRecord(

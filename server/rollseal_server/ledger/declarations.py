@@ -31,7 +31,7 @@ def step_request_of(request: DeclareRequest) -> rolls.StepRequest:
     match request.check, request.parent, request.choice:
         case dict(check), None, None:
             return RollRequest(request.id, check, request.ticket, "", *about)
-        case None, int(parent), dict(choice) if about == ("", "", "public", 1):
+        case None, int(parent), dict(choice) if about == ("", "", "public", None):
             return ChooseRequest(request.id, parent, choice, request.ticket, "")
     raise InputError("A declaration must have the fields of a roll, or else those of a choose.")
 
@@ -115,22 +115,31 @@ def _cutter(
 ) -> Cutter | None:
     if wanted == who.seat.id:
         raise InputError("cut is this seat's own id, but must be another seat's.")
-    others = [seat for seat in offers if seat != who.seat.id]
+    # A seat's connections take a moment to close after it is revoked.
+    offering = batch.queries.invited(offers) - {who.seat.id}
+    others = [seat for seat in offers if seat in offering]
     seat = wanted if isinstance(wanted, str) else _whose_turn(who.table.id, others, batch)
     if seat is None:
         return None
     named = seat_at(who.table.id, seat, batch)
-    return Cutter(named, offers[seat]) if seat in offers else None
+    return Cutter(named, offers[seat]) if seat in offering else None
 
 
 def _whose_turn(table: str, seats: list[str], batch: Batch) -> str | None:
-    """The seat that was asked longest ago, of those that have not just let a cut lapse."""
+    """The seat that was asked longest ago, of those that don't seem to be asleep."""
     latest = batch.queries.latest_declarations(table, _TURNS_REMEMBERED) if seats else []
-    last_asked = {each.cutter: each.seq for each in reversed(latest)}
-    lately = _now() - PASSED_OVER_SECONDS
-    lapsed = {each.cutter for each in latest if not each.cut and (each.decided_at or 0) > lately}
-    awake = (seat for seat in seats if seat not in lapsed)
-    return min(awake, key=lambda seat: last_asked.get(seat, 0), default=None)
+    last_asked = {each.cutter: each for each in reversed(latest)}
+    awake = (seat for seat in seats if not _is_asleep(seat, last_asked.get(seat), batch))
+    turns = {seat: each.seq for seat, each in last_asked.items()}
+    return min(awake, key=lambda seat: turns.get(seat, 0), default=None)
+
+
+def _is_asleep(seat: str, last_asked: Declaration | None, batch: Batch) -> bool:
+    """Whether a seat has just let a cut lapse, and made no entry since."""
+    if last_asked is None or last_asked.cut:
+        return False
+    has_just_lapsed = (last_asked.decided_at or 0) > _now() - PASSED_OVER_SECONDS
+    return has_just_lapsed and not batch.has_entry_by(last_asked.table, seat, last_asked.seq)
 
 
 def _now() -> int:

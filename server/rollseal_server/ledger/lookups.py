@@ -8,6 +8,7 @@ from rollseal.engine.rolls import Roll
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.records import ClosedRecord, roll_shown
 from rollseal.ledger.signatures import tag_of
+from rollseal.ledger.stakes import LeadUp, Stakes
 from rollseal.protocol import ReportReply
 from rollseal.protocol.parts import Told
 from rollseal_server.ledger.batches import Stored
@@ -17,8 +18,6 @@ from rollseal_server.reports.fates import fate_of
 from rollseal_server.reports.sections import sections_of
 from rollseal_server.stores.queries import Queries, Row, Seated
 
-_DEEDS = 16
-"""How many of a seat's entries are read on either side of a step."""
 _NEARBY = 2
 
 
@@ -26,6 +25,23 @@ class Found(NamedTuple):
     report: ReportReply
     roll: Roll | None
     """The one whose odds are still to be told."""
+
+
+class _StoredStakes(Stakes):
+    """Asks the store what lies between the few entries that a report's fold is given."""
+
+    def __init__(self, table: str, store: Queries) -> None:
+        super().__init__()
+        self._table, self._store = table, store
+
+    def has_seen_all_before(self, seq: int) -> bool:
+        """In effect, since the fold is given every step and declaration of the roll."""
+        return True
+
+    def lead_up(self, seat: str, ticket: str) -> LeadUp:
+        seq = self.spent_by(ticket)
+        assert seq
+        return LeadUp(self._store.declared_since_last_roll(self._table, seat, seq), is_whole=True)
 
 
 def for_visitor(table: str, seq: int, tag: str, store: Queries) -> Found | None:
@@ -44,8 +60,9 @@ def _report(viewer: Seated | None, row: Row, store: Queries) -> Found:
     told = {each.seq: each for each in story(viewer, row.table, row.seq, store)}
     first = told[min(told)]
     steps = _steps_to(first, store)
-    ledger, entries = Ledger(excerpt=True), {}
-    for each in _in_order([*told.values(), *_bearing_on(steps, store)]):
+    ledger, entries = Ledger(stakes=_StoredStakes(row.table, store)), {}
+    rows = [*told.values(), *steps]
+    for each in _in_order([*rows, *_declarations(rows, store), *_call_of(steps[-1], store)]):
         entries[each.seq] = found = as_examined(viewer, each)
         if found.place:
             ledger.add(found, found.place)
@@ -83,10 +100,12 @@ def _steps_to(row: Row, store: Queries) -> list[Row]:
     return steps
 
 
-def _bearing_on(steps: list[Row], store: Queries) -> list[Row]:
-    """All that decides whether these steps were cut."""
-    before = [each for step in steps for each in store.beside(step, _DEEDS)]
-    return [*steps, *before, *_declarations(steps, store)]
+def _call_of(first_step: Row, store: Queries) -> list[Row]:
+    """The call that a roll answers, whose close ends its choices."""
+    declared = store.declarations([first_step.ticket_id] if first_step.ticket_id else [])
+    answered = (each.answers for each in declared if each.answers)
+    calls = (seq for seq in answered if store.call(first_step.table, "seq", seq))
+    return [row for seq in calls if (row := store.find(first_step.table, "seq", seq))]
 
 
 def _declarations(steps: list[Row], store: Queries) -> list[Row]:
@@ -95,9 +114,8 @@ def _declarations(steps: list[Row], store: Queries) -> list[Row]:
 
 
 def _nearby(row: Row, store: Queries) -> list[Row]:
-    sides = (store.beside(row, _DEEDS, later=later) for later in (False, True) if row.ticket_id)
-    rolls = ([each for each in side if each.ticket_id] for side in sides)
-    return _in_order(each for side in rolls for each in side[:_NEARBY])
+    sides = (store.rolls_beside(row, _NEARBY, later=later) for later in (False, True))
+    return _in_order(each for side in sides for each in side) if row.ticket_id else []
 
 
 def _in_order(rows: Iterable[Row]) -> list[Row]:

@@ -27,6 +27,7 @@ from rollseal.ledger.tickets import HALF, derive_seed
 from rollseal.protocol import ChooseRequest, RollRequest
 from rollseal_server.ledger import answers
 from rollseal_server.ledger.batches import Batch, Stored, ticket_id
+from rollseal_server.ledger.epochs import account_for_void_tickets
 from rollseal_server.ledger.views import may_open, opened
 from rollseal_server.stores.queries import Declaration, Row, Seated, Turn
 
@@ -47,9 +48,16 @@ def admit_roll(request: StepRequest) -> Admitted | None:
         return None
     check = read_check(request.check)
     try:
-        return Admitted(check, admit(check, request.rev))
+        system = admit(check)
     except CheckError as refusal:
         return Admitted(check, refusal)
+    if request.rev not in (None, system.rev):
+        message = (
+            f"rev is {request.rev}, but this server plays {check.kind} by revision {system.rev}. "
+            "Upgrade whichever of the two has the older rules."
+        )
+        return Admitted(check, CheckError(message, field="rev"))
+    return Admitted(check, system)
 
 
 class Plan(NamedTuple):
@@ -66,7 +74,9 @@ class Plan(NamedTuple):
 def plan(who: Seated, request: StepRequest, admitted: Admitted | None, batch: Batch) -> Plan:
     secret = batch.ticket_key.redeem(who.table.id, who.seat.id, request.ticket)
     if secret is None:
-        raise not_issued(request.ticket)
+        raise not_issued(request.ticket, account_for_void_tickets(who.table.id, batch))
+    if ticket_id(request.ticket) not in batch.declared:  # Or a full table could veto a cut roll.
+        batch.require_room(who.table.id)
     if isinstance(request, RollRequest):
         assert admitted
         check, system = admitted
@@ -138,16 +148,28 @@ def _require_as_declared(declaration: Declaration, planned: Plan, nonce: str, ba
 
 
 def reveal(who: Seated, seq: int, batch: Batch) -> Stored:
+    """Publish every step of a secret roll, since any one alone could pass for the whole."""
     row = row_at(who, "seq", seq, batch)
     if row.opening is None:
         raise RefusedError(
             f"seq is {seq}, which is public. It must be a sealed roll.", code="bad_request"
         )
-    if earlier := batch.find(who.table.id, "reveals", seq):
+    while row.parent:
+        row = row_at(who, "parent", row.parent, batch)
+    reveals: dict[int, Stored] = {}
+    step: Row | None = row
+    while step:
+        reveals[step.seq] = _reveal_step(who, step, batch)
+        step = batch.find(who.table.id, "parent", step.seq)
+    return reveals[seq]
+
+
+def _reveal_step(who: Seated, step: Row, batch: Batch) -> Stored:
+    if earlier := batch.find(step.table, "reveals", step.seq):
         return Stored(earlier)
-    return batch.append(
-        RevealRecord(**batch.stamp(who.table.id, who.seat), of=seq, opening=row.opening)
-    )
+    assert step.opening
+    stamp = batch.stamp(step.table, who.seat)
+    return batch.append(RevealRecord(**stamp, of=step.seq, opening=step.opening))
 
 
 def require_own(who: Seated, request: StepRequest, entry: Stored) -> None:
@@ -193,9 +215,11 @@ def row_at(who: Seated, field: str, seq: int, batch: Batch) -> Row:
     raise RefusedError(f"{field} is {seq}, but the ledger ends at entry {last}.", code="not_found")
 
 
-def not_issued(ticket: str) -> RefusedError:
+def not_issued(ticket: str, notice: int | None = None) -> RefusedError:
+    voided = f", or is from before the restart or restore that entry {notice} tells of"
     return RefusedError(
-        f"ticket {ticket[:8]}… was not issued to this seat, or is from before a restore. "
-        "It must come from a welcome, tickets or rolled message.",
+        f"ticket {ticket[:8]}… was not issued to this seat{voided if notice else ''}. "
+        "It must come from this connection's welcome, tickets or rolled messages.",
         code="bad_ticket",
+        seq=notice,
     )

@@ -28,7 +28,7 @@ def create_table(name: str, token_hash: str, batch: Batch) -> Seated:
     if holder := _holder(token_hash, batch):
         return _resent(holder, holder.table.name == name and holder.role == "gm")
     table = Table(secrets.token_hex(8), name)
-    batch.queries.insert("tables", [(table.id, table.name)])
+    batch.queries.insert("tables", [(table.id, table.name, 0, batch.ticket_key.epoch, None)])
     return create_seat(HOST, table, "GM", "gm", token_hash, batch)
 
 
@@ -47,6 +47,7 @@ def create_seat(
     if holder := _holder(token_hash, batch):
         held = holder.table.id, holder.seat.name, holder.role
         return _resent(holder, held == (table.id, name, role))
+    batch.require_room(table.id)
     if _look_alike(name, HOST.name):
         raise InputError(f"name is {show(name)}, which the ledger uses for the host. Pick another.")
     seats = batch.queries.seats(table.id)
@@ -67,6 +68,8 @@ def create_seat(
 def invite(by: Seat, seated: Seated, token_hash: str, batch: Batch) -> Seated:
     if holder := _holder(token_hash, batch):
         return _resent(holder, holder.seat == seated.seat)
+    if by != HOST:  # Someone must be able to get in, to export a table that is full.
+        batch.require_room(seated.table.id)
     batch.queries.insert("tokens", [(token_hash, seated.seat.id)])
     _notify(by, "seat-invited", seated, batch)
     return seated

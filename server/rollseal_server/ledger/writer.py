@@ -18,8 +18,8 @@ from msgspec import Struct
 from rollseal.errors import RefusedError
 from rollseal_server.keys import Keys, TicketKey
 from rollseal_server.ledger.batches import Batch, Stored, ticket_id
+from rollseal_server.ledger.epochs import BEHIND, restore
 from rollseal_server.ledger.marks import Mark
-from rollseal_server.ledger.restores import BEHIND, restore
 from rollseal_server.metrics import Metrics
 from rollseal_server.stores.base import Store
 from rollseal_server.stores.queries import Queries, StoreError
@@ -86,8 +86,15 @@ class Writer:
     """As the store last had it."""
 
     def __init__(
-        self, store: Store, keys: Keys, mark: Mark, metrics: Metrics, listener: Listener
+        self,
+        store: Store,
+        keys: Keys,
+        mark: Mark,
+        metrics: Metrics,
+        listener: Listener,
+        table_limit: int,
     ) -> None:
+        self._table_limit = table_limit
         self._store, self._keys, self._mark = store, keys, mark
         self._metrics, self._listener = metrics, listener
         self._waiting: deque[_Job] = deque()
@@ -102,7 +109,7 @@ class Writer:
         token_hash: str | None = None,
         ticket: str | None = None,
     ) -> "asyncio.Future[T]":
-        """Run `work` in the next commit. It may refuse, but only before it has written anything."""
+        """Run `work` in the next commit. If it refuses, what it has written is still kept."""
         future = asyncio.get_running_loop().create_future()
         spends = ticket_id(ticket) if ticket else None
         self._waiting.append(_Job(work, table, token_hash, spends, future))
@@ -162,7 +169,7 @@ class Writer:
             log.warning("Recording rolls again.")
         if commit.was_behind:
             log.error(BEHIND)
-        if commit.batch.ticket_key is not self.ticket_key:  # A restore, by this node or another.
+        if commit.batch.ticket_key is not self.ticket_key:  # A new epoch, begun by any node.
             self.ticket_key = commit.batch.ticket_key
             self._listener.restored()
         for job, result in zip(jobs, commit.results, strict=True):
@@ -183,7 +190,7 @@ class Writer:
         if is_behind := self._is_behind(seen, queries):
             queries.lock(None)
             restore(queries, self._keys)
-        batch = Batch(queries, self._keys, seen)
+        batch = Batch(queries, self._keys, seen, self._table_limit)
         batch.revoked = queries.unknown_tokens({j.token_hash for j in jobs if j.token_hash})
         batch.look_up({job.ticket_id for job in jobs if job.ticket_id})
         results = [job.attempt(batch) for job in jobs]

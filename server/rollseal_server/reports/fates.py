@@ -70,21 +70,16 @@ def fate_of(
             return Fate(record, news, True, later, revealed_by, is_accepted=True)
         news = f"Replaced by #{later}: {latest.roll if latest else 'a sealed step.'}"
         return Fate(record, news, True, later, revealed_by)
-    if _may_go_on_unseen(record, story, sees_seals):
+    if _may_go_on_unseen(record, ledger, sees_seals):
         news = f"{held} Only a GM can see if a later choice replaced it."
         return Fate(record, news, revealed_by=revealed_by)
     rest = " No later choice replaces it, the server says." if roll_shown(record) else ""
     return Fate(record, held + rest, False, None, revealed_by, closed_by=closed_by)
 
 
-def _may_go_on_unseen(record: Record, story: Mapping[int, Record | None], sees_seals: bool) -> bool:
+def _may_go_on_unseen(record: Record, ledger: Ledger, sees_seals: bool) -> bool:
     if (roll := roll_shown(record)) is None:
         return isinstance(record, SealedRecord)
-    if not roll.roll.outcome.choices or roll.visibility == "public":
-        return False
-    return not sees_seals or any(
-        isinstance(each, SealedRecord)
-        and each.seq > roll.seq
-        and (each.seat, each.visibility) == (roll.seat, roll.visibility)
-        for each in story.values()
-    )
+    if not sees_seals:
+        return roll.visibility != "public" and bool(roll.roll.outcome.choices)
+    return ledger.calls.may_go_on_unseen(roll)

@@ -12,15 +12,15 @@ from rollseal.ledger.encodings import digest
 from rollseal_server.keys import Keys
 from rollseal_server.ledger import first_table
 from rollseal_server.ledger.batches import Stored
+from rollseal_server.ledger.epochs import lost_ledger, restore, void_tickets
 from rollseal_server.ledger.marks import Mark
-from rollseal_server.ledger.restores import lost_ledger, restore, void_tickets
 from rollseal_server.ledger.writer import Writer
 from rollseal_server.metrics import Metrics
 from rollseal_server.settings import MARK_FILE, Settings
 from rollseal_server.sockets.connections import Connections
 from rollseal_server.sockets.odds import OddsWorker
 from rollseal_server.sockets.pacing import SEAT_SHARE, TABLE_SHARE, Allowance, Pace
-from rollseal_server.sockets.presence import Presence
+from rollseal_server.sockets.presence import Presence, has_heard_others
 from rollseal_server.sockets.reporting import Visitors
 from rollseal_server.sockets.rooms import Rooms
 from rollseal_server.sockets.waiting import Waiting
@@ -39,7 +39,7 @@ class Node:
         self.presence = Presence(store, self.rooms)
         self.waiting = Waiting()
         self._mark = Mark(settings.data / MARK_FILE)
-        self.writer = Writer(store, keys, self._mark, self.metrics, listener=self)
+        self.writer = Writer(store, keys, self._mark, self.metrics, self, settings.table_limit)
         self.odds = OddsWorker()
         self.visitors = Visitors(store)
         self.allowances: dict[str, Allowance] = defaultdict(partial(Allowance, settings.rate_limit))
@@ -55,7 +55,8 @@ class Node:
         self._chores: dict[str, asyncio.Task[None]] = {}
 
     async def start(self, url: str) -> None:
-        await self.store.write(partial(self._set_up, url), self._mark.save)
+        heartbeats = await self.presence.listen_for_others()
+        await self.store.write(partial(self._set_up, url, heartbeats), self._mark.save)
         self.store.listen(self._changed)
         self.store.look_for_damage()
         self._chores["keepalive"] = asyncio.create_task(self.connections.drop_the_silent())
@@ -89,6 +90,7 @@ class Node:
 
     def committed(self, entries: list[Stored], cuts_decided: Collection[str]) -> None:
         for entry in entries:
+            self.allowances[entry.row.seat].charge_for(entry.row.size)
             # Laying a roll out for its watchers is its roller's work too.
             self.pace(entry.row.table, entry.row.seat).run(self.rooms.publish, entry)
         for table in {*cuts_decided, *(entry.row.table for entry in entries)}:
@@ -108,7 +110,7 @@ class Node:
         if table is None and ("loss" not in self._chores or self._chores["loss"].done()):
             self._chores["loss"] = asyncio.create_task(self.writer.look_for_loss(self.rooms.tables))
 
-    def _set_up(self, url: str, queries: Queries) -> int:
+    def _set_up(self, url: str, heartbeats: dict[str, int], queries: Queries) -> int:
         queries.lock(None)
         meta, key = queries.meta(), self.keys.public.hex()
         if meta.get("key", key) != key:
@@ -123,9 +125,11 @@ class Node:
             raise lost_ledger(self.settings)
         else:
             queries.set_meta("key", key)
-            void_tickets(queries)
         if self.was_copy or self.was_behind:
             restore(queries, self.keys)
+        elif not has_heard_others(heartbeats, queries):
+            void_tickets(queries)
+        queries.tell_presence({})  # Under the lock, so that the next node to start finds this one.
         if not queries.tables(limit=1):
             self.is_new = True
             first_table.create(self.keys, queries)

@@ -20,7 +20,7 @@ _ORDINARY = 0.0003
 """Seconds of work that cost nothing, since the limit on requests covers those."""
 _BURST = 0.01
 """Seconds of further work that can be done at once, before any wait."""
-_MOST_CHARGED = 0.05
+_MOST_CHARGED = 0.25
 """No check takes this long. The rest was the garbage collector's, or an import's."""
 
 
@@ -40,6 +40,10 @@ class Allowance:
         allowed = self._left >= 1
         self._left -= allowed
         return allowed
+
+    def charge_for(self, stored: int) -> None:
+        """A request counts once for each KiB that it stores. `take` has counted the first."""
+        self._left -= (stored - 1) // 1024
 
 
 class Pace:

@@ -15,7 +15,9 @@ from rollseal_server.stores.queries import Queries, StoreError
 Present = dict[str, str | None]
 """For each seat's id, the client that offers to cut for it, if any."""
 
-_HEARTBEAT_SECONDS = 3
+_HEARTBEAT_SECONDS = 1
+_LISTEN_SECONDS = 3
+"""How long a starting node waits to hear another's heartbeat."""
 
 
 class Presence:
@@ -33,6 +35,18 @@ class Presence:
         if self._store.IS_SHARED:
             self._untold.add(table)
             self._news.set()
+
+    async def listen_for_others(self) -> dict[str, int]:
+        """Wait until another node is heard, or none can be. Returns the heartbeats from before.
+
+        A recent heartbeat proves nothing by itself, since a copy of the database has it too.
+        """
+        before = await self._store.read(lambda store: store.heartbeats())
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LISTEN_SECONDS):
+                while before and not await self._store.read(partial(has_heard_others, before)):
+                    await asyncio.sleep(0.1)
+        return before
 
     async def keep_telling(self) -> None:
         """Other nodes take silence to mean that this one, and all its connections, are gone."""
@@ -53,6 +67,10 @@ class Presence:
         if self._store.IS_SHARED:
             with suppress(StoreError):
                 await self._store.write(lambda queries: queries.leave())
+
+
+def has_heard_others(before: dict[str, int], store: Queries) -> bool:
+    return any(at > before.get(node, 0) for node, at in store.heartbeats().items())
 
 
 def everywhere(here: Present, table: str, store: Queries) -> Present:

@@ -64,10 +64,6 @@ async def reply_to(node: Node, caller: Caller, request: Request) -> Reply | byte
         case protocol.InterpretRequest():
             caller.seat()
             return await caller.pace.do(_interpretation, request)
-        case protocol.RevisionRequest():
-            caller.seat()
-            system = await caller.pace.do(lambda: admit(read_check(request.check)))
-            return protocol.RevisionReply(request.id, system.rev)
         case protocol.CreateSeatRequest() | protocol.InviteRequest():
             return await seating.give_token(node, caller, request)
         case protocol.RevokeSeatRequest():
@@ -110,7 +106,8 @@ def _verdict(node: Node, request: protocol.VerifyRequest) -> Reply:
     try:
         found = examine(unwrap(request.receipt), node.keys.public)
     except VerificationError as fault:
-        return protocol.VerdictReply(request.id, False, fault.code, None, str(fault), None)
+        told = request.id, False, fault.code, None, str(fault), None, fault.reason
+        return protocol.VerdictReply(*told)
     shown = lay_out(found.shown.roll) if found.shown else None
     if gap := found.unsupported:
         return protocol.VerdictReply(request.id, False, gap.code, None, str(gap), shown)

@@ -132,7 +132,7 @@ class Session:
             )
         who, head, epoch = found
         if epoch != self._node.writer.ticket_key.epoch:
-            await self._node.writer.probe()  # Another node has restored the ledger.
+            await self._node.writer.probe()  # Another node has begun a new epoch.
         return who, head
 
     @contextmanager
@@ -260,8 +260,8 @@ class Session:
     def _too_fast(self) -> RefusedError:
         rate = self._node.settings.rate_limit
         return RefusedError(
-            f"A seat may send {rate} requests a second, in bursts of {rate * 10}. "
-            "Wait, and send the same request again.",
+            f"A seat may send {rate} requests a second, in bursts of {rate * 10}, and each "
+            "counts once for every KiB that it stores. Wait, and send the same request again.",
             code="rate_limited",
         )
 

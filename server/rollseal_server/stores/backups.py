@@ -1,7 +1,7 @@
 """Copies of a SQLite ledger: into another data folder, or into PostgreSQL.
 
-A copy forgets the tickets that are spent after it was made, whose secrets are then public. So
-whichever copy is not the live one is marked, and its first start changes the ticket key.
+A copy lacks the entries that come after it was made. So whichever copy is not the live one is
+marked, and its first start tells each table that it was restored.
 """
 
 import os
@@ -23,7 +23,7 @@ def back_up(settings: Settings, destination: Path) -> int:
     if (source := sqlite_path(settings.database_url)) is None:
         raise InputError(
             "Back up PostgreSQL with pg_dump, and keep a copy of the secret beside it. "
-            "After restoring it, start the first node with --restored."
+            "After restoring it, start the first node with --restored, which tells the tables."
         )
     _require_ledger(source)
     if destination.exists() and (destination.is_file() or any(destination.iterdir())):
@@ -37,6 +37,7 @@ def back_up(settings: Settings, destination: Path) -> int:
             live.execute("VACUUM INTO ?", (str(draft),))
         with closing(SqliteQueries(draft, writing=True)) as copy:
             copy.set_meta("copy", "yes")
+            copy.set_stamp(0)  # The live ledger's log is not this copy's.
             [(entries,)] = copy.execute("SELECT count(*) FROM entries")
         with draft.open("rb+") as file:
             os.fsync(file.fileno())

@@ -82,7 +82,7 @@ class Store(ABC):
         def transaction(queries: Queries) -> T:
             queries.begin()
             result = work(queries)
-            queries.execute("COMMIT")
+            queries.commit()
             if then:
                 then(result)
             return result
@@ -100,9 +100,12 @@ class Store(ABC):
             self._last_logged = str(error)
             log.error("Can't read the ledger: %s", error)
 
+    async def _open(self) -> None:
+        await self.write(Queries.prepare)
+
     async def __aenter__(self) -> Self:
         try:
-            await self.write(Queries.prepare)
+            await self._open()
         except BaseException as error:
             await self.__aexit__()
             if isinstance(error, StoreError):

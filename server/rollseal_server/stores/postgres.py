@@ -75,6 +75,10 @@ class PostgresQueries(Queries):
         self.insert("presence", [(table, self._node, at) for table, at in seats.items() if at])
         return is_known
 
+    def heartbeats(self) -> dict[str, int]:
+        sql = f"SELECT id, heard_at FROM nodes WHERE heard_at > {_NOW} - {_PRESUMED_DEAD}"
+        return dict(self.execute(sql))
+
     def leave(self) -> None:
         self.execute("DELETE FROM nodes WHERE id = ?", (self._node,))
 

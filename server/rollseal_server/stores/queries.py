@@ -37,6 +37,11 @@ class Row(Struct, frozen=True, gc=False):
     parent: int | None
     reveals: int | None
 
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return len(self.receipt) + len(self.opening or "")
+
 
 class Declaration(Struct, frozen=True, gc=False):
     """What the server keeps of one, beside its entry."""
@@ -98,6 +103,9 @@ class Queries(ABC):
     @abstractmethod
     def begin(self) -> None: ...
 
+    def commit(self) -> None:
+        self.execute("COMMIT")
+
     @abstractmethod
     def lock(self, tables: Collection[str] | None) -> None:
         """Keep other nodes from these tables until the commit; with None, from setting up."""
@@ -128,7 +136,7 @@ class Queries(ABC):
         return dict(self.execute("SELECT name, value FROM meta"))
 
     def epoch(self) -> str:
-        """What the ticket key is derived from. It changes at each restore."""
+        """What the ticket key is derived from. It changes at each cold start and restore."""
         return str(self.execute("SELECT value FROM meta WHERE name = 'epoch'")[0][0])
 
     def set_meta(self, name: str, value: str) -> None:
@@ -178,6 +186,28 @@ class Queries(ABC):
         self.execute("UPDATE tables SET name = ? WHERE id = ?", (table.name, table.id))
         return bool(self.execute("SELECT 1 FROM tables WHERE id = ?", (table.id,)))
 
+    def sizes(self, tables: Collection[str]) -> dict[str, int]:
+        """The bytes of each table's entries."""
+        return dict(self._among("SELECT id, bytes FROM tables WHERE id IN", tables))
+
+    def grow(self, added: Mapping[str, int]) -> None:
+        sql = (
+            "UPDATE tables SET bytes = bytes + column2 "
+            f"FROM (VALUES {','.join(['(?, ?)'] * len(added))}) AS added WHERE id = column1"
+        )
+        self.execute(sql, [cell for pair in added.items() for cell in pair])
+
+    def voiding(self, table: str) -> tuple[str | None, int | None]:
+        """The latest epoch that a table's ledger accounts for, and the notice that does so.
+
+        There is no notice if the table was made in that epoch.
+        """
+        [(epoch, seq)] = self.execute("SELECT epoch, voided_in FROM tables WHERE id = ?", (table,))
+        return epoch, seq
+
+    def set_voiding(self, table: str, epoch: str, seq: int) -> None:
+        self.execute("UPDATE tables SET epoch = ?, voided_in = ? WHERE id = ?", (epoch, seq, table))
+
     def seats(self, table: str) -> list[SeatStatus]:
         rows = self.execute(
             "SELECT id, name, role, EXISTS (SELECT 1 FROM tokens WHERE seat_id = seats.id) "
@@ -199,6 +229,12 @@ class Queries(ABC):
             (parameter,),
         )
         return next((Seated(Table(*row[:2]), Seat(*row[2:4]), row[4]) for row in rows), None)
+
+    def invited(self, seats: Collection[str]) -> set[str]:
+        """Those of these seats that are not revoked."""
+        return {
+            seat for (seat,) in self._among("SELECT seat_id FROM tokens WHERE seat_id IN", seats)
+        }
 
     def unknown_tokens(self, hashes: Collection[str]) -> set[str]:
         # Asked this way round because there are seldom any, and each row takes a turn at the GIL.
@@ -244,6 +280,10 @@ class Queries(ABC):
         sql = f"SELECT * FROM entries WHERE table_id = ? AND {column} = ?"
         return next((Row(*row) for row in self.execute(sql, (table, seq))), None)
 
+    def has_entry_by(self, table: str, seat: str, after: int) -> bool:
+        sql = "SELECT 1 FROM entries WHERE table_id = ? AND seq > ? AND seat_id = ? LIMIT 1"
+        return bool(self.execute(sql, (table, after, seat)))
+
     def next_sealed(self, row: Row) -> list[Row]:
         """The first later roll, if any, that the same seat sealed in the same way."""
         sql = (
@@ -253,11 +293,11 @@ class Queries(ABC):
         rows = self.execute(sql, (row.table, row.seat, row.visibility, row.seq))
         return [Row(*each) for each in rows]
 
-    def beside(self, row: Row, limit: int, *, later: bool = False) -> list[Row]:
-        """The same seat's entries just before or after, nearest first."""
+    def rolls_beside(self, row: Row, limit: int, *, later: bool = False) -> list[Row]:
+        """The same seat's rolls just before or after, nearest first."""
         sql = (
             "SELECT * FROM entries WHERE table_id = ? AND seq BETWEEN ? AND ? AND seat_id = ? "
-            f"ORDER BY seq {'ASC' if later else 'DESC'} LIMIT ?"
+            f"AND ticket_id IS NOT NULL ORDER BY seq {'ASC' if later else 'DESC'} LIMIT ?"
         )
         span = (row.seq + 1, row.seq + _NEAR) if later else (row.seq - _NEAR, row.seq - 1)
         return list(starmap(Row, self.execute(sql, (row.table, *span, row.seat, limit))))
@@ -274,6 +314,22 @@ class Queries(ABC):
     def declaration(self, table: str, seq: int) -> Declaration | None:
         sql = "SELECT * FROM declarations WHERE table_id = ? AND seq = ?"
         return next(starmap(Declaration, self.execute(sql, (table, seq))), None)
+
+    def declared_since_last_roll(self, table: str, seat: str, before: int) -> list[int]:
+        """The entries in which a seat declared between its last roll and `before`, latest first."""
+        [(seated_in,)] = self.execute("SELECT seq FROM seats WHERE id = ?", (seat,))
+        between = "table_id = ? AND seat_id = ? AND seq > ? AND seq < ?"
+        last_roll = self.execute(
+            f"SELECT seq FROM entries WHERE {between} AND ticket_id IS NOT NULL "
+            "ORDER BY seq DESC LIMIT 1",
+            (table, seat, seated_in, before),
+        )
+        declared = self.execute(
+            f"SELECT seq FROM declarations JOIN entries USING (table_id, seq) WHERE {between} "
+            "ORDER BY seq DESC",
+            (table, seat, last_roll[0][0] if last_roll else seated_in, before),
+        )
+        return [seq for (seq,) in declared]
 
     def latest_declarations(self, table: str, limit: int) -> list[Declaration]:
         sql = "SELECT * FROM declarations WHERE table_id = ? ORDER BY seq DESC LIMIT ?"
@@ -313,6 +369,10 @@ class Queries(ABC):
     def tell_presence(self, seats: Mapping[str, str | None]) -> bool:
         """Say that this node is alive, and who is at these tables. False if it was forgotten."""
         return True
+
+    def heartbeats(self) -> dict[str, int]:
+        """When each node last said that it was alive, for those that did so lately."""
+        return {}
 
     def leave(self) -> None:  # noqa: B027
         """Take back all that this node has said."""

@@ -75,6 +75,15 @@ CREATE TABLE presence (
 CREATE INDEX sealed_by_seat ON entries (table_id, seat_id, visibility, seq)
     WHERE opening IS NOT NULL
 """,
+    """
+ALTER TABLE tables ADD COLUMN bytes BIGINT NOT NULL DEFAULT 0;
+UPDATE tables SET bytes = (
+    SELECT coalesce(sum(length(receipt) + coalesce(length(opening), 0)), 0)
+    FROM entries WHERE table_id = tables.id
+);
+ALTER TABLE tables ADD COLUMN epoch TEXT;
+ALTER TABLE tables ADD COLUMN voided_in BIGINT
+""",
 )
 SCHEMA_VERSION = len(MIGRATIONS)
 

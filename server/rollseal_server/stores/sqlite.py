@@ -1,18 +1,30 @@
-"""SQLite: one file, and one server at a time."""
+"""SQLite: one file, and one server at a time.
+
+A crash leaves the write-ahead log beside the file, and SQLite applies that to whatever file it
+then finds there, even a backup that was copied in. So each run puts a random stamp in the file's
+header and repeats it in every commit, and a log that has another stamp is set aside.
+"""
 
 import asyncio
+import logging
+import secrets
 import sqlite3
 from collections.abc import Collection, Sequence
 from contextlib import closing
 from pathlib import Path
 from threading import Event, Thread
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from filelock import FileLock, Timeout
 
 from rollseal.errors import InputError
 from rollseal_server.stores.base import Store
 from rollseal_server.stores.queries import DamageError, Queries, StoreError
+
+log = logging.getLogger(__name__)
+
+_STAMP_IN_HEADER = slice(60, 64)
+"""Where SQLite's file format keeps `user_version`."""
 
 
 class SqliteQueries(Queries):
@@ -24,7 +36,7 @@ class SqliteQueries(Queries):
             self.connection = sqlite3.connect(uri, uri=True, isolation_level=None)
         except sqlite3.Error as error:
             raise _failure(path, error) from None
-        self._path = path
+        self._path, self._changes_at_begin = path, 0
         if writing:
             for pragma in ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON"):
                 self.execute(f"PRAGMA {pragma}")
@@ -37,6 +49,32 @@ class SqliteQueries(Queries):
 
     def begin(self) -> None:
         self.execute("BEGIN IMMEDIATE")
+        self._changes_at_begin = self.connection.total_changes
+
+    def commit(self) -> None:
+        if self.connection.total_changes > self._changes_at_begin:
+            self.set_stamp(self.stamp())  # This puts the header in the log.
+        super().commit()
+
+    def stamp(self) -> int:
+        """The log's, if that has one, and otherwise the file's."""
+        return int(self.execute("PRAGMA user_version")[0][0])
+
+    def set_stamp(self, stamp: int) -> None:
+        self.execute(f"PRAGMA user_version = {stamp:d}")
+
+    def renew_stamp(self) -> None:
+        """The old one stays if a reader, such as a backup, keeps the new one from the file."""
+        if self._checkpoint():
+            old = self.stamp()
+            self.set_stamp(1 + secrets.randbelow(2**31 - 1))
+            if not self._checkpoint():
+                self.set_stamp(old)
+
+    def _checkpoint(self) -> bool:
+        """Copy the log into the file. False if some of it had to be left."""
+        [(_, logged, copied)] = self.execute("PRAGMA wal_checkpoint(FULL)")
+        return bool(0 <= logged == copied)
 
     def lock(self, tables: Collection[str] | None) -> None:
         """The transaction has the whole file already."""
@@ -86,6 +124,22 @@ class SqliteStore(Store):
         if not self._path.exists():
             self._path.touch(0o600)
         return await super().__aenter__()
+
+    async def _open(self) -> None:
+        self._set_aside_foreign_log()
+        await super()._open()
+        await self._writer.run(lambda queries: cast("SqliteQueries", queries).renew_stamp())
+
+    def _set_aside_foreign_log(self) -> None:
+        if not (wal := Path(f"{self._path.resolve()}-wal")).exists():
+            return
+        with self._path.open("rb") as file:
+            in_file = int.from_bytes(file.read(100)[_STAMP_IN_HEADER])
+        with closing(SqliteQueries(self._path, writing=False)) as queries:
+            in_log = queries.stamp()
+        if in_log != in_file:
+            aside = wal.replace(f"{wal}.set-aside")
+            log.warning("The ledger was replaced after a crash. The old one's log is now %s", aside)
 
     async def __aexit__(self, *_: object) -> None:
         self._closing.set()

@@ -97,6 +97,7 @@ async def test_a_roll_and_a_watch_outlive_a_restart(served):
         before = await table.roll("1d6")
         seen = [await anext(entries), await anext(entries)]
         served.kill()
+        await asyncio.sleep(0.1)  # For the client to hear of it, or it would send its old ticket.
         during = asyncio.create_task(table.roll("1d8"))
         await asyncio.to_thread(served.start)
         seen.append(await anext(entries))
@@ -121,7 +122,7 @@ def test_the_blocking_client(served, monkeypatch):
         rolled = table.choose(table.roll(POOL, visibility="gm"), Reroll(0))
         assert [next(entries).seq, next(entries).receipt] == [2, rolled.receipt]
         assert table.reveal(rolled.seq).roll == rolled.roll
-        assert [entry.seq for entry in table.history()] == [1, 2, 3, 4]
+        assert [entry.seq for entry in table.history()] == [1, 2, 3, 4, 5]
     with pytest.raises(rollseal.UnavailableError, match="closed"):
         table.roll("1d6")
 

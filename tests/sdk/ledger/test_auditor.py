@@ -35,14 +35,16 @@ def test_each_die_counts_once(ledger):
     assert [(die.sides, die.dice, die.p_value) for die in report.fairness.dice] == [(20, 8, None)]
 
 
-@pytest.mark.parametrize("order", [1, -1])
-def test_secret_rolls_may_be_revealed_in_any_order(ledger, order):
-    unchecked = []
-    for record in secret_pair(ledger)[::order]:
+@pytest.mark.parametrize(("order", "left_by_one"), [(1, 1), (-1, 0)])
+def test_each_revealed_die_counts_once_whichever_step_shows_it(ledger, order, left_by_one):
+    unchecked, steps = [], secret_pair(ledger)
+    dice = sum(len(step["dice"]) for step in steps[-1]["roll"]["steps"])
+    for record in steps[::order]:
         ledger.reveal(record)
         report = rollseal.audit(ledger.receipts, KEY)
         unchecked.append((report.code, report.unchecked))
-    assert unchecked == [(None, 1), (None, 0)]
+        assert report.unchecked or sum(die.dice for die in report.fairness.dice) == dice
+    assert unchecked == [(None, left_by_one), (None, 0)]
 
 
 @pytest.mark.parametrize("order", [1, -1])

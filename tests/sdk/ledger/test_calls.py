@@ -97,3 +97,9 @@ def test_a_revealed_step_has_no_rank_while_a_seal_may_hide_a_later_one():
         forge.reveal(step)
     [seen] = standings(forge.receipts).answers
     assert (seen.score, seen.rank) == (latest["roll"]["outcome"]["total"], 1)
+
+
+@pytest.mark.parametrize(("seat", "fault"), [(BEN, "bad_parent"), (ANA, None)])
+def test_only_a_gm_can_continue_a_blind_roll(seat, fault):
+    calls.a_blind_roll_continued(forge := calls.table(), seat)
+    assert rollseal.audit(forge.receipts, KEY).code == fault

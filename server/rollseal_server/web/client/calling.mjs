@@ -4,10 +4,11 @@ import { randomBytes, toHex } from "./bytes.mjs";
 import { badCall } from "./calls.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
 import { Facts } from "./facts.mjs";
-import { between, Tail } from "./reading.mjs";
+import { between } from "./reading.mjs";
 import { targetDigest } from "./records.mjs";
-import { isOwn, requireCalls, requireMatch } from "./rolls.mjs";
+import { isOwn, requireMatch } from "./rolls.mjs";
 import { same } from "./shapes.mjs";
+import { Tail } from "./tail.mjs";
 import { abortable } from "./waiting.mjs";
 
 /** @import { Check } from "./checks.mjs" */
@@ -65,7 +66,6 @@ export class Calling {
    */
   async call(check, { seats, label = "", target = null, hidden = false, signal, ...unknown }) {
     refuseOptions(unknown);
-    requireCalls(this.#welcome);
     const nonce = toHex(randomBytes(16));
     const request = { type: "call", seats: structuredClone(seats), check, label, target, hidden };
     const entry = await this.#link.witness(await this.#link.request({ ...request, nonce }, signal));
@@ -89,7 +89,6 @@ export class Calling {
    * @param {AbortSignal} [signal]
    */
   async close(seq, signal) {
-    requireCalls(this.#welcome);
     const entry = await this.#link.witness(
       await this.#link.request({ type: "close", seq }, signal),
     );
@@ -102,7 +101,6 @@ export class Calling {
    * @returns {Promise<OpenCall[]>}
    */
   async open(signal) {
-    if (!this.#welcome.features?.includes("calls")) return [];
     /** @type {{calls: OpenCall[]}} */
     const { calls } = await this.#link.request({ type: "calls" }, signal);
     this.#open = new Map(calls.map((each) => [each.seq, each]));
@@ -115,13 +113,19 @@ export class Calling {
    * @returns {Promise<Standings>}
    */
   async standings(seq, signal) {
-    const call = await this.#readFrom(seq, signal);
-    const { calls, stakes } = this.#link.ledger;
+    const isSeq = Number.isSafeInteger(seq) && seq > 0;
+    const ledger = isSeq ? await abortable(this.#tail.since(seq), signal) : null;
+    const call = ledger?.calls.callAt(seq);
+    if (!ledger || !call) {
+      const message = `seq is ${seq}, which is not a call.`;
+      throw new RollsealError("bad_request", message, { field: "seq" });
+    }
+    const { calls, stakes } = ledger;
     const told = calls.closeOf(seq) ? null : await this.#hiddenTarget(call, signal);
     const [{ rolls, declared }, closed] = [calls.answersTo(seq), calls.closeOf(seq)];
     const target = call.digest ? (closed?.target ?? told) : call.target;
     const records = [...rolls].sort(([a], [b]) => a - b).map(([, record]) => record);
-    const scored = await Promise.all(records.map((each) => this.#scored(each, signal)));
+    const scored = await Promise.all(records.map((each) => this.#scored(each, ledger, signal)));
     const answers = scored.map(({ score, ...answer }) => ({
       ...answer,
       score,
@@ -141,27 +145,13 @@ export class Calling {
   }
 
   /**
-   * @param {number} seq
-   * @param {AbortSignal} [signal]
-   */
-  async #readFrom(seq, signal) {
-    if (Number.isSafeInteger(seq) && seq > 0) {
-      await abortable(this.#tail.reach(seq), signal);
-      const call =
-        this.#link.ledger.calls.callAt(seq) ?? (await this.#entryAt(seq, signal))?.record;
-      if (call?.type === "call") return call;
-    }
-    throw new RollsealError("bad_request", `seq is ${seq}, which is not a call.`);
-  }
-
-  /**
    * Only the rules can score a roll, so the server is asked.
    * @param {RollRecord | SealedRecord} record
+   * @param {import("./ledger.mjs").Ledger} ledger
    * @param {AbortSignal} [signal]
    */
-  async #scored(record, signal) {
+  async #scored(record, ledger, signal) {
     if (record.type === "sealed") return { record, detail: null, score: null };
-    const { ledger } = this.#link;
     if (!this.#details.has(record.seq)) {
       const shown = await this.#entryAt(ledger.revealedBy(record.seq) ?? record.seq, signal);
       const verdict = await this.#link.request({ type: "verify", receipt: shown?.receipt }, signal);

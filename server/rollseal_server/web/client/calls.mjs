@@ -13,7 +13,8 @@ import { object, same } from "./shapes.mjs";
 /** @import { CallRecord, ClosedRecord, DeclaredRecord, LedgerRecord } from "./records.mjs" */
 /** @import { RollRecord, SealedRecord, Seat } from "./records.mjs" */
 /**
- * @typedef {{type: "roll" | "sealed", seat: string}} Rolled It is "sealed" until it has been read.
+ * @typedef {{type: "roll" | "sealed", seat: string, visibility: string}} Rolled It is "sealed"
+ *   until it has been read.
  *
  * @typedef {object} Answers All that answers one call, or follows up one roll.
  * @property {Map<string, DeclaredRecord>} declared Each seat's latest declaration.
@@ -28,18 +29,22 @@ export class Calls {
   #nextSteps;
   #isPlayer;
   /** @type {Facts<number, CallRecord | Rolled | null>} */
-  #entries = new Facts();
+  #entries;
   /** @type {Facts<number, ClosedRecord>} */
-  #closes = new Facts();
+  #closes;
   /** @type {Facts<number, Answers>} */
-  #answers = new Facts();
+  #answers;
 
   /**
+   * @param {number} limit
    * @param {import("./stakes.mjs").Stakes} stakes
    * @param {Map<number, number>} nextSteps
    * @param {(seat: Seat) => boolean} isPlayer False of a seat whose role has not been seen.
    */
-  constructor(stakes, nextSteps, isPlayer) {
+  constructor(limit, stakes, nextSteps, isPlayer) {
+    this.#entries = new Facts(limit);
+    this.#closes = new Facts(limit);
+    this.#answers = new Facts(limit);
     this.#stakes = stakes;
     this.#nextSteps = nextSteps;
     this.#isPlayer = isPlayer;
@@ -81,10 +86,11 @@ export class Calls {
    */
   mayGoOnUnseen(step) {
     if (step.visibility === "public" || !step.roll.outcome.choices.length) return false;
-    const end = this.linksOf(step).closedBy ?? Infinity;
+    const { closedBy, followedBy } = this.linksOf(step);
+    const end = Math.min(closedBy ?? Infinity, followedBy ?? Infinity);
+    const alike = { ...rolled(step), type: "sealed" };
     return [...this.#entries].some(
-      ([seq, entry]) =>
-        step.seq < seq && seq < end && entry?.type === "sealed" && entry.seat === step.seat.id,
+      ([seq, each]) => step.seq < seq && seq < end && same(each, alike),
     );
   }
 
@@ -94,7 +100,7 @@ export class Calls {
    */
   add(stored, shown) {
     if (stored.type === "roll" || stored.type === "sealed") {
-      this.#entries.agree(stored.seq, { type: stored.type, seat: stored.seat.id });
+      this.#entries.agree(stored.seq, rolled(stored));
       const of = this.#stakes.declarationOf(stakeOf(stored).ticket)?.answers;
       if (of) this.#addAnswer(of, stored);
     } else {
@@ -149,7 +155,8 @@ export class Calls {
 
   /** @param {RollRecord} record */
   #addRoll(record) {
-    this.#entries.set(record.seq, { type: "roll", seat: record.seat.id });
+    this.#entries.agree(record.seq, null); // This keeps it within the limit.
+    this.#entries.set(record.seq, rolled(record));
     if (record.parent) this.#requireChoicesOpen(record);
     const [of, first] = [this.#answeredBy(record), this.#stakes.spentBy(record.proofs[0].ticket)];
     if (!of || !first) return;
@@ -185,6 +192,8 @@ export class Calls {
       this.#requireNotClosed(of, record);
     } else if (subject && subject.seat !== record.seat.id) {
       throw badCall(record, `follows up entry ${of}, which is another seat's roll`);
+    } else if (subject?.visibility === "blind" && this.#isPlayer(record.seat)) {
+      throw badCall(record, `follows up entry ${of}, a blind roll that a player can't see`);
     }
   }
 
@@ -247,6 +256,14 @@ export class Calls {
     this.#answers.agree(seq, answers);
     return answers;
   }
+}
+
+/**
+ * @param {RollRecord | SealedRecord} record
+ * @returns {Rolled}
+ */
+function rolled({ type, seat, visibility }) {
+  return { type, seat: seat.id, visibility };
 }
 
 /**

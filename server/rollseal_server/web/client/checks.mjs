@@ -61,13 +61,6 @@ import { object, same } from "./shapes.mjs";
  * @property {boolean} [has_choices] A switch named `auto`, if it has one, plays them at once.
  */
 
-/** @type {Record<string, unknown>} Release 1.0's server sends no manifests, and has only these. */
-const FIRST_DEFAULTS = {
-  ...{ data: {}, modifiers: [], wyrd: 0, extra_dice: 0, routine: false, auto: false },
-  ...{ catastrophe: 3, combine: "highest", scoring: "table" },
-  ...{ skill: null, characteristic: null, advantage: null, penalty: null },
-};
-
 /**
  * A check as it goes over the wire, with names such as "Very easy" spelt as records spell them.
  * It is a copy, so a resent request can't have changed.
@@ -102,12 +95,10 @@ export function asCheck(given, manifests, { dialect, data } = {}) {
 /**
  * The one form in which a check must be recorded: as it was given, less its defaults.
  * @param {Check} given
- * @param {Manifest[]} manifests
+ * @param {Manifest} manifest
  * @returns {Check}
  */
-export function asRecorded(given, manifests) {
-  const fields = manifestOf(manifests, given.kind)?.fields;
-  if (!fields) return withoutFirstDefaults(given);
+export function asRecorded(given, { fields }) {
   const check = structuredClone(given);
   for (const field of fields) {
     const [holder, name] = holderOf(check, field);
@@ -147,18 +138,4 @@ function kindOf(dialect, manifests) {
 function holderOf(check, { path: [outer, inner] }) {
   if (inner === undefined) return [check, outer];
   return [object(check[outer]) ? /** @type {any} */ (check[outer]) : null, inner];
-}
-
-/**
- * @param {object} fields
- * @returns {any}
- */
-function withoutFirstDefaults(fields) {
-  const kept = Object.entries(fields)
-    .filter(([name, value]) => !same(value, FIRST_DEFAULTS[name]))
-    .map(([name, value]) => [
-      name,
-      name !== "data" && object(value) ? withoutFirstDefaults(value) : value,
-    ]);
-  return Object.fromEntries(kept);
 }

@@ -3,13 +3,12 @@
 import { Calling } from "./calling.mjs";
 import { asCheck } from "./checks.mjs";
 import { Cutting } from "./cutting.mjs";
-import { refuseOptions, RollsealError, warnOfOptions } from "./errors.mjs";
+import { refuseOptions, RollsealError } from "./errors.mjs";
 import { checkInvite, parseInvite } from "./invites.mjs";
 import { Link } from "./link.mjs";
 import { Memory } from "./memory.mjs";
-import { between, history, lookBack, wholeCut } from "./reading.mjs";
+import { between, history, LOOK_BACK_IN_A_DISPUTE, lookBack, wholeCut } from "./reading.mjs";
 import { blame, judge, verify } from "./receipts.mjs";
-import { rollShown } from "./records.mjs";
 import { choose, finish, requireMatch, roll } from "./rolls.mjs";
 import { Seating } from "./seating.mjs";
 import { abortable, Turns } from "./waiting.mjs";
@@ -40,7 +39,7 @@ import { abortable, Turns } from "./waiting.mjs";
  *   client remembers its cuts and its own rolls. Otherwise it forgets them when it closes.
  */
 export async function connect(invite, { storage, signal, ...unknown } = {}) {
-  warnOfOptions(unknown);
+  refuseOptions(unknown);
   const link = new Link(invite instanceof Object ? checkInvite(invite) : parseInvite(invite));
   try {
     return new Client(link, await abortable(link.open(), signal), storage);
@@ -122,6 +121,15 @@ export class Client extends Seating {
     return this.#link.ledger.calls.linksOf(record);
   }
 
+  /**
+   * Whether a later step of a secret roll could be among the sealed entries that this client has
+   * seen. A seal hides which roll it continues.
+   * @param {RollRecord} record Its latest step that can be read.
+   */
+  mayGoOnUnseen(record) {
+    return this.#link.ledger.calls.mayGoOnUnseen(record);
+  }
+
   close() {
     this.#link.close();
   }
@@ -144,7 +152,6 @@ export class Client extends Seating {
       data,
       ...rest
     } = options;
-    refuseOptions(rest, /^vis/i);
     const valid = asCheck(check, this.systems, { dialect, data });
     return roll(this.#seated, { check: valid, label, actor, visibility }, { cut, ...rest });
   }
@@ -158,8 +165,8 @@ export class Client extends Seating {
    */
   async choose(rolled, choice, { cut = false, ...rest } = {}) {
     const receipt = typeof rolled === "string" ? rolled : rolled?.receipt;
-    const { code, message, record } = await verify(receipt, this.key);
-    if (code) throw new RollsealError(code, message);
+    const { code, reason, message, record } = await verify(receipt, this.key);
+    if (code) throw new RollsealError(code, message, { reason });
     if (record?.type !== "roll" && record?.type !== "sealed") {
       throw new RollsealError("bad_request", "rolled must be a roll's entry, or its receipt.");
     }
@@ -173,11 +180,10 @@ export class Client extends Seating {
    * Finish a roll from the latest that `onPending` was given. It is made once, whether or not the
    * server had already made it.
    * @param {Pending} pending
-   * @param {Rolling} [options] They may be the roll's own, but its `cut` was settled in `pending`.
+   * @param {Finishing} [options]
    * @returns {Promise<Entry>}
    */
-  async resume(pending, { ...options } = {}) {
-    delete options.cut;
+  async resume(pending, options = {}) {
     return finish(this.#seated, structuredClone(pending), options);
   }
 
@@ -195,7 +201,7 @@ export class Client extends Seating {
     signal,
     ...unknown
   } = {}) {
-    warnOfOptions(unknown);
+    refuseOptions(unknown);
     for await (const entry of this.#link.follow(after, signal, cut ? this.#cutting : undefined)) {
       const whole = await wholeCut(this.#link, entry, signal);
       yield { ...entry, cut: whole, testimony: await this.#cutting.testify(entry) };
@@ -208,7 +214,7 @@ export class Client extends Seating {
    * @returns {AsyncGenerator<Entry, void>}
    */
   history({ after = 0, signal, ...unknown } = {}) {
-    warnOfOptions(unknown);
+    refuseOptions(unknown);
     return history(this.#link, after, { signal });
   }
 
@@ -219,12 +225,10 @@ export class Client extends Seating {
    * @returns {Promise<Cut | null>} Null if it is no roll, or was declared too long before.
    */
   async cutOf(rolled, { signal, ...unknown } = {}) {
-    warnOfOptions(unknown);
+    refuseOptions(unknown);
     const receipt = typeof rolled === "string" ? rolled : rolled.receipt;
-    const { record } = await this.#link.witness({ receipt });
-    const roll = rollShown(record) ?? record;
-    const isRoll = roll?.type === "roll" || roll?.type === "sealed";
-    return isRoll ? lookBack(this.#link, roll, signal) : null;
+    const entry = await this.#link.witness({ receipt });
+    return lookBack(this.#link, entry, LOOK_BACK_IN_A_DISPUTE, signal);
   }
 
   /**
@@ -234,7 +238,7 @@ export class Client extends Seating {
    * @param {Abortable} [options]
    */
   async story(seq, { signal, ...unknown } = {}) {
-    warnOfOptions(unknown);
+    refuseOptions(unknown);
     const { seqs } = await this.#link.request({ type: "story", seq }, signal);
     const found = seqs.map((/** @type {number} */ each) =>
       between(this.#link, each - 1, each + 1, signal),
@@ -249,7 +253,7 @@ export class Client extends Seating {
    * @returns {Promise<Report>}
    */
   async report(seq, { signal, ...unknown } = {}) {
-    warnOfOptions(unknown);
+    refuseOptions(unknown);
     return this.#link.request({ type: "report", seq }, signal);
   }
 
@@ -265,16 +269,16 @@ export class Client extends Seating {
    * @returns {Promise<Verdict & {text: string | null, detail: Detail | null}>}
    */
   async verify(receipt, { signal, ...unknown } = {}) {
-    warnOfOptions(unknown);
+    refuseOptions(unknown);
     const local = await verify(receipt, this.key);
     // Until the signature is known to hold, a later fault may be no more than a forger's.
     const isSettled = local.code && local.checks.signature !== "skipped";
     if (isSettled) return { ...local, text: null, detail: null };
     const request = { type: "verify", receipt: local.receipt };
-    const { ok, code, text, detail } = await this.#link.request(request, signal);
+    const { ok, code, reason, text, detail } = await this.#link.request(request, signal);
     const { checks } = local;
     if (!ok) {
-      const fault = new RollsealError(code, text);
+      const fault = new RollsealError(code, text, { reason });
       if (code === "bad_signature") {
         const unsigned = { checks: /** @type {const} */ ({ signature: "failed" }), record: null };
         return { ...local, ...unsigned, ...judge(checks, fault), roll: null, text: null, detail };
@@ -296,7 +300,7 @@ export class Client extends Seating {
    * @returns {Promise<Odds>}
    */
   async odds(check, { dialect, data, signal, ...unknown } = {}) {
-    warnOfOptions(unknown);
+    refuseOptions(unknown);
     const request = { type: "odds", check: asCheck(check, this.systems, { dialect, data }) };
     return this.#link.request(request, signal);
   }
@@ -309,7 +313,7 @@ export class Client extends Seating {
    * @returns {Promise<Interpretation>}
    */
   async interpret(check, { dialect, data, signal, ...unknown } = {}) {
-    warnOfOptions(unknown);
+    refuseOptions(unknown);
     const request = { type: "interpret", check: asCheck(check, this.systems, { dialect, data }) };
     const { meaning, warnings } = await this.#link.request(request, signal);
     return { meaning, warnings };
@@ -322,7 +326,7 @@ export class Client extends Seating {
    * @returns {Promise<Entry>}
    */
   async reveal(seq, { signal, ...unknown } = {}) {
-    warnOfOptions(unknown);
+    refuseOptions(unknown);
     const reply = await this.#link.request({ type: "reveal", seq }, signal);
     const entry = await this.#link.witness(reply);
     requireMatch({ reveal: entry.record?.type === "reveal" && entry.record.of === seq });
@@ -346,7 +350,7 @@ export class Client extends Seating {
    * @param {Abortable} [options]
    */
   async closeEntry(seq, { signal, ...unknown } = {}) {
-    warnOfOptions(unknown);
+    refuseOptions(unknown);
     return this.#calling.close(seq, signal);
   }
 
@@ -355,7 +359,7 @@ export class Client extends Seating {
    * @param {Abortable} [options]
    */
   async openCalls({ signal, ...unknown } = {}) {
-    warnOfOptions(unknown);
+    refuseOptions(unknown);
     return (await this.#calling.open(signal)).map(({ seq }) => seq);
   }
 
@@ -365,7 +369,7 @@ export class Client extends Seating {
    * @param {Abortable} [options]
    */
   async standings(seq, { signal, ...unknown } = {}) {
-    warnOfOptions(unknown);
+    refuseOptions(unknown);
     return this.#calling.standings(seq, signal);
   }
 }

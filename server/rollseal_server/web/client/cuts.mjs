@@ -11,23 +11,35 @@ import { HALF, isAccepted } from "./records.mjs";
  * @property {Seat[]} cutters Those who were asked, in the steps of that state.
  * @property {boolean} asked Whether the roller asked for a cut.
  * @property {number} unrolled How many declarations the seat had left unrolled just before.
+ * @property {boolean} partial Whether some entries that could bear on it were not read. `unrolled`
+ *   is then the least that it can be, and a roll that is "uncut" may have been asked for, or lapsed.
  */
 
 const STATES = /** @type {const} */ (["cut", "overtaken", "lapsed", "uncut"]);
 
+/** @type {Cut} */
+const NOT_CUT = { state: "uncut", cutters: [], asked: false, unrolled: 0, partial: true };
+
 /**
- * @param {Cut[]} cuts
- * @returns {Cut}
+ * A whole roll's cut, from those of its steps. Null is a step that can't be told.
+ * @param {(Cut | null)[]} steps
+ * @returns {Cut | null}
  */
-export function weakest(cuts) {
-  const state = STATES[Math.max(...cuts.map((each) => STATES.indexOf(each.state)))];
+export function weakest(steps) {
+  const cuts = steps.filter((each) => !!each);
+  const state = STATES[Math.max(0, ...cuts.map((each) => STATES.indexOf(each.state)))];
+  const unrolled = cuts.reduce((sum, each) => sum + each.unrolled, 0);
+  if (!steps.length || steps.includes(null)) {
+    return state === "lapsed" || state === "uncut" ? { ...NOT_CUT, unrolled } : null;
+  }
   const alike = cuts.filter((each) => each.state === state);
   const cutters = new Map(alike.flatMap((each) => each.cutters).map((seat) => [seat.id, seat]));
   return {
     state,
     cutters: [...cutters.values()],
     asked: alike.every((each) => each.asked),
-    unrolled: cuts.reduce((sum, each) => sum + each.unrolled, 0),
+    unrolled,
+    partial: cuts.some((each) => each.partial),
   };
 }
 
@@ -38,7 +50,7 @@ export function weakest(cuts) {
  */
 function cutByItself(record) {
   const mayBeCut = stepsShown(record).every(({ nonce }) => nonce.length === 2 * HALF);
-  return mayBeCut ? null : { state: "uncut", cutters: [], asked: false, unrolled: 0 };
+  return mayBeCut ? null : NOT_CUT;
 }
 
 /**
@@ -47,7 +59,13 @@ function cutByItself(record) {
  */
 export function markOf(cut) {
   const mark = phraseFor("mark", cut);
-  return cut.unrolled ? phrase("mark.unrolled", { mark, number: cut.unrolled }) : mark;
+  if (cut.unrolled) return phrase("mark.unrolled", { mark, number: howManyUnrolled(cut) });
+  return cut.partial && cut.asked ? phrase("mark.partial", { mark }) : mark;
+}
+
+/** @param {Cut} cut */
+function howManyUnrolled({ partial, unrolled }) {
+  return `${partial ? "at least " : ""}${unrolled}`;
 }
 
 /**
@@ -57,11 +75,12 @@ export function markOf(cut) {
  */
 export function whoCouldSteer(record, found) {
   const [roller, cut] = [record.seat.name, found ?? cutByItself(record)];
-  const rolls = `${cut?.unrolled} ${cut?.unrolled === 1 ? "roll" : "rolls"}`;
+  const rolls = cut && `${howManyUnrolled(cut)} ${cut.unrolled === 1 ? "roll" : "rolls"}`;
   const told = [
     cut ? phraseFor("steer", cut, { roller }) : phrase("steer.unknown"),
     (!cut || ["lapsed", "uncut"].includes(cut.state)) && phrase("steer.together", { roller }),
     cut?.unrolled && phrase("steer.unrolled", { roller, rolls }),
+    cut?.partial && cut.asked && !cut.unrolled && phrase("steer.partial", { roller }),
     record.type === "sealed" && phrase("steer.sealed"),
     cut && cut.state !== "cut" && stepsShown(record).length > 1 && phrase("steer.weakest"),
   ];

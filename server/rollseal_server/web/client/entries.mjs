@@ -1,5 +1,6 @@
 /** What the client hands back, once it has verified it. */
 
+import { weakest } from "./cuts.mjs";
 import { entryHash, examine } from "./receipts.mjs";
 
 /** @import { Ledger } from "./ledger.mjs" */
@@ -24,6 +25,7 @@ import { entryHash, examine } from "./receipts.mjs";
  * @typedef {object} Expected
  * @property {number} [due] The entry's number.
  * @property {(record: LedgerRecord | null) => void} [require] Throws if it is not what was asked.
+ * @property {Ledger} [also] Another fold that is to have it.
  */
 
 /**
@@ -34,21 +36,24 @@ import { entryHash, examine } from "./receipts.mjs";
  * @param {Expected} [expected]
  * @returns {Promise<Entry>}
  */
-export async function witness(ledger, key, { receipt, text, detail }, { due, require } = {}) {
+export async function witness(ledger, key, { receipt, text, detail }, expected = {}) {
+  const { due, require, also } = expected;
   const { checks, place, stored, record, shown, fault } = await examine(String(receipt), key);
   if (!place || (fault && fault.code !== "unsupported")) throw fault;
   require?.(record);
-  ledger.add({ place, hash: entryHash(receipt), stored, shown }, due);
+  const examined = { place, hash: entryHash(receipt), stored, shown };
+  ledger.add(examined, due);
+  also?.add(examined);
   if (checks.signature === "skipped") checks.signature = "vouched";
-  const roll = shown?.roll ?? null;
+  const [roll, steps] = [shown?.roll ?? null, ledger.stepsOf(shown ?? stored)];
   return {
     seq: place.seq,
     receipt,
     record,
     roll,
     checks,
-    cut: ledger.cutOf(shown ?? stored),
-    step: ledger.stepsOf(shown ?? stored).at(-1)?.state ?? null,
+    cut: weakest(steps),
+    step: steps.at(-1)?.state ?? null,
     testimony: null,
     text: text ?? null,
     detail: detail ?? null,

@@ -1,4 +1,12 @@
-/** All that the client throws. `code` is for programs, and stays; the message is for people. */
+/**
+ * @typedef {object} Facts Each is left out where it is not known.
+ * @property {string | null} [reason] Tells the causes of one code apart.
+ * @property {string} [field] The path of the value at fault.
+ * @property {number} [column] Counts from 1 to a fault in a formula.
+ * @property {number} [seq] The entry that the error is about.
+ */
+
+/** All that the client throws. The message is for people. The rest is for programs, and stays. */
 export class RollsealError extends Error {
   name = "RollsealError";
   /** @type {string[]} For a fork that a cutter finds, the signed receipts that prove it. */
@@ -7,34 +15,24 @@ export class RollsealError extends Error {
   /**
    * @param {string} code
    * @param {string} message
+   * @param {Facts} [facts]
    */
-  constructor(code, message) {
+  constructor(code, message, { reason, field, column, seq } = {}) {
     super(message);
     this.code = code;
+    this.reason = reason ?? null;
+    this.field = field ?? null;
+    this.column = column ?? null;
+    this.seq = seq ?? null;
   }
 }
 
-/**
- * Programs for release 1.0 may give one object to every method, so this is no error.
- * @param {object} unknown What is left of a method's options, once it has taken its own.
- */
-export function warnOfOptions(unknown) {
-  for (const name of namesIn(unknown)) console.warn(`Rollseal ignores the option "${name}" here.`);
-}
-
-/**
- * For where ignoring a misspelt option would publish a secret.
- * @param {object} unknown
- * @param {RegExp} [only] By default, any name is refused.
- */
-export function refuseOptions(unknown, only = /./) {
-  const name = namesIn(unknown).find((each) => only.test(each));
-  if (name) throw new RollsealError("bad_request", `There is no option named "${name}" here.`);
-}
-
-/** @param {object} options */
-function namesIn(options) {
-  return Object.entries(options).flatMap(([name, value]) => (value === undefined ? [] : [name]));
+/** @param {object} unknown What is left of a method's options, once it has taken its own. */
+export function refuseOptions(unknown) {
+  const [field] = Object.entries(unknown).find(([, value]) => value !== undefined) ?? [];
+  if (field) {
+    throw new RollsealError("bad_request", `There is no option named "${field}" here.`, { field });
+  }
 }
 
 /**

@@ -25,20 +25,8 @@ export function offered(manifests) {
   const systems = manifests.filter(
     ({ kind, dialect }) => !dialect && kind !== "formula" && kind !== "external",
   );
-  return [manifests.find(({ kind }) => kind === "formula") ?? FORMULA, ...systems];
+  return [...manifests.filter(({ kind }) => kind === "formula"), ...systems];
 }
-
-/** @type {Manifest} For release 1.0's server, which sends none. */
-const FORMULA = {
-  ...{ kind: "formula", rev: 1, title: "Formula", about: "" },
-  fields: [
-    {
-      ...{ path: ["formula"], names: ["formula"], type: "text", caption: "Dice formula", help: "" },
-      ...{ group: null, range: null, named: [], required: true, default: null, null: null },
-      ...{ initial: null, advanced: false },
-    },
-  ],
-};
 
 /**
  * The check that some typed fields spell. Whether their values are allowed is the server's to say.

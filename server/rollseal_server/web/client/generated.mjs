@@ -44,6 +44,7 @@ export const PHRASES = {
   "mark.alone": "Not cut: nobody else could",
   "mark.uncut": "Not cut",
   "mark.unrolled": "{mark}, after {number} unrolled",
+  "mark.partial": "{mark}, earlier tries unchecked",
   "steer.cut": "It was cut by {cutters}. So {roller} could not steer it alone, even as the host: the host, {roller} and {cutters} would all have had to work together. But who cut it is the server's word, until {cutters} can confirm it.",
   "steer.overtaken": "It was cut by {cutters}, but {roller} began or made another roll before finishing it. Two tabs do that innocently. But if {roller} is the host, they could have seen both results, and picked.",
   "steer.lapsed": "{cutters} should have cut it, but the server says that no cut came in time.",
@@ -54,6 +55,7 @@ export const PHRASES = {
   "steer.together": "Without a cut, if {roller} is the host of the server, they could have picked this result. If not, that would take {roller} and the host together, or a host who used that name.",
   "steer.weakest": "A roll with choices goes by its weakest step: its others may have been cut.",
   "steer.unrolled": "Just before, {roller} declared {rolls} without rolling. A lost connection does that. So does a host who has seen the dice, and dislikes them.",
+  "steer.partial": "Too little of the ledger was read to tell whether {roller} had just declared other rolls, and dropped them. An audit shows that.",
   "testimony.my_cut": "This device made the cut for entry {seq}.",
   "testimony.forged_cut": "Entry {seq} says that this device cut it, but that is not the cut that it sent. The host may have steered that roll. Tell the table, and don't let it stand.",
   "testimony.false_lapse": "The server accepted this device's cut for entry {seq}, and then left it out. The host may have thrown a result away. Tell the table, and don't let that roll stand.",
@@ -65,5 +67,7 @@ export const PHRASES = {
   "restored": "Entry {seq} says that a backup was restored, which may have lost rolls before it.",
   "ends": "Taking a follow-up ends the roll's choices.",
   "closed": "Entry {seq} closed it after your roll was sent, so the roll was not made. A slow connection does that. So does a GM who is the host, has seen the dice, and dislikes them.",
+  "voided": "The server was restarted before it made this roll, so the roll is not in the ledger. Entry {seq} tells the table of that restart. You may roll again.",
+  "vetoed": "The server refused this roll's ticket once it could see the dice, and the ledger has no notice of a restart to account for that. The host may have thrown the result away, or gone back to an older ledger. The roll is not in the ledger. Tell the table.",
   "fork": "The ledger no longer holds entry {seq} as this device was shown it, when it cut a roll. Either the host restored a backup, or showed players different ledgers in order to pick a result. This device has stopped cutting. Keep the receipts, and ask the host."
 };

@@ -34,12 +34,10 @@ export class Ledger {
   head = { seq: 0, hash: GENESIS };
   /** Every entry up to this one has been added, in order. */
   #unbroken = 0;
-  #hasAllRolls = true;
   /** @type {Seats | null} */
   #seats = new Seats();
   /** @type {Facts<number, string>} */
   #hashes = new Facts();
-  stakes = new Stakes((after, before) => this.#hasAll(after, before));
   /** @type {Facts<number, string | null>} */
   #seals = new Facts();
   /** @type {Facts<number, string | null>} All that shows under a seal of what may be continued. */
@@ -47,10 +45,17 @@ export class Ledger {
   /** @type {Facts<number, string | null>} All that an open roll's next step must repeat. */
   #stories = new Facts();
   /** @type {Facts<number, number>} */
-  #nextSteps = new Facts();
+  #nextSteps;
   /** @type {Facts<number, number>} */
-  #reveals = new Facts();
-  calls = new Calls(this.stakes, this.#nextSteps, (seat) => this.#seats?.roleOf(seat) === "player");
+  #reveals;
+
+  /** @param {number} [limit] It keeps the facts of only so many entries. */
+  constructor(limit = REMEMBERED) {
+    this.#nextSteps = new Facts(limit);
+    this.#reveals = new Facts(limit);
+    this.stakes = new Stakes(limit);
+    this.calls = new Calls(limit, this.stakes, this.#nextSteps, (seat) => this.#isPlayer(seat));
+  }
 
   /**
    * The entry that made the next step of a roll, if that is known.
@@ -71,10 +76,17 @@ export class Ledger {
    * @param {LedgerRecord | null} record
    */
   cutOf(record) {
-    const steps = this.stepsOf(record);
-    const known = steps.filter((each) => !!each);
-    const cut = known.length ? weakest(known) : null;
-    return cut?.state === "cut" && known.length < steps.length ? null : cut;
+    return weakest(this.stepsOf(record));
+  }
+
+  /**
+   * Whether a roll's cut is known, with all that its seat did just before each step.
+   * @param {RollRecord | SealedRecord} record
+   */
+  hasReadBack(record) {
+    const steps = record.type === "roll" ? record.proofs : [record];
+    const isWhole = steps.every(({ ticket }) => this.stakes.leadUp(record.seat.id, ticket).isWhole);
+    return isWhole && !!this.cutOf(record);
   }
 
   /**
@@ -85,10 +97,15 @@ export class Ledger {
     if (record?.type !== "roll" && record?.type !== "sealed") return [];
     const staked = record.type === "roll" ? record.proofs : [record];
     const steps = staked.map((stake, step) => this.#cutOfStep(record, stake, step));
-    // A choice may have been declared, and then dropped in favour of accepting.
-    const accept = record.type === "roll" && isAccepted(record.roll) && steps.pop();
-    const last = steps.at(-1);
-    if (accept && last) last.unrolled += accept.unrolled;
+    if (record.type === "sealed" || !isAccepted(record.roll)) return steps;
+    steps.pop();
+    const [last, { ticket }] = [steps.at(-1), stakeOf(record)];
+    if (last) {
+      // A choice may have been declared, and then dropped in favour of accepting.
+      const leadUp = this.stakes.leadUp(record.seat.id, ticket);
+      last.unrolled += this.stakes.unrolledIn(leadUp, ticket);
+      last.partial ||= !leadUp.isWhole;
+    }
     return steps;
   }
 
@@ -109,16 +126,9 @@ export class Ledger {
     return this.stakes.cutOf(record.seat.id, ticket, nonce);
   }
 
-  /**
-   * @param {number} after
-   * @param {number} before
-   */
-  #hasAll(after, before) {
-    if (before - after >= REMEMBERED) return false;
-    for (let seq = before - 1; seq > Math.max(after, this.#unbroken); seq--) {
-      if (!this.#seals.has(seq)) return false;
-    }
-    return true;
+  /** @param {import("./records.mjs").Seat} seat */
+  #isPlayer(seat) {
+    return this.#seats?.roleOf(seat) === "player";
   }
 
   /** @param {Head} head */
@@ -138,7 +148,7 @@ export class Ledger {
    * @param {number} [due] The entry's number, if it is known.
    */
   add({ place, hash, stored, shown }, due = place.seq) {
-    if (place.table !== this.table) {
+    if (place.table !== (this.table ??= place.table)) {
       throw new RollsealError("wrong_table", "The receipt is from another table.");
     }
     if (place.seq !== due) {
@@ -159,7 +169,6 @@ export class Ledger {
    */
   #extend(stored, { seq, type }) {
     if (!stored && type === "notice") this.#seats = null;
-    if (!stored || seq === REMEMBERED) this.#hasAllRolls = false;
     if (stored) this.#seats?.add(stored);
     this.#unbroken = seq;
   }
@@ -169,15 +178,12 @@ export class Ledger {
    * @param {RollRecord | null} shown
    */
   #addStored(stored, shown) {
+    this.stakes.add(stored);
     let [sealed, outside] = /** @type {(string | null)[]} */ ([null, null]);
     if (stored.type === "sealed") {
-      this.stakes.spend(stored);
       [sealed, outside] = [digest(stored), outsideOf(stored, stored)];
-    } else if (stored.type === "roll") {
-      this.stakes.spend(stored);
-      if (stored.roll.outcome.choices.length) outside = outsideOf(stored, stakeOf(stored));
-    } else if (stored.type === "declared") {
-      this.stakes.declare(stored);
+    } else if (stored.type === "roll" && stored.roll.outcome.choices.length) {
+      outside = outsideOf(stored, stakeOf(stored));
     }
     if (!this.#seals.agree(stored.seq, sealed)) throw badReveal(stored.seq);
     if (!this.#outsides.agree(stored.seq, outside)) throw notTheParent(stored.seq);
@@ -196,12 +202,15 @@ export class Ledger {
   /** @param {RollRecord} record */
   #addRoll(record) {
     const { seq, parent, proofs, roll } = record;
+    if (parent && record.visibility === "blind" && this.#isPlayer(record.seat)) {
+      throw badParent(`In entry ${seq}, a player continued a blind roll.`);
+    }
     const story = roll.outcome.choices.length ? storyOf(record, proofs.length) : null;
     if (!this.#stories.agree(seq, story)) throw notTheParent(seq);
     for (let [step, later] = [proofs.length - 1, seq]; step > 0; step--) {
       const proof = proofs[step - 1];
       const made = later === seq ? parent : this.stakes.spentBy(proof.ticket);
-      if (!made && !(this.#hasAllRolls && seq <= this.#unbroken)) return;
+      if (!made && !this.stakes.hasSeenAllBefore(seq)) return;
       if (!made || made >= later) throw badParent(`No entry made step ${step} of entry ${seq}.`);
       if (!this.#nextSteps.agree(made, later))
         throw badParent(`Entry ${made} was continued twice.`);

@@ -2,7 +2,6 @@
 
 import { witness } from "./entries.mjs";
 import { isPassing, RollsealError } from "./errors.mjs";
-import { Facts } from "./facts.mjs";
 import { Ledger } from "./ledger.mjs";
 import { Socket, webSocketClass } from "./socket.mjs";
 import { abortable, BackOff } from "./waiting.mjs";
@@ -18,16 +17,14 @@ export class Link {
   /** @type {import("./protocol.mjs").Table | null} Under the latest name that it was given. */
   table = null;
   onRename = () => {};
-  /** @type {string[]} As of the latest connection. */
-  features = [];
   /** @type {string[]} */
   tickets = [];
+  /** No notice up to this entry can have voided those tickets. */
+  ticketsSince = 0;
   /** What this client has seen, so that the server can't tell it two stories. */
   ledger = new Ledger();
   /** @type {import("./checks.mjs").Manifest[]} As of the latest connection. */
   systems = [];
-  /** @type {Facts<string, number>} What this connection has said that checks need, by digest. */
-  revisions = new Facts();
   /** @type {Set<Socket>} */
   #sockets = new Set();
   /** @type {Promise<Socket> | null} The socket for requests, or the attempts to get one. */
@@ -99,7 +96,7 @@ export class Link {
         await this.#connected(signal);
         const { socket, welcome } = await this.#dial();
         try {
-          const client = canCut(welcome) ? await offer?.renew(signal) : undefined;
+          const client = await offer?.renew(signal);
           await socket.ask({ type: "watch", after, client });
           for (;;) {
             const message = await abortable(socket.nextEntry(), signal);
@@ -129,12 +126,11 @@ export class Link {
    * @param {Socket} socket
    * @param {import("./protocol.mjs").Welcome} welcome
    */
-  #adopt(socket, { table, tickets, systems = [], features = [] }) {
-    [this.tickets, this.systems, this.features] = [tickets, systems, features];
-    this.revisions = new Facts();
+  #adopt(socket, { table, head, tickets, systems }) {
+    [this.tickets, this.ticketsSince, this.systems] = [tickets, head?.seq ?? 0, systems];
     this.#noteName(table);
     socket.onRenamed = (renamed) => this.#noteName(renamed);
-    if (table && features.includes("watch_table")) {
+    if (table) {
       socket.ask({ type: "watch_table" }).catch(() => {}); // The next welcome has the name too.
     }
     this.#report("connected", null);
@@ -225,11 +221,6 @@ export function requireReach(head, seen) {
         "Entries were dropped, or it was restored from an older backup. Keep your receipts.",
     );
   }
-}
-
-/** @param {import("./protocol.mjs").Welcome} welcome */
-export function canCut({ features }) {
-  return !!features?.includes("declare");
 }
 
 /** @param {number} seq */

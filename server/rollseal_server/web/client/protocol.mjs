@@ -14,8 +14,7 @@
  * @property {Seat | null} seat
  * @property {Head | null} head
  * @property {string[]} tickets
- * @property {string[]} [features] The types of request that it knows beyond release 1.0's.
- * @property {import("./checks.mjs").Manifest[]} [systems]
+ * @property {import("./checks.mjs").Manifest[]} systems
  *
  * @typedef {object} Die A `d6`, `dF` or the like; or, with an empty `name`, a member of a pool.
  * @property {string} name

@@ -35,6 +35,7 @@ import { signatureHolds, thumbprint } from "./signatures.mjs";
  * @property {"valid" | "invalid" | "unchecked"} state "unchecked" found no fault, but couldn't
  *   check the signature or read the record.
  * @property {string | null} code The first fault.
+ * @property {string | null} reason "cut_short" or "changed", if the fault is in the copy.
  * @property {string} message
  * @property {Checks} checks
  * @property {string} receipt Without whatever it was pasted in.
@@ -62,27 +63,27 @@ export async function verify(pasted, key) {
 /**
  * @param {Checks} checks
  * @param {RollsealError | null} fault
- * @returns {Pick<Verdict, "state" | "code" | "message">}
+ * @returns {Pick<Verdict, "state" | "code" | "reason" | "message">}
  */
 export function judge(checks, fault) {
   if (fault) {
     const state = fault.code === "unsupported" ? "unchecked" : "invalid";
-    return { state, code: fault.code, message: fault.message };
+    return { state, code: fault.code, reason: fault.reason, message: fault.message };
   }
   if (checks.signature === "skipped") {
     const message =
       "The signature was not checked, so anyone could have written this receipt. " +
       "Checking it takes a recent browser, on an https or localhost page.";
-    return { state: "unchecked", code: null, message };
+    return { state: "unchecked", code: null, reason: null, message };
   }
   if (checks.outcome === "skipped") {
     const message = "The signature and the dice hold. The game's rules were not replayed.";
-    return { state: "valid", code: null, message };
+    return { state: "valid", code: null, reason: null, message };
   }
   const vouched = Object.entries(checks).filter(([, result]) => result === "vouched");
   const names = vouched.map(([name]) => `the ${name}`).join(" and ");
   const message = `Every check holds.${names && ` For ${names}, that is the server's word.`}`;
-  return { state: "valid", code: null, message };
+  return { state: "valid", code: null, reason: null, message };
 }
 
 /**
@@ -176,10 +177,11 @@ async function runChecks(receipt, key, found) {
   const isExact = header.alg === "EdDSA" && toBase64(bytes.subarray(0, 64)) === signature;
   const holds = isExact && (await signatureHolds(signed, bytes, key));
   if (holds === false) {
-    const miscopied = bytes.length < 64 ? "cut short" : "not copied exactly";
+    const [miscopied, reason] =
+      bytes.length < 64 ? ["cut short", "cut_short"] : ["not copied exactly", "changed"];
     const cause = bytes.length === 64 ? "changed after signing" : miscopied;
     const message = `The signature doesn't match: the receipt was ${cause}.`;
-    throw new RollsealError("bad_signature", message);
+    throw new RollsealError("bad_signature", message, { reason });
   }
   checks.signature = holds ? "passed" : "skipped";
 
@@ -200,7 +202,7 @@ function split(receipt) {
   if (receipt.length > MAX_RECEIPT) throw malformed("it is longer than any receipt can be");
   const parts = RECEIPT.exec(receipt);
   if (receipt.startsWith(RECEIPT_START) && receipt.split(".").length < 3) {
-    throw malformed("it was cut short. Copy the whole of it");
+    throw malformed("it was cut short. Copy the whole of it", "cut_short");
   }
   if (!parts) {
     throw malformed(
@@ -218,7 +220,7 @@ function split(receipt) {
   }
   // No base64 text has such a length.
   if (payload.length % 4 === 1 || signature.length % 4 === 1) {
-    throw malformed("it was cut short, or lost some characters. Copy it again");
+    throw malformed("it was cut short, or lost some characters. Copy it again", "cut_short");
   }
   const signed = `${head}.${payload}`;
   return { header, payload, signed, signature, opening };
@@ -230,7 +232,10 @@ function split(receipt) {
  */
 function unseal(sealed, opening) {
   if (sealed.type !== "sealed" || sha256(opening) !== sealed.digest) {
-    throw badOpening("is not the one that was sealed, or was not copied exactly");
+    // No signature covers an opening that doesn't match, so this is never the server's fault.
+    throw opening.length % 4 !== 1 && readJson(fromBase64(opening))
+      ? badOpening("is not the one that was sealed: it was changed after signing", "changed")
+      : badOpening("was cut short, or lost some characters. Copy it again", "cut_short");
   }
   const record = readOpening(opening);
   if (!same(sealOf(record, opening), sealed)) {
@@ -301,14 +306,17 @@ function checkRoll({ seq, parent, roll: { steps }, proofs }, checks) {
   checks.outcome = "skipped";
 }
 
-/** @param {string} reason */
-function malformed(reason) {
-  return new RollsealError("malformed", `This is not a receipt: ${reason}.`);
+/**
+ * @param {string} why
+ * @param {string} [reason]
+ */
+function malformed(why, reason) {
+  return new RollsealError("malformed", `This is not a receipt: ${why}.`, { reason });
 }
 
-/** @param {string} reason */
-function badOpening(reason) {
-  return new RollsealError("bad_opening", `The opening of the sealed roll ${reason}.`);
+/** @type {typeof malformed} */
+function badOpening(why, reason) {
+  return new RollsealError("bad_opening", `The opening of the sealed roll ${why}.`, { reason });
 }
 
 function unsupported() {

@@ -46,6 +46,9 @@ import { exactly, listOf, matching, object, oneOf, orNull, same, text } from "./
 /** The `prev` of a ledger's first entry. */
 export const GENESIS = "0".repeat(64);
 
+/** The events that void tickets. They are the host's, and change no seat. */
+export const VOIDING = ["restored", "restarted"];
+
 /** The digits in each half of a cut roll's nonce. */
 export const HALF = 32;
 export const half = matching(/^[0-9a-f]{32}$/);
@@ -113,7 +116,7 @@ const RECORDS = [
   exactly({
     type: oneOf("notice"),
     ...stamp,
-    event: oneOf("seat-created", "seat-invited", "seat-revoked", "restored"),
+    event: oneOf("seat-created", "seat-invited", "seat-revoked", ...VOIDING),
     subject: orNull(seat),
     role: oneOf("player", "gm", null),
   }),

@@ -3,11 +3,10 @@
 import { randomBytes, toHex } from "./bytes.mjs";
 import { asRecorded, manifestOf } from "./checks.mjs";
 import { phrase } from "./cuts.mjs";
-import { RollsealError, warnOfOptions } from "./errors.mjs";
+import { refuseOptions, RollsealError } from "./errors.mjs";
 import { storyOf } from "./ledger.mjs";
-import { canCut } from "./link.mjs";
-import { between } from "./reading.mjs";
-import { half, stakeOf } from "./records.mjs";
+import { between, wholeCut } from "./reading.mjs";
+import { half, stakeOf, VOIDING } from "./records.mjs";
 import { sha256 } from "./sha256.mjs";
 import { same } from "./shapes.mjs";
 
@@ -25,8 +24,8 @@ import { same } from "./shapes.mjs";
  *
  * @typedef {object} Pending All of a roll that is under way, as plain JSON. It is only ever sent
  *   again, and never made anew.
- * @property {{type: string, ticket: string, nonce: string, [field: string]: any}} request Its nonce
- *   is this client's half, followed by the cut once there is one.
+ * @property {{type: string, [field: string]: any}} request It has no ticket or nonce until it is
+ *   first sent. The nonce is this client's half, followed by the cut once there is one.
  * @property {Visibility} visibility
  * @property {boolean | string} cut What is still to be declared. Once the nonce may have been
  *   sent, it is false.
@@ -34,10 +33,11 @@ import { same } from "./shapes.mjs";
  * @property {string} [before] For a choice on a roll that this seat can see, a digest of that.
  * @property {number} [declared] The entry, once there is one.
  * @property {number | null} [answers]
+ * @property {number} [since] Only a notice after this entry can have voided its ticket.
  *
  * @typedef {object} Finishing
- * @property {(pending: Pending) => void} [onPending] Called before each message is first sent.
- *   Keep the latest, and `resume` can finish the roll after a reload.
+ * @property {(pending: Pending) => void} [onPending] Called at once, and before each message is
+ *   first sent. Keep the latest, and `resume` can finish the roll after a reload.
  * @property {AbortSignal} [signal]
  */
 
@@ -47,13 +47,8 @@ import { same } from "./shapes.mjs";
  * @param {Finishing & {cut: boolean | string, answers?: number | null}} options
  */
 export async function roll(seated, asked, { cut, answers, ...options }) {
-  const { link } = seated;
-  // Both are settled before there is a nonce, so that the host can't suit them to the dice.
-  const check = asked.check && asRecorded(asked.check, link.systems);
-  const rev = await revisionFor(link, asked.check, options.signal);
-  const fields = { ...asked, ...(rev > 1 && { rev }), ...(await stake(link, options.signal)) };
-  const request = { type: "roll", ...fields };
-  return finish(seated, { request, visibility: asked.visibility, cut, check, answers }, options);
+  const request = { type: "roll", ...asked };
+  return finish(seated, { request, visibility: asked.visibility, cut, answers }, options);
 }
 
 /**
@@ -63,9 +58,8 @@ export async function roll(seated, asked, { cut, answers, ...options }) {
  * @param {Finishing & {cut: boolean | string}} options
  */
 export async function choose(seated, parent, choice, { cut, ...options }) {
-  const fields = { parent: parent.seq, choice, ...(await stake(seated.link, options.signal)) };
   const before = parent.type === "roll" ? storyOf(parent, parent.proofs.length) : undefined;
-  const request = { type: "choose", ...fields };
+  const request = { type: "choose", parent: parent.seq, choice };
   return finish(seated, { request, visibility: parent.visibility, cut, before }, options);
 }
 
@@ -75,22 +69,23 @@ export async function choose(seated, parent, choice, { cut, ...options }) {
  * @param {Finishing} options
  */
 export function finish(seated, pending, { onPending, signal, ...unknown }) {
-  warnOfOptions(unknown);
-  const options = { onPending, signal };
+  refuseOptions(unknown);
+  const [{ link, declaring }, options] = [seated, { onPending, signal }];
   const isAnswer = (pending.answers ?? null) !== null;
-  if (isAnswer) requireCalls(seated.welcome);
-  const mustDeclare = (pending.cut || isAnswer) && !pending.declared && canCut(seated.welcome);
-  if (!mustDeclare) return spend(seated, pending, options);
-  const declared = async () => spend(seated, await declare(seated, pending, options), options);
-  return seated.declaring.take(declared, options.signal);
-}
+  const mustDeclare = (pending.cut || isAnswer) && !pending.declared;
 
-/** @param {Welcome} welcome */
-export function requireCalls({ features }) {
-  if (!features?.includes("call")) {
-    const message = "This server's release of Rollseal has no calls, closes or follow-ups.";
-    throw new RollsealError("bad_request", message);
+  async function send() {
+    if (!pending.request.ticket) pending = await withTicket(link, pending, signal);
+    try {
+      if (mustDeclare) pending = await declare(seated, pending, options);
+      return await spend(seated, pending, options);
+    } catch (error) {
+      throw error instanceof RollsealError ? await explained(error, link, pending, signal) : error;
+    }
   }
+
+  if (!pending.request.ticket) onPending?.(pending);
+  return mustDeclare ? declaring.take(send, signal) : send();
 }
 
 /** @param {Record<string, boolean>} matches */
@@ -103,29 +98,51 @@ export function requireMatch(matches) {
 }
 
 /**
- * A check is played by the earliest revision that gives it today's meaning, so that the most
- * verifiers can replay it. Only the rules know which that is, so the server is asked, once.
+ * The nonce is made last, so that the host can suit neither its ticket nor the rules to the dice.
  * @param {Link} link
- * @param {Check} check
+ * @param {Pending} pending
  * @param {AbortSignal} [signal]
- * @returns {Promise<number>}
+ * @returns {Promise<Pending>}
  */
-async function revisionFor(link, check, signal) {
-  if ((manifestOf(link.systems, check?.kind)?.rev ?? 1) === 1) return 1;
-  const [{ revisions }, digest] = [link, sha256(JSON.stringify(check))];
-  const rev =
-    revisions.get(digest) ?? (await link.request({ type: "revision", check }, signal)).rev;
-  revisions.agree(digest, rev);
-  return rev;
+async function withTicket(link, pending, signal) {
+  const ticket = await link.ticket(signal);
+  const manifest = manifestOf(link.systems, pending.request.check?.kind);
+  const check = manifest && asRecorded(pending.request.check, manifest);
+  const rules = pending.request.type === "roll" && { rev: manifest?.rev };
+  const request = { ...pending.request, ...rules, ticket, nonce: toHex(randomBytes(16)) };
+  return { ...pending, request, check, since: link.ticketsSince };
 }
 
 /**
- * The nonce is made second, so the server was bound by its ticket before the nonce existed.
+ * The error to throw for a refusal that came once the host could see the dice.
+ * @param {RollsealError} refusal
  * @param {Link} link
+ * @param {Pending} pending
  * @param {AbortSignal} [signal]
  */
-async function stake(link, signal) {
-  return { ticket: await link.ticket(signal), nonce: toHex(randomBytes(16)) };
+async function explained(refusal, link, pending, signal) {
+  const { code } = refusal;
+  if (code === "bad_ticket") return whyVoid(refusal.seq ?? 0, link, pending, signal);
+  const isLate = code === "already_answered" || code === "already_continued";
+  const seq = isLate && (await closedSinceDeclared(link, pending, signal));
+  if (!seq) return refusal;
+  return new RollsealError(code, phrase("closed", { seq }), { reason: "stopped", seq });
+}
+
+/**
+ * Only a public notice makes the refusal of a ticket an honest one.
+ * @param {number} seq The entry that the server names.
+ * @param {Link} link
+ * @param {Pending} pending
+ * @param {AbortSignal} [signal]
+ */
+async function whyVoid(seq, link, { since = 0 }, signal) {
+  const [entry] = seq > since ? await between(link, seq - 1, seq + 1, signal) : [];
+  if (entry?.record?.type !== "notice" || !VOIDING.includes(entry.record.event)) {
+    return new RollsealError("vetoed", phrase("vetoed"));
+  }
+  link.ticketsSince = Math.max(link.ticketsSince, seq); // One notice excuses no later ticket.
+  return new RollsealError("bad_ticket", phrase("voided", { seq }), { seq });
 }
 
 /**
@@ -146,7 +163,7 @@ async function declare({ link, welcome }, pending, { onPending, signal }) {
     if (record?.type !== "declared") return requireMatch({ "kind of record": false });
     const cutter = record.cutter?.seat.id;
     requireMatch({
-      ticket: record.ticket === request.ticket,
+      ticket: record.ticket === fields.ticket,
       pledge: record.pledge === request.pledge,
       seat: isOwn(welcome, record),
       visibility: record.visibility === pending.visibility,
@@ -168,14 +185,11 @@ async function declare({ link, welcome }, pending, { onPending, signal }) {
  */
 async function spend({ link, welcome, memory }, pending, { onPending, signal }) {
   const { request, visibility } = pending;
+  const stake = { ticket: request.ticket, nonce: request.nonce };
   onPending?.({ ...pending, cut: false });
   // The entry may be pushed before the reply comes.
-  memory.keepMade(request, link.ledger.head.seq);
-  const reply = await link.request(request, signal).catch(async (error) => {
-    const isLate = error?.code === "already_answered" || error?.code === "already_continued";
-    const seq = isLate && (await closedSinceDeclared(link, pending, signal));
-    throw seq ? new RollsealError(error.code, phrase("closed", { seq })) : error;
-  });
+  memory.keepMade(stake, link.ledger.head.seq);
+  const reply = await link.request(request, signal);
   link.tickets.push(reply.ticket);
 
   /** @param {LedgerRecord | null} record */
@@ -197,13 +211,11 @@ async function spend({ link, welcome, memory }, pending, { onPending, signal }) 
   }
 
   const entry = await link.witness(reply, { require }).catch((error) => {
-    memory.keepMade(request, null);
+    memory.keepMade(stake, null);
     throw error;
   });
-  memory.keepMade(request, entry.seq);
-  if (!pending.declared || entry.cut?.asked) return entry;
-  await between(link, pending.declared - 1, entry.seq, signal);
-  return { ...entry, cut: link.ledger.cutOf(entry.record) };
+  memory.keepMade(stake, entry.seq);
+  return pending.declared ? { ...entry, cut: await wholeCut(link, entry, signal) } : entry;
 }
 
 /**
@@ -236,7 +248,7 @@ function matches({ request, check, before }, record) {
   }
   return {
     check: same(roll.check, check),
-    revision: roll.rev === (request.rev ?? 1),
+    revision: roll.rev === (request.rev ?? 1), // A saved request may leave 1 out.
     label: label === request.label,
     actor: actor === request.actor,
     parent: parent === null,

@@ -1,7 +1,7 @@
 /** The part of the client that manages seats and tables. */
 
 import { randomBytes, toBase64 } from "./bytes.mjs";
-import { RollsealError, warnOfOptions } from "./errors.mjs";
+import { refuseOptions } from "./errors.mjs";
 import { writeInvite } from "./invites.mjs";
 import { MAX_TABLES_LISTED } from "./protocol.mjs";
 import { sha256 } from "./sha256.mjs";
@@ -27,7 +27,7 @@ export class Seating extends EventTarget {
    * @returns {Promise<Invited>}
    */
   async createSeat(name, { role = "player", tokenHash, signal, ...unknown } = {}) {
-    warnOfOptions(unknown);
+    refuseOptions(unknown);
     const request = { type: "create_seat", name, role };
     const { seat, invite } = await this.#giveToken(request, tokenHash, signal);
     return { seat, role, invite };
@@ -40,7 +40,7 @@ export class Seating extends EventTarget {
    * @returns {Promise<Invited>}
    */
   async invite(seatId, { tokenHash, signal, ...unknown } = {}) {
-    warnOfOptions(unknown);
+    refuseOptions(unknown);
     const request = { type: "invite", seat: seatId };
     const { seat, role, invite } = await this.#giveToken(request, tokenHash, signal);
     return { seat, role, invite };
@@ -52,7 +52,7 @@ export class Seating extends EventTarget {
    * @param {Abortable} [options]
    */
   async revokeSeat(seatId, { signal, ...unknown } = {}) {
-    warnOfOptions(unknown);
+    refuseOptions(unknown);
     await this.#link.request({ type: "revoke_seat", seat: seatId }, signal);
   }
 
@@ -62,7 +62,7 @@ export class Seating extends EventTarget {
    * @returns {Promise<SeatStatus[]>}
    */
   async seats({ tableId, signal, ...unknown } = {}) {
-    warnOfOptions(unknown);
+    refuseOptions(unknown);
     return (await this.#link.request({ type: "seats", table: tableId }, signal)).seats;
   }
 
@@ -73,7 +73,7 @@ export class Seating extends EventTarget {
    * @returns {Promise<Invited & {table: Table}>}
    */
   async createTable(name, { signal, ...unknown } = {}) {
-    warnOfOptions(unknown);
+    refuseOptions(unknown);
     const request = { type: "create_table", name };
     const { table, seat, invite } = await this.#giveToken(request, undefined, signal);
     return { table, seat, role: "gm", invite };
@@ -86,11 +86,7 @@ export class Seating extends EventTarget {
    * @returns {Promise<Table>}
    */
   async renameTable(name, { tableId, signal, ...unknown } = {}) {
-    warnOfOptions(unknown);
-    if (!this.#link.features.includes("rename_table")) {
-      const message = "This server's release of Rollseal can't rename tables.";
-      throw new RollsealError("bad_request", message);
-    }
+    refuseOptions(unknown);
     return (await this.#link.request({ type: "rename_table", name, table: tableId }, signal)).table;
   }
 
@@ -99,7 +95,7 @@ export class Seating extends EventTarget {
    * @param {Abortable} [options]
    */
   async tables({ signal, ...unknown } = {}) {
-    warnOfOptions(unknown);
+    refuseOptions(unknown);
     /** @type {Table[]} */
     const tables = [];
     for (;;) {

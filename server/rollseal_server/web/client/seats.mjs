@@ -3,6 +3,7 @@
 import { badCall } from "./calls.mjs";
 import { badDeclaration } from "./declarations.mjs";
 import { RollsealError } from "./errors.mjs";
+import { VOIDING } from "./records.mjs";
 
 /** @import { LedgerRecord, NoticeRecord, Seat } from "./records.mjs" */
 
@@ -15,9 +16,9 @@ export class Seats {
     const { role, revoked } = this.find(record.seat);
     if (revoked) throw badSeat(record.seat, "whose seat had been revoked");
     if (!rolesFor(record).includes(role)) throw badSeat(record.seat, "who may not make it");
-    if (record.type === "notice" && record.event !== "restored") this.#change(record);
+    if (record.type === "notice" && !VOIDING.includes(record.event)) this.#change(record);
     const cutter = record.type === "declared" && record.cutter?.seat;
-    if (cutter && !this.roleOf(cutter)) {
+    if (cutter && (!this.roleOf(cutter) || this.find(cutter).revoked)) {
       throw badDeclaration(`Entry ${record.seq} is to be cut by someone who has no seat.`);
     }
     if (record.type === "call" && !record.seats.every((seat) => this.roleOf(seat))) {
@@ -53,7 +54,7 @@ export class Seats {
 
 /** @param {LedgerRecord} record */
 function rolesFor(record) {
-  if (record.type === "notice") return record.event === "restored" ? ["host"] : ["host", "gm"];
+  if (record.type === "notice") return VOIDING.includes(record.event) ? ["host"] : ["host", "gm"];
   return ["reveal", "call", "closed"].includes(record.type) ? ["gm"] : ["gm", "player"];
 }
 

@@ -119,7 +119,7 @@ export class Socket {
     } else if (waiting) {
       this.#waiting.delete(message.id);
       if (message.type === "error")
-        waiting.reject(new RollsealError(message.code, message.message));
+        waiting.reject(new RollsealError(message.code, message.message, message));
       else waiting.resolve(message);
     } else if (message.type === "entry") {
       this.#entries.push(message);

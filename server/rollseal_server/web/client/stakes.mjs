@@ -2,30 +2,61 @@
 
 import { badDeclaration } from "./declarations.mjs";
 import { RollsealError } from "./errors.mjs";
-import { Facts, REMEMBERED } from "./facts.mjs";
+import { Facts } from "./facts.mjs";
 import { HALF, stakeOf } from "./records.mjs";
 
 /** @import { Cut } from "./cuts.mjs" */
-/** @import { DeclaredRecord, RollRecord, SealedRecord } from "./records.mjs" */
+/** @import { DeclaredRecord, LedgerRecord, RollRecord, SealedRecord } from "./records.mjs" */
 
-/** How many entries before a roll are read to tell whether it was cut. */
-export const LOOK_BACK = 1000;
+/**
+ * @typedef {object} LeadUp What a seat declared between its last roll and one step.
+ * @property {number[]} declarations Their entries, the latest first.
+ * @property {boolean} isWhole False if an entry in between has not been seen, and may be one more.
+ */
 
 /** Tickets are told apart by their commitments, since a new id hides no spent secret. */
 export class Stakes {
-  #hasAll;
   /** @type {Facts<string, number>} */
-  #spent = new Facts();
+  #spent;
   /** @type {Facts<string, number>} */
-  #declared = new Facts();
+  #declared;
   /** @type {Facts<number, DeclaredRecord>} */
-  #declaredAt = new Facts();
-  /** @type {Map<string, number[]>} For each seat, where it declared or rolled, in order. */
-  #deeds = new Map();
+  #declaredAt;
+  /** @type {Facts<number, string | null>} For each entry, the seat that it rolls for or creates. */
+  #seen;
+  #unbroken = 0;
 
-  /** @param {(after: number, before: number) => boolean} hasAll Whether all between were seen. */
-  constructor(hasAll) {
-    this.#hasAll = hasAll;
+  /** @param {number} limit */
+  constructor(limit) {
+    this.#spent = new Facts(limit);
+    this.#declared = new Facts(limit);
+    this.#declaredAt = new Facts(limit);
+    this.#seen = new Facts(limit);
+  }
+
+  /** @param {LedgerRecord} record */
+  add(record) {
+    let seat = null;
+    if (record.type === "declared") {
+      this.#declare(record);
+    } else if (record.type === "roll" || record.type === "sealed") {
+      this.#spend(record);
+      seat = record.seat;
+    } else if (record.type === "notice" && record.event === "seat-created") {
+      seat = record.subject;
+    }
+    this.#seen.agree(record.seq, seat?.id ?? null);
+    while (this.#seen.has(this.#unbroken + 1)) this.#unbroken++;
+  }
+
+  /** @param {number} seq */
+  hasSeen(seq) {
+    return this.#seen.has(seq);
+  }
+
+  /** @param {number} seq */
+  hasSeenAllBefore(seq) {
+    return seq <= this.#unbroken + 1 && !this.#seen.hasForgotten;
   }
 
   /** @param {string} ticket */
@@ -47,19 +78,67 @@ export class Stakes {
     return declared ? this.spentBy(declared.ticket) : null;
   }
 
+  /**
+   * To the step that spent a ticket.
+   * @param {string} seat
+   * @param {string} ticket
+   * @returns {LeadUp}
+   */
+  leadUp(seat, ticket) {
+    const [seq, declarations] = [this.spentBy(ticket), /** @type {number[]} */ ([])];
+    if (!seq) return { declarations, isWhole: false };
+    for (let earlier = seq - 1; earlier > 0 && this.#seen.get(earlier) !== seat; earlier--) {
+      if (!this.#seen.has(earlier)) return { declarations, isWhole: false };
+      if (this.#declaredAt.get(earlier)?.seat.id === seat) declarations.push(earlier);
+    }
+    return { declarations, isWhole: true };
+  }
+
+  /**
+   * Those that are rolled afterwards count too: the roller had seen them, and passed.
+   * @param {LeadUp} leadUp
+   * @param {string} ticket
+   */
+  unrolledIn({ declarations }, ticket) {
+    const own = this.declarationOf(ticket)?.seq;
+    return declarations.filter((seq) => seq !== own).length;
+  }
+
+  /**
+   * For one step. Null if it may have been cut, and what would tell has not been seen.
+   * @param {string} seat
+   * @param {string} ticket
+   * @param {string} nonce
+   * @returns {Cut | null}
+   */
+  cutOf(seat, ticket, nonce) {
+    const [declared, leadUp] = [this.declarationOf(ticket), this.leadUp(seat, ticket)];
+    const [unrolled, hasTwoHalves] = [this.unrolledIn(leadUp, ticket), nonce.length === 2 * HALF];
+    if (!declared) {
+      const partial = !this.hasSeenAllBefore(this.spentBy(ticket) ?? Infinity);
+      if (partial && hasTwoHalves) return null;
+      return { state: "uncut", cutters: [], asked: false, unrolled, partial };
+    }
+    const cutters = declared.cutter ? [declared.cutter.seat] : [];
+    const told = { cutters, asked: declared.cut, unrolled, partial: !leadUp.isWhole };
+    if (!hasTwoHalves) return { state: declared.cutter ? "lapsed" : "uncut", ...told };
+    const [latest] = leadUp.declarations;
+    if (!latest && !leadUp.isWhole) return null;
+    return { state: latest === declared.seq ? "cut" : "overtaken", ...told };
+  }
+
   /** @param {DeclaredRecord} record */
-  declare(record) {
+  #declare(record) {
     const { seq, seat, ticket, cutter } = record;
     if (!this.#declared.agree(commitment(ticket), seq) || (this.spentBy(ticket) ?? seq) < seq) {
       throw badDeclaration(`Entry ${seq} declares a ticket that was declared or spent before.`);
     }
     if (cutter?.seat.id === seat.id) throw badDeclaration(`Entry ${seq} is to cut itself.`);
     this.#declaredAt.agree(seq, record);
-    this.#note(record);
   }
 
   /** @param {RollRecord | SealedRecord} record */
-  spend(record) {
+  #spend(record) {
     const [{ seq }, { ticket }] = [record, stakeOf(record)];
     if (!this.#spent.agree(commitment(ticket), seq)) {
       const message = `Entries ${this.spentBy(ticket)} and ${seq} spend the same ticket.`;
@@ -68,64 +147,6 @@ export class Stakes {
     if ((this.declarationOf(ticket)?.seq ?? 0) > seq) {
       throw badDeclaration(`The ticket that entry ${seq} spent was declared afterwards.`);
     }
-    this.#note(record);
-  }
-
-  /**
-   * For one step. Null if that depends on entries that have not been seen.
-   * @param {string} seat
-   * @param {string} ticket
-   * @param {string} nonce
-   * @returns {Cut | null}
-   */
-  cutOf(seat, ticket, nonce) {
-    const [seq, declared] = [this.spentBy(ticket), this.declarationOf(ticket)];
-    const hasTwoHalves = nonce.length === 2 * HALF;
-    // Those that are rolled afterwards count too: the roller had seen them, and passed.
-    const others = seq ? this.#since(seat, seq).tickets : [];
-    const unrolled = others.filter((each) => each !== commitment(ticket)).length;
-    if (!seq || !declared) {
-      const isKnown = !hasTwoHalves || (seq && this.#hasAll(0, seq));
-      return isKnown ? { state: "uncut", cutters: [], asked: false, unrolled } : null;
-    }
-    const told = { cutters: declared.cutter ? [declared.cutter.seat] : [], asked: declared.cut };
-    if (!hasTwoHalves) return { state: declared.cutter ? "lapsed" : "uncut", ...told, unrolled };
-    const deeds = this.#deeds.get(seat) ?? [];
-    if (deeds[deeds.lastIndexOf(seq) - 1] > declared.seq) {
-      return { state: "overtaken", ...told, unrolled };
-    }
-    return this.#hasAll(declared.seq, seq) ? { state: "cut", ...told, unrolled } : null;
-  }
-
-  /**
-   * Whether nothing is unseen between an entry and the roll that its seat made before.
-   * @param {RollRecord | SealedRecord} record
-   */
-  hasSeenLastRoll({ seat, seq }) {
-    return this.#hasAll(Math.max(this.#since(seat.id, seq).lastRoll, seq - LOOK_BACK), seq);
-  }
-
-  /**
-   * A seat's last roll before an entry, and the tickets that it has declared since.
-   * @param {string} seat
-   * @param {number} seq
-   */
-  #since(seat, seq) {
-    const deeds = this.#deeds.get(seat) ?? [];
-    const tickets = [];
-    let at = deeds.lastIndexOf(seq) - 1;
-    for (let declared; (declared = this.#declaredAt.get(deeds[at])); at--) {
-      tickets.push(commitment(declared.ticket));
-    }
-    return { lastRoll: deeds[at] ?? 0, tickets };
-  }
-
-  /** @param {DeclaredRecord | RollRecord | SealedRecord} record */
-  #note({ seat, seq }) {
-    const deeds = this.#deeds.get(seat.id) ?? [];
-    const before = deeds.findLastIndex((each) => each <= seq);
-    if (deeds[before] !== seq) deeds.splice(before + 1, 0, seq);
-    this.#deeds.set(seat.id, deeds.length > 2 * REMEMBERED ? deeds.slice(REMEMBERED) : deeds);
   }
 }
 

@@ -9,7 +9,7 @@
 import { Session } from "./core/session.mjs";
 import { text, translateWith } from "./text.mjs";
 import { waiting } from "./views/panels.mjs";
-import { onFork, testify } from "./vtt/alarms.mjs";
+import { onFork, onVeto, testify } from "./vtt/alarms.mjs";
 import { Api } from "./vtt/api.mjs";
 import { Calls } from "./vtt/calls.mjs";
 import { Chat } from "./vtt/chat.mjs";
@@ -30,6 +30,7 @@ const session = new Session(world, {
     notify("warn", `${trouble} ${text(`Meanwhile.${world.outage}`)}`);
   },
   onFork,
+  onVeto,
   onEntry(entry) {
     testify(entry);
     session.seated?.characters.hear(entry);

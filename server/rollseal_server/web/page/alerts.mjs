@@ -56,6 +56,12 @@ export class Alerts {
     this.#show("fork", "problem", "The ledger has changed", message, answers, proof);
   }
 
+  /** @param {RollsealError} error */
+  veto({ message }) {
+    const answers = { "I have seen this": () => {} };
+    this.#show("veto", "problem", "The server has refused your roll", message, answers);
+  }
+
   /**
    * One of each sort, the latest.
    * @param {string} sort

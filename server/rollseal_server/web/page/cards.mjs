@@ -86,7 +86,7 @@ export function sealedCard(record, isRevealed = false) {
  */
 export function cutMark({ cut, testimony }, isGms) {
   const isTold = cut && (cut.asked || cut.unrolled || isGms);
-  const isClean = cut?.state === "cut" && !cut.unrolled;
+  const isClean = cut?.state === "cut" && !cut.unrolled && !cut.partial;
   const tone = testimony?.isAlarm ? "bad" : isClean ? "good" : "";
   const own = testimony && OWN_WORDS[testimony.code];
   const words = [isTold && markOf(cut), own].filter(Boolean).join(" · ");

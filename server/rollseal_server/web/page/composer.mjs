@@ -4,6 +4,7 @@ import { unattended } from "../client/partial.mjs";
 import { field, h, switcher, switchTo } from "./dom.mjs";
 import { FieldError, submitting } from "./feedback.mjs";
 import { oddsView } from "./odds.mjs";
+import { remembered } from "./saved-seats.mjs";
 import { Sheet } from "./sheet.mjs";
 import { Systems } from "./systems.mjs";
 
@@ -41,6 +42,9 @@ export class Composer extends EventTarget {
   #label = h("input", { maxlength: 200, placeholder: "Optional" });
   #times = h("input", { type: "number", min: 1, max: MOST_TIMES, value: 1, required: true });
   #blind = h("p", { class: "note", role: "status" });
+  #cutShort = h("p", { class: "note", role: "status", hidden: true });
+  /** How far a series of rolls has got, in case this tab is reloaded or left. */
+  #series;
   #button = h("button", { class: "primary large" }, "Roll");
 
   /**
@@ -51,6 +55,7 @@ export class Composer extends EventTarget {
     super();
     const { client, roller } = (this.#room = room);
     this.#asked = asked;
+    this.#series = remembered("sessionStorage", client, "series");
     this.#systems = new Systems(client, { settled: asked?.check });
     this.#sheet = new Sheet(room, this.#systems, {
       draft: () => this.draft,
@@ -87,6 +92,7 @@ export class Composer extends EventTarget {
       this.#blind,
       !asked && roller.option,
       h("div", { class: "fields with-extra" }, this.#button, !asked && field("Times", this.#times)),
+      this.#cutShort,
       roller.waiting(),
       !asked && this.#sheet.saver(this.#label),
       this.#odds.element,
@@ -121,7 +127,26 @@ export class Composer extends EventTarget {
   resume() {
     const resumed = this.#room.roller.resume();
     const shown = resumed.map(async (rolling) => this.#room.showOwn(await rolling));
+    const series = this.#series.get();
     if (resumed.length) this.#submit(() => Promise.all(shown));
+    if (!series) return;
+    // Only one roll of a series is ever under way.
+    Promise.allSettled(resumed.slice(-1)).then(([last]) => {
+      this.#endSeries(series.made + Number(last?.status === "fulfilled"), series.times);
+    });
+  }
+
+  /**
+   * Say so if a series stopped short, and leave the form ready to make the rest.
+   * @param {number} made
+   * @param {number} times
+   */
+  #endSeries(made, times) {
+    if (this.#room.client.status === "closed") return;
+    this.#series.set(null);
+    this.#times.value = `${times - made || 1}`;
+    this.#cutShort.hidden = made === times;
+    this.#cutShort.textContent = `${made} of ${times} made. Press Roll for the other ${times - made}.`;
   }
 
   #edited() {
@@ -155,16 +180,24 @@ export class Composer extends EventTarget {
     if (!this.#times.validity.valid) {
       throw new FieldError(this.#times, `Times must be from 1 to ${MOST_TIMES}.`);
     }
-    for (let left = this.#times.valueAsNumber; left > 0; left--) {
-      // It is read anew, since the roll before may have spent points.
-      const check = this.#read();
-      this.#sheet.keep();
-      const entry = await this.#room.roller.roll(check, about);
-      this.dispatchEvent(new Event("rolled"));
-      this.#room.showOwn(entry);
+    const times = this.#times.valueAsNumber;
+    let made = 0;
+    this.#cutShort.hidden = true;
+    try {
+      for (; made < times; made++) {
+        // It is read anew, since the roll before may have spent points.
+        const check = this.#read();
+        this.#sheet.keep();
+        if (times > 1) this.#series.set({ made, times });
+        const entry = await this.#room.roller.roll(check, about);
+        this.dispatchEvent(new Event("rolled"));
+        this.#room.showOwn(entry);
+      }
+    } finally {
+      if (times > 1) this.#endSeries(made, times);
+      this.#cutShort.hidden ||= !made; // The refusal says it all.
     }
-    // Neither would be noticed on the next roll.
-    this.#times.value = "1";
+    // It would not be noticed on the next roll.
     if (this.draft.label === label) this.fill({ label: "" });
   }
 }

@@ -1,7 +1,7 @@
 /** Are these dice cursed? The same tests as `rollseal audit` makes, by die and by seat. */
 
 import { FALSE_ALARM_RATE, MIN_PER_FACE, MIN_PER_SEAT } from "../client/generated.mjs";
-import { isAccepted, rollShown } from "../client/records.mjs";
+import { isAccepted, rollShown, stakeOf } from "../client/records.mjs";
 
 /** @import { Entry } from "../client/rollseal.mjs" */
 
@@ -19,20 +19,14 @@ export class Tally {
   seq = 0;
   /** The latest notice of a restored backup. */
   restoredAt = 0;
-  /** @type {Set<number>} */
-  sealed = new Set();
+  /** @type {Map<string, string>} By its ticket, the state of each step whose dice are unseen. */
+  sealed = new Map();
   /** @type {Map<number, Map<number, number>>} By sides, how often each face came up. */
   #faces = new Map();
   /** @type {Map<string, {name: string, rolls: Map<string, number>, excess: Map<string, number[]>}>} */
   #seats = new Map();
-  /** @type {Map<number, string>} The seat of each declaration. */
-  #declared = new Map();
-  #client;
-
-  /** @param {import("../client/rollseal.mjs").Client} client */
-  constructor(client) {
-    this.#client = client;
-  }
+  /** @type {Map<string, string>} By its ticket, the seat of each declaration not yet rolled. */
+  #unrolled = new Map();
 
   /** @param {Entry} entry */
   add({ seq, record, step }) {
@@ -44,21 +38,33 @@ export class Tally {
     const { id, name } = (shown ?? record).seat;
     const seat = this.#seats.get(id) ?? { name, rolls: new Map(), excess: new Map() };
     this.#seats.set(id, seat);
-    if (record.type === "declared") this.#declared.set(seq, id);
-    if (record.type === "sealed") this.sealed.add(seq);
-    if (record.type === "sealed" || (record.type === "roll" && !isAccepted(record.roll))) {
-      increase(seat.rolls, state);
+    if (record.type === "declared") this.#unrolled.set(record.ticket, id);
+    if (record.type === "sealed" || record.type === "roll") {
+      this.#unrolled.delete(stakeOf(record).ticket);
+      this.sealed.set(stakeOf(record).ticket, state);
+      if (record.type === "sealed" || !isAccepted(record.roll)) increase(seat.rolls, state);
     }
-    // A reveal may repeat a roll that this seat could already see.
-    if (!shown || (record.type === "reveal" && !this.sealed.delete(shown.seq))) return;
-    // Earlier steps were counted with the entries that made them.
-    for (const [sides, face] of shown.roll.steps.at(-1)?.dice ?? []) {
+    // A step shows all those before it, which may have been counted already.
+    shown?.proofs.forEach(({ ticket }, index) => {
+      const itsState = this.sealed.get(ticket);
+      this.sealed.delete(ticket);
+      if (itsState) this.#count(shown.roll.steps[index].dice, itsState, seat.excess);
+    });
+  }
+
+  /**
+   * @param {[sides: number, face: number][]} drawn
+   * @param {string} state
+   * @param {Map<string, number[]>} excesses The seat's, by state.
+   */
+  #count(drawn, state, excesses) {
+    for (const [sides, face] of drawn) {
       if (sides < 2) continue;
       this.#faces.set(sides, increase(this.#faces.get(sides) ?? new Map(), face));
       // Each die is scaled by its own spread, so that a d100 weighs no more than a d6.
       const excess = (face - (sides + 1) / 2) / Math.sqrt((sides ** 2 - 1) / 12);
-      const [dice, sum] = seat.excess.get(state) ?? [0, 0];
-      seat.excess.set(state, [dice + 1, sum + excess]);
+      const [dice, sum] = excesses.get(state) ?? [0, 0];
+      excesses.set(state, [dice + 1, sum + excess]);
     }
   }
 
@@ -73,9 +79,7 @@ export class Tally {
         [0, 0],
       );
       const apart = excess.size > 1 ? [...excess].map(([state, each]) => luck(state, each)) : [];
-      const unrolled = [...this.#declared].filter(
-        ([seq, by]) => by === id && !this.#client.later(seq).rolledBy,
-      );
+      const unrolled = [...this.#unrolled.values()].filter((by) => by === id);
       return {
         name,
         rolls: new Map(rolls).set("unrolled", unrolled.length),

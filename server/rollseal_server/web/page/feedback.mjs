@@ -136,22 +136,6 @@ export function actionButton(caption, work, attributes = {}) {
 }
 
 /**
- * A row of fields and a button. The fields are cleared once the work is done.
- * @param {string} caption
- * @param {() => Promise<void>} work
- * @param {Child[]} fields
- */
-export function actionForm(caption, work, ...fields) {
-  const button = h("button", { class: "primary" }, caption);
-  const form = h("form", { class: "inline" }, fields, button);
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    whileBusy(button, () => work().then(() => form.reset()));
-  });
-  return form;
-}
-
-/**
  * @param {string} caption
  * @param {string} text
  * @param {import("./dom.mjs").Attributes} [attributes]

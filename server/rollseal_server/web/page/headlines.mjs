@@ -21,7 +21,7 @@ const UNSIGNED =
  * @returns {Headline}
  */
 export function headline({ verdict, ledger, report }, isForeign) {
-  const { code, checks, record, roll } = verdict;
+  const { code, reason, checks, record, roll } = verdict;
   /** @type {(state: State, title: string, why?: string, fault?: string | null) => Headline} */
   const says = (state, title, why = verdict.message, fault = code) => ({
     state,
@@ -30,10 +30,11 @@ export function headline({ verdict, ledger, report }, isForeign) {
     why,
   });
 
-  if (verdict.message.includes("cut short")) return says("invalid", "Part of this is missing");
+  if (reason === "cut_short") return says("invalid", "Part of this is missing");
   if (code === "malformed") return says("invalid", "This can't be read as a receipt");
   if (code === "wrong_key") return says("invalid", "Not signed by this server");
-  if (code === "bad_signature") return says("invalid", "Changed after signing");
+  if (code === "bad_signature" || reason === "changed")
+    return says("invalid", "Changed after signing");
   if (checks.signature === "skipped") {
     return ledger === "absent"
       ? says("invalid", "Not in the ledger", UNKNOWN, "missing")

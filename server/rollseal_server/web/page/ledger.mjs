@@ -32,7 +32,7 @@ const STATES = {
 
 /** @param {Client} client */
 export function ledgerView(client) {
-  const [tally, spending] = [new Tally(client), new Spending()];
+  const [tally, spending] = [new Tally(), new Spending()];
   const audit = h(
     "section",
     { id: "audit", class: "panel stack" },

@@ -28,7 +28,20 @@ export function pathIn(pasted) {
   if (link === undefined) return null;
   const [path] = /^[\w-]+\/\d+\/[0-9a-f]{32}/.exec(link.toLowerCase()) ?? [];
   if (path) return path;
-  throw new RollsealError("malformed", "This link was cut short. Copy the whole of it.");
+  throw new RollsealError("malformed", "This link was cut short. Copy the whole of it.", {
+    reason: "cut_short",
+  });
+}
+
+/**
+ * A short link's own address, if that is not this page's.
+ * @param {string} pasted
+ */
+export function addressElsewhere(pasted) {
+  const [, home] = /(https?:\/\/[^#]*?)verify#entry=/i.exec(tidy(pasted)) ?? [];
+  return home && home.toLowerCase() !== HOME.toLowerCase()
+    ? `${home}verify#entry=${pathIn(pasted)}`
+    : null;
 }
 
 /**

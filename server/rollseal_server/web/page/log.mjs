@@ -56,6 +56,7 @@ export class Log {
       ...room,
       gms: new Set(),
       isHeld: (seq) => seq === this.#held,
+      reachesEnd: () => this.#excerpt.filter.top >= this.#followed,
       open: (seq) => {
         if (!this.#rows.has(seq)) [this.#seat.value, this.#sought.value] = ["", `#${seq}`];
         whileBusy(this.#list, () => (this.#rows.has(seq) ? this.#point(seq) : this.#find()));
@@ -270,7 +271,7 @@ export class Log {
   async #lookAround(seq) {
     const { record, roll } = this.#entryAt(seq);
     const mayGoOn = roll?.outcome.choices.length || record?.type === "sealed";
-    if (this.#excerpt.filter.top < this.#followed && mayGoOn) {
+    if (!this.#context.reachesEnd() && mayGoOn) {
       await this.#client.story(seq);
       this.#render(seq);
     }
@@ -285,7 +286,9 @@ export class Log {
     const shown = rollShown(entry.record);
     const { continuedBy, revealedBy } = this.#client.later(shown?.seq ?? seq);
     const isHeld = seq === this.#held && awaitsChoice(this.#client, entry);
-    return JSON.stringify([continuedBy, revealedBy, isHeld, shown && this.#client.linksOf(shown)]);
+    const isUnrolled = entry.record?.type === "declared" && this.#context.reachesEnd();
+    const links = shown && this.#client.linksOf(shown);
+    return JSON.stringify([continuedBy, revealedBy, isHeld, isUnrolled, links]);
   }
 
   /** @param {number} seq One that has been loaded. */

@@ -61,7 +61,7 @@ function examples() {
 function draw({ totals, mean, success, bands, victory_points: points, void: voided }) {
   const headline =
     success === null
-      ? mean !== null && [h("strong", {}, decimal(mean)), " on average"]
+      ? mean !== null && [h("strong", {}, decimal(Number(mean.toFixed(2)))), " on average"]
       : [h("strong", {}, percent(success)), " chance of success"];
   const chart = points.length
     ? barChart(barsOf(points), "The chance of each number of victory points")

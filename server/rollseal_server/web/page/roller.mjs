@@ -1,12 +1,13 @@
 /** Makes this seat's rolls: cut if it wishes, and each exactly once, even across a reload. */
 
+import { randomBytes, toHex } from "../client/bytes.mjs";
 import { RollsealError } from "../client/rollseal.mjs";
 import { h } from "./dom.mjs";
 import { remembered } from "./saved-seats.mjs";
 import { once } from "./taps.mjs";
 
 /** @import { Client, Entry, Pending } from "../client/rollseal.mjs" */
-/** @import { Rolling } from "../client/client.mjs" */
+/** @import { Finishing } from "../client/rolls.mjs" */
 
 /** Longer than a cutter is waited for. */
 const PATIENCE_MS = 2500;
@@ -28,6 +29,7 @@ export function hasRollUnderWay() {
 
 export class Roller {
   #client;
+  #onVeto;
   #pending;
   #cutBox = h("input", { type: "checkbox" });
   /** @type {Set<AbortController>} */
@@ -41,9 +43,13 @@ export class Roller {
     "Have another seat cut my rolls",
   );
 
-  /** @param {Client} client */
-  constructor(client) {
+  /**
+   * @param {Client} client
+   * @param {(error: RollsealError) => void} onVeto
+   */
+  constructor(client, onVeto) {
     this.#client = client;
+    this.#onVeto = onVeto;
     this.#pending = remembered("sessionStorage", client, "under way");
     const wish = remembered("localStorage", client, "cut");
     this.#cutBox.checked = wish.get() ?? client.role === "gm";
@@ -65,7 +71,8 @@ export class Roller {
    * @param {Parameters<Client["roll"]>[1]} about
    */
   roll(check, about) {
-    return this.#make((options) => this.#client.roll(check, { ...about, ...options }));
+    const cut = this.#cutBox.checked;
+    return this.#make((options) => this.#client.roll(check, { ...about, cut, ...options }));
   }
 
   /**
@@ -74,33 +81,32 @@ export class Roller {
    */
   choose(entry, choice) {
     // Accepting draws no dice. But under a seal, a step with no cut would be known for what it is.
-    const uncut = choice.type === "accept" && !entry.receipt.includes("~") && { cut: false };
-    return this.#make((options) => this.#client.choose(entry, choice, { ...options, ...uncut }));
+    const cut = this.#cutBox.checked && (choice.type !== "accept" || entry.receipt.includes("~"));
+    return this.#make((options) => this.#client.choose(entry, choice, { cut, ...options }));
   }
 
   /** Finish what this tab had under way before it was reloaded. */
   resume() {
-    const unfinished = /** @type {Pending[]} */ (Object.values(this.#pending.get() ?? {}));
-    return unfinished.map((pending) =>
-      this.#make((options) => this.#client.resume(pending, options)),
+    return Object.entries(this.#pending.get() ?? {}).map(([name, pending]) =>
+      this.#make((options) => this.#client.resume(pending, options), name),
     );
   }
 
-  /** @param {(options: Rolling) => Promise<Entry>} send */
-  async #make(send) {
+  /**
+   * @param {(options: Finishing) => Promise<Entry>} send
+   * @param {string} [name] What it is saved under while it is under way.
+   */
+  async #make(send, name = `roll ${toHex(randomBytes(8))}`) {
     const sending = new AbortController();
     const timer = setTimeout(() => this.#setSlow(sending, true), PATIENCE_MS);
-    let ticket = "";
     /** @param {Pending} [pending] */
-    const keep = (pending) => {
-      ticket = pending?.request.ticket ?? ticket;
-      this.#pending.set({ ...this.#pending.get(), [ticket]: pending });
-    };
-    const options = { cut: this.#cutBox.checked, onPending: keep, signal: sending.signal };
+    const keep = (pending) => this.#pending.set({ ...this.#pending.get(), [name]: pending });
+    const options = { onPending: keep, signal: sending.signal };
     underWay.add(sending);
     try {
       return await once(() => send(options));
     } catch (error) {
+      if (error instanceof RollsealError && error.code === "vetoed") this.#onVeto(error);
       throw inPlainWords(error);
     } finally {
       underWay.delete(sending);

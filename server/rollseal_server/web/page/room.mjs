@@ -36,10 +36,11 @@ import { seatsView } from "./seats.mjs";
  * @param {(entry: Entry) => void} onEntry
  */
 export function room(client, fail, onEntry) {
+  const alerts = new Alerts(client);
   /** @type {Room} */
   const shared = {
     client,
-    roller: new Roller(client),
+    roller: new Roller(client, (error) => alerts.veto(error)),
     characters: new Characters(remembered("localStorage", client, "characters")),
     calls: new Calls(client, (seq) => (log.showCall(seq), prompts.refresh())),
     events: new EventTarget(),
@@ -47,7 +48,6 @@ export function room(client, fail, onEntry) {
     showOwn: (entry) => (show("rolls"), pay(entry), shared.calls.heed(entry), log.showOwn(entry)),
     hold: (seq) => (show("rolls"), log.hold(seq)),
   };
-  const alerts = new Alerts(client);
   const prompts = promptsView(shared, () => log.unseenChoice);
   const log = new Log(shared, prompts.refresh);
   const composer = new Composer(shared);

@@ -22,6 +22,7 @@ import { callCard } from "./standings.mjs";
  * @property {Set<string>} gms The ids of the GMs' seats.
  * @property {(seq: number) => void} open
  * @property {(seq: number) => boolean} isHeld
+ * @property {() => boolean} reachesEnd Whether every entry after those on show has been read.
  */
 
 export const UNREADABLE = "An entry that only a newer release of Rollseal can check.";
@@ -46,10 +47,8 @@ export function drawEntry(entry, context) {
     ? rollCard(shown, detail, client.systems, withLinks)
     : record?.type === "sealed" && sealedCard(record, !!client.later(seq).revealedBy);
   if (!record || !card) {
-    const told =
-      record?.type === "declared"
-        ? [h("bdi", {}, record.seat.name), " began a roll, and has not made it."]
-        : text;
+    const began = context.reachesEnd() ? " began a roll, and has not made it." : " began a roll.";
+    const told = record?.type === "declared" ? [h("bdi", {}, record.seat.name), began] : text;
     const line = h("span", { class: "grow" }, record ? told : UNREADABLE);
     return h("p", { class: "notice" }, line, record && stamp(record));
   }

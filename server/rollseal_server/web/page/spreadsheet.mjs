@@ -32,11 +32,11 @@ function line(cells) {
 }
 
 /**
- * A spreadsheet would run text that starts like a formula.
+ * A spreadsheet would run text that starts like a formula, and may start a new cell at a semicolon.
  * @param {unknown} cell
  */
 function written(cell) {
   if (typeof cell !== "string") return cell ?? "";
-  const inert = /^\s*[=+@-]/.test(cell) ? `'${cell}` : cell;
+  const inert = cell.replace(/(^|;)(?=[\s"]*[=+@-])/g, "$1'");
   return /[",\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }

@@ -7,7 +7,7 @@ import { byId, fill, h } from "./dom.mjs";
 import { announce } from "./feedback.mjs";
 import { UNKNOWN } from "./headlines.mjs";
 import { inquire, lookUp, PATIENCE_MS } from "./inquiry.mjs";
-import { pathIn } from "./links.mjs";
+import { addressElsewhere, pathIn } from "./links.mjs";
 import { banner, report } from "./report.mjs";
 import { savedSeats } from "./saved-seats.mjs";
 
@@ -66,8 +66,7 @@ async function check(pasted, typedKey) {
   }
   const path = pathIn(pasted);
   const text = path ? (await lookUp(path))?.receipt : pasted;
-  if (!text)
-    return banner({ state: "invalid", code: "missing", title: "Not in the ledger", why: UNKNOWN });
+  if (!text) return notFound(addressElsewhere(pasted));
 
   const own = await serverKey();
   const offered = offeredKey(pasted, typedKey, own);
@@ -93,6 +92,17 @@ async function check(pasted, typedKey) {
   } finally {
     opened[0]?.close();
   }
+}
+
+/** @param {string | null} elsewhere Where a short link leads, if that is not here. */
+function notFound(elsewhere) {
+  if (!elsewhere) {
+    return banner({ state: "invalid", code: "missing", title: "Not in the ledger", why: UNKNOWN });
+  }
+  const title = "This link is for another server";
+  const why = "This one doesn't have that entry, and can't judge it. Open it there:";
+  const link = h("a", { href: elsewhere, class: "address" }, elsewhere);
+  return banner({ state: "unchecked", code: "elsewhere", title, why }, () => null, link);
 }
 
 /**

@@ -20,9 +20,14 @@ export function percent(chance) {
   return `${share.toFixed(share < 1 ? 2 : 1)}%`;
 }
 
-/** @param {number} number */
+/**
+ * To four decimals, or to as many more as show that it isn't whole.
+ * @param {number} number
+ */
 export function decimal(number) {
-  return number.toLocaleString("en", { maximumFractionDigits: 2 }).replace("-", "−");
+  let places = 4;
+  while (places < 12 && Number.isInteger(Number(number.toFixed(places)))) places++;
+  return number.toLocaleString("en", { maximumFractionDigits: places }).replace("-", "−");
 }
 
 /**

@@ -48,7 +48,7 @@ export async function judgeCard(seated, seq, { vouched, isGms }) {
   /** @type {Card} */
   const card = {
     story,
-    isLatest: !entries.mayGoOnUnseen(record),
+    isLatest: !client.mayGoOnUnseen(record),
     detail,
     manifest: manifestOf(client.systems, record.roll.check.kind),
     answered: links.answers ? ((await entries.entry(links.answers))?.record ?? null) : null,

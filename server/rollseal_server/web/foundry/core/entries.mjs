@@ -127,22 +127,6 @@ export class Entries {
   }
 
   /**
-   * Whether the last step of a `story` may have been continued under a seal. A seal hides which
-   * roll it continues, so any later one of the same seat's could be this roll's.
-   * @param {RollRecord} step
-   */
-  mayGoOnUnseen(step) {
-    const { seq, seat, visibility, roll } = step;
-    if (visibility === "public" || !roll.outcome.choices.length) return false;
-    const end = this.#client.linksOf(step).closedBy ?? Infinity;
-    return [...this.#entries.values()].some(({ record }) => {
-      if (record?.type !== "sealed" || this.#shown.has(record.seq)) return false;
-      const isBetween = seq < record.seq && record.seq < end;
-      return isBetween && record.seat.id === seat.id && record.visibility === visibility;
-    });
-  }
-
-  /**
    * The rolls that this seat may see among the latest entries, oldest first.
    * @param {number} count
    */

@@ -34,7 +34,6 @@ export function systemNamed(manifests, kind) {
   const found = manifestOf(manifests, kind);
   if (found) return found;
   const [, ...systems] = offered(manifests).map((manifest) => manifest.kind);
-  if (!systems.length) throw new Error(text("Form.onlyFormulas", { kind }));
   throw new Error(text("Form.badKind", { kind, kinds: systems.join(", ") }));
 }
 

@@ -20,6 +20,7 @@ import { causeOf, codeOf, explain } from "./trouble.mjs";
  * @property {(trouble: string) => void} onTrouble
  * @property {(entry: Entry) => void} onEntry
  * @property {(fork: RollsealError, cutAgain: () => void) => void} onFork
+ * @property {(veto: RollsealError) => void} onVeto
  * @property {(giveUp: () => void) => void} onWait A roll is slow to be answered.
  * @property {() => void} onWaitOver No roll is, any more.
  */
@@ -83,11 +84,6 @@ export class Session {
     return (await this.require()).client.systems;
   }
 
-  /** Release 1.0's server has no calls or closes, and is the one that sends no manifests. */
-  get hasCalls() {
-    return !!this.#seated?.client.systems.length;
-  }
-
   /**
    * A signed seed for a formula that Foundry evaluates, or null if it is to roll unsigned.
    * @param {string} formula
@@ -125,6 +121,9 @@ export class Session {
       entries.add(entry);
       characters.hear(entry);
       return entry;
+    } catch (error) {
+      if (error instanceof RollsealError && error.code === "vetoed") this.#listener.onVeto(error);
+      throw error;
     } finally {
       clearTimeout(timer);
       if (this.#slow.delete(patience) && !this.#slow.size) this.#listener.onWaitOver();

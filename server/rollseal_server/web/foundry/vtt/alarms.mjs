@@ -27,3 +27,8 @@ export function onFork(fork, cutAgain) {
     }),
   );
 }
+
+/** @type {import("../core/session.mjs").Listener["onVeto"]} */
+export function onVeto({ message }) {
+  openWindow("Cut.veto", problem(message));
+}

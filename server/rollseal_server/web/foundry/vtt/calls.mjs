@@ -147,7 +147,6 @@ export class Calls {
 
   async #requireGm() {
     const seated = await this.#session.require();
-    if (!this.#session.hasCalls) throw new Error(text("Call.oldServer"));
     if (seated.client.role !== "gm" || !game.user.isGM) throw new Error(text("Call.gmOnly"));
     return seated;
   }

@@ -169,7 +169,7 @@ export class Chat {
   #actions(message, record, { story, choices, followUps }) {
     const isGm = this.#session.seated?.client.role === "gm";
     const mayChoose = message.isAuthor && choices === "open";
-    const mayClose = isGm && choices === "open" && this.#session.hasCalls;
+    const mayClose = isGm && choices === "open";
     const mayReveal = isGm && record.visibility !== "public" && !isRevealed(story);
 
     const choose = (/** @type {Choice} */ choice) => {

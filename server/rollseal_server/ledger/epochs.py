@@ -1,9 +1,13 @@
-"""What is done about a ledger that has lost entries. Their tickets' secrets are public."""
+"""Tickets last for one epoch, which ends at a cold start or a restore.
+
+Nothing in a data folder can tell that all of it is an older copy, in which tickets whose secrets
+are public are still unspent. So no ticket outlives the run that issued it.
+"""
 
 import secrets
 
 from rollseal.errors import InputError
-from rollseal.ledger.records import HOST, NoticeRecord
+from rollseal.ledger.records import HOST, Event, NoticeRecord
 from rollseal_server.keys import Keys
 from rollseal_server.ledger.batches import Batch
 from rollseal_server.settings import Settings
@@ -28,9 +32,25 @@ def restore(queries: Queries, keys: Keys) -> None:
     tables = sorted(table.id for table in queries.tables())
     for table in tables:
         batch = Batch(queries, keys, [table])
-        stamp = batch.stamp(table, HOST)
-        batch.append(NoticeRecord(**stamp, event="restored", subject=None, role=None))
+        _notify(table, "restored", batch)
         batch.finish()
+
+
+def account_for_void_tickets(table: str, batch: Batch) -> int | None:
+    """The notice that tells a table that its tickets were voided, written now if there is none.
+
+    To refuse a ticket without one would be a veto that leaves no trace. A table that was made in
+    this epoch has no void tickets, and so no notice.
+    """
+    epoch, seq = batch.queries.voiding(table)
+    return seq if epoch == batch.ticket_key.epoch else _notify(table, "restarted", batch)
+
+
+def _notify(table: str, event: Event, batch: Batch) -> int:
+    stamp = batch.stamp(table, HOST)
+    batch.append(NoticeRecord(**stamp, event=event, subject=None, role=None))
+    batch.queries.set_voiding(table, batch.ticket_key.epoch, stamp["seq"])
+    return stamp["seq"]
 
 
 def lost_ledger(settings: Settings) -> InputError:

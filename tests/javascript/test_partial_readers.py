@@ -1,0 +1,163 @@
+"""What any reader works out from part of a ledger is the audit's answer, or admits that it's not.
+
+The readers are the server's reports and both clients, with all their windows shrunk.
+"""
+
+import os
+import random
+import re
+import shutil
+from types import SimpleNamespace
+
+import msgspec
+import pytest
+
+import rollseal
+from rollseal import Cut
+from rollseal.client import reading
+from rollseal.ledger.cuts import who_could_steer
+from rollseal.ledger.fold import Ledger
+from rollseal.ledger.receipts import examine
+from rollseal.ledger.standings import standings_of
+from rollseal_server.http.pages import WEB
+from tests.support.games import RandomGame
+
+WINDOWS = {"REMEMBERED": 12, "LOOK_BACK": 6, "LOOK_BACK_IN_A_DISPUTE": 10, "STRIDE": 3}
+
+
+@pytest.fixture(scope="module")
+def small_client(tmp_path_factory):
+    """The address of a copy of the JavaScript client."""
+    folder, shrunk = shutil.copytree(WEB / "client", tmp_path_factory.mktemp("js") / "client"), []
+    for path in folder.glob("*.mjs"):
+        constant = re.compile(rf"const ({'|'.join(WINDOWS)}) = [\d_]+;")
+        shrunk += constant.findall(text := path.read_text("utf-8"))
+        smaller = constant.sub(lambda found: f"const {found[1]} = {WINDOWS[found[1]]};", text)
+        path.write_text(smaller, "utf-8")
+    assert sorted(shrunk) == sorted(WINDOWS)
+    return folder.as_uri()
+
+
+@pytest.fixture
+async def game(seed, gm, ana, seat, key, monkeypatch):
+    """A played game, with what the whole ledger shows to Ana."""
+    played = RandomGame(chance := random.Random(seed), [gm, ana, await seat("Ben")], monkeypatch)
+    await played.play(90)
+    receipts, whole, cuts, entries = await ana.ledger(), Ledger(), {}, {}
+    assert rollseal.audit(receipts, key).ok
+    for seq, receipt in enumerate(receipts, 1):
+        entries[seq] = entry = examine(receipt, bytes.fromhex(key))
+        whole.add(entry, entry.place)
+        cuts[seq] = whole.cut_of(entry)
+    assert {"cut", "uncut"} < {cut.state for cut in cuts.values() if cut and not cut.partial}
+    for module in ("link", "tail"):
+        monkeypatch.setattr(f"rollseal.client.{module}.REMEMBERED", WINDOWS["REMEMBERED"])
+    monkeypatch.setattr(reading, "LOOK_BACK", WINDOWS["LOOK_BACK"])
+    monkeypatch.setattr(reading, "_STRIDE", WINDOWS["STRIDE"])
+    calls = chance.sample(played.calls, len(played.calls))
+    return SimpleNamespace(
+        chance=chance,
+        receipts=receipts,
+        entries=entries,
+        cuts=cuts,
+        standings={seq: ranks(standings_of(entries[seq].record, whole)) for seq in calls},
+        starts=chance.sample(range(len(receipts)), 3),
+        jumble=[chance.randrange(len(receipts)) + run for _ in range(20) for run in range(6)],
+    )
+
+
+def ranks(standings):
+    answers = [[each.record.seq, each.rank] for each in standings.answers]
+    stopped = [each.seq for each in standings.stopped]
+    return [answers, [each.id for each in standings.waiting], stopped, standings.closed_by]
+
+
+def assert_true_or_modest(found, cuts):
+    for seq, cut in found:
+        if cut and cut.partial:
+            assert cut.unrolled <= cuts[seq].unrolled, seq
+            assert (cut.state, cuts[seq].state) in [(cut.state,) * 2, ("uncut", "lapsed")], seq
+        elif cut:
+            assert cut == cuts[seq], seq
+    assert {cut.partial for _, cut in found if cut} == {True, False}
+
+
+async def check_the_servers_reports(game, ana):
+    for seq, entry in game.entries.items():
+        if isinstance(entry.record, rollseal.RollRecord):
+            sections = (await ana.ask("report", seq=seq))["sections"]
+            [told] = [each["lines"] for each in sections if each["name"] == "steering"]
+            assert told == [who_could_steer(entry.record, game.cuts[seq])], seq
+
+
+async def check_python(game, invite):
+    found, last = [], len(game.receipts)
+    for start in game.starts:
+        async with rollseal.connect(invite) as table:
+            async for entry in table.watch(start):
+                found.append((entry.seq, entry.cut))
+                if entry.seq == last:
+                    break
+            found += [(each.seq, each.cut) async for each in table.history(start)]
+    async with rollseal.connect(invite) as table:
+        for seq in (each % last + 1 for each in game.jumble):
+            reach = game.chance.choice([0, 4, 20])
+            found.append((seq, await reading.cut_of(table._link, game.receipts[seq - 1], reach)))
+        assert {seq: ranks(await table.standings(seq)) for seq in game.standings} == game.standings
+    assert_true_or_modest(found, game.cuts)
+
+
+async def check_javascript(game, invite, js, client):
+    found, standings = await js(
+        """const small = await import(`${client}/rollseal.mjs`), found = [], standings = [];
+        const open = async () => clients[clients.push(await small.connect(invite)) - 1];
+        for (const after of starts) {
+          const table = await open();
+          for await (const { seq, cut } of table.watch({ after })) {
+            found.push([seq, cut]);
+            if (seq === receipts.length) break;
+          }
+          for await (const { seq, cut } of table.history({ after })) found.push([seq, cut]);
+        }
+        const table = await open();
+        for (const index of jumble.map((each) => each % receipts.length)) {
+          found.push([index + 1, await table.cutOf(receipts[index])]);
+        }
+        for (const seq of calls) {
+          const { answers, waiting, stopped, closedBy } = await table.standings(seq);
+          const ranks = answers.map(({ record, rank }) => [record.seq, rank]);
+          standings.push([ranks, waiting.map(({ id }) => id), stopped.map(({ seq }) => seq), closedBy]);
+        }
+        return [found, standings];""",
+        client=client,
+        invite=invite,
+        starts=game.starts,
+        receipts=game.receipts,
+        jumble=game.jumble,
+        calls=list(game.standings),
+    )
+    assert standings == list(game.standings.values())
+    assert_true_or_modest(msgspec.convert(found, list[tuple[int, Cut | None]]), game.cuts)
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("GAMES", "4"))))
+async def test_every_reader_agrees_with_the_audit_or_cannot_tell(game, ana, js, small_client):
+    await check_the_servers_reports(game, ana)
+    await check_python(game, ana.invite)
+    await check_javascript(game, ana.invite, js, small_client)
+
+
+async def test_a_closed_secret_answer_has_one_ranking_whatever_is_sealed_later(gm, ana, seat, js):
+    pool, ben = {"kind": "victory-pool", "characteristic": 6, "skill": 9}, await seat("Ben")
+    call = (await gm.ask("call", seats=[ana.id], check=pool))["record"]["seq"]
+    _, roll = await ana.declared(
+        pool | {"difficulty": 25}, cut=False, answers=call, visibility="gm"
+    )
+    answer = (await ana.ask("roll", **roll))["record"]["seq"]
+    for request in ("close", "reveal"):
+        await gm.ask(request, seq=answer)
+    await ana.roll(visibility="gm")
+    async with rollseal.connect(ben.invite) as table:
+        [in_python] = (await table.standings(call)).answers
+    ranking = "return (await (await connect(invite)).standings(call)).answers[0].rank;"
+    assert [in_python.rank, await js(ranking, invite=ben.invite, call=call)] == [1, 1]
