@@ -77,8 +77,7 @@ class EntryReply(Struct, frozen=True, tag_field="type", tag="entry", omit_defaul
     """Answers `reveal`, `call` and `close`. Without an `id`, it is pushed to a watcher."""
 
     receipt: str
-    record: Record | None
-    """None for an entry that a later release wrote, and this one can't read."""
+    record: Record
     text: str
     detail: Breakdown | None
     id: Id | None = None

@@ -67,12 +67,12 @@ def _report(viewer: Seated | None, row: Row, store: Queries) -> Found:
         if found.place:
             ledger.add(found, found.place)
 
-    table, fate = store.table_name(row.table), None
-    if record := entries[row.seq].record:
-        records = {seq: entries[seq].record for seq in told}
-        fate = fate_of(record, records, ledger, sees_seals=viewer is not None)
-        fate = fate.traced(ledger.cut_of(entries[fate.record.seq]), ledger, table)
-    shown = roll_shown(fate.record) if fate else None
+    table, record = store.table_name(row.table), entries[row.seq].record
+    assert record
+    records = {seq: entries[seq].record for seq in told}
+    fate = fate_of(record, records, ledger, sees_seals=viewer is not None)
+    fate = fate.traced(ledger.cut_of(entries[fate.record.seq]), ledger, table)
+    shown = roll_shown(fate.record)
     # Only a roll that can be read names its earlier steps.
     rest = [*told.values(), *_declarations([*told.values(), *(steps if shown else ())], store)]
     # Its reader needs the call, to see that a hidden target was not moved.
@@ -85,9 +85,9 @@ def _report(viewer: Seated | None, row: Row, store: Queries) -> Found:
         detail=itself.detail,
         table=table,
         story=tuple(_told(viewer, each) for each in _in_order(rest) if each != row),
-        replaced_by=fate.superseded_by if fate and not fate.is_accepted else None,
-        revealed_by=fate.revealed_by if fate else None,
-        sections=tuple(sections_of(fate)) if fate else (),
+        replaced_by=None if fate.is_accepted else fate.superseded_by,
+        revealed_by=fate.revealed_by,
+        sections=tuple(sections_of(fate)),
         nearby=tuple(_told(viewer, each) for each in _nearby(first, store)) if viewer else (),
     )
     return Found(report, shown.roll if shown else None)

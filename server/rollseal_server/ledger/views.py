@@ -1,6 +1,5 @@
 """What a seat is shown of an entry. All of it passes through here, so secrecy has one gate."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
 from rollseal.breakdowns import Breakdown
@@ -17,14 +16,14 @@ from rollseal.ledger.records import (
 )
 from rollseal.ledger.signatures import entry_hash
 from rollseal.protocol.parts import OpenCall
-from rollseal.validation import DECODE_ERRORS, decoder
+from rollseal.validation import decoder
 from rollseal_server.ledger.batches import Stored
 from rollseal_server.stores.queries import Call, Row, Seated
 
 
 class View(NamedTuple):
     receipt: str
-    record: Record | None
+    record: Record
     text: str
     detail: Breakdown | None
 
@@ -55,15 +54,11 @@ def view(viewer: Seated | None, entry: Stored) -> View:
 
 def _view(viewer: Seated | None, entry: Stored) -> View:
     row, receipt = entry.row, receipt_for(viewer, entry.row)
-    try:
-        if row.opening is None or may_open(viewer, row):
-            record = entry.record or opened(row)
-        else:
-            record = _stored(row)
-        shown = roll_shown(record)
-    except DECODE_ERRORS:
-        # In a cluster that is being upgraded, a newer node may have written it.
-        return View(receipt, None, "An entry that only a newer release of Rollseal can read.", None)
+    if row.opening is None or may_open(viewer, row):
+        record = entry.record or opened(row)
+    else:
+        record = _stored(row)
+    shown = roll_shown(record)
     detail = lay_out(shown.roll) if shown else None
     if detail and isinstance(record, RollRecord):  # This spares describing the roll again.
         return View(receipt, record, record._told(detail.summary), detail)
@@ -73,13 +68,12 @@ def _view(viewer: Seated | None, entry: Stored) -> View:
 def as_examined(viewer: Seated | None, row: Row) -> Examined:
     """An entry for a fold, without the checks that the server's own have no need of."""
     found = Examined(entry_hash(row.receipt))
-    with suppress(*DECODE_ERRORS):
-        found.stored = found.record = stored = _stored(row)
-        found.place = Place(stored.table, stored.seq, stored.prev)
-        written = stored.opening if isinstance(stored, RevealRecord) else row.receipt.split(".")[1]
-        if row.opening and may_open(viewer, row):
-            found.record, written = opened(row), row.opening
-        found.shown, found.payload = roll_shown(found.record), from_base64(written)
+    found.stored = found.record = stored = _stored(row)
+    found.place = Place(stored.table, stored.seq, stored.prev)
+    written = stored.opening if isinstance(stored, RevealRecord) else row.receipt.split(".")[1]
+    if row.opening and may_open(viewer, row):
+        found.record, written = opened(row), row.opening
+    found.shown, found.payload = roll_shown(found.record), from_base64(written)
     return found
 
 

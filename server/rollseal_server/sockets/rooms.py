@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -11,7 +10,6 @@ import msgspec
 from rollseal.ledger.records import NoticeRecord
 from rollseal.protocol import EntryReply, RenamedReply
 from rollseal.protocol.parts import Table
-from rollseal.validation import DECODE_ERRORS
 from rollseal_server.ledger.batches import Stored
 from rollseal_server.ledger.views import may_open, opened, view
 from rollseal_server.sockets.connections import Connection
@@ -69,9 +67,7 @@ class Room:
                     frames[opens] = _frame(member.who, entry)
                 member.connection.push(frames[opens])
         if row.ticket_id is None:
-            # In a cluster that is being upgraded, a newer node's entry may be unreadable.
-            with suppress(*DECODE_ERRORS):
-                self._evict_revoked(entry)
+            self._evict_revoked(entry)
 
     def refresh(self) -> None:
         """Look in the store for entries that were not published here, and for a new name."""
