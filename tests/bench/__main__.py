@@ -39,7 +39,7 @@ def report(name, ours, peer, unit):
 
 
 def serving(data):
-    return ServerProcess(data, "--rate-limit", 0)
+    return ServerProcess(data, "--rate-limit", 0, "--table-limit", 0)
 
 
 @contextmanager
