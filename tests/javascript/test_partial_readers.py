@@ -126,7 +126,8 @@ async def check_javascript(game, invite, js, client):
         for (const seq of calls) {
           const { answers, waiting, stopped, closedBy } = await table.standings(seq);
           const ranks = answers.map(({ record, rank }) => [record.seq, rank]);
-          standings.push([ranks, waiting.map(({ id }) => id), stopped.map(({ seq }) => seq), closedBy]);
+          const ids = waiting.map(({ id }) => id);
+          standings.push([ranks, ids, stopped.map(({ seq }) => seq), closedBy]);
         }
         return [found, standings];""",
         client=client,

@@ -110,7 +110,8 @@ def settings_on(release, database, tmp_path):
 async def assert_opens_whole(release, settings, dial):
     tokens, export = json.loads((release / "tokens.json").read_bytes()), read(release, "export.txt")
     async with running(settings) as server:
-        assert [key := server.node.keys.public.hex()] == read(release, "key.txt")
+        key = server.node.keys.public.hex()
+        assert [key] == read(release, "key.txt")
         seats = {role: await dial(server.invite(token)) for role, token in tokens.items()}
         assert [each.welcome["role"] for each in seats.values()] == list(tokens)
         gm, player = seats["gm"], seats["player"]
