@@ -15,8 +15,8 @@ from rollseal.engine.kinds import is_third_party
 from rollseal.engine.registry import installed
 from rollseal.formulas.dialects import DIALECTS
 from rollseal.ledger import fairness
-from rollseal.phrases import PHRASES
 from rollseal.protocol import Reply, Request
+from rollseal.wording.phrases import PHRASES
 from rollseal_server.cli.spreadsheet import COLUMNS
 
 CLIENT = Path(__file__).parents[1] / "server/rollseal_server/web/client"

@@ -7,8 +7,8 @@ modules that they come from are not.
 from importlib import import_module
 from typing import TYPE_CHECKING, TypeAlias
 
-from rollseal.breakdowns import Breakdown, Die, Term
-from rollseal.chances import Odds
+from rollseal.display.breakdowns import Breakdown, Die, Term
+from rollseal.display.interpretations import FormulaWarning, Interpretation
 from rollseal.engine.kinds import Accept, BaseCheck, BaseChoice, BaseOutcome, Step, VoidOutcome
 from rollseal.engine.rolls import Roll
 from rollseal.errors import (
@@ -21,7 +21,6 @@ from rollseal.errors import (
     UnavailableError,
     VerificationError,
 )
-from rollseal.interpretations import FormulaWarning, Interpretation
 from rollseal.ledger.records import (
     CallRecord,
     ClosedRecord,
@@ -36,7 +35,8 @@ from rollseal.ledger.records import (
     Seat,
     Visibility,
 )
-from rollseal.rolling import breakdown, choose, from_json, interpret, odds, replay, roll, to_json
+from rollseal.local import breakdown, choose, from_json, interpret, odds, replay, roll, to_json
+from rollseal.probability.chances import Odds
 from rollseal.systems.dialects import AvraeFormula, AvraeOutcome, Roll20Formula, Roll20Outcome
 from rollseal.systems.external import External, ExternalOutcome
 from rollseal.systems.formula import Formula, FormulaOutcome

@@ -9,7 +9,7 @@ from contextlib import closing
 import msgspec
 from picows import WSListener, WSMsgType, ws_connect
 
-from rollseal.invites import Invite
+from rollseal.protocol.invites import Invite
 
 _ROLL = (
     b'{"type":"roll","id":1,"check":{"kind":"formula","formula":"1d20+5"},'

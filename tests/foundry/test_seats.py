@@ -3,8 +3,8 @@
 import pytest
 
 import rollseal
-from rollseal.invites import Invite
 from rollseal.ledger.encodings import digest
+from rollseal.protocol.invites import Invite
 from tests.foundry.world import ANA, BEN, GM
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")

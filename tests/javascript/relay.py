@@ -8,7 +8,7 @@ from websockets import ConnectionClosed
 from websockets.asyncio.client import connect
 from websockets.asyncio.server import serve
 
-from rollseal.invites import Invite
+from rollseal.protocol.invites import Invite
 from tests.browser.visits import Relay
 
 

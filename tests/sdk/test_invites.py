@@ -1,6 +1,6 @@
 import pytest
 
-from rollseal.invites import Invite
+from rollseal.protocol.invites import Invite
 from tests.support.pastes import INVITE, PASTED_INVITES
 
 

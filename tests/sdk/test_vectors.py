@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rollseal
-from rollseal.dice import Dice
+from rollseal.dice.stream import Dice
 from tests.support import ledger_vectors, vectors
 from tests.support.strategies import seeds
 

@@ -8,7 +8,7 @@ import pytest
 from websockets.datastructures import Headers
 
 import rollseal
-from rollseal.invites import is_local
+from rollseal.protocol.invites import is_local
 from rollseal_server.cli.restarting import command_line
 from rollseal_server.http import addresses
 from rollseal_server.settings import Settings

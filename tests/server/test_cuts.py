@@ -18,7 +18,7 @@ both_stores = pytest.mark.parametrize("database", ["sqlite", "postgres"], indire
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr("rollseal_server.sockets.rolling.CUT_SECONDS", 0.05)
+    monkeypatch.setattr("rollseal_server.sockets.roll_requests.CUT_SECONDS", 0.05)
 
 
 async def cut_by(roller, cutter, *arguments, **fields):

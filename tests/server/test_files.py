@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 import rollseal
-from rollseal.pasting import MAX_RECEIPT
+from rollseal.inputs.pasting import MAX_RECEIPT
 from rollseal_server.cli import exporting, inputs
 from tests.support.forge import KEY, Forge
 from tests.support.processes import COMMAND, ServerProcess, environment

@@ -6,8 +6,8 @@ import json
 import pytest
 
 from rollseal import UnavailableError
+from rollseal.inputs.validation import decoder
 from rollseal.protocol import OddsRequest
-from rollseal.validation import decoder
 from rollseal_server.sockets import odds
 
 REQUEST = decoder(OddsRequest).decode(

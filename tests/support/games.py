@@ -46,7 +46,9 @@ class RandomGame:
         cutter = self._chance.choice([each for each in self._seats if each is not seat])
         cut = self._chance.choice([False, *[cutter.welcome["seat"]["id"]] * 5])
         is_awake = self._chance.random() < 0.8
-        self._monkeypatch.setattr("rollseal_server.sockets.rolling.CUT_SECONDS", 20 * is_awake)
+        self._monkeypatch.setattr(
+            "rollseal_server.sockets.roll_requests.CUT_SECONDS", 20 * is_awake
+        )
         head = (await seat.ask("history", after=2**40))["head"]["seq"]
         request_id, roll = await seat.declare(cut=cut, **fields)
         if cut and is_awake:
@@ -63,7 +65,7 @@ class RandomGame:
 
     async def _run_the_table(self):
         gm, deed = self._seats[0], self._chance.choice(["call", "close", "reveal"])
-        self._monkeypatch.setattr("rollseal_server.sockets.calling.CLOSE_SECONDS", 0)
+        self._monkeypatch.setattr("rollseal_server.sockets.call_requests.CLOSE_SECONDS", 0)
         if deed == "call" or not self._rolls:
             seats = [each.welcome["seat"]["id"] for each in self._seats]
             reply = await gm.ask("call", seats=seats, check={"kind": POOL["kind"]})

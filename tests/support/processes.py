@@ -11,7 +11,7 @@ from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
 
-from rollseal.invites import Invite
+from rollseal.protocol.invites import Invite
 from rollseal_server.keys import Keys, read_secret
 
 COMMAND = [sys.executable, "-m", "rollseal_server"]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from fractions import Fraction
 
-from rollseal.rolling import admitted
+from rollseal.local import admitted
 
 
 class OutOfFacesError(Exception):

@@ -10,7 +10,7 @@ from itertools import count
 from jsonschema import Draft202012Validator
 from websockets.asyncio.client import connect
 
-from rollseal.invites import Invite
+from rollseal.protocol.invites import Invite
 from tests.support import ROOT
 
 

@@ -13,8 +13,8 @@ from rollseal.client.entries import Entry, Rolled
 from rollseal.engine.kinds import AnyCheck, BaseCheck, OutcomeT
 from rollseal.errors import UnavailableError
 from rollseal.ledger.standings import Standings
+from rollseal.local import DialectName, admitted
 from rollseal.protocol.parts import SeatStatus, Table
-from rollseal.rolling import DialectName, admitted
 from rollseal.systems.formula import FormulaOutcome
 
 T = TypeVar("T")

@@ -14,12 +14,12 @@ from rollseal.engine.forms import respelt
 from rollseal.engine.kinds import AnyCheck, Fields
 from rollseal.engine.manifest import manifest_of
 from rollseal.errors import CheckError, InputError
+from rollseal.inputs.validation import validate
 from rollseal.ledger.calls import bad_call
 from rollseal.ledger.records import CallRecord, ClosedRecord, target_digest
 from rollseal.ledger.standings import Standings, standings_of
 from rollseal.protocol import Called, CallRequest, CallsReply, CallsRequest, CloseRequest
 from rollseal.protocol.parts import OpenCall
-from rollseal.validation import validate
 from rollseal.values import Integer, Label
 
 

@@ -11,14 +11,15 @@ from msgspec.structs import replace
 
 from rollseal import protocol
 from rollseal.client import calls, reading, rolls
-from rollseal.client.cutting import Cutting
+from rollseal.client.auto_cutter import Cutting
 from rollseal.client.entries import Entry, Rolled
 from rollseal.client.link import Link, Receipted
 from rollseal.client.tail import Tail
 from rollseal.engine.kinds import AnyCheck, BaseCheck, BaseChoice, OutcomeT
 from rollseal.engine.play import open_choice
 from rollseal.errors import ChoiceError, InputError, RefusedError
-from rollseal.invites import Invite
+from rollseal.inputs.pasting import unwrap
+from rollseal.inputs.validation import show, validate
 from rollseal.ledger.encodings import digest
 from rollseal.ledger.fold import story_of
 from rollseal.ledger.records import (
@@ -33,12 +34,11 @@ from rollseal.ledger.records import (
 )
 from rollseal.ledger.signatures import tag_of
 from rollseal.ledger.standings import Standings
-from rollseal.pasting import unwrap
+from rollseal.local import DialectName, admitted, choice_fields
 from rollseal.protocol import After, Reference, Role
+from rollseal.protocol.invites import Invite
 from rollseal.protocol.parts import SeatStatus, Table
-from rollseal.rolling import DialectName, admitted, choice_fields
 from rollseal.systems.formula import FormulaOutcome
-from rollseal.validation import show, validate
 from rollseal.values import Actor, Label, Name
 
 AnyChoice = BaseChoice | Mapping[str, Any] | int

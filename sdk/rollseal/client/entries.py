@@ -9,7 +9,7 @@ from rollseal.engine.rolls import Roll
 from rollseal.errors import RefusedError
 from rollseal.ledger.cuts import Cut
 from rollseal.ledger.records import Record, RollRecord, SealedRecord, roll_shown
-from rollseal.phrases import PHRASES
+from rollseal.wording.phrases import PHRASES
 
 _UNREADABLE = "An entry that only a newer release of Rollseal can check."
 

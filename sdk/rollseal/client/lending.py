@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from rollseal.client.link import Link
 from rollseal.errors import UnavailableError
-from rollseal.invites import Invite
+from rollseal.protocol.invites import Invite
 
 _DIALLING_AT_ONCE = 32
 """A server that is crowded with connections that have not said hello drops some."""

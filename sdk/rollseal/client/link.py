@@ -13,7 +13,6 @@ from msgspec import Struct
 from rollseal.client.entries import Entry
 from rollseal.client.socket import Message, Socket, Welcome
 from rollseal.errors import RollsealError, UnavailableError, VerificationError
-from rollseal.invites import Invite
 from rollseal.ledger.facts import REMEMBERED, Facts
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import Examined, examine
@@ -30,6 +29,7 @@ from rollseal.protocol import (
     WatchRequest,
     WatchTableRequest,
 )
+from rollseal.protocol.invites import Invite
 from rollseal.protocol.parts import Table
 
 T = TypeVar("T")

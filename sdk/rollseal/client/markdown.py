@@ -7,14 +7,14 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from rollseal.breakdowns import Breakdown
 from rollseal.client.entries import Entry, Rolled
+from rollseal.display.breakdowns import Breakdown
 from rollseal.engine.display import lay_out
 from rollseal.engine.rolls import Roll
 from rollseal.errors import InputError, RollsealError
+from rollseal.inputs.validation import show
 from rollseal.ledger.records import RollRecord, roll_shown
-from rollseal.text import decimal, printable
-from rollseal.validation import show
+from rollseal.wording.text import decimal, printable
 
 _MARKUP = re.compile(r"[\\`*_~|\[\]<>#&]|^[-+]")
 _LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")

@@ -13,8 +13,8 @@ from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import examine
 from rollseal.ledger.records import RollRecord, SealedRecord
 from rollseal.ledger.signatures import entry_hash
-from rollseal.phrases import PHRASES
 from rollseal.protocol import MAX_HISTORY, HistoryReply, HistoryRequest, StoryReply, StoryRequest
+from rollseal.wording.phrases import PHRASES
 
 LOOK_BACK = 1000
 """How many entries before a roll are read, unasked, to tell whether it was cut."""

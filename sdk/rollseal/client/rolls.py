@@ -19,6 +19,8 @@ from rollseal.errors import (
     UnavailableError,
     VerificationError,
 )
+from rollseal.inputs.pasting import tidy
+from rollseal.inputs.validation import DECODE_ERRORS, decoder
 from rollseal.ledger.encodings import digest, from_base64, to_base64
 from rollseal.ledger.fold import story_of
 from rollseal.ledger.receipts import examine
@@ -34,10 +36,8 @@ from rollseal.ledger.records import (
     stake_of,
 )
 from rollseal.ledger.tickets import Half
-from rollseal.pasting import tidy
-from rollseal.phrases import PHRASES
 from rollseal.protocol import ChooseRequest, DeclareRequest, RollRequest
-from rollseal.validation import DECODE_ERRORS, decoder
+from rollseal.wording.phrases import PHRASES
 
 
 class Pending(Struct):

@@ -11,13 +11,13 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import InvalidStatus, WebSocketException
 
 from rollseal.errors import RefusedError, UnavailableError
-from rollseal.invites import Invite, is_local
+from rollseal.inputs.validation import DECODE_ERRORS, decoder
 from rollseal.ledger.records import Head
 from rollseal.ledger.tickets import Ticket
 from rollseal.protocol import MAX_FRAME_OUT, HelloRequest, Id, Request, Role
+from rollseal.protocol.invites import Invite, is_local
 from rollseal.protocol.parts import SeatName, Table
-from rollseal.text import printable
-from rollseal.validation import DECODE_ERRORS, decoder
+from rollseal.wording.text import printable
 
 T = TypeVar("T")
 

@@ -10,10 +10,10 @@ from rollseal.client.client import Client, require_timeout
 from rollseal.client.lending import Lender
 from rollseal.client.link import Link
 from rollseal.errors import InputError, RefusedError
-from rollseal.invites import Invite
+from rollseal.inputs.validation import show, validate
 from rollseal.ledger.encodings import digest, to_base64
 from rollseal.protocol import CreateTableRequest, Reference, TableReply
-from rollseal.validation import show, validate
+from rollseal.protocol.invites import Invite
 from rollseal.values import Name
 
 _SHORTEST_SECRET = 32

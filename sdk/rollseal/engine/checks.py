@@ -12,8 +12,8 @@ from rollseal.engine.limits import MAX_CHECK_BYTES
 from rollseal.engine.registry import installed, revisions, skipped, system_for
 from rollseal.engine.system import AnySystem
 from rollseal.errors import CheckError, ChoiceError
-from rollseal.text import listing
-from rollseal.validation import convert, show
+from rollseal.inputs.validation import convert, show
+from rollseal.wording.text import listing
 
 T = TypeVar("T")
 

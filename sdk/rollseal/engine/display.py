@@ -5,15 +5,15 @@ from contextlib import suppress
 
 import msgspec
 
-from rollseal.breakdowns import Breakdown
-from rollseal.chances import Odds
+from rollseal.display.breakdowns import Breakdown
 from rollseal.engine.faults import FAULTS, contained, log_failure
 from rollseal.engine.kinds import Accept, BaseCheck, BaseChoice, VoidOutcome
 from rollseal.engine.limits import MAX_BREAKDOWN_BYTES
 from rollseal.engine.rolls import Roll, system_of
 from rollseal.engine.system import AnySystem, plain_caption, plain_terms
 from rollseal.errors import CheckError, TooComplexError
-from rollseal.validation import decoder
+from rollseal.inputs.validation import decoder
+from rollseal.probability.chances import Odds
 
 
 def lay_out(roll: Roll) -> Breakdown:

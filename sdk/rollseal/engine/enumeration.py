@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
 
-from rollseal.chances import MAX_LEFT_OUT, Odds, add_up, tally
-from rollseal.dice import Dice
-from rollseal.distributions import MAX_TOTALS, too_complex
+from rollseal.dice.stream import Dice
 from rollseal.engine.kinds import OutcomeT
 from rollseal.engine.limits import MAX_DICE
+from rollseal.probability.chances import MAX_LEFT_OUT, Odds, add_up, tally
+from rollseal.probability.distributions import MAX_TOTALS, too_complex
 
 MAX_RUNS = 50_000
 """The most runs that are tried. Six d6 fit, and take about half a second."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import PurePath
 from typing import TypeVar
 
-from rollseal.text import printable
+from rollseal.wording.text import printable
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from rollseal.engine.manifest import Field, Manifest
 from rollseal.errors import CheckError
-from rollseal.validation import show
+from rollseal.inputs.validation import show
 
 _WHOLE = re.compile(r"[-+]?[0-9]{1,15}")
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}

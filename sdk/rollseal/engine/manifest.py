@@ -13,9 +13,9 @@ from msgspec import Meta, Struct
 
 from rollseal.engine.kinds import Group
 from rollseal.engine.system import AnySystem
-from rollseal.text import sentence_case
-from rollseal.validation import alternatives
+from rollseal.inputs.validation import alternatives
 from rollseal.values import MAX_INTEGER
+from rollseal.wording.text import sentence_case
 
 FieldType = Literal["value", "switch", "text", "list", "modifiers", "data"]
 

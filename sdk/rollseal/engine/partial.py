@@ -10,8 +10,8 @@ from rollseal.engine.checks import admit, latest_system, read_check, require_sma
 from rollseal.engine.kinds import BaseCheck, Fields, Group
 from rollseal.engine.rolls import Bare
 from rollseal.errors import CheckError
-from rollseal.text import listing, printable, set_apart
-from rollseal.validation import alternatives, convert, not_a_field, show
+from rollseal.inputs.validation import alternatives, convert, not_a_field, show
+from rollseal.wording.text import listing, printable, set_apart
 
 
 def require_partial(fields: Fields) -> None:

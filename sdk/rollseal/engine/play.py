@@ -3,7 +3,7 @@
 import msgspec
 from msgspec.structs import replace
 
-from rollseal.dice import Dice
+from rollseal.dice.stream import Dice
 from rollseal.engine.faults import FAULTS, log_failure
 from rollseal.engine.kinds import (
     Accept,
@@ -18,9 +18,9 @@ from rollseal.engine.limits import MAX_CHOICE_BYTES, MAX_DICE, MAX_OUTCOME_BYTES
 from rollseal.engine.rolls import Roll, choice_type, require_common_fields, system_of
 from rollseal.engine.system import AnySystem
 from rollseal.errors import ChoiceError
-from rollseal.plain_json import require_plain
-from rollseal.text import listing, printable
-from rollseal.validation import convert, decoder
+from rollseal.inputs.plain_json import require_plain
+from rollseal.inputs.validation import convert, decoder
+from rollseal.wording.text import listing, printable
 
 
 def start(system: AnySystem, check: BaseCheck, seed: bytes) -> Roll:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from rollseal.dice import MAX_SIDES, Dice
+from rollseal.dice.stream import MAX_SIDES, Dice
 from rollseal.engine.checks import require_allowed
 from rollseal.engine.kinds import is_third_party
 from rollseal.engine.play import advance, open_choice, start
@@ -12,7 +12,7 @@ from rollseal.engine.registry import revisions, system_for
 from rollseal.engine.rolls import Roll, system_of
 from rollseal.engine.system import AnySystem
 from rollseal.errors import CheckError, ChoiceError, VerificationError
-from rollseal.text import printable
+from rollseal.wording.text import printable
 
 _Drawn = tuple[tuple[int, int], ...]
 

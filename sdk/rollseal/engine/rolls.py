@@ -19,8 +19,8 @@ from rollseal.engine.kinds import (
 )
 from rollseal.engine.registry import system_for
 from rollseal.engine.system import AnySystem
-from rollseal.text import listing, printable
 from rollseal.values import Integer, Value
+from rollseal.wording.text import listing, printable
 
 
 class Bare(dict[str, Any]):

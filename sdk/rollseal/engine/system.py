@@ -7,13 +7,13 @@ from typing import Any, ClassVar, Generic, TypeVar, get_args, get_origin, get_ty
 import msgspec
 from msgspec.structs import asdict
 
-from rollseal.breakdowns import Die, FollowUp, Term
-from rollseal.chances import Odds
-from rollseal.dice import Dice
+from rollseal.dice.stream import Dice
+from rollseal.display.breakdowns import Die, FollowUp, Term
 from rollseal.engine.enumeration import enumerated_odds
 from rollseal.engine.kinds import Accept, BaseCheck, BaseChoice, OutcomeT, Step, is_third_party
-from rollseal.text import decimal, percent, sentence_case
-from rollseal.validation import alternatives
+from rollseal.inputs.validation import alternatives
+from rollseal.probability.chances import Odds
+from rollseal.wording.text import decimal, percent, sentence_case
 
 CheckT = TypeVar("CheckT", bound=BaseCheck)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
+from rollseal.display.interpretations import FormulaWarning, Interpretation
 from rollseal.formulas.dialects import Dialect
 from rollseal.formulas.dialects.names import Data
 from rollseal.formulas.hints import try_parse
@@ -10,8 +11,7 @@ from rollseal.formulas.meaning import meaning
 from rollseal.formulas.source import parse, template_of
 from rollseal.formulas.template import Template
 from rollseal.formulas.warnings import TextWarning, find_warnings
-from rollseal.interpretations import FormulaWarning, Interpretation
-from rollseal.text import printable, quoted
+from rollseal.wording.text import printable, quoted
 
 _MOST_WARNINGS = 5
 _LONGEST_REWRITE = 200

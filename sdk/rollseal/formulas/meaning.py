@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from rollseal.formulas import modifiers as m
 from rollseal.formulas import tree
 from rollseal.formulas.tree import Node
-from rollseal.text import decimal, listing, quoted, sentence_case
+from rollseal.wording.text import decimal, listing, quoted, sentence_case
 
 _NUMBERS = "no one two three four five six seven eight nine ten eleven twelve".split()
 _STYLES = {

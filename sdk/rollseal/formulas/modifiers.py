@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from rollseal.breakdowns import Mark
+from rollseal.display.breakdowns import Mark
 
 Matcher = Callable[[float], bool]
 

@@ -10,8 +10,6 @@ from functools import partial, reduce
 
 from msgspec.structs import replace
 
-from rollseal.chances import MAX_LEFT_OUT, Odds
-from rollseal.distributions import Budget, Distribution, Total, too_complex
 from rollseal.formulas import modifiers as m
 from rollseal.formulas import tree
 from rollseal.formulas.arithmetic import FUNCTIONS, Void, calculate, size
@@ -27,6 +25,8 @@ from rollseal.formulas.term_odds.kept_or_capped import (
 )
 from rollseal.formulas.term_odds.sized import SizedTerm
 from rollseal.formulas.tree import Node
+from rollseal.probability.chances import MAX_LEFT_OUT, Odds
+from rollseal.probability.distributions import Budget, Distribution, Total, too_complex
 
 
 def formula_odds(root: Node) -> Odds:

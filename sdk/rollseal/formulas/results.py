@@ -8,7 +8,7 @@ from itertools import compress
 
 from msgspec import Struct
 
-from rollseal.breakdowns import Mark
+from rollseal.display.breakdowns import Mark
 from rollseal.formulas import modifiers as m
 from rollseal.formulas.arithmetic import calculate
 from rollseal.values import int_if_whole

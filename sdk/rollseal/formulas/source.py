@@ -9,7 +9,7 @@ from rollseal.formulas.dialects.names import Data, Names
 from rollseal.formulas.refusals import FormulaFault, require_short
 from rollseal.formulas.template import Template
 from rollseal.formulas.tree import Parsed
-from rollseal.text import printable
+from rollseal.wording.text import printable
 
 
 def names(formula: str, dialect: Dialect = FOUNDRY) -> list[re.Match[str]]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 
-from rollseal.breakdowns import Die, Term
-from rollseal.dice import Dice
+from rollseal.dice.stream import Dice
+from rollseal.display.breakdowns import Die, Term
 from rollseal.formulas.arithmetic import Void
 from rollseal.formulas.evaluator import Evaluator, TermResult
 from rollseal.formulas.tree import Parsed, PlainSum

@@ -11,7 +11,7 @@ from rollseal.formulas.dialects import AVRAE, FOUNDRY, ROLL20, Dialect
 from rollseal.formulas.dialects.grammar import LIKE_A_FORMULA
 from rollseal.formulas.dialects.scanner import token
 from rollseal.formulas.tree import Parsed, Spelling, faces_of
-from rollseal.text import compact, count, quoted
+from rollseal.wording.text import compact, count, quoted
 
 
 class TextWarning(NamedTuple):

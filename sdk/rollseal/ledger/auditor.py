@@ -8,6 +8,8 @@ from msgspec import Struct
 from rollseal.engine.kinds import is_third_party
 from rollseal.engine.rolls import is_accepted
 from rollseal.errors import InputError, VerificationError
+from rollseal.inputs.pasting import unwrap
+from rollseal.inputs.validation import read_hex
 from rollseal.ledger.cuts import CutState
 from rollseal.ledger.fairness import Fairness, Tally
 from rollseal.ledger.fold import Ledger
@@ -22,9 +24,7 @@ from rollseal.ledger.records import (
 )
 from rollseal.ledger.signatures import Jws, read_signed
 from rollseal.ledger.spending import Spending, Spent
-from rollseal.pasting import unwrap
-from rollseal.phrases import PHRASES
-from rollseal.validation import read_hex
+from rollseal.wording.phrases import PHRASES
 
 
 class SeatCuts(Struct, frozen=True, kw_only=True):

@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 
-from rollseal.breakdowns import FollowUp
+from rollseal.display.breakdowns import FollowUp
 from rollseal.engine.partial import disagreement
-from rollseal.engine.worth import follow_ups_of
+from rollseal.engine.scoring import follow_ups_of
 from rollseal.errors import VerificationError
 from rollseal.ledger.facts import Facts
 from rollseal.ledger.records import (

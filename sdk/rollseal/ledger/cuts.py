@@ -8,8 +8,8 @@ from msgspec import Struct
 from rollseal.engine.rolls import is_accepted
 from rollseal.ledger.records import RollRecord, SealedRecord, Seat
 from rollseal.ledger.tickets import HALF
-from rollseal.phrases import PHRASES
-from rollseal.text import listing, set_apart
+from rollseal.wording.phrases import PHRASES
+from rollseal.wording.text import listing, set_apart
 
 CutState = Literal["cut", "overtaken", "lapsed", "uncut"]
 STATES: tuple[CutState, ...] = get_args(CutState)

@@ -8,10 +8,10 @@ import rfc8785
 from msgspec import Raw, Struct
 
 from rollseal.errors import VerificationError
+from rollseal.inputs.validation import decoder
 from rollseal.ledger.encodings import digest, mac
 from rollseal.ledger.records import DeclaredRecord, RollRecord, SealedRecord
 from rollseal.ledger.tickets import HALF
-from rollseal.validation import decoder
 
 
 class Terms(Struct, frozen=True):

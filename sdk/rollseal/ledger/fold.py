@@ -32,7 +32,7 @@ from rollseal.ledger.records import (
 )
 from rollseal.ledger.seats import Seats
 from rollseal.ledger.stakes import Stakes
-from rollseal.text import printable
+from rollseal.wording.text import printable
 
 
 class Ledger:

@@ -19,6 +19,9 @@ from msgspec import Struct
 from rollseal.engine.replay import confirm_faces, confirm_rules
 from rollseal.engine.rolls import system_of
 from rollseal.errors import VerificationError
+from rollseal.inputs.pasting import unwrap
+from rollseal.inputs.plain_json import require_plain
+from rollseal.inputs.validation import DECODE_ERRORS, decoder, read_hex
 from rollseal.ledger.encodings import digest, from_base64
 from rollseal.ledger.records import (
     CallRecord,
@@ -32,10 +35,7 @@ from rollseal.ledger.records import (
 )
 from rollseal.ledger.signatures import Jws, read_signed
 from rollseal.ledger.tickets import commit, commitment, derive_seed
-from rollseal.pasting import unwrap
-from rollseal.plain_json import require_plain
-from rollseal.text import printable
-from rollseal.validation import DECODE_ERRORS, decoder, read_hex
+from rollseal.wording.text import printable
 
 _BASE64 = re.compile(r"[\w-]*", re.ASCII)
 

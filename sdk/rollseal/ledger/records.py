@@ -7,11 +7,11 @@ from msgspec import Meta, Struct
 from rollseal.engine.kinds import Fields
 from rollseal.engine.partial import in_words
 from rollseal.engine.rolls import Roll
+from rollseal.inputs.validation import decoder
 from rollseal.ledger.encodings import digest, from_base64
 from rollseal.ledger.tickets import Half, Nonce, Ticket
-from rollseal.text import listing, printable, set_apart
-from rollseal.validation import decoder
 from rollseal.values import MAX_INTEGER, Actor, Hex32, Integer, Label, Value
+from rollseal.wording.text import listing, printable, set_apart
 
 GENESIS = "0" * 64
 """The `prev` of a ledger's first entry."""

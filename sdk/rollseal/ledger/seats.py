@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from rollseal.errors import VerificationError
+from rollseal.inputs.validation import show
 from rollseal.ledger.records import (
     HOST,
     VOIDING,
@@ -15,7 +16,6 @@ from rollseal.ledger.records import (
     Seat,
     SeatRole,
 )
-from rollseal.validation import show
 
 
 class _Seated(Struct):

@@ -10,10 +10,10 @@ from nacl.bindings import crypto_sign_open
 from nacl.exceptions import BadSignatureError
 
 from rollseal.errors import VerificationError
+from rollseal.inputs.pasting import RECEIPT, RECEIPT_START, malformed
+from rollseal.inputs.plain_json import require_plain
+from rollseal.inputs.validation import DECODE_ERRORS, decoder
 from rollseal.ledger.encodings import digest, from_base64, to_base64
-from rollseal.pasting import RECEIPT, RECEIPT_START, malformed
-from rollseal.plain_json import require_plain
-from rollseal.validation import DECODE_ERRORS, decoder
 
 
 class Jws(Struct, frozen=True, gc=False):

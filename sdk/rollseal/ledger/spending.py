@@ -4,7 +4,7 @@ from collections import Counter
 
 from msgspec import Struct
 
-from rollseal.engine.worth import spent_on
+from rollseal.engine.scoring import spent_on
 from rollseal.ledger.records import RollRecord, Seat
 
 

@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rollseal.engine.worth import score_of
+from rollseal.engine.scoring import score_of
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.records import CallRecord, DeclaredRecord, RollRecord, SealedRecord, Seat
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from rollseal.breakdowns import Breakdown
+from rollseal.display.breakdowns import Breakdown
 from rollseal.ledger.records import SeatRole, Seq
 from rollseal.ledger.tickets import Half
 from rollseal.values import Integer

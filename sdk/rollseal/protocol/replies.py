@@ -4,13 +4,13 @@ from typing import Literal, cast
 
 from msgspec import Struct
 
-from rollseal.breakdowns import Breakdown
-from rollseal.chances import Odds
+from rollseal.display.breakdowns import Breakdown
+from rollseal.display.interpretations import FormulaWarning
 from rollseal.engine.manifest import Manifest
 from rollseal.errors import RollsealError
-from rollseal.interpretations import FormulaWarning
 from rollseal.ledger.records import Head, Record, SeatRole, Seq
 from rollseal.ledger.tickets import Half, Ticket
+from rollseal.probability.chances import Odds
 from rollseal.protocol.parts import OpenCall, SeatName, SeatStatus, Section, Table, Told
 from rollseal.protocol.requests import Id
 

@@ -4,8 +4,8 @@ The values that callers see too, such as `Term` and `Odds`, come from `rollseal`
 here are the built-in systems.
 """
 
-from rollseal.breakdowns import FollowUp
-from rollseal.dice import Dice
+from rollseal.dice.stream import Dice
+from rollseal.display.breakdowns import FollowUp
 from rollseal.engine.kinds import BaseCheck, BaseChoice, BaseOutcome, Group
 from rollseal.engine.manifest import about
 from rollseal.engine.registry import register

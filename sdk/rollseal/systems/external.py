@@ -6,16 +6,16 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from rollseal.breakdowns import Term
-from rollseal.chances import Odds
-from rollseal.dice import Dice
+from rollseal.dice.stream import Dice
+from rollseal.display.breakdowns import Term
 from rollseal.engine.kinds import Accept, BaseCheck, BaseOutcome, Step
 from rollseal.engine.registry import register
 from rollseal.engine.system import System
 from rollseal.errors import CheckError, TooComplexError
 from rollseal.formulas.limits import MAX_LENGTH
+from rollseal.probability.chances import Odds
 from rollseal.systems.formula import Formula, FoundrySystem
-from rollseal.text import quoted
+from rollseal.wording.text import quoted
 
 
 class ExternalOutcome(BaseOutcome, frozen=True, kw_only=True, tag="external"):

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta
 
-from rollseal.breakdowns import Term
-from rollseal.chances import Odds
-from rollseal.dice import Dice
+from rollseal.dice.stream import Dice
+from rollseal.display.breakdowns import Term
 from rollseal.engine.kinds import Accept, BaseCheck, BaseOutcome, Step
 from rollseal.engine.limits import MAX_CHECK_BYTES
 from rollseal.engine.manifest import about
@@ -21,8 +20,9 @@ from rollseal.formulas.limits import MAX_COUNT, MAX_DICE, MAX_SIDES
 from rollseal.formulas.source import names, parse, template_of
 from rollseal.formulas.totals import terms_of, total_of
 from rollseal.formulas.tree import Parsed
-from rollseal.text import compact, decimal, percent, printable, quoted, set_apart
+from rollseal.probability.chances import Odds
 from rollseal.values import MAX_INTEGER, Integer
+from rollseal.wording.text import compact, decimal, percent, printable, quoted, set_apart
 
 if TYPE_CHECKING:
     Datum = Any  # Python callers may nest mappings, and keep anything under names left unused.

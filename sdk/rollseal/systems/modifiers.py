@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
-from rollseal.text import set_apart
 from rollseal.values import Label, Value
+from rollseal.wording.text import set_apart
 
 Amount = Annotated[int, Meta(ge=-20, le=20)]
 

@@ -8,9 +8,8 @@ from itertools import count
 import msgspec
 from msgspec.structs import asdict
 
-from rollseal.breakdowns import Breakdown
-from rollseal.chances import add_up
-from rollseal.dice import Dice
+from rollseal.dice.stream import Dice
+from rollseal.display.breakdowns import Breakdown
 from rollseal.engine import play
 from rollseal.engine.checks import admit, read_check
 from rollseal.engine.display import breakdown_by
@@ -22,7 +21,8 @@ from rollseal.engine.partial import require_partial
 from rollseal.engine.rolls import Roll
 from rollseal.engine.system import AnySystem
 from rollseal.errors import CheckError, TooComplexError
-from rollseal.validation import decoder, validate
+from rollseal.inputs.validation import decoder, validate
+from rollseal.probability.chances import add_up
 
 __all__ = ["assert_sound"]
 

@@ -6,18 +6,18 @@ from typing import Annotated, Literal
 from msgspec import Meta
 from msgspec.structs import replace
 
-from rollseal.breakdowns import Die, Term
-from rollseal.chances import Odds, tally
-from rollseal.dice import Dice
-from rollseal.distributions import Budget, Distribution
+from rollseal.dice.stream import Dice
+from rollseal.display.breakdowns import Die, Term
 from rollseal.engine.kinds import Accept, BaseCheck, BaseChoice, BaseOutcome, Group, Step
 from rollseal.engine.manifest import about
 from rollseal.engine.registry import register
 from rollseal.engine.system import System, total_or_more
 from rollseal.errors import CheckError
+from rollseal.probability.chances import Odds, tally
+from rollseal.probability.distributions import Budget, Distribution
 from rollseal.systems.modifiers import Modifiers, modifiers_in_words, sum_modifiers
-from rollseal.text import listing
 from rollseal.values import Integer
+from rollseal.wording.text import listing
 
 MAX_NET = 20
 LOWEST_SUCCESS = 6

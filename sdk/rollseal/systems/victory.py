@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from rollseal.breakdowns import FollowUp
+from rollseal.display.breakdowns import FollowUp
 from rollseal.engine.manifest import about
 from rollseal.systems.modifiers import AS_A_FIELD, Amount, Modifier, Modifiers
-from rollseal.text import count, sentence_case
+from rollseal.wording.text import count, sentence_case
 
 NamedModifier = Literal[
     "natural",

@@ -5,15 +5,15 @@ from fractions import Fraction
 from math import comb
 from typing import Annotated
 
-from rollseal.breakdowns import Die, Term
-from rollseal.chances import Odds, tally
-from rollseal.dice import Dice
+from rollseal.dice.stream import Dice
+from rollseal.display.breakdowns import Die, Term
 from rollseal.engine.kinds import Accept, BaseCheck, BaseOutcome, Step
 from rollseal.engine.manifest import about
 from rollseal.engine.registry import register
 from rollseal.engine.system import System
-from rollseal.text import count
+from rollseal.probability.chances import Odds, tally
 from rollseal.values import Integer
+from rollseal.wording.text import count
 
 HIGHEST_THAT_COUNTS = 4
 MAX_VICTORY_DICE = 400

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Annotated, Literal, get_args
 
-from rollseal.breakdowns import Die, FollowUp, Term
-from rollseal.chances import Odds, add_up, tally
-from rollseal.dice import Dice
+from rollseal.dice.stream import Dice
+from rollseal.display.breakdowns import Die, FollowUp, Term
 from rollseal.engine.kinds import Accept, BaseCheck, BaseOutcome, Step
 from rollseal.engine.manifest import about
 from rollseal.engine.registry import register
 from rollseal.engine.system import System
+from rollseal.probability.chances import Odds, add_up, tally
 from rollseal.systems.modifiers import modifiers_in_words, sum_modifiers
 from rollseal.systems.victory import VictoryModifiers, damage, winnings_in_words, with_values
-from rollseal.text import count, listing, percent
 from rollseal.values import Integer
+from rollseal.wording.text import count, listing, percent
 
 Accomplishment = Literal[
     "barely-satisfactory",

@@ -5,19 +5,19 @@ from typing import Annotated, Literal
 
 from msgspec.structs import replace
 
-from rollseal.breakdowns import Die, FollowUp, Mark, Term
-from rollseal.chances import Odds, tally
-from rollseal.dice import Dice
+from rollseal.dice.stream import Dice
+from rollseal.display.breakdowns import Die, FollowUp, Mark, Term
 from rollseal.engine.kinds import Accept, BaseCheck, BaseChoice, BaseOutcome, Step
 from rollseal.engine.manifest import about
 from rollseal.engine.registry import register
 from rollseal.engine.system import System, total_or_more
 from rollseal.errors import CheckError
+from rollseal.probability.chances import Odds, tally
 from rollseal.systems import victory_pool_odds
 from rollseal.systems.modifiers import modifiers_in_words, sum_modifiers
 from rollseal.systems.victory import VictoryModifiers, damage, winnings_in_words, with_values
-from rollseal.text import count, listing
 from rollseal.values import Integer
+from rollseal.wording.text import count, listing
 
 MAX_SKILL_DICE = 5
 

@@ -7,7 +7,7 @@ the last, and that last one. Both functions start from there, which spares them 
 from functools import cache
 from math import comb
 
-from rollseal.distributions import Budget, Distribution, Total
+from rollseal.probability.distributions import Budget, Distribution, Total
 
 
 def highest(size: int, rerolls: int, wyrd: int) -> Distribution:

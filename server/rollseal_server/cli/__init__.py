@@ -17,15 +17,15 @@ from rollseal.errors import (
 )
 from rollseal_server.cli import (
     auditing,
-    calling,
+    call_commands,
     disputes,
     doctor,
     exporting,
     hosting,
     links,
     odds,
-    rolling,
-    seating,
+    roll_commands,
+    seat_commands,
     systems,
     watching,
 )
@@ -55,17 +55,19 @@ def _root(
     """Dice for virtual tabletops that nobody has to take on trust. Start with: rollseal serve"""
 
 
-app.add_typer(rolling.roll_app, name="roll", rich_help_panel="Playing")
+app.add_typer(roll_commands.roll_app, name="roll", rich_help_panel="Playing")
 app.add_typer(odds.odds_app, name="odds", rich_help_panel="Playing")
 _playing = app.command(rich_help_panel="Playing")
-_playing(rolling.choose)
-_playing(rolling.resume)
-_playing(rolling.reveal)
-_with_flags = app.command(rich_help_panel="Playing", context_settings=calling.WITH_A_CHECKS_FLAGS)
-_with_flags(calling.call)
-_with_flags(calling.answer)
-_playing(calling.calls)
-_playing(calling.close)
+_playing(roll_commands.choose)
+_playing(roll_commands.resume)
+_playing(roll_commands.reveal)
+_with_flags = app.command(
+    rich_help_panel="Playing", context_settings=call_commands.WITH_A_CHECKS_FLAGS
+)
+_with_flags(call_commands.call)
+_with_flags(call_commands.answer)
+_playing(call_commands.calls)
+_playing(call_commands.close)
 _playing(watching.watch)
 _playing(systems.systems)
 _disputing = app.command(rich_help_panel="Settling a dispute")
@@ -79,8 +81,8 @@ _hosting(links.links)
 _hosting(doctor.doctor)
 _hosting(hosting.backup)
 _hosting(hosting.migrate)
-app.add_typer(seating.table_app, name="table", rich_help_panel="Hosting")
-app.add_typer(seating.seat_app, name="seat", rich_help_panel="Hosting")
+app.add_typer(seat_commands.table_app, name="table", rich_help_panel="Hosting")
+app.add_typer(seat_commands.seat_app, name="seat", rich_help_panel="Hosting")
 
 
 def main() -> None:

@@ -10,9 +10,9 @@ from typing import Annotated
 import typer
 
 from rollseal import InputError
+from rollseal.inputs.pasting import RECEIPT_START
 from rollseal.ledger.auditor import audit_lines
-from rollseal.pasting import RECEIPT_START
-from rollseal.text import count
+from rollseal.wording.text import count
 from rollseal_server.cli.inputs import names_file, open_text, rejoined
 from rollseal_server.cli.options import (
     Json,

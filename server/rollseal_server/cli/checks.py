@@ -14,9 +14,9 @@ from rollseal import Check, CheckError, Formula, InputError, interpret
 from rollseal.engine.manifest import Manifest, manifest_of
 from rollseal.engine.registry import installed, skipped
 from rollseal.formulas.source import names
-from rollseal.rolling import DialectName, admitted
+from rollseal.inputs.validation import decode
+from rollseal.local import DialectName, admitted
 from rollseal.systems.dialects import CHECKS
-from rollseal.validation import decode
 from rollseal_server.cli.flags import Flags
 from rollseal_server.cli.output import warn
 

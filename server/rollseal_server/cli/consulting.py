@@ -8,11 +8,11 @@ from rollseal import BlockingClient, Entry, InputError, Record
 from rollseal.client import reading
 from rollseal.client.link import Link, withheld
 from rollseal.errors import VerificationError
-from rollseal.invites import Invite
+from rollseal.inputs.validation import validate
 from rollseal.ledger.records import ClosedRecord, RevealRecord, Seq, roll_shown
 from rollseal.ledger.signatures import entry_hash
-from rollseal.phrases import PHRASES
-from rollseal.validation import validate
+from rollseal.protocol.invites import Invite
+from rollseal.wording.phrases import PHRASES
 from rollseal_server.reports.fates import Fate, fate_of
 
 

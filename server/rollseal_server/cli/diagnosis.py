@@ -22,9 +22,9 @@ from msgspec import Struct
 
 from rollseal.client.socket import Socket, Welcome
 from rollseal.errors import RollsealError
-from rollseal.invites import Invite, is_local
 from rollseal.ledger.signatures import thumbprint
-from rollseal.text import count, quoted
+from rollseal.protocol.invites import Invite, is_local
+from rollseal.wording.text import count, quoted
 from rollseal_server.cli.fetching import PATIENCE_SECONDS, Fetched, fetch
 
 Topic = Literal["address", "page", "key", "websocket", "manifest", "https", "clock"]

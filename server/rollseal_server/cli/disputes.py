@@ -21,13 +21,13 @@ from rollseal import (
 )
 from rollseal.engine.display import likelihood
 from rollseal.engine.rolls import bare_dice
+from rollseal.inputs.pasting import tidy, unwrap
 from rollseal.ledger.cuts import cut_by_itself
 from rollseal.ledger.receipts import examine
 from rollseal.ledger.records import roll_shown
 from rollseal.ledger.signatures import tag_of
-from rollseal.pasting import tidy, unwrap
-from rollseal.phrases import PHRASES
 from rollseal.protocol.parts import Section
+from rollseal.wording.phrases import PHRASES
 from rollseal_server.cli.consulting import consult, entry_at
 from rollseal_server.cli.inputs import pasted
 from rollseal_server.cli.options import Json, Key, OptionalInvite, trusted_key

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 import typer
 
 from rollseal.errors import InputError
-from rollseal.invites import Invite, is_local
-from rollseal.text import count
+from rollseal.protocol.invites import Invite, is_local
+from rollseal.wording.text import count
 from rollseal_server.cli.options import Json, OptionalInvite
 from rollseal_server.cli.output import out, say, say_json
 

@@ -15,11 +15,11 @@ import typer
 
 from rollseal import InputError
 from rollseal.client.link import Link, withheld
-from rollseal.invites import Invite
+from rollseal.inputs.pasting import RECEIPT_START
 from rollseal.ledger.signatures import without_opening
-from rollseal.pasting import RECEIPT_START
 from rollseal.protocol import HistoryReply, HistoryRequest
-from rollseal.text import count, printable
+from rollseal.protocol.invites import Invite
+from rollseal.wording.text import count, printable
 from rollseal_server.cli import files, spreadsheet
 from rollseal_server.cli.inputs import open_text
 from rollseal_server.cli.options import RequiredInvite

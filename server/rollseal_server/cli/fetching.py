@@ -6,7 +6,7 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import quote
 from urllib.request import HTTPRedirectHandler, ProxyHandler, build_opener
 
-from rollseal.invites import is_local
+from rollseal.protocol.invites import is_local
 
 PATIENCE_SECONDS = 10
 _LONGEST = 1024 * 1024

@@ -10,7 +10,7 @@ from rich.markup import escape
 from rollseal.engine.forms import read_field
 from rollseal.engine.manifest import Field, Manifest
 from rollseal.errors import CheckError
-from rollseal.text import listing
+from rollseal.wording.text import listing
 
 
 class Flags:

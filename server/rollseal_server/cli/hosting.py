@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rollseal.invites import is_local
-from rollseal.text import count
+from rollseal.protocol.invites import is_local
+from rollseal.wording.text import count
 from rollseal_server.cli.links import chosen_host_token, say_links
 from rollseal_server.cli.options import DATABASE, DEFAULT_DATA, Data, Database, PublicUrl
 from rollseal_server.cli.output import say

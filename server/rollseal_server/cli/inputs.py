@@ -14,7 +14,7 @@ from typing import NamedTuple, cast
 import webencodings
 
 from rollseal.errors import InputError
-from rollseal.pasting import MAX_RECEIPT, RECEIPT_START
+from rollseal.inputs.pasting import MAX_RECEIPT, RECEIPT_START
 
 _ENDING = re.compile(r"[^.]*\.[^.]*\.(?:[>\s\\]*+[\w-]){86}(?![\w-]|[>\s\\]*~).*", re.ASCII)
 """Up to the end of the line on which a signature ends, unless an opening follows."""

@@ -4,8 +4,8 @@ import os
 from contextlib import closing
 
 from rollseal.errors import InputError
-from rollseal.invites import Invite
 from rollseal.ledger.encodings import digest
+from rollseal.protocol.invites import Invite
 from rollseal_server.cli.options import DEFAULT_DATA, Data, Database, Json, PublicUrl
 from rollseal_server.cli.output import say, say_json
 from rollseal_server.keys import Keys, read_secret

@@ -10,9 +10,9 @@ from msgspec.structs import asdict
 
 import rollseal
 from rollseal import Check, Odds
-from rollseal.chances import add_up
+from rollseal.probability.chances import add_up
 from rollseal.protocol import OddsReply
-from rollseal.text import percent
+from rollseal.wording.text import percent
 from rollseal_server.cli.checks import app_by_kind
 from rollseal_server.cli.options import Json
 from rollseal_server.cli.output import say, say_json, say_table

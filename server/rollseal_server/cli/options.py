@@ -7,9 +7,9 @@ import typer
 from platformdirs import user_data_path
 
 from rollseal.errors import InputError
-from rollseal.invites import Invite
+from rollseal.inputs.validation import read_hex
 from rollseal.ledger.records import Visibility
-from rollseal.validation import read_hex
+from rollseal.protocol.invites import Invite
 
 DEFAULT_DATA = user_data_path("rollseal", appauthor=False)
 

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from rollseal import Entry, Rolled
-from rollseal.text import printable
+from rollseal.wording.text import printable
 
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)

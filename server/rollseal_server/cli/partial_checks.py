@@ -14,7 +14,7 @@ from rollseal import (
 from rollseal.engine.checks import latest_system
 from rollseal.engine.manifest import manifest_of
 from rollseal.engine.registry import installed
-from rollseal.validation import decode
+from rollseal.inputs.validation import decode
 from rollseal_server.cli.checks import is_json, read_data, refuse_invite
 from rollseal_server.cli.flags import Flags
 

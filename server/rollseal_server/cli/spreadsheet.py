@@ -6,7 +6,7 @@ from rollseal import VerificationError
 from rollseal.engine.display import lay_out
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import Examined, examine
-from rollseal.text import printable
+from rollseal.wording.text import printable
 
 COLUMNS = (
     *("seq", "time", "seat", "type", "visibility", "actor", "label"),

@@ -7,7 +7,7 @@ from msgspec.structs import astuple
 
 from rollseal import Fairness, SeatCuts, Spent
 from rollseal.ledger.fairness import FALSE_ALARM_RATE, MIN_PER_FACE, MIN_PER_SEAT
-from rollseal.text import count
+from rollseal.wording.text import count
 from rollseal_server.cli.output import say, say_table
 
 _MOST_DICE = 12

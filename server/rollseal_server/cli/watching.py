@@ -12,10 +12,10 @@ from platformdirs import user_state_path
 
 import rollseal
 from rollseal import BlockingClient, DeclaredRecord, Entry, InputError, VerificationError
+from rollseal.inputs.pasting import RECEIPT_START, unwrap
 from rollseal.ledger.encodings import digest
 from rollseal.ledger.receipts import examine
 from rollseal.ledger.signatures import without_opening
-from rollseal.pasting import RECEIPT_START, unwrap
 from rollseal_server.cli import files
 from rollseal_server.cli.inputs import open_text
 from rollseal_server.cli.options import Json, RequiredInvite

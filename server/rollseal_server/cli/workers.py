@@ -8,8 +8,8 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import chain, islice
 
 from rollseal.errors import VerificationError
+from rollseal.inputs.pasting import MAX_RECEIPT
 from rollseal.ledger.signatures import Jws, read_signed
-from rollseal.pasting import MAX_RECEIPT
 
 _CHUNK = 128 * 1024
 """In characters."""

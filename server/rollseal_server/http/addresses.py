@@ -7,7 +7,7 @@ from ipaddress import ip_address
 
 from websockets.datastructures import Headers
 
-from rollseal.invites import is_local
+from rollseal.protocol.invites import is_local
 from rollseal_server.settings import Settings
 
 _HOST = re.compile(r"([\w.-]{1,253}|\[[0-9a-f:.]{2,45}\])(:\d{1,5})?", re.ASCII | re.IGNORECASE)

@@ -4,7 +4,7 @@ import segno
 from websockets.datastructures import Headers
 
 from rollseal.errors import InputError
-from rollseal.invites import Invite
+from rollseal.protocol.invites import Invite
 
 _LONGEST = 400
 """In characters. Anyone may ask, and the work grows with the length."""

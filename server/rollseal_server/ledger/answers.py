@@ -1,7 +1,7 @@
 """Whether a roll may answer a call or follow up a roll, and whether a roll's choices have ended."""
 
 from rollseal.engine.partial import disagreement
-from rollseal.engine.worth import follow_ups_of
+from rollseal.engine.scoring import follow_ups_of
 from rollseal.errors import CheckError, RefusedError
 from rollseal.ledger.declarations import Terms
 from rollseal.ledger.records import CallRecord, RollRecord

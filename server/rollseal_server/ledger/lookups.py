@@ -12,7 +12,7 @@ from rollseal.ledger.stakes import LeadUp, Stakes
 from rollseal.protocol import ReportReply
 from rollseal.protocol.parts import Told
 from rollseal_server.ledger.batches import Stored
-from rollseal_server.ledger.stories import story
+from rollseal_server.ledger.related_entries import story
 from rollseal_server.ledger.views import as_examined, view
 from rollseal_server.reports.fates import fate_of
 from rollseal_server.reports.sections import sections_of

@@ -9,10 +9,10 @@ import unicodedata
 from functools import lru_cache
 
 from rollseal.errors import InputError, RefusedError
+from rollseal.inputs.validation import show
 from rollseal.ledger.records import HOST, Event, NoticeRecord, Seat, SeatRole
 from rollseal.protocol.parts import Table
-from rollseal.text import visible
-from rollseal.validation import show
+from rollseal.wording.text import visible
 from rollseal_server.ledger.batches import Batch
 from rollseal_server.ledger.views import opened
 from rollseal_server.stores.queries import Queries, Seated

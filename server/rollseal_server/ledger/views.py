@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from rollseal.breakdowns import Breakdown
+from rollseal.display.breakdowns import Breakdown
 from rollseal.engine.display import lay_out
+from rollseal.inputs.validation import decoder
 from rollseal.ledger.encodings import from_base64
 from rollseal.ledger.receipts import Examined
 from rollseal.ledger.records import (
@@ -16,7 +17,6 @@ from rollseal.ledger.records import (
 )
 from rollseal.ledger.signatures import entry_hash
 from rollseal.protocol.parts import OpenCall
-from rollseal.validation import decoder
 from rollseal_server.ledger.batches import Stored
 from rollseal_server.stores.queries import Call, Row, Seated
 

@@ -14,7 +14,7 @@ from rollseal.ledger.records import (
     SealedRecord,
     roll_shown,
 )
-from rollseal.phrases import PHRASES
+from rollseal.wording.phrases import PHRASES
 
 
 class Fate(NamedTuple):

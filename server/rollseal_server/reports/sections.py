@@ -8,7 +8,7 @@ from rollseal.engine.rolls import Roll, dice_in_words, system_of
 from rollseal.ledger.cuts import Cut, who_could_steer
 from rollseal.ledger.records import Record, RevealRecord, RollRecord, SealedRecord, roll_shown
 from rollseal.protocol.parts import Section
-from rollseal.text import set_apart
+from rollseal.wording.text import set_apart
 from rollseal_server.reports.fates import Fate
 
 

@@ -7,8 +7,8 @@ from typing import Any, get_args
 import msgspec
 
 from rollseal.errors import InputError
+from rollseal.inputs.validation import DECODE_ERRORS, decode, decoder
 from rollseal.protocol import BaseRequest, Id, Request
-from rollseal.validation import DECODE_ERRORS, decode, decoder
 
 _REQUESTS: dict[Any, type[BaseRequest]] = {
     each.__struct_config__.tag: each for each in get_args(Request)

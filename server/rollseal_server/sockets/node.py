@@ -13,7 +13,7 @@ from rollseal_server.keys import Keys
 from rollseal_server.ledger import first_table
 from rollseal_server.ledger.batches import Stored
 from rollseal_server.ledger.epochs import lost_ledger, restore, void_tickets
-from rollseal_server.ledger.marks import Mark
+from rollseal_server.ledger.high_water_marks import Mark
 from rollseal_server.ledger.writer import Writer
 from rollseal_server.metrics import Metrics
 from rollseal_server.settings import MARK_FILE, Settings

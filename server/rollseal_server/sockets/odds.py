@@ -16,8 +16,8 @@ from rollseal.engine.display import likelihood, odds_by
 from rollseal.engine.registry import installed
 from rollseal.engine.rolls import Roll
 from rollseal.errors import RefusedError, RollsealError, TooComplexError, UnavailableError
+from rollseal.inputs.validation import decoder
 from rollseal.protocol import MAX_FRAME_OUT, ErrorReply, OddsReply, OddsRequest
-from rollseal.validation import decoder
 
 _ANSWER_SECONDS = 1.9
 _QUEUE_SECONDS = 0.8

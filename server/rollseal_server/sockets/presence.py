@@ -7,7 +7,7 @@ from functools import partial
 
 import msgspec
 
-from rollseal.validation import decoder
+from rollseal.inputs.validation import decoder
 from rollseal_server.sockets.rooms import Rooms
 from rollseal_server.stores.base import Store
 from rollseal_server.stores.queries import Queries, StoreError

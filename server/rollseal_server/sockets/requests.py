@@ -6,14 +6,14 @@ from rollseal import protocol
 from rollseal.engine.checks import admit, read_check
 from rollseal.engine.display import lay_out
 from rollseal.errors import InputError, VerificationError
+from rollseal.inputs.pasting import unwrap
 from rollseal.ledger.receipts import examine
-from rollseal.pasting import unwrap
+from rollseal.local import interpretation_by
 from rollseal.protocol import MAX_FRAME_OUT, Reply, Request
-from rollseal.rolling import interpretation_by
 from rollseal_server.ledger import declarations, rolls
-from rollseal_server.ledger.stories import story
+from rollseal_server.ledger.related_entries import story
 from rollseal_server.ledger.views import receipt_for, view
-from rollseal_server.sockets import calling, reporting, rolling, seating
+from rollseal_server.sockets import call_requests, reporting, roll_requests, seat_requests
 from rollseal_server.sockets.callers import Caller, write
 from rollseal_server.sockets.node import Node
 from rollseal_server.stores.queries import Queries, Seated
@@ -22,20 +22,20 @@ from rollseal_server.stores.queries import Queries, Seated
 async def reply_to(node: Node, caller: Caller, request: Request) -> Reply | bytes:
     match request:
         case protocol.RollRequest() | protocol.ChooseRequest():
-            return await rolling.spend(node, caller, request)
+            return await roll_requests.spend(node, caller, request)
         case protocol.DeclareRequest():
-            return await rolling.declare(node, caller, request)
+            return await roll_requests.declare(node, caller, request)
         case protocol.CutRequest():
             who = caller.seat()
             cut = partial(declarations.cut, who, request.seq, request.value)
             await write(node, caller, who.table.id, cut)
             return protocol.OkReply(request.id)
         case protocol.CallRequest():
-            return await calling.call(node, caller, request)
+            return await call_requests.call(node, caller, request)
         case protocol.CloseRequest():
-            return await calling.close(node, caller, request)
+            return await call_requests.close(node, caller, request)
         case protocol.CallsRequest():
-            return await calling.open_calls(node, caller, request)
+            return await call_requests.open_calls(node, caller, request)
         case protocol.TicketsRequest():
             issued = await caller.pace.do(tickets, node, caller.seat(), request.count)
             return protocol.TicketsReply(request.id, issued)
@@ -65,17 +65,17 @@ async def reply_to(node: Node, caller: Caller, request: Request) -> Reply | byte
             caller.seat()
             return await caller.pace.do(_interpretation, request)
         case protocol.CreateSeatRequest() | protocol.InviteRequest():
-            return await seating.give_token(node, caller, request)
+            return await seat_requests.give_token(node, caller, request)
         case protocol.RevokeSeatRequest():
-            return await seating.revoke_seat(node, caller, request)
+            return await seat_requests.revoke_seat(node, caller, request)
         case protocol.SeatsRequest():
-            return await seating.list_seats(node, caller, request)
+            return await seat_requests.list_seats(node, caller, request)
         case protocol.CreateTableRequest():
-            return await seating.create_table(node, caller, request)
+            return await seat_requests.create_table(node, caller, request)
         case protocol.RenameTableRequest():
-            return await seating.rename_table(node, caller, request)
+            return await seat_requests.rename_table(node, caller, request)
         case protocol.TablesRequest():
-            return await seating.list_tables(node, caller, request)
+            return await seat_requests.list_tables(node, caller, request)
         case _:
             raise InputError('type is "hello", but that is only for the first request.')
 

@@ -24,7 +24,7 @@ from rollseal_server.sockets.frames import read_id, read_request
 from rollseal_server.sockets.node import Node
 from rollseal_server.sockets.requests import reply_to, tickets
 from rollseal_server.sockets.rooms import Member, Room
-from rollseal_server.sockets.seating import seat_name
+from rollseal_server.sockets.seat_requests import seat_name
 from rollseal_server.stores.queries import Queries, Seated, StoreError
 
 log = logging.getLogger(__name__)

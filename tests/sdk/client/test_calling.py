@@ -54,7 +54,7 @@ async def test_a_roll_that_a_close_stopped_is_told_and_shown(tables, monkeypatch
     with pytest.raises(UnavailableError) as unfinished:
         await ana.roll("1d20", answers=seq)
     monkeypatch.undo()
-    monkeypatch.setattr("rollseal_server.sockets.calling.CLOSE_SECONDS", 0.1)
+    monkeypatch.setattr("rollseal_server.sockets.call_requests.CLOSE_SECONDS", 0.1)
     await gm.close_entry(seq)
     with pytest.raises(RefusedError, match="Entry 5 closed it after your roll was sent"):
         await ana.resume(unfinished.value.pending)

@@ -13,11 +13,11 @@ from msgspec.structs import replace
 
 import rollseal
 from rollseal.client.link import Link
-from rollseal.dice import Dice
+from rollseal.dice.stream import Dice
 from rollseal.errors import RefusedError
-from rollseal.invites import Invite
 from rollseal.ledger.fairness import Tally
 from rollseal.protocol import DeclaredReply, DeclareRequest, RolledReply, RollRequest
+from rollseal.protocol.invites import Invite
 from rollseal_server.ledger import declarations, rolls
 from tests.support.cutters import Cutter, cutting
 from tests.support.forge import seed_from, sha
@@ -131,7 +131,7 @@ async def test_a_trick_is_harmless_or_shown_to_the_cutter(scene, trick):
 
 async def test_a_cut_by_an_invented_client_is_shown_to_the_seat_that_it_names(scene, monkeypatch):
     host, ana, _ = scene
-    monkeypatch.setattr("rollseal_server.sockets.rolling.CUT_SECONDS", 0)
+    monkeypatch.setattr("rollseal_server.sockets.roll_requests.CUT_SECONDS", 0)
     await host.declare(on_cutter=lambda cutter: replace(cutter, client="0" * 32))
     seen = await ana.saw(await host.roll(host.half + host.grind(host.half)))
     assert (seen.roll.outcome.total, seen.testimony.code) == (20, "other_client")

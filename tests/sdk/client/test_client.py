@@ -5,7 +5,7 @@ import pytest
 
 import rollseal
 from rollseal import Reroll, VictoryPool
-from rollseal.invites import Invite
+from rollseal.protocol.invites import Invite
 from tests.support.processes import free_port
 
 POOL = VictoryPool(characteristic=6, skill=9, difficulty=25)
@@ -63,7 +63,7 @@ async def test_bad_input_records_nothing(gm_invite, arguments, words):
 
 async def test_running_a_table(server, monkeypatch):
     monkeypatch.setattr("rollseal.protocol.MAX_TABLES_LISTED", 1)
-    monkeypatch.setattr("rollseal_server.sockets.seating.MAX_TABLES_LISTED", 1)
+    monkeypatch.setattr("rollseal_server.sockets.seat_requests.MAX_TABLES_LISTED", 1)
     async with rollseal.connect(server.invite(server.node.host_token)) as host:
         created, first_gm = await host.create_table("Ashes")
         assert [table.name for table in await host.tables()] == ["Ashes", "Table 1"]

@@ -5,7 +5,7 @@ import sys
 from contextlib import suppress
 
 import rollseal
-from rollseal import rolling
+from rollseal import local
 from rollseal.engine.checks import admit, read_check
 from rollseal.engine.play import start
 from rollseal.formulas import source
@@ -22,8 +22,8 @@ def play_afresh(formula, data=None, dialect=None, *, use="roll"):
     for cached in (
         source._parse,
         source._template,
-        rolling._rules_for_text,
-        rolling._plain_sum_in,
+        local._rules_for_text,
+        local._plain_sum_in,
     ):
         cached.cache_clear()
     with suppress(rollseal.CheckError):

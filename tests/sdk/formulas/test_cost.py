@@ -10,7 +10,7 @@ import pytest
 import rollseal
 from rollseal.formulas import source
 from rollseal.formulas.dialects import FOUNDRY, grammar
-from rollseal.rolling import admitted
+from rollseal.local import admitted
 from tests.sdk.formulas.costs import MAX_RATIO, REFERENCE, USES, reference_for, work
 
 

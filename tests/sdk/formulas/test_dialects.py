@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rollseal
-from rollseal.rolling import admitted
+from rollseal.local import admitted
 from tests.sdk.formulas import grammars
 from tests.support.scripted import play
 from tests.support.strategies import seeds

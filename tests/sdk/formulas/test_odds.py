@@ -6,8 +6,8 @@ import pytest
 from hypothesis import assume, given, settings
 
 import rollseal
-from rollseal.distributions import Budget, Distribution
-from rollseal.rolling import admitted
+from rollseal.local import admitted
+from rollseal.probability.distributions import Budget, Distribution
 from tests.sdk.formulas.grammars import SMALL_TERMS
 from tests.support.scripted import brute_force, by
 from tests.support.strategies import formulas

@@ -2,7 +2,7 @@ import pytest
 
 import rollseal
 from rollseal import VictoryEffect, VictoryGoal, VictoryPool
-from rollseal.rolling import admitted
+from rollseal.local import admitted
 from rollseal.systems.testing import assert_sound
 from tests.support.scripted import brute_force, by, play
 

@@ -21,8 +21,8 @@ from rollseal.formulas.limits import MAX_DEPTH
 from rollseal.formulas.plain_sums import as_plain_sum
 from rollseal.formulas.refusals import FormulaFault
 from rollseal.formulas.tree import Node, faces_of
-from rollseal.text import count, listing
 from rollseal.values import MAX_INTEGER
+from rollseal.wording.text import count, listing
 
 ADD, _MULTIPLY = token(r"[-+]"), token(r"[*/%]")
 OPEN, CLOSE, _COMMA = token(r"\("), token(r"\)"), token(",")

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from decimal import Decimal
 from functools import cached_property
 
-from rollseal.text import listing
 from rollseal.values import int_if_whole
+from rollseal.wording.text import listing
 
 Data = Mapping[str, int | float | str]
 

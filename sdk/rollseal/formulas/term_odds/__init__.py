@@ -8,13 +8,13 @@ in every possible way (`enumerated`).
 
 from msgspec.structs import replace
 
-from rollseal.distributions import Budget, Distribution
 from rollseal.formulas import modifiers as m
 from rollseal.formulas import tree
 from rollseal.formulas.term_odds.enumerated import enumerate_rolls
 from rollseal.formulas.term_odds.independent import OneDie, never_ends
 from rollseal.formulas.term_odds.kept_or_capped import can_total, scenarios_of, total_of_scenarios
 from rollseal.formulas.term_odds.sized import SizedTerm
+from rollseal.probability.distributions import Budget, Distribution
 from rollseal.values import MAX_INTEGER
 
 

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement, product
 
-from rollseal.distributions import Budget, Distribution, Total
 from rollseal.formulas import modifiers as m
 from rollseal.formulas import tree
 from rollseal.formulas.arithmetic import Void
 from rollseal.formulas.evaluator import Evaluator
 from rollseal.formulas.term_odds.sized import NEGLIGIBLE_TERM
+from rollseal.probability.distributions import Budget, Distribution, Total
 
 _Run = tuple[tuple[int, ...], int, int]
 """Some faces, which come up in so many ways out of so many."""

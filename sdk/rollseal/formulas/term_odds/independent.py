@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from rollseal.distributions import Budget, Distribution
 from rollseal.formulas import modifiers as m
 from rollseal.formulas.results import Result
 from rollseal.formulas.term_odds.sized import SizedTerm, apply, longest_run
+from rollseal.probability.distributions import Budget, Distribution
 
 Share = tuple[Fraction, Distribution]
 """The chance of some of a die's faces, and their distribution."""

@@ -11,11 +11,11 @@ from functools import cache, reduce
 from itertools import dropwhile
 from typing import NamedTuple
 
-from rollseal.distributions import Budget, Distribution
 from rollseal.formulas import modifiers as m
 from rollseal.formulas.results import Result
 from rollseal.formulas.term_odds.independent import OneDie, as_it_joins, never_ends, new_die, split
 from rollseal.formulas.term_odds.sized import NEGLIGIBLE_TERM, SizedTerm, apply
+from rollseal.probability.distributions import Budget, Distribution
 
 Scenario = list[tuple[Distribution, int]]
 Scenarios = list[tuple[Fraction, Scenario]]

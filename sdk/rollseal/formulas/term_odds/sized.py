@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from rollseal.distributions import MAX_TOTALS, too_complex
 from rollseal.formulas import modifiers as m
 from rollseal.formulas import tree
 from rollseal.formulas.results import Result, apply_filter, revalue
+from rollseal.probability.distributions import MAX_TOTALS, too_complex
 
 NEGLIGIBLE_CHAIN = 1e-15
 """The chance at which one die's chain of explosions is followed no further."""

@@ -1,8 +1,8 @@
 /** The client that programs use. It returns no entry that it has not verified. */
 
-import { Calling } from "./calling.mjs";
+import { Calling } from "./call-requests.mjs";
 import { asCheck } from "./checks.mjs";
-import { Cutting } from "./cutting.mjs";
+import { Cutting } from "./auto-cutter.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
 import { checkInvite, parseInvite } from "./invites.mjs";
 import { Link } from "./link.mjs";
@@ -10,7 +10,7 @@ import { Memory } from "./memory.mjs";
 import { between, history, LOOK_BACK_IN_A_DISPUTE, lookBack, wholeCut } from "./reading.mjs";
 import { blame, judge, verify } from "./receipts.mjs";
 import { choose, finish, requireMatch, roll } from "./rolls.mjs";
-import { Seating } from "./seating.mjs";
+import { Seating } from "./seat-requests.mjs";
 import { abortable, Turns } from "./waiting.mjs";
 
 /** @import { Entry } from "./entries.mjs" */
@@ -337,7 +337,7 @@ export class Client extends Seating {
    * Call on seats for a roll. For GMs.
    * @template {string} Kind
    * @param {TermsOf<Kind> | string} check A kind, and those of its fields that are the GM's to set.
-   * @param {import("./calling.mjs").CallOptions & Reading} options
+   * @param {import("./call-requests.mjs").CallOptions & Reading} options
    */
   async call(check, options) {
     const { dialect, data, ...rest } = { ...options };

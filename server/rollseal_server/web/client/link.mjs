@@ -88,7 +88,7 @@ export class Link {
    * Watch on a socket of its own, since a second `watch` on a socket would replace the first.
    * @param {number} after
    * @param {AbortSignal} [signal]
-   * @param {import("./cutting.mjs").Cutting} [offer]
+   * @param {import("./auto-cutter.mjs").Cutting} [offer]
    */
   async *follow(after, signal, offer) {
     for (let backOff = new BackOff(); ; await backOff.pause()) {

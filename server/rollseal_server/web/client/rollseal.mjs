@@ -12,10 +12,10 @@ export { sha256 } from "./sha256.mjs";
  * @typedef {import("./client.mjs").Client} Client
  * @typedef {import("./invites.mjs").Invite} Invite
  * @typedef {import("./entries.mjs").Entry} Entry
- * @typedef {import("./calling.mjs").Standings} Standings
- * @typedef {import("./calling.mjs").Answer} Answer
+ * @typedef {import("./call-requests.mjs").Standings} Standings
+ * @typedef {import("./call-requests.mjs").Answer} Answer
  * @typedef {import("./cuts.mjs").Cut} Cut
- * @typedef {import("./cutting.mjs").Testimony} Testimony
+ * @typedef {import("./auto-cutter.mjs").Testimony} Testimony
  * @typedef {import("./rolls.mjs").Pending} Pending
  * @typedef {import("./receipts.mjs").Verdict} Verdict
  * @typedef {import("./checks.mjs").Check} Check

@@ -4,7 +4,7 @@ import { isPassing } from "../client/errors.mjs";
 import { connect, parseInvite, RollsealError } from "../client/rollseal.mjs";
 import { BackOff } from "../client/waiting.mjs";
 import { byId, fill, h } from "./dom.mjs";
-import { door } from "./door.mjs";
+import { door } from "./sign-in.mjs";
 import { confirmed, copyButton, messageOf } from "./feedback.mjs";
 import { hostView } from "./host.mjs";
 import { showConnecting, showNobody, showSeated } from "./masthead.mjs";

@@ -14,8 +14,8 @@ from typing import Annotated, Any, Union, get_args, get_origin
 import msgspec
 
 from rollseal.errors import InputError
-from rollseal.text import listing, printable
 from rollseal.values import MAX_INTEGER
+from rollseal.wording.text import listing, printable
 
 DECODE_ERRORS = (ValueError, RecursionError)
 """What msgspec raises on bad input: its own errors and Unicode's are all `ValueError`s."""

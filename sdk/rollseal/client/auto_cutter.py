@@ -12,11 +12,11 @@ from rollseal.client import reading
 from rollseal.client.entries import Entry, Testimony, TestimonyCode
 from rollseal.client.link import Link
 from rollseal.errors import InputError, RefusedError, UnavailableError
+from rollseal.inputs.validation import DECODE_ERRORS, decoder
 from rollseal.ledger.records import DeclaredRecord, RollRecord, SealedRecord, stake_of
 from rollseal.ledger.signatures import entry_hash
 from rollseal.ledger.tickets import HALF
 from rollseal.protocol import CutRequest, OkReply
-from rollseal.validation import DECODE_ERRORS, decoder
 
 _MOST_KEPT = 200
 

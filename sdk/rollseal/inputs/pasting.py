@@ -7,7 +7,7 @@ from base64 import urlsafe_b64decode
 from urllib.parse import unquote
 
 from rollseal.errors import InputError, VerificationError
-from rollseal.validation import DECODE_ERRORS, show
+from rollseal.inputs.validation import DECODE_ERRORS, show
 
 MAX_RECEIPT = 256 * 1024
 RECEIPT = re.compile(r"([\w-]+)\.([\w-]+)\.([\w-]*)(?:~([\w-]*))?", re.ASCII)

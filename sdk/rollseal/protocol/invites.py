@@ -7,8 +7,8 @@ from urllib.parse import parse_qs, quote, urlsplit
 from msgspec import Struct
 
 from rollseal.errors import InputError
-from rollseal.pasting import tidy
-from rollseal.validation import read_hex
+from rollseal.inputs.pasting import tidy
+from rollseal.inputs.validation import read_hex
 
 _FORM = "An invite looks like http://host:8765/#token=…&key=…; copy the whole of it."
 _LOCAL = re.compile(r"(.+\.)?localhost\.?|127(\.\d+){1,3}|0\.0\.0\.0|[0:]+:0*1?")

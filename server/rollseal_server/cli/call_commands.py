@@ -13,10 +13,10 @@ from rollseal import (
     RollRecord,
     Standings,
 )
-from rollseal.engine.worth import follow_ups_of
-from rollseal.phrases import PHRASES
-from rollseal.rolling import admitted
-from rollseal.text import count, decimal, listing, set_apart
+from rollseal.engine.scoring import follow_ups_of
+from rollseal.local import admitted
+from rollseal.wording.phrases import PHRASES
+from rollseal.wording.text import count, decimal, listing, set_apart
 from rollseal_server.cli.consulting import consult, entry_at, require_latest
 from rollseal_server.cli.options import (
     ActorOption,
@@ -28,7 +28,7 @@ from rollseal_server.cli.options import (
 )
 from rollseal_server.cli.output import say, say_entry, say_json, say_table
 from rollseal_server.cli.partial_checks import read_settled, with_flags
-from rollseal_server.cli.rolling import for_visibility, roll_at_table
+from rollseal_server.cli.roll_commands import for_visibility, roll_at_table
 
 WITH_A_CHECKS_FLAGS = {"allow_extra_args": True, "ignore_unknown_options": True}
 """Which flags a check has is only known once its kind is."""

@@ -6,9 +6,10 @@ from typing import Any, Literal, cast, overload
 
 import msgspec
 
-from rollseal.breakdowns import Breakdown
-from rollseal.chances import Odds
-from rollseal.dice import Dice
+from rollseal.dice.seeds import fresh_seed
+from rollseal.dice.stream import Dice
+from rollseal.display.breakdowns import Breakdown
+from rollseal.display.interpretations import Interpretation
 from rollseal.engine.checks import admit, latest_system, read_check
 from rollseal.engine.display import lay_out, odds_by
 from rollseal.engine.forms import respelt
@@ -24,12 +25,11 @@ from rollseal.formulas.dialects import FOUNDRY
 from rollseal.formulas.source import parse
 from rollseal.formulas.totals import plain_total
 from rollseal.formulas.tree import PlainSum
-from rollseal.interpretations import Interpretation
-from rollseal.seeds import fresh_seed
+from rollseal.inputs.validation import decode, read_hex, show, validate
+from rollseal.probability.chances import Odds
 from rollseal.systems.dialects import CHECKS
 from rollseal.systems.formula import Formula, FormulaOutcome, FormulaSystem, FoundrySystem
-from rollseal.text import listing
-from rollseal.validation import decode, read_hex, show, validate
+from rollseal.wording.text import listing
 
 DialectName = Literal["foundry", "avrae", "roll20"]
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from rollseal.text import compact, decimal, listing, printable
+from rollseal.wording.text import compact, decimal, listing, printable
 
 Mark = Literal["dropped", "rerolled", "exploded", "counted", "critical", "fumble", "matched"]
 

@@ -13,7 +13,7 @@ from rollseal import BlockingClient, Check, Choice, InputError, Roll, Rolled
 from rollseal.engine.checks import admit
 from rollseal.engine.manifest import manifest_of
 from rollseal.ledger.records import RollRecord, Visibility
-from rollseal.phrases import PHRASES
+from rollseal.wording.phrases import PHRASES
 from rollseal_server.cli.checks import app_by_kind
 from rollseal_server.cli.consulting import consult, entry_at, require_latest
 from rollseal_server.cli.inputs import pasted

@@ -8,8 +8,8 @@ from fractions import Fraction
 
 from msgspec import Struct
 
-from rollseal.chances import Odds, tally
 from rollseal.errors import TooComplexError
+from rollseal.probability.chances import Odds, tally
 from rollseal.values import int_if_whole
 
 Total = float | None

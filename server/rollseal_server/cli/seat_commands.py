@@ -8,9 +8,9 @@ import typer
 
 import rollseal
 from rollseal import Client, InputError, Invited, SeatStatus, Table
-from rollseal.invites import is_local
 from rollseal.ledger.records import SeatRole
-from rollseal.text import listing
+from rollseal.protocol.invites import is_local
+from rollseal.wording.text import listing
 from rollseal_server.cli.options import Json, RequiredInvite
 from rollseal_server.cli.output import say, say_json, say_table
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from rollseal.breakdowns import FollowUp
+from rollseal.display.breakdowns import FollowUp
 from rollseal.engine.faults import contained
 from rollseal.engine.kinds import VoidOutcome
 from rollseal.engine.rolls import Roll, system_of
 from rollseal.engine.system import AnySystem
-from rollseal.validation import validate
+from rollseal.inputs.validation import validate
 
 
 def score_of(roll: Roll) -> int | float | None:

@@ -1,0 +1,1 @@
+"""Where faces come from: a seed, and the stream that it makes."""

@@ -1,0 +1,1 @@
+"""Untrusted input: pasted text, JSON, and the values in them."""

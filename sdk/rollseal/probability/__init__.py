@@ -1,0 +1,1 @@
+"""Exact odds: what callers see of them, and the arithmetic behind them."""
