@@ -6,7 +6,8 @@ import pytest
 from playwright.async_api import expect
 
 from tests.browser.acts import PHONE, button, entry, pick, press, prompts, records, roll, write
-from tests.browser.visits import Relay, losing
+from tests.browser.visits import Relay, changing, losing
+from tests.support.processes import ServerProcess
 
 pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
@@ -126,6 +127,61 @@ async def test_leaving_with_a_roll_under_way_asks_first(table, visit):
     relay.reset()
     await press(page, "Sit down")
     await expect(entry(page, 2)).to_contain_text("1d20")
+
+
+@pytest.mark.parametrize("how", ["reload", "Leave"])
+async def test_a_roll_made_while_the_server_is_down_is_not_lost(tmp_path, visit, how):
+    with ServerProcess(tmp_path / "data") as server:
+        page = await visit.seated(server.gm)
+        await roll(page, 2, Dice_formula="1d4")
+        server.kill()
+        await expect(page.locator("#connection")).to_contain_text("Connection lost")
+        await write(page, Dice_formula="1d20", What_for="In the dark")
+        await press(page, "Roll")
+        await expect(page.get_by_text("Waiting for the server")).to_be_visible()
+        if how == "Leave":
+            await press(page, "Leave")
+            await press(page.get_by_role("dialog"), "Leave")
+        else:
+            await page.goto("about:blank")
+        await asyncio.to_thread(server.start)
+        await (press(page, "Sit down") if how == "Leave" else page.goto(server.url))
+        await expect(entry(page, 3)).to_contain_text("In the dark")
+        await roll(page, 4, Dice_formula="1d6")
+        await expect(entry(page, 4)).to_contain_text("1d6")
+        await page.close()
+    visit.forgive_outage()
+
+
+async def test_a_reload_during_a_series_says_how_far_it_got(table, visit):
+    relay, stuck = Relay(), asyncio.Event()
+
+    def only_two_rolls(message):
+        if len(relay.sent("roll")) <= 2:
+            return message
+        return stuck.set()
+
+    relay.request = only_two_rolls
+    page = await visit.seated(table.invite, relay=relay)
+    await write(page, Dice_formula="1d20", Times=20)
+    await press(page, "Roll")
+    await stuck.wait()
+    relay.reset()
+    await page.reload()
+    await expect(page.get_by_text("3 of 20 made. Press Roll for the other 17.")).to_be_visible()
+    await roll(page, 21)
+    assert len(await records(table)) == 21
+    await expect(page.get_by_label("Times")).to_have_value("1")
+
+
+async def test_a_roll_that_the_server_throws_away_raises_an_alarm(table, visit):
+    relay = Relay()
+    relay.request = changing("roll", ticket=f"{'0' * 32}.{'0' * 64}")
+    page = await visit.seated(table.invite, relay=relay)
+    await write(page, Dice_formula="1d20")
+    await press(page, "Roll")
+    await expect(page.locator("[data-sort=veto]")).to_contain_text("has refused your roll")
+    assert len(relay.sent("roll")) == 1
 
 
 async def test_a_die_goes_before_the_comment(table, visit):

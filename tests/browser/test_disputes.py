@@ -176,7 +176,7 @@ async def test_a_roll_from_another_table_has_that_tables_name(site, table, visit
     await expect(page.locator("#table")).to_contain_text("The Ashes")
 
 
-async def test_revealing_an_early_step_shows_the_whole_roll_or_a_warning(table, visit):
+async def test_revealing_an_early_step_shows_the_whole_roll(table, visit):
     ana = await visit.seated(await table.seat("Ana"))
     for parent in (3, 5):
         await table.gm.roll(POOL, visibility="gm")
@@ -185,14 +185,14 @@ async def test_revealing_an_early_step_shows_the_whole_roll_or_a_warning(table, 
     await button(entry(gm, 3), "Reveal").click()
     await expect(gm.get_by_role("dialog")).to_contain_text("the whole roll, which went on to #4")
     await button(gm.get_by_role("dialog"), "Reveal").click()
-    await expect(entry(ana, 7)).to_contain_text("Reroll after #3")
+    await expect(entry(ana, 8)).to_contain_text("Reroll after #3")
+    await expect(entry(ana, 3)).to_contain_text("Revealed in #7")
     await expect(entry(ana, 3)).to_contain_text("Continued in #4")
 
     early = await asyncio.to_thread(rollseal_command, "reveal", 5, "--invite", table.invite)
-    assert "reveal 6 too" in early.stderr
-    await expect(entry(ana, 8)).to_contain_text("a later step that is still sealed may replace")
-    await table.gm.ask("reveal", seq=6)
-    await expect(entry(ana, 8).locator(".superseded")).to_contain_text("Continued in #6")
+    assert "Its later steps are revealed too" in early.stdout
+    await expect(entry(ana, 9).locator(".superseded")).to_contain_text("Continued in #6")
+    await expect(entry(ana, 10)).to_contain_text("Reroll after #5")
 
 
 async def test_a_sealed_roll_leads_to_its_reveal(site, table, visit):

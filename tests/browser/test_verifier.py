@@ -72,6 +72,27 @@ async def test_pasted_receipts_good_and_doctored(site, table, visit):
     await expect(page.locator("#result")).to_contain_text("The link's key has 60 digits")
 
 
+async def test_the_start_of_a_secret_receipt_does_not_blame_the_server(site, table, visit):
+    receipt = (await table.gm.roll("200d6", visibility="gm"))["receipt"]
+    assert "~" in receipt[:2000] != receipt
+    page = await visit(f"{site.url}verify")
+    await paste(page, receipt[:2000])
+    await expect(page.locator("#verdict h2")).to_have_text("Part of this is missing")
+
+
+async def test_a_short_link_from_another_server_is_sent_there(site, visit):
+    page = await visit(f"{site.url}verify")
+    await paste(page, f"https://dice.example/verify#entry={'a' * 32}/2/{'b' * 32}")
+    await expect(page.locator("#result")).to_contain_text("Open it there")
+    await expect(page.locator("#result")).not_to_contain_text("made up")
+
+
+async def test_a_total_is_not_rounded_to_another_number(table, visit):
+    await table.gm.roll("2999 / 1000")
+    page = await visit.seated(table.invite)
+    await expect(page.locator("#log > li .total").first).to_have_text("2.999")
+
+
 async def test_a_key_in_a_link_is_not_trusted(site, table, visit):
     forged = sign(Forge().record())
     page = await visit(link(site, forged, KEY))

@@ -178,8 +178,7 @@ export class Chat {
     const reveal = () => {
       return attempt(async () => {
         const { client } = await this.#session.require();
-        // The first step goes last, so that no earlier one is ever on show by itself.
-        for (const step of [...story].reverse()) await client.reveal(step.record.seq);
+        await client.reveal(record.seq);
         await message.update({ whisper: [], blind: false });
       });
     };
