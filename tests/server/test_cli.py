@@ -246,7 +246,7 @@ def test_replay_of_a_reveal_finds_a_choice_made_before_it(run, invite):
         reveal = table.reveal(first.seq).receipt
     player = run("seat", "create", "Ana", "--invite", invite).out.split()[-1]
     assert run("replay", reveal, "--invite", invite, "--json").json()["superseded_by"] == 3
-    assert "Only a GM can see" in run("replay", reveal, "--invite", player).out
+    assert "Replaced by #3: Total" in run("replay", reveal, "--invite", player).out
 
 
 def test_replay_opens_a_sealed_copy_as_far_as_the_seat_may_see(run, invite):
@@ -281,7 +281,7 @@ def test_a_roll_left_open_can_be_continued_and_revealed(run, invite):
     chosen = run("choose", 2, 3, "--invite", invite, "--json").json()["record"]
     assert chosen["roll"]["steps"][1]["choice"] == {"type": "reroll", "die": 2}
     assert "already continued" in run("choose", 2, 1, "--invite", invite, status=3).err
-    assert run("reveal", 3, "--invite", invite).out.startswith("#4 GM revealed #3.")
+    assert run("reveal", 3, "--invite", invite).out.startswith("#5 GM revealed #3.")
 
 
 def test_a_typed_option_outranks_a_variable(run, invite, monkeypatch):

@@ -10,6 +10,7 @@ import rollseal
 from rollseal import Reroll, UnavailableError, VerificationError, VictoryPool
 from rollseal.client import rolls
 from rollseal_server.ledger import calls
+from rollseal_server.ledger.rolls import _reveal_step, row_at
 
 POOL = VictoryPool(characteristic=6, skill=9, difficulty=1)
 POOL_FLAGS = "victory-pool --characteristic 6 --skill 9 --difficulty 1"
@@ -119,8 +120,23 @@ async def test_a_hidden_target_that_was_moved_is_found(gm, ana_invite, typing, m
     replayed = await typing(ana_invite, f"replay --seq {latest.seq + 1}", status=1)
     assert "DOES NOT HOLD (bad_call)" in replayed.out
     assert "(bad_call)" in (await typing(ana_invite, f"replay --seq {call.seq}", status=1)).out
-    monkeypatch.setattr("rollseal.ledger.fold._RECENT", 4)  # By the close, the call is forgotten.
+    monkeypatch.setattr("rollseal.client.link.REMEMBERED", 4)  # The close is 9 entries on.
     assert "not the one" in (await typing(ana_invite, f"calls {call.seq}", status=1)).err
+
+
+async def test_a_step_that_was_revealed_alone_does_not_pass_for_the_whole(
+    gm, ana_invite, typing, monkeypatch
+):
+    """Ledgers from before reveals took in every step hold such entries."""
+
+    def alone(who, seq, batch):
+        return _reveal_step(who, row_at(who, "seq", seq, batch), batch)
+
+    monkeypatch.setattr("rollseal_server.ledger.rolls.reveal", alone)
+    first = await gm.roll(POOL, visibility="gm")
+    await gm.choose(first, Reroll(0))
+    reveal = await gm.reveal(first.seq)
+    assert "Only a GM can see" in (await typing(ana_invite, f"replay {reveal.receipt}")).out
 
 
 async def test_an_audit_says_how_far_kept_receipts_reach(gm, ana_invite, typing):
