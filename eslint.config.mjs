@@ -3,6 +3,25 @@ import globals from "globals";
 
 const foundry = ["CONFIG", "CONST", "ChatMessage", "Hooks", "Roll", "foundry", "game", "ui"];
 
+const BACK_DOOR = /\/client\/(?!rollseal\.mjs)/;
+const message = "Import the client only through client/rollseal.mjs.";
+
+/** `no-restricted-imports` sees neither JSDoc's imports nor `import()`. */
+const noInnerTypes = {
+  create: (context) => ({
+    Program() {
+      const { sourceCode } = context;
+      for (const { value, loc } of sourceCode.getAllComments()) {
+        const paths = value.match(/(?:import\(|from )"[^"]+"/g) ?? [];
+        if (paths.some((path) => BACK_DOOR.test(path))) context.report({ loc, message });
+      }
+    },
+    ImportExpression({ source, loc }) {
+      if (BACK_DOOR.test(source.value)) context.report({ loc, message });
+    },
+  }),
+};
+
 export default [
   { ignores: [".venv*/", "dist/"] },
   js.configs.recommended,
@@ -21,6 +40,19 @@ export default [
         })),
       ],
     },
+  },
+  {
+    files: ["server/**/web/{page,foundry,shared}/**"],
+    plugins: { rollseal: { rules: { "no-inner-types": noInnerTypes } } },
+    rules: {
+      "no-restricted-imports": ["error", { patterns: [{ regex: BACK_DOOR.source, message }] }],
+      "rollseal/no-inner-types": "error",
+    },
+  },
+  {
+    // The npm package holds only this folder.
+    files: ["server/**/web/client/**"],
+    rules: { "no-restricted-imports": ["error", { patterns: ["../*"] }] },
   },
   {
     // The rest of the module is kept free of Foundry.

@@ -22,6 +22,7 @@ from rollseal_server.cli.spreadsheet import COLUMNS
 CLIENT = Path(__file__).parents[1] / "server/rollseal_server/web/client"
 
 _HEADER = "/** Made from the Python source by schemas/generate.py. */\n"
+_PAGE_PHRASES = ("holds", "missing", "restored", "ends")
 
 
 def schemas() -> dict[str, str]:
@@ -42,20 +43,32 @@ def schemas() -> dict[str, str]:
 
 
 def for_the_client() -> dict[str, str]:
-    """Each file's text, by its name in `CLIENT`."""
-    return {"generated.mjs": _HEADER + _constants(), "kinds.mjs": _HEADER + _typedefs()}
+    """Each file's text, by its path from `CLIENT`."""
+    return {
+        "generated.mjs": _HEADER + _constants(_client_values()),
+        "kinds.mjs": _HEADER + _typedefs(),
+        "../page/generated.mjs": _HEADER + _constants(_page_values()),
+    }
 
 
-def _constants() -> str:
+def _page_values() -> dict[str, Any]:
     thresholds = ("FALSE_ALARM_RATE", "MIN_PER_FACE", "MIN_PER_SEAT")
     values = {name: getattr(fairness, name) for name in thresholds}
+    return values | {"COLUMNS": COLUMNS, "PHRASES": {name: PHRASES[name] for name in _PAGE_PHRASES}}
+
+
+def _client_values() -> dict[str, Any]:
     # JavaScript has no possessive repeats, which here only save time.
     patterns = {
         each.name: re.sub(r"(?<=[*+])\+", "", each.names.keys.pattern)
         for each in DIALECTS
         if each.names
     }
-    values |= {"COLUMNS": COLUMNS, "NAME_PATTERNS": patterns, "PHRASES": PHRASES}
+    phrases = {name: text for name, text in PHRASES.items() if name not in _PAGE_PHRASES}
+    return {"NAME_PATTERNS": patterns, "PHRASES": phrases}
+
+
+def _constants(values: dict[str, Any]) -> str:
     return "".join(
         f"\n// prettier-ignore\nexport const {name} = {json.dumps(value, indent=2)};\n"
         for name, value in values.items()

@@ -17,7 +17,7 @@ pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 async def test_browsers_agree_on_which_addresses_are_local(js):
     script = """
-      const { isLoopback } = await import("./client/invites.mjs");
+      const { isLoopback } = await import("./client/rollseal.mjs");
       return Object.fromEntries(urls.map((url) => [url, isLoopback(url)]));
     """
     assert await js(script, urls=list(vectors("addresses"))) == vectors("addresses")

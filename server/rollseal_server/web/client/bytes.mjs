@@ -44,9 +44,9 @@ export function randomBytes(size) {
 /**
  * Read a key or a seed: 64 hex digits, in either case, and with any spacing or quotes.
  * @param {unknown} value
- * @param {string} field
+ * @param {string} [field] What an error calls it.
  */
-export function readHex(value, field) {
+export function readHex(value, field = "key") {
   const digits = String(value ?? "").replace(/[\s\u200b"'`“”‘’]/g, "");
   if (/^[0-9a-f]{64}$/i.test(digits)) return digits.toLowerCase();
   // The value is not repeated: it may be an invite, pasted in the wrong place.

@@ -2,7 +2,6 @@
 
 import { usedData } from "./data.mjs";
 import { RollsealError } from "./errors.mjs";
-import { named } from "./forms.mjs";
 import { object, same } from "./shapes.mjs";
 
 /** @import { Checks } from "./kinds.mjs" */
@@ -81,13 +80,15 @@ export function asCheck(given, manifests, { dialect, data } = {}) {
   }
   if (dialect) throw new RollsealError("bad_request", "dialect goes with a formula's text.");
   const check = JSON.parse(JSON.stringify(given ?? null));
-  for (const field of manifestOf(manifests, check?.kind)?.fields ?? []) {
+  for (const field of manifests.find(({ kind }) => kind === check?.kind)?.fields ?? []) {
     const [holder, name] = holderOf(check, field);
     if (!holder || !Object.hasOwn(holder, name)) continue;
-    const value = holder[name];
-    holder[name] = Array.isArray(value)
-      ? value.map((each) => named(field, each))
-      : named(field, value);
+    /** @param {unknown} text */
+    const named = (text) =>
+      field.named.find(
+        ({ value }) => typeof text === "string" && spelling(`${value}`) === spelling(text),
+      )?.value ?? text;
+    holder[name] = Array.isArray(holder[name]) ? holder[name].map(named) : named(holder[name]);
   }
   return check;
 }
@@ -106,14 +107,6 @@ export function asRecorded(given, { fields }) {
     if (field.group && check[field.path[0]] === null) delete check[field.path[0]];
   }
   return check;
-}
-
-/**
- * @param {Manifest[]} manifests
- * @param {unknown} kind
- */
-export function manifestOf(manifests, kind) {
-  return manifests.find((manifest) => manifest.kind === kind);
 }
 
 /**
@@ -138,4 +131,12 @@ function kindOf(dialect, manifests) {
 function holderOf(check, { path: [outer, inner] }) {
   if (inner === undefined) return [check, outer];
   return [object(check[outer]) ? /** @type {any} */ (check[outer]) : null, inner];
+}
+
+/**
+ * What stays the same however a name is spaced, hyphenated or capitalised.
+ * @param {string} name
+ */
+export function spelling(name) {
+  return name.toLowerCase().replace(/[\s_'’]|(?<=\w)-/g, "");
 }

@@ -6,6 +6,7 @@ import { Cutting } from "./auto-cutter.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
 import { checkInvite, parseInvite } from "./invites.mjs";
 import { Link } from "./link.mjs";
+import { shortLink } from "./links.mjs";
 import { Memory } from "./memory.mjs";
 import { between, history, LOOK_BACK_IN_A_DISPUTE, lookBack, wholeCut } from "./reading.mjs";
 import { blame, judge, verify } from "./receipts.mjs";
@@ -35,14 +36,15 @@ import { abortable, Turns } from "./waiting.mjs";
 /**
  * Take the seat that an invite is for, trusting only the key in that invite.
  * @param {string | import("./invites.mjs").Invite} invite
- * @param {{storage?: Storage} & Abortable} [options] In `storage`, such as `localStorage`, the
- *   client remembers its cuts and its own rolls. Otherwise it forgets them when it closes.
+ * @param {{storage?: Storage, onRetry?: (error: RollsealError) => unknown} & Abortable} [options]
+ *   In `storage`, such as `localStorage`, the client remembers its cuts and its own rolls. Otherwise
+ *   it forgets them when it closes. With `onRetry`, it waits for a server that can't be reached.
  */
-export async function connect(invite, { storage, signal, ...unknown } = {}) {
+export async function connect(invite, { storage, onRetry, signal, ...unknown } = {}) {
   refuseOptions(unknown);
   const link = new Link(invite instanceof Object ? checkInvite(invite) : parseInvite(invite));
   try {
-    return new Client(link, await abortable(link.open(), signal), storage);
+    return new Client(link, await abortable(link.open(onRetry), signal), storage);
   } catch (error) {
     link.close();
     throw error;
@@ -128,6 +130,14 @@ export class Client extends Seating {
    */
   mayGoOnUnseen(record) {
     return this.#link.ledger.calls.mayGoOnUnseen(record);
+  }
+
+  /**
+   * The address at which anyone can check an entry. It opens no seal, and needs no seat.
+   * @param {Entry | string} entry An entry, or its receipt.
+   */
+  shortLink(entry) {
+    return shortLink(this.url, typeof entry === "string" ? entry : entry?.receipt);
   }
 
   close() {
@@ -280,7 +290,11 @@ export class Client extends Seating {
     if (!ok) {
       const fault = new RollsealError(code, text, { reason });
       if (code === "bad_signature") {
-        const unsigned = { checks: /** @type {const} */ ({ signature: "failed" }), record: null };
+        const unsigned = {
+          checks: /** @type {const} */ ({ signature: "failed" }),
+          place: null,
+          record: null,
+        };
         return { ...local, ...unsigned, ...judge(checks, fault), roll: null, text: null, detail };
       }
       if (checks.signature === "skipped") checks.signature = "vouched";

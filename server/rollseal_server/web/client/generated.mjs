@@ -1,34 +1,6 @@
 /** Made from the Python source by schemas/generate.py. */
 
 // prettier-ignore
-export const FALSE_ALARM_RATE = 0.01;
-
-// prettier-ignore
-export const MIN_PER_FACE = 10;
-
-// prettier-ignore
-export const MIN_PER_SEAT = 30;
-
-// prettier-ignore
-export const COLUMNS = [
-  "seq",
-  "time",
-  "seat",
-  "type",
-  "visibility",
-  "actor",
-  "label",
-  "parent",
-  "kind",
-  "total",
-  "dice",
-  "text",
-  "cut",
-  "cutter",
-  "unrolled"
-];
-
-// prettier-ignore
 export const NAME_PATTERNS = {
   "foundry": "\\[[^\\]]*\\]?|#.*|@([A-Za-z0-9_.-]+)",
   "roll20": "\\[\\[|\\[[^\\[\\]]*\\]|\\\\.*|[@%?]\\{((?<=\\?\\{)[^{}|]+|[^{}]+)(?:\\|(?:[^{}]|\\{[^{}]*\\})*)?\\}"
@@ -36,8 +8,6 @@ export const NAME_PATTERNS = {
 
 // prettier-ignore
 export const PHRASES = {
-  "holds": "The server fixed a secret before it was asked, the roller's device added a number, and together those give only these dice. The server signed that, and it is unchanged.",
-  "missing": "The server signed this, but its ledger no longer has it. The host restored an older backup, or rewrote the ledger. Keep the receipt, and ask the host.",
   "mark.cut": "Cut by {cutters}",
   "mark.overtaken": "Cut by {cutters}, out of turn",
   "mark.lapsed": "Not cut: no word from {cutters}",
@@ -64,8 +34,6 @@ export const PHRASES = {
   "testimony.other_client": "That cut is from another device or program in your seat. If you have no other, the host made it up: tell the table.",
   "testimony.elsewhere": "This was rolled in your name, from another device or program. If that wasn't you, tell the table, and have the GM revoke your seat and invite you again.",
   "unmoved": "Entry {seq} fixed that target in secret, and it has not moved since.",
-  "restored": "Entry {seq} says that a backup was restored, which may have lost rolls before it.",
-  "ends": "Taking a follow-up ends the roll's choices.",
   "closed": "Entry {seq} closed it after your roll was sent, so the roll was not made. A slow connection does that. So does a GM who is the host, has seen the dice, and dislikes them.",
   "voided": "The server was restarted before it made this roll, so the roll is not in the ledger. Entry {seq} tells the table of that restart. You may roll again.",
   "vetoed": "The server refused this roll's ticket once it could see the dice, and the ledger has no notice of a restart to account for that. The host may have thrown the result away, or gone back to an older ledger. The roll is not in the ledger. Tell the table.",

@@ -1,7 +1,7 @@
 /** An invite: a server's address, a seat's token and the key to pin, in one string. */
 
-import { readHex } from "./bytes.mjs";
-import { RollsealError } from "./errors.mjs";
+import { fromBase64, randomBytes, readHex, toBase64, toHex } from "./bytes.mjs";
+import { refuseOptions, RollsealError } from "./errors.mjs";
 import { tidy } from "./pasted.mjs";
 
 /**
@@ -37,6 +37,27 @@ export function checkInvite({ url, token, key }) {
     token,
     key: readHex(key, "The invite's key"),
   };
+}
+
+/** A password for a seat. */
+export function newToken() {
+  return toBase64(randomBytes(24));
+}
+
+/**
+ * The key that a server says is its own. An invite's key is the one to trust.
+ * @param {string} url The server's address, ending in "/".
+ * @param {{signal?: AbortSignal}} [options]
+ * @returns {Promise<string | null>} Null if it can't be had.
+ */
+export async function fetchKey(url, { signal, ...unknown } = {}) {
+  refuseOptions(unknown);
+  try {
+    const { keys } = await (await fetch(`${url}.well-known/jwks.json`, { signal })).json();
+    return toHex(fromBase64(keys[0].x));
+  } catch {
+    return null;
+  }
 }
 
 /** @param {Invite} invite */

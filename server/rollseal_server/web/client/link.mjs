@@ -35,11 +35,21 @@ export class Link {
     this.invite = invite;
   }
 
-  /** The first attempt is not repeated, so that a wrong address is reported at once. */
-  async open() {
-    const { socket, welcome } = await this.#dial();
-    this.#main = Promise.resolve(this.#adopt(socket, welcome));
-    return welcome;
+  /**
+   * @param {(error: RollsealError) => unknown} [onRetry] Without it, the first attempt is not
+   *   repeated, so that a wrong address is reported at once.
+   */
+  async open(onRetry) {
+    for (const backOff = new BackOff(); ; await backOff.pause()) {
+      try {
+        const { socket, welcome } = await this.#dial();
+        this.#main = Promise.resolve(this.#adopt(socket, welcome));
+        return welcome;
+      } catch (error) {
+        if (!onRetry || !isPassing(error) || this.status === "closed") throw error;
+        await onRetry(/** @type {RollsealError} */ (error));
+      }
+    }
   }
 
   /** @param {RollsealError | null} [error] Why, unless the caller simply chose to. */

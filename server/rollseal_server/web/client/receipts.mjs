@@ -39,6 +39,7 @@ import { signatureHolds, thumbprint } from "./signatures.mjs";
  * @property {string} message
  * @property {Checks} checks
  * @property {string} receipt Without whatever it was pasted in.
+ * @property {{table: string, seq: number} | null} place Known even if the record can't be read.
  * @property {LedgerRecord | null} record What the receipt claims, opened if it has its opening.
  * @property {Roll | null} roll The roll that the record makes or reveals.
  */
@@ -56,8 +57,15 @@ const RECEIPT = /^([\w-]+)\.([\w-]+)\.([\w-]*)(?:~([\w-]*))?$/;
 export async function verify(pasted, key) {
   const text = String(pasted ?? "");
   const receipt = text.length > MAX_RECEIPT || RECEIPT.test(text) ? text : unwrap(text);
-  const { checks, record, shown, fault } = await examine(receipt, readHex(key, "key"));
-  return { ...judge(checks, fault), checks, receipt, record, roll: shown?.roll ?? null };
+  const { checks, place, record, shown, fault } = await examine(receipt, readHex(key, "key"));
+  return {
+    ...judge(checks, fault),
+    checks,
+    receipt,
+    place: place && { table: place.table, seq: place.seq },
+    record,
+    roll: shown?.roll ?? null,
+  };
 }
 
 /**
@@ -133,20 +141,31 @@ export function entryHash(receipt) {
 }
 
 /**
- * What a short link proves that it has seen. The entry's hash is in the next one's `prev`.
+ * Where a receipt says that it stands in a ledger. Nothing is checked.
  * @param {string} receipt
  */
-export function tagOf(receipt) {
-  return sha256(receipt.split("~")[0]).slice(0, 32);
+export function placeClaimed(receipt) {
+  const place = placeOf(readJson(fromBase64(split(receipt).payload)));
+  if (!place) throw malformed("it names no entry of a ledger");
+  return place;
+}
+
+/**
+ * What a step's ticket, seed and faces must be, to show beside what was recorded.
+ * @param {Step} step
+ * @param {Proof} proof
+ */
+export function recompute(step, proof) {
+  return { commitment: commitmentOf(proof), seed: seedOf(proof), faces: facesOf(step) };
 }
 
 /** @param {Proof} proof */
-export function commitmentOf({ secret }) {
+function commitmentOf({ secret }) {
   return sha256(fromHex(secret));
 }
 
 /** @param {Proof} proof */
-export function seedOf({ secret, nonce }) {
+function seedOf({ secret, nonce }) {
   return toHex(hmac(fromHex(secret), utf8(nonce)));
 }
 
@@ -154,7 +173,7 @@ export function seedOf({ secret, nonce }) {
  * The faces that a step's seed gives for the dice that it lists; null for a die that can't exist.
  * @param {Step} step
  */
-export function facesOf({ seed, dice }) {
+function facesOf({ seed, dice }) {
   const stream = new Dice(seed);
   return dice.map(([sides]) => (isDie(sides) ? stream.draw(sides) : null));
 }

@@ -1,7 +1,7 @@
 /** Spend a ticket on a roll or a choice, and see that the receipt is for that very request. */
 
 import { randomBytes, toHex } from "./bytes.mjs";
-import { asRecorded, manifestOf } from "./checks.mjs";
+import { asRecorded } from "./checks.mjs";
 import { phrase } from "./cuts.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
 import { storyOf } from "./ledger.mjs";
@@ -106,7 +106,7 @@ export function requireMatch(matches) {
  */
 async function withTicket(link, pending, signal) {
   const ticket = await link.ticket(signal);
-  const manifest = manifestOf(link.systems, pending.request.check?.kind);
+  const manifest = link.systems.find(({ kind }) => kind === pending.request.check?.kind);
   const check = manifest && asRecorded(pending.request.check, manifest);
   const rules = pending.request.type === "roll" && { rev: manifest?.rev };
   const request = { ...pending.request, ...rules, ticket, nonce: toHex(randomBytes(16)) };

@@ -1,15 +1,21 @@
 /** Rollseal's JavaScript client. These exports are public; the files beside this one are not. */
 
+export { readHex as parseKey } from "./bytes.mjs";
+export { spelling } from "./checks.mjs";
 export { connect } from "./client.mjs";
 export { markOf, whoCouldSteer } from "./cuts.mjs";
 export { Dice } from "./dice.mjs";
 export { RollsealError } from "./errors.mjs";
-export { parseInvite } from "./invites.mjs";
-export { verify } from "./receipts.mjs";
+export { fetchKey, isLoopback, newToken, parseInvite, writeInvite } from "./invites.mjs";
+export { parseLink, shortLink } from "./links.mjs";
+export { recompute, verify } from "./receipts.mjs";
+export { isAccepted, rollShown } from "./records.mjs";
+export { verifyReport } from "./reports.mjs";
 export { sha256 } from "./sha256.mjs";
 
 /**
  * @typedef {import("./client.mjs").Client} Client
+ * @typedef {import("./client.mjs").Invited} Invited
  * @typedef {import("./invites.mjs").Invite} Invite
  * @typedef {import("./entries.mjs").Entry} Entry
  * @typedef {import("./call-requests.mjs").Standings} Standings
@@ -20,12 +26,22 @@ export { sha256 } from "./sha256.mjs";
  * @typedef {import("./receipts.mjs").Verdict} Verdict
  * @typedef {import("./checks.mjs").Check} Check
  * @typedef {import("./checks.mjs").Manifest} Manifest
+ * @typedef {import("./checks.mjs").Field} Field
  * @typedef {import("./records.mjs").Choice} Choice
  * @typedef {import("./records.mjs").Outcome} Outcome
  * @typedef {import("./records.mjs").Roll} Roll
  * @typedef {import("./records.mjs").LedgerRecord} LedgerRecord
  * @typedef {import("./records.mjs").Visibility} Visibility
+ * @typedef {import("./records.mjs").Seat} Seat
+ * @typedef {import("./records.mjs").RollRecord} RollRecord
+ * @typedef {import("./records.mjs").SealedRecord} SealedRecord
+ * @typedef {import("./records.mjs").CallRecord} CallRecord
  * @typedef {import("./protocol.mjs").Detail} Detail
  * @typedef {import("./protocol.mjs").Interpretation} Interpretation
  * @typedef {import("./protocol.mjs").Odds} Odds
+ * @typedef {import("./protocol.mjs").Table} Table
+ * @typedef {import("./protocol.mjs").SeatStatus} SeatStatus
+ * @typedef {import("./protocol.mjs").Report} Report
+ * @typedef {import("./protocol.mjs").Term} Term
+ * @typedef {import("./protocol.mjs").Die} Die
  */

@@ -1,8 +1,7 @@
 /** The part of the client that manages seats and tables. */
 
-import { randomBytes, toBase64 } from "./bytes.mjs";
 import { refuseOptions } from "./errors.mjs";
-import { writeInvite } from "./invites.mjs";
+import { newToken, writeInvite } from "./invites.mjs";
 import { MAX_TABLES_LISTED } from "./protocol.mjs";
 import { sha256 } from "./sha256.mjs";
 
@@ -112,7 +111,7 @@ export class Seating extends EventTarget {
    * @param {AbortSignal} [signal]
    */
   async #giveToken(request, tokenHash, signal) {
-    const token = toBase64(randomBytes(24));
+    const token = newToken();
     const hashed = { ...request, token_hash: tokenHash ?? sha256(token) };
     const reply = await this.#link.request(hashed, signal);
     return { ...reply, invite: tokenHash ? null : writeInvite({ ...this.#link.invite, token }) };

@@ -1,17 +1,16 @@
 /** The dialogs in which a GM calls for a roll, and a seat answers a call or takes a follow-up. */
 
-import { manifestOf } from "../client/checks.mjs";
-import { phrase } from "../client/cuts.mjs";
+import { manifestOf } from "../shared/forms.mjs";
 import { termsOf } from "./cards.mjs";
 import { Composer } from "./composer.mjs";
 import { field, h } from "./dom.mjs";
 import { FieldError, showDialog, submitting, toast } from "./feedback.mjs";
+import { PHRASES } from "./generated.mjs";
 import { targetOf } from "./standings.mjs";
 import { Systems } from "./systems.mjs";
 import { once } from "./taps.mjs";
 
-/** @import { Detail, Standings } from "../client/rollseal.mjs" */
-/** @import { RollRecord } from "../client/records.mjs" */
+/** @import { Detail, RollRecord, Standings } from "../client/rollseal.mjs" */
 /** @import { Asked, Draft } from "./composer.mjs" */
 /** @import { Room } from "./room.mjs" */
 
@@ -86,7 +85,7 @@ export function answerCall(room, standings) {
  */
 export function takeFollowUp(room, { seq, actor, visibility }, { caption, check }, isOpen) {
   const draft = { actor, label: caption, visibility };
-  ask(room, caption, { seq, check }, draft, `Earned by #${seq}`, isOpen && phrase("ends"));
+  ask(room, caption, { seq, check }, draft, `Earned by #${seq}`, isOpen && PHRASES.ends);
 }
 
 /**

@@ -1,7 +1,6 @@
 /** How each call stands, kept up to date as the ledger grows. */
 
-import { rollShown } from "../client/records.mjs";
-import { Turns } from "../client/waiting.mjs";
+import { rollShown } from "../client/rollseal.mjs";
 import { messageOf, toast } from "./feedback.mjs";
 
 /** @import { Client, Entry, Standings } from "../client/rollseal.mjs" */
@@ -11,7 +10,8 @@ export class Calls {
   #standings = new Map();
   /** @type {Map<number, number>} For each call, an entry that its standings have been read to. */
   #readTo = new Map();
-  #reading = new Turns();
+  /** One reading at a time. */
+  #reading = Promise.resolve();
   #client;
   #onChange;
 
@@ -83,7 +83,7 @@ export class Calls {
       this.#standings.set(seq, await this.#client.standings(seq));
       this.#onChange(seq);
     };
-    this.#reading.take(read).catch((error) => {
+    this.#reading = this.#reading.then(read).catch((error) => {
       if (this.#client.status !== "closed") toast(messageOf(error));
     });
   }

@@ -1,14 +1,12 @@
 /** How a record looks, in the log and in the verifier. */
 
-import { manifestOf } from "../client/checks.mjs";
-import { facts, inWords } from "../client/forms.mjs";
 import { markOf } from "../client/rollseal.mjs";
+import { facts, inWords, manifestOf } from "../shared/forms.mjs";
 import { drawTerm } from "./dice.mjs";
 import { h } from "./dom.mjs";
 import { decimal, sentenceCase, when } from "./words.mjs";
 
-/** @import { Check, Detail, Manifest, Roll } from "../client/rollseal.mjs" */
-/** @import { RollRecord, Seat, SealedRecord } from "../client/records.mjs" */
+/** @import { Check, Detail, Manifest, Roll, RollRecord, SealedRecord, Seat } from "../client/rollseal.mjs" */
 
 /** @type {Record<string, string>} */
 const OWN_WORDS = {

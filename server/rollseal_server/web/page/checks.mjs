@@ -1,17 +1,19 @@
 /** Each check of a receipt, with the values that it compares. */
 
-import { commitmentOf, facesOf, seedOf } from "../client/receipts.mjs";
+import { recompute } from "../client/rollseal.mjs";
 import { h } from "./dom.mjs";
 import { sentenceCase } from "./words.mjs";
 
-/** @import { CheckName, CheckResult, Checks } from "../client/receipts.mjs" */
-/** @import { Proof, RollRecord, Step } from "../client/records.mjs" */
+/** @import { Roll, RollRecord, Verdict } from "../client/rollseal.mjs" */
 
 /**
  * @typedef {object} Signer The key that a receipt was checked against.
  * @property {string} key
  * @property {string} source Whose it is, such as "This server's key".
  * @property {boolean} foreign Whether it is not this server's.
+ * @typedef {Verdict["checks"]} Checks
+ * @typedef {keyof Checks} CheckName
+ * @typedef {Required<Checks>[CheckName]} CheckResult
  * @typedef {[name: string, value: string][]} Values
  */
 
@@ -32,20 +34,20 @@ const QUESTIONS = {
   outcome: "Do the game's rules call for these dice, and make this outcome of them?",
 };
 
-/** @type {Partial<Record<CheckName, (step: Step, proof: Proof) => Values>>} */
+/** @type {Partial<Record<CheckName, (step: Roll["steps"][0], proof: RollRecord["proofs"][0]) => Values>>} */
 const STEP_VALUES = {
-  commitment: (_, proof) => [
+  commitment: (step, proof) => [
     ["Secret", proof.secret],
-    ["Its SHA-256", commitmentOf(proof)],
+    ["Its SHA-256", recompute(step, proof).commitment],
     ["Ticket promised", proof.ticket.split(".")[1]],
   ],
   seed: (step, proof) => [
     ["Nonce", proof.nonce],
-    ["HMAC of both", seedOf(proof)],
+    ["HMAC of both", recompute(step, proof).seed],
     ["Recorded seed", step.seed],
   ],
-  dice: (step) => [
-    ["The seed gives", facesOf(step).join(" ") || "no dice"],
+  dice: (step, proof) => [
+    ["The seed gives", recompute(step, proof).faces.join(" ") || "no dice"],
     ["Recorded", step.dice.map(([, face]) => face).join(" ") || "no dice"],
   ],
 };

@@ -4,8 +4,7 @@ import { takeFollowUp } from "./asking.mjs";
 import { h } from "./dom.mjs";
 import { actionButton, confirmed, whileBusy } from "./feedback.mjs";
 
-/** @import { Client, Entry } from "../client/rollseal.mjs" */
-/** @import { RollRecord } from "../client/records.mjs" */
+/** @import { Client, Entry, RollRecord } from "../client/rollseal.mjs" */
 /** @import { Context } from "./rows.mjs" */
 
 /**

@@ -1,6 +1,6 @@
 /** Where a roll is made: its character, its check, who may see it, the button, and the odds. */
 
-import { unattended } from "../client/partial.mjs";
+import { unattended } from "../shared/partial.mjs";
 import { field, h, switcher, switchTo } from "./dom.mjs";
 import { FieldError, submitting } from "./feedback.mjs";
 import { oddsView } from "./odds.mjs";
@@ -9,7 +9,7 @@ import { Sheet } from "./sheet.mjs";
 import { Systems } from "./systems.mjs";
 
 /** @import { Check, Entry, Visibility } from "../client/rollseal.mjs" */
-/** @import { Typed } from "../client/forms.mjs" */
+/** @import { Typed } from "../shared/forms.mjs" */
 /** @import { Room } from "./room.mjs" */
 
 /**

@@ -1,9 +1,9 @@
 /** The control for one field of a check, made from its manifest. */
 
-import { readField, writeField } from "../client/forms.mjs";
+import { readField, writeField } from "../shared/forms.mjs";
 import { field, h } from "./dom.mjs";
 
-/** @import { Field } from "../client/checks.mjs" */
+/** @import { Field } from "../client/rollseal.mjs" */
 
 /**
  * @typedef {object} Control

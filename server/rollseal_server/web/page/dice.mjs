@@ -3,7 +3,7 @@
 import { h, svg } from "./dom.mjs";
 import { decimal } from "./words.mjs";
 
-/** @import { Die, Term } from "../client/protocol.mjs" */
+/** @import { Die, Term } from "../client/rollseal.mjs" */
 
 const SQUARE = "M9 5H31Q35 5 35 9V31Q35 35 31 35H9Q5 35 5 31V9Q5 5 9 5Z";
 const CIRCLE = "M20 4a16 16 0 1 0 .01 0Z";

@@ -1,13 +1,13 @@
 /** The controls in which a check is written, for a game system that is not a formula. */
 
-import { checkOf, partialOf, typedOf } from "../client/forms.mjs";
-import { completed, isSettled } from "../client/partial.mjs";
+import { checkOf, partialOf, typedOf } from "../shared/forms.mjs";
+import { completed, isSettled } from "../shared/partial.mjs";
 import { control, fullCaption, rangeFault } from "./controls.mjs";
 import { h } from "./dom.mjs";
 import { FieldError, messageOf } from "./feedback.mjs";
 
-/** @import { Check, Manifest } from "../client/checks.mjs" */
-/** @import { Typed } from "../client/forms.mjs" */
+/** @import { Check, Manifest } from "../client/rollseal.mjs" */
+/** @import { Typed } from "../shared/forms.mjs" */
 /** @import { Control } from "./controls.mjs" */
 
 /**

@@ -1,6 +1,6 @@
 /** The part of the ledger that the log has read, and which of that is wanted. */
 
-import { rollShown } from "../client/records.mjs";
+import { rollShown } from "../client/rollseal.mjs";
 
 /** @import { Client, Entry } from "../client/rollseal.mjs" */
 

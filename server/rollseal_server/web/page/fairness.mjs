@@ -1,7 +1,7 @@
 /** Are these dice cursed? The same tests as `rollseal audit` makes, by die and by seat. */
 
-import { FALSE_ALARM_RATE, MIN_PER_FACE, MIN_PER_SEAT } from "../client/generated.mjs";
-import { isAccepted, rollShown, stakeOf } from "../client/records.mjs";
+import { isAccepted, rollShown } from "../client/rollseal.mjs";
+import { FALSE_ALARM_RATE, MIN_PER_FACE, MIN_PER_SEAT } from "./generated.mjs";
 
 /** @import { Entry } from "../client/rollseal.mjs" */
 
@@ -40,8 +40,9 @@ export class Tally {
     this.#seats.set(id, seat);
     if (record.type === "declared") this.#unrolled.set(record.ticket, id);
     if (record.type === "sealed" || record.type === "roll") {
-      this.#unrolled.delete(stakeOf(record).ticket);
-      this.sealed.set(stakeOf(record).ticket, state);
+      const [{ ticket }] = record.type === "roll" ? record.proofs.slice(-1) : [record];
+      this.#unrolled.delete(ticket);
+      this.sealed.set(ticket, state);
       if (record.type === "sealed" || !isAccepted(record.roll)) increase(seat.rolls, state);
     }
     // A step shows all those before it, which may have been counted already.

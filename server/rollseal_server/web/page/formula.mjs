@@ -1,13 +1,13 @@
 /** The formula box: its dialect, a tray of dice, its names, and what the server makes of it. */
 
-import { completed } from "../client/partial.mjs";
 import { RollsealError } from "../client/rollseal.mjs";
+import { completed } from "../shared/partial.mjs";
 import { field, fill, h } from "./dom.mjs";
 import { afterTyping, FieldError, messageOf } from "./feedback.mjs";
 import { sentenceCase } from "./words.mjs";
 
 /** @import { Client, Interpretation } from "../client/rollseal.mjs" */
-/** @import { Typed } from "../client/forms.mjs" */
+/** @import { Typed } from "../shared/forms.mjs" */
 
 const COMMON_DICE = [4, 6, 8, 10, 12, 20, 100];
 const MOST_NAMES = 20;

@@ -1,6 +1,6 @@
 /** The first thing that a report says. */
 
-import { phrase } from "../client/cuts.mjs";
+import { PHRASES } from "./generated.mjs";
 
 /** @typedef {"valid" | "superseded" | "invalid" | "unchecked" | "foreign"} State */
 /** @typedef {{state: State, code: string | null, title: string, why: string}} Headline */
@@ -42,8 +42,7 @@ export function headline({ verdict, ledger, report }, isForeign) {
   }
   if (verdict.state === "invalid") return says("invalid", "This receipt does not hold");
   if (isForeign) return says("foreign", "Not signed by this server", FOREIGN);
-  if (ledger === "absent")
-    return says("invalid", "Not in the ledger", phrase("missing"), "missing");
+  if (ledger === "absent") return says("invalid", "Not in the ledger", PHRASES.missing, "missing");
   if (code && !checks.dice) return says("unchecked", "This receipt could not be confirmed");
   if (code) return says("unchecked", "The dice hold, but the rules went unchecked");
   if (report?.replaced_by) {
@@ -61,5 +60,5 @@ export function headline({ verdict, ledger, report }, isForeign) {
     return says("valid", "Signed, but no dice", "The server signed this, and drew no dice for it.");
   }
   const title = checks.outcome === "skipped" ? "Valid signature and dice" : "Valid roll";
-  return says("valid", title, phrase("holds"));
+  return says("valid", title, PHRASES.holds);
 }

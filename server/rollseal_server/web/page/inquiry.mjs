@@ -1,15 +1,9 @@
 /** Find out all that can be known of a receipt: here, from a seat, or as a visitor. */
 
-import { witness } from "../client/entries.mjs";
-import { Ledger } from "../client/ledger.mjs";
-import { withheld } from "../client/link.mjs";
-import { examine, tagOf } from "../client/receipts.mjs";
-import { RollsealError, verify } from "../client/rollseal.mjs";
-import { pathOf } from "./links.mjs";
+import { parseLink, RollsealError, shortLink, verify, verifyReport } from "../client/rollseal.mjs";
 import { HOME } from "./saved-seats.mjs";
 
-/** @import { Client, Cut, Detail, Entry, Verdict } from "../client/rollseal.mjs" */
-/** @import { Report } from "../client/protocol.mjs" */
+/** @import { Client, Cut, Detail, Entry, Report, Verdict } from "../client/rollseal.mjs" */
 
 /**
  * @typedef {object} Findings
@@ -35,20 +29,21 @@ export async function inquire(pasted, key, seatAt) {
   /** @type {Findings} */
   const found = { verdict: local, ledger: "unasked", report: null };
   if (!local.checks.signature || local.checks.signature === "failed") return found;
-  const { receipt } = local;
-  const { place } = await examine(receipt, key);
+  const { receipt, place } = local;
   const signal = AbortSignal.timeout(PATIENCE_MS);
   try {
     const client = await seatAt(place?.table);
     if (client) found.verdict = await client.verify(receipt, { signal });
     if (!place || found.verdict.checks.signature === "failed") return found;
     const isOurs = client?.table?.id === place.table;
+    const link = shortLink(HOME, receipt);
     const report = await (client && isOurs
       ? client.report(place.seq, { signal }).catch(unlessAbsent)
-      : lookUp(pathOf(place, receipt), signal));
-    if (!report || tagOf(report.receipt) !== tagOf(receipt)) return { ...found, ledger: "absent" };
+      : lookUp(link, signal));
+    if (report?.receipt.split("~")[0] !== receipt.split("~")[0])
+      return { ...found, ledger: "absent" };
     Object.assign(found, { ledger: "held", report, verdict: vouched(found.verdict, report) });
-    found.story = await heldTogether(report, place.table, key);
+    found.story = await verifyReport(report, key);
     if (local.record?.type === "sealed") {
       found.reveal = found.story.find(({ seq }) => seq === report.revealed_by);
     }
@@ -67,30 +62,17 @@ export async function inquire(pasted, key, seatAt) {
 }
 
 /**
- * @param {string} path
+ * @param {string} link A short link. Whichever server it names, this one is asked.
  * @param {AbortSignal} [signal]
  * @returns {Promise<Report | null>} Null if the ledger has no such entry.
  */
-export async function lookUp(path, signal = AbortSignal.timeout(PATIENCE_MS)) {
-  const response = await fetch(`${HOME}entries/${path}`, { signal }).catch(() => null);
+export async function lookUp(link, signal = AbortSignal.timeout(PATIENCE_MS)) {
+  const response = await fetch(`${HOME}entries/${parseLink(link).entry}`, { signal }).catch(
+    () => null,
+  );
   if (response?.status === 404) return null;
   if (response?.ok) return response.json();
   throw new RollsealError("unavailable", "The server can't be asked just now. Try again.");
-}
-
-/**
- * So that a close must match its call's hidden target, and a reveal its seal.
- * @param {Report} report
- * @param {string} table
- * @param {string} key
- */
-async function heldTogether(report, table, key) {
-  const ledger = Object.assign(new Ledger(), { table });
-  const { record } = await witness(ledger, key, report);
-  const story = await Promise.all(report.story.map((told) => witness(ledger, key, told)));
-  const hasTarget = record?.type === "closed" && record.target !== null;
-  if (hasTarget && !story.some(({ seq }) => seq === record.of)) throw withheld(record.of);
-  return story;
 }
 
 /**

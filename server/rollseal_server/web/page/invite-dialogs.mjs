@@ -1,6 +1,6 @@
 /** The dialogs that hand over an invite: someone else's, or this tab's own. */
 
-import { isLoopback, parseInvite, writeInvite } from "../client/invites.mjs";
+import { isLoopback, parseInvite, writeInvite } from "../client/rollseal.mjs";
 import { field, h } from "./dom.mjs";
 import { actionButton, copyButton, showDialog } from "./feedback.mjs";
 import { tabInvite, TRIAL } from "./saved-seats.mjs";
@@ -12,7 +12,7 @@ const GM_WARNING =
   "This is a GM's invite. It opens every secret roll at this table, past ones too, and can invite " +
   "or revoke anyone.";
 
-/** @param {import("../client/client.mjs").Invited} invited */
+/** @param {import("../client/rollseal.mjs").Invited} invited */
 export async function showInvite({ seat, role, invite }) {
   if (!invite) return;
   const link = writeInvite({ ...parseInvite(invite), url: await publicAddress() });

@@ -1,12 +1,11 @@
 /** The whole ledger: its audit, what that says of each seat and each die, and its exports. */
 
-import { phrase } from "../client/cuts.mjs";
-import { MIN_PER_FACE, MIN_PER_SEAT } from "../client/generated.mjs";
 import { RollsealError } from "../client/rollseal.mjs";
 import { barChart } from "./chart.mjs";
 import { fill, h } from "./dom.mjs";
 import { Tally } from "./fairness.mjs";
 import { actionButton, messageOf } from "./feedback.mjs";
+import { MIN_PER_FACE, MIN_PER_SEAT, PHRASES } from "./generated.mjs";
 import { command } from "./report.mjs";
 import { Spending } from "./spending.mjs";
 import { HEADING, rowOf } from "./spreadsheet.mjs";
@@ -99,7 +98,7 @@ function findings(tally, spent) {
       `Yes. All ${count(tally.seq, "entry", "entries")} are in their place, and each die that you can see is its seed's.`,
       sealed,
       unsigned,
-      tally.restoredAt > 0 && ` ${phrase("restored", { seq: tally.restoredAt })}`,
+      tally.restoredAt > 0 && ` ${PHRASES.restored.replace("{seq}", `${tally.restoredAt}`)}`,
     ),
     h("p", { class: "muted" }, REWRITTEN),
     spent.length > 0 && h("h2", {}, "What has been spent?"),

@@ -1,6 +1,6 @@
 /** The table's entries, newest first: all of them, those that match, or those around a number. */
 
-import { rollShown } from "../client/records.mjs";
+import { rollShown } from "../client/rollseal.mjs";
 import { awaitsChoice } from "./choices.mjs";
 import { fill, h } from "./dom.mjs";
 import { Excerpt, newest } from "./excerpt.mjs";
@@ -149,7 +149,7 @@ export class Log {
   }
 
   /**
-   * @param {import("../client/records.mjs").Seat} seat
+   * @param {import("../client/rollseal.mjs").Seat} seat
    * @param {string | null} role
    */
   #noteSeat({ id, name }, role) {

@@ -3,8 +3,7 @@
 import { field, fill, h } from "./dom.mjs";
 import { actionButton, complain, messageOf, showDialog, whileBusy } from "./feedback.mjs";
 
-/** @import { Client } from "../client/rollseal.mjs" */
-/** @import { Table } from "../client/protocol.mjs" */
+/** @import { Client, Table } from "../client/rollseal.mjs" */
 /** @typedef {Table & {hasTwin: boolean}} Title */
 
 export const ROLES = { player: "Player", gm: "Game master", host: "Host" };

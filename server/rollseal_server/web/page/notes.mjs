@@ -1,6 +1,6 @@
 /** What someone should know about their way back into this seat. */
 
-import { writeInvite } from "../client/invites.mjs";
+import { writeInvite } from "../client/rollseal.mjs";
 import { byId, h } from "./dom.mjs";
 import { actionButton } from "./feedback.mjs";
 import { showOwnLink } from "./invite-dialogs.mjs";

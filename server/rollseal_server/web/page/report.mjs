@@ -1,20 +1,18 @@
 /** A verdict for people: the answer, the roll, a few questions and, folded away, the checks. */
 
-import { whoCouldSteer } from "../client/cuts.mjs";
-import { rollShown } from "../client/records.mjs";
-import { verify } from "../client/rollseal.mjs";
+import { rollShown, shortLink, verify, whoCouldSteer } from "../client/rollseal.mjs";
 import { rollCard, sealedCard, stamp } from "./cards.mjs";
 import { checkList } from "./checks.mjs";
 import { h } from "./dom.mjs";
 import { copyButton } from "./feedback.mjs";
 import { headline } from "./headlines.mjs";
-import { linked, shortLink } from "./links.mjs";
+import { linked } from "./links.mjs";
+import { HOME } from "./saved-seats.mjs";
 import { sentenceCase } from "./words.mjs";
 
-/** @import { Detail, LedgerRecord, Manifest, Testimony } from "../client/rollseal.mjs" */
-/** @import { Told } from "../client/protocol.mjs" */
-/** @import { Findings } from "./inquiry.mjs" */
+/** @import { Detail, LedgerRecord, Manifest, Report, Testimony, Verdict } from "../client/rollseal.mjs" */
 /** @import { Child } from "./dom.mjs" */
+/** @import { Findings } from "./inquiry.mjs" */
 
 const MARKS = { valid: "✓", superseded: "↻", invalid: "✕", unchecked: "?", foreign: "!" };
 const UNREACHABLE =
@@ -42,7 +40,7 @@ export async function report(findings, signer, { warnings = [], systems = [], te
   const link = (seq, caption) => {
     const other = [...story, ...nearby].find((each) => each.seq === seq);
     if (!other?.record) return null;
-    return h("a", { href: shortLink(other.record, other.receipt), target }, caption);
+    return h("a", { href: shortLink(HOME, other.receipt), target }, caption);
   };
 
   return h(
@@ -87,7 +85,7 @@ export async function report(findings, signer, { warnings = [], systems = [], te
       h(
         "div",
         { class: "actions" },
-        told && copyButton("Copy link", shortLink(record, receipt)),
+        told && copyButton("Copy link", shortLink(HOME, receipt)),
         copyButton(
           receipt.includes("~") ? "Copy receipt (shows the roll)" : "Copy receipt",
           receipt,
@@ -120,7 +118,7 @@ function atTable(name) {
   return h("span", { id: "table", class: "muted" }, ", at “", h("bdi", {}, name), "”");
 }
 
-/** @param {import("../client/receipts.mjs").Checks} checks */
+/** @param {Verdict["checks"]} checks */
 function caveat({ signature, outcome }) {
   const rules = {
     vouched: "The rules were replayed by the server.",
@@ -156,7 +154,7 @@ function answers({ verdict: { record, roll }, report: told, reveal, cut }, testi
 }
 
 /**
- * @param {import("../client/protocol.mjs").Section} section
+ * @param {Report["sections"][number]} section
  * @param {(seq: number, caption: string) => Child} link
  */
 function drawSection({ name, question, lines }, link) {
@@ -182,7 +180,7 @@ function card(record, { text, detail }, systems) {
 
 /**
  * Those of the server's other receipts in which nothing is wrong.
- * @param {Told[]} others
+ * @param {Report["nearby"]} others
  * @param {string} key
  */
 async function verified(others, key) {

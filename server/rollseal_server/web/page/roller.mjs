@@ -1,13 +1,11 @@
 /** Makes this seat's rolls: cut if it wishes, and each exactly once, even across a reload. */
 
-import { randomBytes, toHex } from "../client/bytes.mjs";
 import { RollsealError } from "../client/rollseal.mjs";
 import { h } from "./dom.mjs";
 import { remembered } from "./saved-seats.mjs";
 import { once } from "./taps.mjs";
 
 /** @import { Client, Entry, Pending } from "../client/rollseal.mjs" */
-/** @import { Finishing } from "../client/rolls.mjs" */
 
 /** Longer than a cutter is waited for. */
 const PATIENCE_MS = 2500;
@@ -93,10 +91,10 @@ export class Roller {
   }
 
   /**
-   * @param {(options: Finishing) => Promise<Entry>} send
+   * @param {(options: Parameters<Client["resume"]>[1]) => Promise<Entry>} send
    * @param {string} [name] What it is saved under while it is under way.
    */
-  async #make(send, name = `roll ${toHex(randomBytes(8))}`) {
+  async #make(send, name = `roll ${crypto.getRandomValues(new BigUint64Array(1))}`) {
     const sending = new AbortController();
     const timer = setTimeout(() => this.#setSlow(sending, true), PATIENCE_MS);
     /** @param {Pending} [pending] */

@@ -1,8 +1,8 @@
 /** What a seat sees: the composer, beside the log, the seats or the dice's history. */
 
-import { Characters } from "../client/characters.mjs";
-import { followThroughForks } from "../client/forks.mjs";
-import { rollShown } from "../client/records.mjs";
+import { rollShown } from "../client/rollseal.mjs";
+import { Characters } from "../shared/characters.mjs";
+import { followThroughForks } from "../shared/forks.mjs";
 import { Alerts } from "./alerts.mjs";
 import { makeCall } from "./asking.mjs";
 import { Calls } from "./calls.mjs";

@@ -1,18 +1,17 @@
 /** One entry of the log, with what this seat can do about it. */
 
-import { rollShown } from "../client/records.mjs";
+import { rollShown } from "../client/rollseal.mjs";
 import { answerCall } from "./asking.mjs";
 import { cutMark, rollCard, sealedCard, stamp } from "./cards.mjs";
 import { choicesOf, closeButton } from "./choices.mjs";
 import { fill, h } from "./dom.mjs";
 import { actionButton, confirmed, copyButton, showDialog } from "./feedback.mjs";
 import { inquire } from "./inquiry.mjs";
-import { linked, shortLink } from "./links.mjs";
+import { linked } from "./links.mjs";
 import { report } from "./report.mjs";
 import { callCard } from "./standings.mjs";
 
-/** @import { Entry, LedgerRecord } from "../client/rollseal.mjs" */
-/** @import { CallRecord } from "../client/records.mjs" */
+/** @import { CallRecord, Entry, LedgerRecord } from "../client/rollseal.mjs" */
 /** @import { Child } from "./dom.mjs" */
 
 /**
@@ -151,6 +150,6 @@ function actions({ seq, receipt, testimony }, record, { client, showOwn }) {
     {},
     isSecret && client.role === "gm" && actionButton("Reveal", reveal, quiet),
     actionButton("Verify", verify, quiet),
-    copyButton("Copy link", shortLink(record, receipt), quiet),
+    copyButton("Copy link", client.shortLink(receipt), quiet),
   );
 }

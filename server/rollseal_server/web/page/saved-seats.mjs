@@ -5,9 +5,7 @@
  * link opens every table, so it is kept for its tab alone.
  */
 
-/** @import { Client, Invite } from "../client/rollseal.mjs" */
-/** @import { Table } from "../client/protocol.mjs" */
-/** @import { Seat } from "../client/records.mjs" */
+/** @import { Client, Invite, Seat, Table } from "../client/rollseal.mjs" */
 
 /**
  * @typedef {Invite & {role?: Client["role"], seat?: Seat, isTrial?: boolean}} HeldInvite

@@ -7,8 +7,7 @@ import { askAboutOldLinks, showInvite, showOwnLink } from "./invite-dialogs.mjs"
 import { keepFresh, rowsIn } from "./lists.mjs";
 import { nameForm, renameButton, ROLES } from "./names.mjs";
 
-/** @import { Client } from "../client/rollseal.mjs" */
-/** @import { SeatStatus } from "../client/protocol.mjs" */
+/** @import { Client, SeatStatus } from "../client/rollseal.mjs" */
 
 /**
  * @param {Client} client

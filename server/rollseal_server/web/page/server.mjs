@@ -1,7 +1,6 @@
 /** What the table page asks its server over plain HTTP. It gets by without any of the answers. */
 
-import { fromBase64, toHex } from "../client/bytes.mjs";
-import { isLoopback } from "../client/invites.mjs";
+import { fetchKey, isLoopback } from "../client/rollseal.mjs";
 import { HOME } from "./saved-seats.mjs";
 
 const PATIENCE_MS = 5000;
@@ -15,7 +14,7 @@ export async function publicAddress() {
 }
 
 export function serverKey() {
-  return ask(".well-known/jwks.json", (text) => toHex(fromBase64(JSON.parse(text).keys[0].x)));
+  return fetchKey(HOME, { signal: AbortSignal.timeout(PATIENCE_MS) });
 }
 
 export async function isHealthy() {

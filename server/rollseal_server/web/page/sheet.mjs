@@ -1,12 +1,11 @@
 /** The part of a roll's form that knows the seat's characters, and its favourite rolls. */
 
-import { manifestOf } from "../client/checks.mjs";
-import { offered } from "../client/forms.mjs";
+import { manifestOf, offered } from "../shared/forms.mjs";
 import { fill, h } from "./dom.mjs";
 import { actionButton, complain, toast } from "./feedback.mjs";
 
-/** @import { Favourite } from "../client/characters.mjs" */
-/** @import { Typed } from "../client/forms.mjs" */
+/** @import { Favourite } from "../shared/characters.mjs" */
+/** @import { Typed } from "../shared/forms.mjs" */
 /** @import { Draft } from "./composer.mjs" */
 /**
  * @typedef {object} Form

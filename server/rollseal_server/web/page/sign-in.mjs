@@ -1,7 +1,6 @@
 /** What someone without a seat sees: the seats that they have used, and a box for an invite. */
 
-import { writeInvite } from "../client/invites.mjs";
-import { parseInvite } from "../client/rollseal.mjs";
+import { parseInvite, writeInvite } from "../client/rollseal.mjs";
 import { field, h } from "./dom.mjs";
 import { complain, confirmed, messageOf } from "./feedback.mjs";
 import { rowsIn } from "./lists.mjs";

@@ -1,9 +1,8 @@
 /** Add up the points, such as Wyrd, that each character's rolls have cost. */
 
-import { rollShown } from "../client/records.mjs";
+import { rollShown } from "../client/rollseal.mjs";
 
-/** @import { Entry } from "../client/rollseal.mjs" */
-/** @import { Seat } from "../client/records.mjs" */
+/** @import { Entry, Seat } from "../client/rollseal.mjs" */
 /** @typedef {{seat: Seat, actor: string, name: string, points: number}} Spent */
 
 export class Spending {

@@ -1,7 +1,7 @@
 /** A ledger as rows for a spreadsheet, as `rollseal export --csv` writes them. */
 
-import { COLUMNS } from "../client/generated.mjs";
-import { rollShown } from "../client/records.mjs";
+import { rollShown } from "../client/rollseal.mjs";
+import { COLUMNS } from "./generated.mjs";
 
 /** Without the mark in front, Excel misreads every accented name. */
 export const HEADING = `\ufeff${line(COLUMNS)}`;

@@ -4,8 +4,7 @@ import { avatar, stamp, termsOf } from "./cards.mjs";
 import { h } from "./dom.mjs";
 import { decimal } from "./words.mjs";
 
-/** @import { Answer, Client, Standings } from "../client/rollseal.mjs" */
-/** @import { CallRecord, Seat } from "../client/records.mjs" */
+/** @import { Answer, CallRecord, Client, Seat, Standings } from "../client/rollseal.mjs" */
 /** @import { Child } from "./dom.mjs" */
 
 /**

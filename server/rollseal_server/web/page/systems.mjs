@@ -1,7 +1,6 @@
 /** An editor for each of the server's game systems, of which one is on show. */
 
-import { manifestOf } from "../client/checks.mjs";
-import { offered } from "../client/forms.mjs";
+import { manifestOf, offered } from "../shared/forms.mjs";
 import { h, switcher, switchTo } from "./dom.mjs";
 import { systemEditor } from "./editors.mjs";
 import { formulaEditor } from "./formula.mjs";

@@ -1,8 +1,6 @@
 /** The table page: find an invite, connect with it, and show what its role is for. */
 
-import { isPassing } from "../client/errors.mjs";
 import { connect, parseInvite, RollsealError } from "../client/rollseal.mjs";
-import { BackOff } from "../client/waiting.mjs";
 import { byId, fill, h } from "./dom.mjs";
 import { door } from "./sign-in.mjs";
 import { confirmed, copyButton, messageOf } from "./feedback.mjs";
@@ -99,17 +97,13 @@ async function enter(invite) {
  * @param {HeldInvite} invite
  * @param {AbortSignal} signal
  */
-async function connectPatiently(invite, signal) {
-  for (const backOff = new BackOff(); ; await backOff.pause(signal)) {
-    try {
-      return await connect(invite, { storage: lastingStorage(), signal });
-    } catch (error) {
-      if (!isPassing(error)) throw error;
-      const waiting = `${await whyUnreached(error)} This page keeps trying.`;
-      signal.throwIfAborted();
-      fill(byId("main"), h("p", { class: "column empty" }, waiting));
-    }
-  }
+function connectPatiently(invite, signal) {
+  /** @param {RollsealError} error */
+  const onRetry = async (error) => {
+    const waiting = `${await whyUnreached(error)} This page keeps trying.`;
+    if (!signal.aborted) fill(byId("main"), h("p", { class: "column empty" }, waiting));
+  };
+  return connect(invite, { storage: lastingStorage(), onRetry, signal });
 }
 
 async function leave() {

@@ -1,15 +1,20 @@
 /** The verifier page. It needs no seat, but sees more with one that this browser has. */
 
-import { fromBase64, readHex, toHex } from "../client/bytes.mjs";
-import { tidy } from "../client/pasted.mjs";
-import { connect, RollsealError, verify } from "../client/rollseal.mjs";
+import {
+  connect,
+  fetchKey,
+  parseKey,
+  parseLink,
+  RollsealError,
+  verify,
+} from "../client/rollseal.mjs";
 import { byId, fill, h } from "./dom.mjs";
 import { announce } from "./feedback.mjs";
 import { UNKNOWN } from "./headlines.mjs";
 import { inquire, lookUp, PATIENCE_MS } from "./inquiry.mjs";
-import { addressElsewhere, pathIn } from "./links.mjs";
+import { addressElsewhere } from "./links.mjs";
 import { banner, report } from "./report.mjs";
-import { savedSeats } from "./saved-seats.mjs";
+import { HOME, savedSeats } from "./saved-seats.mjs";
 
 /** @import { Client } from "../client/rollseal.mjs" */
 
@@ -17,7 +22,7 @@ const receiptBox = /** @type {HTMLTextAreaElement} */ (byId("receipt"));
 const keyBox = /** @type {HTMLInputElement} */ (byId("key"));
 let latest = 0;
 /** At once, so that the page still checks receipts if the server then goes down. */
-let fetchedKey = fetchKey();
+let fetchedKey = fetchKey(HOME);
 
 byId("form").addEventListener("submit", (event) => {
   event.preventDefault();
@@ -64,8 +69,7 @@ async function check(pasted, typedKey) {
     const message = "That is an invite, which is a password. Paste a roll's link or receipt.";
     throw new RollsealError("bad_request", message);
   }
-  const path = pathIn(pasted);
-  const text = path ? (await lookUp(path))?.receipt : pasted;
+  const text = parseLink(pasted).entry ? (await lookUp(pasted))?.receipt : pasted;
   if (!text) return notFound(addressElsewhere(pasted));
 
   const own = await serverKey();
@@ -112,25 +116,15 @@ function notFound(elsewhere) {
  * @param {string} own
  */
 function offeredKey(pasted, typedKey, own) {
-  // Words that followed the link have been run on to it.
-  const linked = /[#&?]key=([0-9a-f]{64}|\w*)/i.exec(tidy(pasted))?.[1] ?? "";
+  const linked = parseLink(pasted).key ?? "";
   const source = typedKey.trim() ? "The key you gave" : "The link's key";
   if (!typedKey.trim() && own.startsWith(linked.toLowerCase())) return null;
-  const key = readHex(typedKey.trim() || linked, source);
+  const key = parseKey(typedKey.trim() || linked, source);
   return key === own ? null : { key, source };
 }
 
-async function fetchKey() {
-  try {
-    const { keys } = await (await fetch(".well-known/jwks.json")).json();
-    return toHex(fromBase64(keys[0].x));
-  } catch {
-    return null;
-  }
-}
-
 async function serverKey() {
-  const key = (await fetchedKey) ?? (await (fetchedKey = fetchKey()));
+  const key = (await fetchedKey) ?? (await (fetchedKey = fetchKey(HOME)));
   if (key) return key;
   const message = "The server can't be reached for its key, so nothing was checked. Try again.";
   throw new RollsealError("unavailable", message);

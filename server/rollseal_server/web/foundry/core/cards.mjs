@@ -1,6 +1,6 @@
 /** A card's message holds one receipt. All that the card shows is read from the ledger. */
 
-import { manifestOf } from "../../client/checks.mjs";
+import { manifestOf } from "../../shared/forms.mjs";
 import { verdict } from "./states.mjs";
 
 /** @import { Client } from "../../client/rollseal.mjs" */

@@ -1,7 +1,7 @@
 /** What this browser remembers for a seat's dialog. */
 
-import { Characters } from "../../client/characters.mjs";
-import { rollShown } from "../../client/records.mjs";
+import { rollShown } from "../../client/rollseal.mjs";
+import { Characters } from "../../shared/characters.mjs";
 
 /** @import { Client, Entry } from "../../client/rollseal.mjs" */
 

@@ -5,9 +5,7 @@
  * sender's seat ("answer"). A GM who arrives later says so ("open"), and is asked then.
  */
 
-import { randomBytes, toBase64 } from "../../client/bytes.mjs";
-import { connect, parseInvite, sha256 } from "../../client/rollseal.mjs";
-import { abortable, Turns } from "../../client/waiting.mjs";
+import { connect, newToken, parseInvite, sha256 } from "../../client/rollseal.mjs";
 import { messageOf, oneLine, text } from "../text.mjs";
 import { codeOf, explain } from "./trouble.mjs";
 
@@ -22,8 +20,8 @@ export class Enrolment {
   #client = null;
   /** @type {((message: any) => void) | null} Set while this browser waits for a seat. */
   #hearGm = null;
-  /** One at a time, since each rewrites the list of seats. */
-  #turns = new Turns();
+  /** @type {Promise<unknown>} */
+  #latest = Promise.resolve();
   #world;
 
   /** @param {World} world */
@@ -36,7 +34,7 @@ export class Enrolment {
    * @param {User} sender
    */
   hear(message, sender) {
-    if (message?.type === "ask") this.#turns.take(() => this.#answer(message, sender));
+    if (message?.type === "ask") this.#inTurn(() => this.#answer(message, sender));
     else if (sender.isGM) this.#hearGm?.(message);
   }
 
@@ -46,11 +44,13 @@ export class Enrolment {
    * @returns {Promise<string>}
    */
   request(signal) {
-    const answered = new Promise((resolve, reject) => {
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      signal.addEventListener("abort", () => reject(signal.reason));
       let token = "";
       const ask = () => {
         // Never the same twice: another player could claim a hash that has gone unanswered.
-        token = toBase64(randomBytes(24));
+        token = newToken();
         this.#world.emit({ type: "ask", hash: sha256(token) });
       };
       this.#hearGm = (message) => {
@@ -62,7 +62,6 @@ export class Enrolment {
       };
       ask();
     });
-    return abortable(answered, signal);
   }
 
   /**
@@ -81,10 +80,19 @@ export class Enrolment {
    * @param {User} user
    */
   seatOf(client, user) {
-    return this.#turns.take(async () => {
-      const unheld = sha256(toBase64(randomBytes(24)));
+    return this.#inTurn(async () => {
+      const unheld = sha256(newToken());
       return this.#world.seats[user.id] ?? this.#seat(client, user, unheld);
     });
+  }
+
+  /**
+   * One at a time, since each rewrites the list of seats.
+   * @template T
+   * @param {() => Promise<T>} work
+   */
+  #inTurn(work) {
+    return (this.#latest = this.#latest.then(work, work));
   }
 
   /**
@@ -132,7 +140,7 @@ export async function acceptInvite(world, pasted) {
     let seat = seats[world.user.id] ?? client.seat.id;
     // A second GM who borrows the first one's invite keeps the seat that their old rolls name.
     if (seat !== client.seat.id) {
-      token = toBase64(randomBytes(24));
+      token = newToken();
       seat = await register(client, world.user, seat, sha256(token));
     }
     world.saveToken(table, token);

@@ -1,10 +1,9 @@
 /** The table's entries in this browser: new ones as they come, and old ones on demand. */
 
-import { followThroughForks } from "../../client/forks.mjs";
-import { rollShown } from "../../client/records.mjs";
+import { rollShown } from "../../client/rollseal.mjs";
+import { followThroughForks } from "../../shared/forks.mjs";
 
-/** @import { Client, Entry } from "../../client/rollseal.mjs" */
-/** @import { RollRecord } from "../../client/records.mjs" */
+/** @import { Client, Entry, RollRecord } from "../../client/rollseal.mjs" */
 /** @typedef {{record: RollRecord, entry: Entry}} Shown A roll, and the entry that shows it. */
 
 /** As many as the server sends at a time. */

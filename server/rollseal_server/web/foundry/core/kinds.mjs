@@ -1,7 +1,6 @@
 /** Which of the server's kinds of check the module offers. */
 
-import { manifestOf } from "../../client/checks.mjs";
-import { offered } from "../../client/forms.mjs";
+import { manifestOf, offered } from "../../shared/forms.mjs";
 import { text } from "../text.mjs";
 
 /** @import { Check, Manifest } from "../../client/rollseal.mjs" */

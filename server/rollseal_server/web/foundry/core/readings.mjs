@@ -1,6 +1,6 @@
 /** Comparing the roll that a message shows with the one that its signed formula and seed give. */
 
-import { same } from "../../client/shapes.mjs";
+import { same } from "./helpers.mjs";
 
 /**
  * @typedef {object} Reading What a roll of Foundry's says.

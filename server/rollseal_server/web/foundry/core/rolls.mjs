@@ -8,7 +8,7 @@
  */
 
 import { Dice } from "../../client/rollseal.mjs";
-import { same } from "../../client/shapes.mjs";
+import { same } from "./helpers.mjs";
 import { account, bare, differences } from "./readings.mjs";
 import { verdict } from "./states.mjs";
 

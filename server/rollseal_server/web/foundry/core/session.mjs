@@ -1,12 +1,11 @@
 /** This user's connection to the table: getting it, keeping it, and rolling through it. */
 
-import { isPassing } from "../../client/errors.mjs";
 import { connect, RollsealError } from "../../client/rollseal.mjs";
-import { BackOff } from "../../client/waiting.mjs";
 import { oneLine, text } from "../text.mjs";
 import { SeatsCharacters } from "./characters.mjs";
 import { Enrolment } from "./enrolment.mjs";
 import { Entries } from "./entries.mjs";
+import { sleep } from "./helpers.mjs";
 import { causeOf, codeOf, explain } from "./trouble.mjs";
 
 /** @import { Client, Entry } from "../../client/rollseal.mjs" */
@@ -31,6 +30,8 @@ const MAX_FORMULA = 1000;
 /** How long a roll waits for the first connection, before that counts as an outage. */
 const START_MS = 5000;
 const SLOW_MS = 3000;
+/** The pause before a token that was refused is replaced. */
+const RETRY_MS = 500;
 
 export class Session {
   /** @type {Table | null} */
@@ -140,20 +141,19 @@ export class Session {
    */
   async #stayConnected(table, signal) {
     const { world } = this;
-    for (const backOff = new BackOff(); !signal.aborted; await backOff.pause()) {
+    /** @param {unknown} error */
+    const report = (error) => this.#report(explain(error, table.url, world.page));
+    const options = { storage: world.storage, onRetry: report, signal };
+    for (; !signal.aborted; await sleep(RETRY_MS)) {
       try {
         const token = world.token(table) ?? (await this.#enrol(table, signal));
-        const client = await connect({ ...table, token }, { storage: world.storage, signal });
+        const client = await connect({ ...table, token }, options);
         await this.#use(client, table).finally(() => client.close());
       } catch (error) {
         const cause = await causeOf(error, table);
         if (signal.aborted) return;
-        if (codeOf(cause) === "unauthorized") {
-          world.saveToken(table, null);
-        } else {
-          this.#report(explain(cause, table.url, world.page));
-          if (!isPassing(cause)) return;
-        }
+        if (codeOf(cause) !== "unauthorized") return report(cause);
+        world.saveToken(table, null);
       }
     }
   }

@@ -2,8 +2,7 @@
 
 import { text } from "../text.mjs";
 
-/** @import { Detail, LedgerRecord, Manifest, Standings } from "../../client/rollseal.mjs" */
-/** @import { RollRecord } from "../../client/records.mjs" */
+/** @import { Detail, LedgerRecord, Manifest, RollRecord, Standings } from "../../client/rollseal.mjs" */
 /** @import { Shown } from "./entries.mjs" */
 
 /** From the worst to the best. A message is only as good as its worst roll. */

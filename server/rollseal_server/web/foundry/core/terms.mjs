@@ -2,8 +2,7 @@
 
 import { text } from "../text.mjs";
 
-/** @import { Check, Manifest, Odds } from "../../client/rollseal.mjs" */
-/** @import { RollRecord } from "../../client/records.mjs" */
+/** @import { Check, Manifest, Odds, RollRecord } from "../../client/rollseal.mjs" */
 /** @import { CallCard, Card } from "./states.mjs" */
 
 /**

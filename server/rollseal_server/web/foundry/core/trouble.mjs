@@ -1,8 +1,6 @@
 /** Browsers never say why a websocket failed, so the likely cause is read off the two addresses. */
 
-import { isLoopback } from "../../client/invites.mjs";
-import { RollsealError } from "../../client/rollseal.mjs";
-import { thumbprint } from "../../client/signatures.mjs";
+import { fetchKey, isLoopback, RollsealError } from "../../client/rollseal.mjs";
 import { messageOf, text } from "../text.mjs";
 
 /**
@@ -28,14 +26,9 @@ export function explain(error, url, page) {
  */
 export async function causeOf(error, { url, key }) {
   if (codeOf(error) !== "unauthorized") return error;
-  try {
-    const reply = await fetch(`${url}.well-known/jwks.json`, { signal: AbortSignal.timeout(5000) });
-    const { keys } = await reply.json();
-    return keys[0].kid === thumbprint(key) ? error : new RollsealError("wrong_key", "");
-  } catch {
-    // A proxy may pass on nothing but the websocket.
-    return error;
-  }
+  // A proxy may pass on nothing but the websocket.
+  const found = (await fetchKey(url, { signal: AbortSignal.timeout(5000) })) ?? key;
+  return found === key ? error : new RollsealError("wrong_key", "");
 }
 
 /** @param {unknown} error */

@@ -3,7 +3,7 @@
 import { MAX_DELAY_MS } from "./verdicts.mjs";
 import { sealedPart } from "./world.mjs";
 
-/** @import { RollRecord } from "../../client/records.mjs" */
+/** @import { RollRecord } from "../../client/rollseal.mjs" */
 /** @import { Session } from "./session.mjs" */
 /** @import { Post } from "./world.mjs" */
 

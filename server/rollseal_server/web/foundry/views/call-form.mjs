@@ -1,6 +1,6 @@
 /** The dialog in which a GM calls for a roll. */
 
-import { partialOf, typedOf } from "../../client/forms.mjs";
+import { partialOf, typedOf } from "../../shared/forms.mjs";
 import { systemNamed } from "../core/kinds.mjs";
 import { messageOf, text } from "../text.mjs";
 import { element, note, problem } from "./elements.mjs";

@@ -1,12 +1,10 @@
 /** The chat card of a roll that the server resolved. It knows no game's rules. */
 
-import { inWords } from "../../client/forms.mjs";
+import { inWords } from "../../shared/forms.mjs";
 import { text } from "../text.mjs";
 import { button, element, note } from "./elements.mjs";
 
-/** @import { Choice } from "../../client/rollseal.mjs" */
-/** @import { Die, Term } from "../../client/protocol.mjs" */
-/** @import { RollRecord } from "../../client/records.mjs" */
+/** @import { Choice, Die, RollRecord, Term } from "../../client/rollseal.mjs" */
 /** @import { Card } from "../core/states.mjs" */
 
 /**

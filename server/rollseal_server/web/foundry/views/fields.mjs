@@ -1,13 +1,12 @@
 /** The controls for a kind's fields, made from its manifest. */
 
-import { inWords, typedOf, writeField } from "../../client/forms.mjs";
-import { isSettled } from "../../client/partial.mjs";
+import { inWords, typedOf, writeField } from "../../shared/forms.mjs";
+import { isSettled } from "../../shared/partial.mjs";
 import { text } from "../text.mjs";
 import { element, note } from "./elements.mjs";
 
-/** @import { Field } from "../../client/checks.mjs" */
-/** @import { Typed } from "../../client/forms.mjs" */
-/** @import { Check, Manifest } from "../../client/rollseal.mjs" */
+/** @import { Check, Field, Manifest } from "../../client/rollseal.mjs" */
+/** @import { Typed } from "../../shared/forms.mjs" */
 
 /**
  * @typedef {{input: HTMLInputElement | HTMLSelectElement, read: () => string}} Control

@@ -1,17 +1,16 @@
 /** The dialog for a roll: a character, a check's fields, and its odds as they are typed. */
 
-import { typedOf } from "../../client/forms.mjs";
-import { same } from "../../client/shapes.mjs";
-import { sleep } from "../../client/waiting.mjs";
+import { typedOf } from "../../shared/forms.mjs";
+import { same, sleep } from "../core/helpers.mjs";
 import { systemNamed } from "../core/kinds.mjs";
 import { messageOf, text } from "../text.mjs";
 import { button, element, note, problem } from "./elements.mjs";
 import { kindMenu, labelled, rollersFields } from "./fields.mjs";
 import { oddsView } from "./odds.mjs";
 
-/** @import { Characters, Favourite } from "../../client/characters.mjs" */
-/** @import { Typed } from "../../client/forms.mjs" */
 /** @import { Check, Manifest, Odds } from "../../client/rollseal.mjs" */
+/** @import { Characters, Favourite } from "../../shared/characters.mjs" */
+/** @import { Typed } from "../../shared/forms.mjs" */
 
 /**
  * @typedef {{manifest: Manifest, typed: Typed, actor: string, label: string}} Draft

@@ -1,12 +1,11 @@
 /** The small windows: setting up, unposted rolls, the self-test, and waiting for the server. */
 
-import { manifestOf } from "../../client/checks.mjs";
+import { manifestOf } from "../../shared/forms.mjs";
 import { ENTRIES, HOURS } from "../core/unposted.mjs";
 import { messageOf, text } from "../text.mjs";
 import { button, copyBox, element, problem } from "./elements.mjs";
 
-/** @import { Manifest } from "../../client/checks.mjs" */
-/** @import { RollRecord } from "../../client/records.mjs" */
+/** @import { Manifest, RollRecord } from "../../client/rollseal.mjs" */
 
 /**
  * @param {string} status

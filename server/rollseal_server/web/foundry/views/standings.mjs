@@ -1,12 +1,11 @@
 /** The card of a call: its terms, its answers by rank, and who is still to roll. */
 
-import { inWords } from "../../client/forms.mjs";
+import { inWords } from "../../shared/forms.mjs";
 import { targetInWords } from "../core/terms.mjs";
 import { text } from "../text.mjs";
 import { button, element, note } from "./elements.mjs";
 
-/** @import { Answer } from "../../client/rollseal.mjs" */
-/** @import { Seat } from "../../client/records.mjs" */
+/** @import { Answer, Seat } from "../../client/rollseal.mjs" */
 /** @import { CallCard } from "../core/states.mjs" */
 
 /**

@@ -1,6 +1,6 @@
 /** Making and closing calls, and prompting those who are called. */
 
-import { manifestOf } from "../../client/checks.mjs";
+import { manifestOf } from "../../shared/forms.mjs";
 import { callCard } from "../core/cards.mjs";
 import { firstKind, kindsOf, refuseExternal } from "../core/kinds.mjs";
 import { MAX_LABEL } from "../core/session.mjs";

@@ -10,10 +10,9 @@ import { badge, disclaimer, report } from "../views/verdicts.mjs";
 import { postOf, verdictsOn } from "./messages.mjs";
 import { attempt, openWindow } from "./windows.mjs";
 
-/** @import { Choice, Entry } from "../../client/rollseal.mjs" */
+/** @import { Choice, Entry, RollRecord } from "../../client/rollseal.mjs" */
 /** @import { Reach } from "../core/cards.mjs" */
 /** @import { Session } from "../core/session.mjs" */
-/** @import { RollRecord } from "../../client/records.mjs" */
 /** @import { Card, Verdict } from "../core/states.mjs" */
 /** @import { Post } from "../core/world.mjs" */
 /** @import { Calls } from "./calls.mjs" */

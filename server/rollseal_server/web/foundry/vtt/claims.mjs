@@ -1,6 +1,6 @@
 /** Finding Foundry's rolls in a chat message, wherever Foundry or the game system keeps them. */
 
-import { same } from "../../client/shapes.mjs";
+import { same } from "../core/helpers.mjs";
 import { differences } from "../core/readings.mjs";
 import { diceOf, internals, read, receiptsOf } from "./readings.mjs";
 import { replay } from "./replays.mjs";

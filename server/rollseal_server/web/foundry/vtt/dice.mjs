@@ -1,7 +1,7 @@
 /** Foundry still evaluates every roll, in the game system's grammar. Only the faces are ours. */
 
-import { same } from "../../client/shapes.mjs";
 import { Draws } from "../core/draws.mjs";
+import { same } from "../core/helpers.mjs";
 import { account, differences } from "../core/readings.mjs";
 import { text } from "../text.mjs";
 import { drawing, drawsAround, drawsOf, termByTerm } from "./evaluations.mjs";

@@ -1,8 +1,7 @@
 /** Rolls that the server resolves: making and continuing one, and the dialog that leads to it. */
 
-import { manifestOf } from "../../client/checks.mjs";
-import { checkOf, typedOf } from "../../client/forms.mjs";
-import { completed, unattended } from "../../client/partial.mjs";
+import { checkOf, manifestOf, typedOf } from "../../shared/forms.mjs";
+import { completed, unattended } from "../../shared/partial.mjs";
 import { firstKind, kindsOf, refuseExternal } from "../core/kinds.mjs";
 import { MAX_ACTOR, MAX_LABEL } from "../core/session.mjs";
 import { againstTarget } from "../core/terms.mjs";
@@ -11,10 +10,9 @@ import { RollForm } from "../views/form.mjs";
 import { continueCard, modeOf, postCard, verdictsOn } from "./messages.mjs";
 import { openWindow } from "./windows.mjs";
 
-/** @import { Check, Choice, Client, Entry } from "../../client/rollseal.mjs" */
-/** @import { Outcome } from "../../client/records.mjs" */
-/** @import { Terms } from "../core/terms.mjs" */
+/** @import { Check, Choice, Client, Entry, Outcome } from "../../client/rollseal.mjs" */
 /** @import { Session } from "../core/session.mjs" */
+/** @import { Terms } from "../core/terms.mjs" */
 /** @import { Draft } from "../views/form.mjs" */
 
 /**

@@ -1,6 +1,6 @@
 /** Trying, in a real world, what the module takes on trust from Foundry's documentation. */
 
-import { sleep } from "../../client/waiting.mjs";
+import { sleep } from "../core/helpers.mjs";
 import { unlabelled } from "../core/readings.mjs";
 import { STATES } from "../core/states.mjs";
 import { messageOf, oneLine, text } from "../text.mjs";

@@ -1,6 +1,6 @@
 /** The GM's windows, and the chat command that leads to them and to the game systems. */
 
-import { isLoopback } from "../../client/invites.mjs";
+import { isLoopback } from "../../client/rollseal.mjs";
 import { commandText, parseCommand } from "../core/commands.mjs";
 import { acceptInvite } from "../core/enrolment.mjs";
 import { unposted } from "../core/unposted.mjs";
@@ -11,7 +11,7 @@ import { totalOf } from "./replays.mjs";
 import { SelfTest } from "./selftest.mjs";
 import { attempt, LoneWindow, notify, openWindow } from "./windows.mjs";
 
-/** @import { RollRecord } from "../../client/records.mjs" */
+/** @import { RollRecord } from "../../client/rollseal.mjs" */
 /** @import { Session } from "../core/session.mjs" */
 /** @import { Api } from "./api.mjs" */
 /** @import { Calls } from "./calls.mjs" */

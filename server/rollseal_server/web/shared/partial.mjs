@@ -1,9 +1,8 @@
 /** A partial check: a kind and some of its fields, which a call or a follow-up settles. */
 
 import { valueAt } from "./forms.mjs";
-import { object } from "./shapes.mjs";
 
-/** @import { Check, Field, Manifest } from "./checks.mjs" */
+/** @import { Check, Field, Manifest } from "../client/rollseal.mjs" */
 
 /**
  * Whether a field is no longer the roller's to set. A list always is: theirs goes after the GM's.
@@ -47,7 +46,9 @@ export function unattended(manifest, check, partial) {
  */
 function merged(settled, given) {
   if (Array.isArray(settled) && Array.isArray(given)) return [...settled, ...given];
-  if (!object(settled) || !object(given)) return settled;
+  if (![settled, given].every((each) => each instanceof Object && !Array.isArray(each))) {
+    return settled;
+  }
   const fields = Object.entries(settled).map(([name, value]) => [name, merged(value, given[name])]);
   return { ...given, ...Object.fromEntries(fields) };
 }

@@ -1,9 +1,8 @@
 /** What a form remembers of a seat's characters: their numbers, their points and favourite rolls. */
 
-import { rollShown } from "./records.mjs";
+import { rollShown } from "../client/rollseal.mjs";
 
-/** @import { Manifest } from "./checks.mjs" */
-/** @import { Entry } from "./entries.mjs" */
+/** @import { Entry, Manifest } from "../client/rollseal.mjs" */
 /** @import { Typed } from "./forms.mjs" */
 /**
  * @typedef {object} Character
@@ -17,7 +16,7 @@ import { rollShown } from "./records.mjs";
  * @property {string} actor
  * @property {string} kind
  * @property {Typed} typed
- * @property {import("./records.mjs").Visibility} visibility
+ * @property {import("../client/rollseal.mjs").Visibility} visibility
  *
  * @typedef {object} Kept
  * @property {Character[]} characters The latest first.

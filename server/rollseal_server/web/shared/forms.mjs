@@ -1,8 +1,8 @@
 /** A check's fields as people type and read them. Python's `engine/forms.py` reads them alike. */
 
-import { RollsealError } from "./errors.mjs";
+import { RollsealError, spelling } from "../client/rollseal.mjs";
 
-/** @import { Check, Field, Manifest } from "./checks.mjs" */
+/** @import { Check, Field, Manifest } from "../client/rollseal.mjs" */
 /** @typedef {Record<string, string>} Typed What was typed, by each field's full name. */
 
 const WHOLE = /^[-+]?[0-9]{1,15}$/;
@@ -16,6 +16,14 @@ const LABELLED = [
   /^(?<label>.*?[^: ]):?(?: |(?=[-+]))(?<amount>[-+]?[0-9]+)$/,
   /^(?<amount>[0-9]+) (?<label>.+)$/,
 ];
+
+/**
+ * @param {Manifest[]} manifests
+ * @param {unknown} kind
+ */
+export function manifestOf(manifests, kind) {
+  return manifests.find((manifest) => manifest.kind === kind);
+}
 
 /**
  * The manifests that a form can offer, with that of formulas first. It stands for every dialect.
@@ -146,7 +154,7 @@ export function writeField(field, value) {
  * @param {Field} field
  * @param {unknown} text
  */
-export function named(field, text) {
+function named(field, text) {
   if (typeof text !== "string") return text;
   return field.named.find(({ value }) => spelling(`${value}`) === spelling(text))?.value ?? text;
 }
@@ -258,12 +266,4 @@ function own(holder, name) {
 function tidied(typed) {
   const text = typed.replace(/[−–]/g, "-").trim().replace(/\s+/g, " ");
   return text.replace(/([-+]) (?=[0-9])/g, "$1");
-}
-
-/**
- * What stays the same however a name is spaced, hyphenated or capitalised.
- * @param {string} name
- */
-function spelling(name) {
-  return name.toLowerCase().replace(/[\s_'’]|(?<=\w)-/g, "");
 }

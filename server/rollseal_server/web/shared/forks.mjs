@@ -1,10 +1,10 @@
 /** How an interface goes on once its browser has caught the ledger losing a cut. */
 
-import { RollsealError } from "./errors.mjs";
+import { RollsealError } from "../client/rollseal.mjs";
 
 /**
  * Watch and cut. After a fork, watch without cutting until the user chooses to forget it.
- * @param {import("./client.mjs").Client} client
+ * @param {import("../client/rollseal.mjs").Client} client
  * @param {(options: {cut?: boolean, signal?: AbortSignal}) => Promise<void>} follow Reads
  *   `client.watch` with these options, from wherever it had got to.
  * @param {(fork: RollsealError, cutAgain: () => void) => void} onFork
