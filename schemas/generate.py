@@ -17,7 +17,6 @@ from rollseal.formulas.dialects import DIALECTS
 from rollseal.ledger import fairness
 from rollseal.protocol import Reply, Request
 from rollseal.wording.phrases import PHRASES
-from rollseal_server.cli.spreadsheet import COLUMNS
 
 CLIENT = Path(__file__).parents[1] / "server/rollseal_server/web/client"
 
@@ -54,7 +53,7 @@ def for_the_client() -> dict[str, str]:
 def _page_values() -> dict[str, Any]:
     thresholds = ("FALSE_ALARM_RATE", "MIN_PER_FACE", "MIN_PER_SEAT")
     values = {name: getattr(fairness, name) for name in thresholds}
-    return values | {"COLUMNS": COLUMNS, "PHRASES": {name: PHRASES[name] for name in _PAGE_PHRASES}}
+    return values | {"PHRASES": {name: PHRASES[name] for name in _PAGE_PHRASES}}
 
 
 def _client_values() -> dict[str, Any]:

@@ -239,7 +239,7 @@ async def test_with_the_server_down_there_are_the_local_checks_or_a_message(tmp_
 
 async def test_the_ledger_tab_agrees_with_the_commands(table, visit):
     ana = await Wire.open(await table.seat("=Ana"))
-    await ana.roll("600d6+300d20", label='"Cursed", she says')
+    await ana.roll("600d6+300d20", label='"Cursed", she says', actor='x;=1+1; "@y')
     await ana.roll("1d4", visibility="blind")
     for _ in range(2):
         await table.gm.ask("roll", **(await table.gm.declared("20d6"))[1])
@@ -275,7 +275,13 @@ async def test_the_ledger_tab_agrees_with_the_commands(table, visit):
     saved = (await (await download.value).path()).read_text("utf-8")
     words = "export", "--csv", "--open", "--invite", table.invite
     exported = (await asyncio.to_thread(rollseal_command, *words)).stdout
-    assert list(csv.reader(io.StringIO(saved))) == list(csv.reader(io.StringIO(exported)))
+    assert saved.splitlines() == exported.splitlines()
+    for separator in ",;":
+        cells = [
+            cell for row in csv.reader(io.StringIO(saved), delimiter=separator) for cell in row
+        ]
+        assert [cell for cell in cells if cell.lstrip(' "').startswith(tuple("=+-@"))] == []
+    assert "x;'=1+1;' " in saved
     await ana.socket.close()
 
 

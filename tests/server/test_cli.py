@@ -327,9 +327,9 @@ def test_only_its_owner_can_ever_read_an_open_export(run, invite, tmp_path, monk
     def modes():
         return sorted(path.stat().st_mode & 0o777 for path in tmp_path.iterdir())
 
-    before_the_first_byte, receipts = [], exporting._receipts
+    before_the_first_byte, lines = [], exporting._lines
     monkeypatch.setattr(
-        exporting, "_receipts", lambda at: before_the_first_byte.append(modes()) or receipts(at)
+        exporting, "_lines", lambda *how: before_the_first_byte.append(modes()) or lines(*how)
     )
     export = "export", "--open", *form, "--invite", invite, "--output", tmp_path / "open"
     run(*export)

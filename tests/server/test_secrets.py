@@ -35,6 +35,8 @@ async def test_a_secret_roll_leaks_by_no_route(server, gm, seat, caplog, key, vi
     await late.ask("watch", after=4)
     pushes = [await wire.reply(None) for wire in (gm, ana, ben, late)]
     for wire in (ana, ben):
+        await wire.ask("spreadsheet", after=0, open=True)
+        await wire.ask("spent", after=0)
         await wire.roll(POOL, **stake)
         await wire.ask("verify", receipt=(await wire.ledger())[-1])
         await wire.ask("reveal", seq=5)

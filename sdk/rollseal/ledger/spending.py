@@ -17,22 +17,31 @@ class Spent(Struct, frozen=True):
     points: int
 
 
+_Points = dict[tuple[Seat, str, str], int]
+"""By seat, character and sort of point."""
+
+
 class Spending:
     def __init__(self) -> None:
-        self._rolls: dict[str, tuple[int, list[Spent]]] = {}
+        self._rolls: dict[str, tuple[int, _Points]] = {}
         """By a roll's first secret, its latest step that could be read, and the cost so far."""
+        self._totals: Counter[tuple[Seat, str, str]] = Counter()
 
     def add(self, record: RollRecord) -> None:
         """A step tells the cost of the whole roll, and secret ones are revealed in any order."""
         cost = spent_on(record.roll)
-        if cost is not None and (cost or record.parent):  # A choice may give everything back.
-            first = record.proofs[0].secret
-            if first not in self._rolls or self._rolls[first][0] < record.seq:
-                spent = [Spent(record.seat, record.actor, *each) for each in cost.items()]
-                self._rolls[first] = record.seq, spent
+        if cost is None or not (cost or record.parent):  # A choice may give everything back.
+            return
+        latest, counted = self._rolls.get(first := record.proofs[0].secret, (0, {}))
+        if latest < record.seq:
+            points = {(record.seat, record.actor, name): each for name, each in cost.items()}
+            self._totals.subtract(counted)
+            self._totals.update(points)
+            self._rolls[first] = record.seq, points
+
+    def reset_totals(self) -> None:
+        """From here on, the totals are only what later steps add to their rolls' costs."""
+        self._totals.clear()
 
     def totals(self) -> tuple[Spent, ...]:
-        totals: Counter[tuple[Seat, str, str]] = Counter()
-        for _, spent in self._rolls.values():
-            totals.update({(each.seat, each.actor, each.name): each.points for each in spent})
-        return tuple(Spent(*who, points) for who, points in totals.items() if points)
+        return tuple(Spent(*who, points) for who, points in self._totals.items() if points)

@@ -68,11 +68,14 @@ class Stakes:
 
     def lead_up(self, seat: str, ticket: str) -> LeadUp:
         """To the step that spent a ticket."""
-        declarations: list[int] = []
         if (seq := self.spent_by(ticket)) is None:
-            return LeadUp(declarations, False)
+            return LeadUp((), False)
         if not self._declared and self.has_seen_all_before(seq):
-            return LeadUp(declarations, True)
+            return LeadUp((), True)
+        return self._read_back(seat, seq)
+
+    def _read_back(self, seat: str, seq: int) -> LeadUp:
+        declarations: list[int] = []
         for earlier in range(seq - 1, 0, -1):
             if earlier not in self._seen:
                 return LeadUp(declarations, False)

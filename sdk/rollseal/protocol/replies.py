@@ -9,6 +9,7 @@ from rollseal.display.interpretations import FormulaWarning
 from rollseal.engine.manifest import Manifest
 from rollseal.errors import RollsealError
 from rollseal.ledger.records import Head, Record, SeatRole, Seq
+from rollseal.ledger.spending import Spent
 from rollseal.ledger.tickets import Half, Ticket
 from rollseal.probability.chances import Odds
 from rollseal.protocol.parts import OpenCall, SeatName, SeatStatus, Section, Table, Told
@@ -85,6 +86,20 @@ class EntryReply(Struct, frozen=True, tag_field="type", tag="entry", omit_defaul
 
 class HistoryReply(BaseReply, frozen=True, tag="history"):
     receipts: tuple[str, ...]
+    head: Head
+
+
+class SpreadsheetReply(BaseReply, frozen=True, tag="spreadsheet"):
+    lines: tuple[str, ...]
+    through: int
+    """The last entry that it covers."""
+    head: Head
+
+
+class SpentReply(BaseReply, frozen=True, tag="spent"):
+    spent: tuple[Spent, ...]
+    """What the entries that it covers add to each total."""
+    through: int
     head: Head
 
 
@@ -204,6 +219,8 @@ Reply = (
     | OkReply
     | EntryReply
     | HistoryReply
+    | SpreadsheetReply
+    | SpentReply
     | CallsReply
     | StoryReply
     | ReportReply

@@ -13,7 +13,7 @@ MAX_HISTORY = 200
 
 FEATURES = (
     *("story", "report", "declare", "cut", "interpret", "call", "close", "calls"),
-    *("rename_table", "watch_table"),
+    *("rename_table", "watch_table", "spreadsheet", "spent"),
 )
 """The types of request that a welcome lists."""
 
@@ -107,6 +107,16 @@ class HistoryRequest(BaseRequest, frozen=True, tag="history"):
     limit: Annotated[int, Meta(ge=1, le=MAX_HISTORY)] = MAX_HISTORY
 
 
+class SpreadsheetRequest(BaseRequest, frozen=True, tag="spreadsheet"):
+    after: After
+    open: bool = False
+    """With this, it includes the secret rolls that the seat may see."""
+
+
+class SpentRequest(BaseRequest, frozen=True, tag="spent"):
+    after: After
+
+
 class RevealRequest(BaseRequest, frozen=True, tag="reveal"):
     seq: Seq
 
@@ -180,6 +190,8 @@ Request = (
     | TicketsRequest
     | WatchRequest
     | HistoryRequest
+    | SpreadsheetRequest
+    | SpentRequest
     | RevealRequest
     | StoryRequest
     | ReportRequest

@@ -1,12 +1,11 @@
 """`rollseal export`."""
 
 import asyncio
-import csv
 import io
 import os
 import stat
 import sys
-from collections.abc import AsyncGenerator, Callable, Iterable, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterator
 from contextlib import aclosing, contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, TextIO
@@ -16,16 +15,17 @@ import typer
 from rollseal import InputError
 from rollseal.client.link import Link, withheld
 from rollseal.inputs.pasting import RECEIPT_START
+from rollseal.ledger.records import Head
 from rollseal.ledger.signatures import without_opening
-from rollseal.protocol import HistoryReply, HistoryRequest
+from rollseal.protocol import HistoryReply, HistoryRequest, SpreadsheetReply, SpreadsheetRequest
 from rollseal.protocol.invites import Invite
 from rollseal.wording.text import count, printable
-from rollseal_server.cli import files, spreadsheet
+from rollseal_server.cli import files
 from rollseal_server.cli.inputs import open_text
 from rollseal_server.cli.options import RequiredInvite
 from rollseal_server.cli.output import progress_bar, say
+from rollseal_server.reports.spreadsheet import BOM, made_safe
 
-_BOM = "\ufeff"
 _WAYS_OUT = "Give another name, or add --force to replace it."
 
 
@@ -47,14 +47,11 @@ def export(
     """Write a table's whole ledger, one receipt a line, for an audit or for safe keeping."""
 
     async def write_all(write: Callable[[str], object]) -> int:
-        sheet, number = spreadsheet.Spreadsheet(parsed.key), 0
-        async with aclosing(_receipts(parsed)) as receipts:
-            async for receipt in receipts:
-                shown, number = receipt if opened else without_opening(receipt), number + 1
-                if as_csv and number == 1:
-                    # Without the mark, Excel misreads every accented name.
-                    write(_BOM + _csv_line(spreadsheet.COLUMNS))
-                write(_csv_line(sheet.row(shown)) if as_csv else f"{shown}\n")
+        number = -1 if as_csv else 0  # The heading is no entry.
+        async with aclosing(_lines(parsed, as_csv, opened)) as lines:
+            async for line in lines:
+                write(line)
+                number += 1
         return number
 
     parsed = Invite.parse(invite)
@@ -64,29 +61,36 @@ def export(
         say(f"Wrote {count(written, 'entry', 'entries')} to {output}.")
 
 
-def _csv_line(cells: Iterable[object]) -> str:
-    csv.writer(line := io.StringIO()).writerow(cells)
-    return line.getvalue()
-
-
-async def _receipts(invite: Invite) -> AsyncGenerator[str, None]:
+async def _lines(invite: Invite, as_csv: bool, opened: bool) -> AsyncGenerator[str, None]:
     """The ledger as the server gives it, unjudged: a bad one is evidence for the audit."""
     link, after, end = Link(invite, 30), 0, 1
+    fetch = _rows_after if as_csv else _receipts_after
     try:
         await link.open()
         with progress_bar() as progress:
             task = progress.add_task("Exporting")
             while after < end:
-                page = await link.request(HistoryRequest(next(link.ids), after), HistoryReply)
-                end = end if after else page.head.seq
-                if not page.receipts:
+                lines, through, head = await fetch(link, after, opened)
+                end = end if after else head.seq
+                if through <= after:
                     raise withheld(after + 1)
-                for receipt in page.receipts:
-                    yield printable(receipt)
-                after += len(page.receipts)
+                for line in lines:
+                    yield line
+                after = through
                 progress.update(task, total=end, completed=after)
     finally:
         await link.aclose()
+
+
+async def _receipts_after(link: Link, after: int, opened: bool) -> tuple[list[str], int, Head]:
+    page = await link.request(HistoryRequest(next(link.ids), after), HistoryReply)
+    shown = page.receipts if opened else map(without_opening, page.receipts)
+    return [f"{printable(each)}\n" for each in shown], after + len(page.receipts), page.head
+
+
+async def _rows_after(link: Link, after: int, opened: bool) -> tuple[list[str], int, Head]:
+    page = await link.request(SpreadsheetRequest(next(link.ids), after, opened), SpreadsheetReply)
+    return list(map(made_safe, page.lines)), page.through, page.head
 
 
 @contextmanager
@@ -128,7 +132,7 @@ def _losing_nothing_of(path: Path, draft: TextIO) -> Iterator[Callable[[str], ob
     def write(line: str) -> None:
         number, old = next(old_lines, (0, ""))
         # Not equality: the old line may have been torn off, or be a receipt without its opening.
-        if not line.removeprefix(_BOM).startswith(old):
+        if not line.removeprefix(BOM).startswith(old):
             raise _would_lose(path, number, old, line)
         draft.write(line)
 

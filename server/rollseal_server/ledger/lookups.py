@@ -1,18 +1,16 @@
 """Report on one entry, to a seat or to a visitor who has its link, from only the rows around it."""
 
 import hmac
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from rollseal.engine.rolls import Roll
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.records import ClosedRecord, roll_shown
 from rollseal.ledger.signatures import tag_of
-from rollseal.ledger.stakes import LeadUp, Stakes
 from rollseal.protocol import ReportReply
 from rollseal.protocol.parts import Told
 from rollseal_server.ledger.batches import Stored
-from rollseal_server.ledger.related_entries import story
+from rollseal_server.ledger.related_entries import StoredStakes, declarations_of, in_order, story
 from rollseal_server.ledger.views import as_examined, view
 from rollseal_server.reports.fates import fate_of
 from rollseal_server.reports.sections import sections_of
@@ -25,23 +23,6 @@ class Found(NamedTuple):
     report: ReportReply
     roll: Roll | None
     """The one whose odds are still to be told."""
-
-
-class _StoredStakes(Stakes):
-    """Asks the store what lies between the few entries that a report's fold is given."""
-
-    def __init__(self, table: str, store: Queries) -> None:
-        super().__init__()
-        self._table, self._store = table, store
-
-    def has_seen_all_before(self, seq: int) -> bool:
-        """In effect, since the fold is given every step and declaration of the roll."""
-        return True
-
-    def lead_up(self, seat: str, ticket: str) -> LeadUp:
-        seq = self.spent_by(ticket)
-        assert seq
-        return LeadUp(self._store.declared_since_last_roll(self._table, seat, seq), is_whole=True)
 
 
 def for_visitor(table: str, seq: int, tag: str, store: Queries) -> Found | None:
@@ -60,9 +41,9 @@ def _report(viewer: Seated | None, row: Row, store: Queries) -> Found:
     told = {each.seq: each for each in story(viewer, row.table, row.seq, store)}
     first = told[min(told)]
     steps = _steps_to(first, store)
-    ledger, entries = Ledger(stakes=_StoredStakes(row.table, store)), {}
+    ledger, entries = Ledger(stakes=StoredStakes(row.table, store)), {}
     rows = [*told.values(), *steps]
-    for each in _in_order([*rows, *_declarations(rows, store), *_call_of(steps[-1], store)]):
+    for each in in_order([*rows, *declarations_of(rows, store), *_call_of(steps[-1], store)]):
         entries[each.seq] = found = as_examined(viewer, each)
         if found.place:
             ledger.add(found, found.place)
@@ -74,7 +55,7 @@ def _report(viewer: Seated | None, row: Row, store: Queries) -> Found:
     fate = fate.traced(ledger.cut_of(entries[fate.record.seq]), ledger, table)
     shown = roll_shown(fate.record)
     # Only a roll that can be read names its earlier steps.
-    rest = [*told.values(), *_declarations([*told.values(), *(steps if shown else ())], store)]
+    rest = [*told.values(), *declarations_of([*told.values(), *(steps if shown else ())], store)]
     # Its reader needs the call, to see that a hidden target was not moved.
     if isinstance(record, ClosedRecord) and store.call(row.table, "seq", record.of):
         rest += filter(None, [store.find(row.table, "seq", record.of)])
@@ -84,7 +65,7 @@ def _report(viewer: Seated | None, row: Row, store: Queries) -> Found:
         text=itself.text,
         detail=itself.detail,
         table=table,
-        story=tuple(_told(viewer, each) for each in _in_order(rest) if each != row),
+        story=tuple(_told(viewer, each) for each in in_order(rest) if each != row),
         replaced_by=None if fate.is_accepted else fate.superseded_by,
         revealed_by=fate.revealed_by,
         sections=tuple(sections_of(fate)),
@@ -108,18 +89,9 @@ def _call_of(first_step: Row, store: Queries) -> list[Row]:
     return [row for seq in calls if (row := store.find(first_step.table, "seq", seq))]
 
 
-def _declarations(steps: list[Row], store: Queries) -> list[Row]:
-    found = store.declarations({each.ticket_id for each in steps if each.ticket_id})
-    return [row for each in found if (row := store.find(each.table, "seq", each.seq))]
-
-
 def _nearby(row: Row, store: Queries) -> list[Row]:
     sides = (store.rolls_beside(row, _NEARBY, later=later) for later in (False, True))
-    return _in_order(each for side in sides for each in side) if row.ticket_id else []
-
-
-def _in_order(rows: Iterable[Row]) -> list[Row]:
-    return sorted({row.seq: row for row in rows}.values(), key=lambda row: row.seq)
+    return in_order(each for side in sides for each in side) if row.ticket_id else []
 
 
 def _told(viewer: Seated | None, row: Row) -> Told:

@@ -1,7 +1,38 @@
 """Find the entries that tell what became of a roll, without reading the ledger between them."""
 
+from collections.abc import Iterable
+
+from rollseal.ledger.stakes import LeadUp, Stakes
 from rollseal_server.ledger.views import may_open
 from rollseal_server.stores.queries import Queries, Row, Seated
+
+
+class StoredStakes(Stakes):
+    """Asks the store what lies between the few entries that a fold is given."""
+
+    def __init__(self, table: str, store: Queries) -> None:
+        super().__init__()
+        self._table, self._store = table, store
+
+    def has_seen_all_before(self, seq: int) -> bool:
+        """In effect, since the fold is given every step and declaration of the roll."""
+        return True
+
+    def lead_up(self, seat: str, ticket: str) -> LeadUp:
+        seq = self.spent_by(ticket)
+        assert seq
+        if (seen := self._read_back(seat, seq)).is_whole:
+            return seen
+        return LeadUp(self._store.declared_since_last_roll(self._table, seat, seq), is_whole=True)
+
+
+def declarations_of(steps: list[Row], store: Queries) -> list[Row]:
+    found = store.declarations({each.ticket_id for each in steps if each.ticket_id})
+    return [row for each in found if (row := store.find(each.table, "seq", each.seq))]
+
+
+def in_order(rows: Iterable[Row]) -> list[Row]:
+    return sorted({row.seq: row for row in rows}.values(), key=lambda row: row.seq)
 
 
 def story(viewer: Seated | None, table: str, seq: int, store: Queries) -> list[Row]:

@@ -10,7 +10,7 @@ from rollseal.inputs.pasting import unwrap
 from rollseal.ledger.receipts import examine
 from rollseal.local import interpretation_by
 from rollseal.protocol import MAX_FRAME_OUT, Reply, Request
-from rollseal_server.ledger import declarations, rolls
+from rollseal_server.ledger import declarations, rolls, summaries
 from rollseal_server.ledger.related_entries import story
 from rollseal_server.ledger.views import receipt_for, view
 from rollseal_server.sockets import call_requests, reporting, roll_requests, seat_requests
@@ -41,6 +41,12 @@ async def reply_to(node: Node, caller: Caller, request: Request) -> Reply | byte
             return protocol.TicketsReply(request.id, issued)
         case protocol.HistoryRequest():
             return await caller.pace.read(node.store, partial(_history, caller.seat(), request))
+        case protocol.SpreadsheetRequest():
+            lines = partial(summaries.spreadsheet, caller.seat(), request)
+            return await caller.pace.read(node.store, lines)
+        case protocol.SpentRequest():
+            points = partial(summaries.spent, caller.seat(), request)
+            return await caller.pace.read(node.store, points)
         case protocol.StoryRequest():
             who = caller.seat()
             rows = await caller.pace.read(

@@ -1,8 +1,5 @@
 """What a ledger shows of its cuts, and what people are told."""
 
-import csv
-import io
-
 import pytest
 
 import rollseal
@@ -10,7 +7,6 @@ from rollseal.ledger.cuts import who_could_steer
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import examine
 from rollseal.ledger.records import roll_shown
-from rollseal_server.cli.spreadsheet import COLUMNS, Spreadsheet
 from tests.support import vectors
 from tests.support.forge import BEN, DECLARATION_TRICKS, KEY, Forge
 
@@ -59,14 +55,6 @@ def test_an_audit_counts_each_state_and_tests_their_luck_apart():
         "uncut",
     ]
     assert sum(each.dice for each in report.fairness.by_cut) == report.fairness.seats[0].dice
-
-
-def test_a_spreadsheet_has_the_cuts():
-    sheet, file = Spreadsheet(KNOWN["key"]), io.StringIO()
-    csv.writer(file).writerows([COLUMNS, *map(sheet.row, HONEST)])
-    rows = list(csv.DictReader(io.StringIO(file.getvalue())))
-    told = [(row["type"], row["cut"], row["cutter"]) for row in rows[12:14]]
-    assert told == [("declared", "", ""), ("roll", "lapsed", "Ana Núñez")]
 
 
 @pytest.mark.parametrize("trick", DECLARATION_TRICKS)

@@ -12,6 +12,7 @@ import { between, history, LOOK_BACK_IN_A_DISPUTE, lookBack, wholeCut } from "./
 import { blame, judge, verify } from "./receipts.mjs";
 import { choose, finish, requireMatch, roll } from "./rolls.mjs";
 import { Seating } from "./seat-requests.mjs";
+import { PointsSpent, spreadsheet } from "./summaries.mjs";
 import { abortable, Turns } from "./waiting.mjs";
 
 /** @import { Entry } from "./entries.mjs" */
@@ -57,6 +58,7 @@ export class Client extends Seating {
   #seated;
   #cutting;
   #calling;
+  #spent = new PointsSpent();
 
   /**
    * @param {Link} link
@@ -265,6 +267,26 @@ export class Client extends Seating {
   async report(seq, { signal, ...unknown } = {}) {
     refuseOptions(unknown);
     return this.#link.request({ type: "report", seq }, signal);
+  }
+
+  /**
+   * The whole ledger as the text of a CSV file. It is the server's word.
+   * @param {{open?: boolean} & Abortable} [options] With `open`, it includes the secret rolls that
+   *   this seat may see.
+   */
+  async spreadsheet({ open = false, signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    return spreadsheet(this.#link, open, signal);
+  }
+
+  /**
+   * The points that each character has spent, in the rolls that this seat may see. It is the
+   * server's word.
+   * @param {Abortable} [options]
+   */
+  async spent({ signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    return this.#spent.totals(this.#link, signal);
   }
 
   /** Forget the cuts that the ledger has lost, so that a watch can offer to cut again. */

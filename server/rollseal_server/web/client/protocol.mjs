@@ -37,6 +37,8 @@
  * @property {{caption: string, check: import("./checks.mjs").Check}[]} [follow_ups]
  * @property {[name: string, number: number][]} [left] What the open choices can still use.
  *
+ * @typedef {{seat: Seat, actor: string, name: string, points: number}} Spent
+ *
  * @typedef {{receipt: string, text: string, detail: Detail | null}} Told
  * @typedef {{name: string, question: string, lines: string[]}} Section
  *

@@ -44,4 +44,5 @@ export { sha256 } from "./sha256.mjs";
  * @typedef {import("./protocol.mjs").Report} Report
  * @typedef {import("./protocol.mjs").Term} Term
  * @typedef {import("./protocol.mjs").Die} Die
+ * @typedef {import("./protocol.mjs").Spent} Spent
  */

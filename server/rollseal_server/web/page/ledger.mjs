@@ -7,11 +7,9 @@ import { Tally } from "./fairness.mjs";
 import { actionButton, messageOf } from "./feedback.mjs";
 import { MIN_PER_FACE, MIN_PER_SEAT, PHRASES } from "./generated.mjs";
 import { command } from "./report.mjs";
-import { Spending } from "./spending.mjs";
-import { HEADING, rowOf } from "./spreadsheet.mjs";
 import { count, percent } from "./words.mjs";
 
-/** @import { Client } from "../client/rollseal.mjs" */
+/** @import { Client, Spent } from "../client/rollseal.mjs" */
 /** @import { DieFairness, Luck, SeatFairness, Tested } from "./fairness.mjs" */
 
 const MAX_CHARTED_SIDES = 100;
@@ -31,22 +29,21 @@ const STATES = {
 
 /** @param {Client} client */
 export function ledgerView(client) {
-  const [tally, spending] = [new Tally(), new Spending()];
+  const tally = new Tally();
   const audit = h(
     "section",
     { id: "audit", class: "panel stack" },
     h("p", {}, "Reading the ledger…"),
   );
-  let reading = Promise.resolve();
+  let [reading, shownThrough] = [Promise.resolve(), 0];
 
   async function readNew() {
-    if (tally.seq === client.head.seq) return;
+    if (shownThrough === client.head.seq) return;
     try {
-      for await (const entry of laidOut(client, tally.seq)) {
-        tally.add(entry);
-        spending.add(entry);
-      }
-      fill(audit, findings(tally, spending.totals()));
+      const signal = whileConnected(client);
+      for await (const entry of client.history({ after: tally.seq, signal })) tally.add(entry);
+      fill(audit, findings(tally, await client.spent({ signal })));
+      shownThrough = tally.seq;
     } catch (error) {
       const where = `The audit stopped at entry ${tally.seq + 1}. `;
       fill(audit, h("p", { class: "problem" }, where, messageOf(error)));
@@ -83,7 +80,7 @@ export function ledgerView(client) {
 
 /**
  * @param {Tally} tally
- * @param {import("./spending.mjs").Spent[]} spent
+ * @param {Spent[]} spent
  */
 function findings(tally, spent) {
   const { dice, seats } = tally.fairness();
@@ -116,7 +113,7 @@ function findings(tally, spent) {
   ];
 }
 
-/** @param {import("./spending.mjs").Spent} spent */
+/** @param {Spent} spent */
 function spentRow({ seat, actor, name, points }) {
   const who = [h("bdi", { class: "name" }, seat.name), actor && " as ", h("bdi", {}, actor)];
   return h("li", {}, who, `: ${points} ${name}`);
@@ -222,25 +219,9 @@ async function downloadReceipts(client) {
   save(EXPORT_NAME, lines);
 }
 
-/**
- * The entries after a number, by `watch` and not `history`, which gives no text or detail.
- * @param {Client} client
- * @param {number} after
- */
-async function* laidOut(client, after) {
-  const [last, signal] = [client.head.seq, whileConnected(client)];
-  for await (const entry of client.watch({ after, signal })) {
-    yield entry;
-    if (entry.seq === last) return;
-  }
-  signal.throwIfAborted();
-}
-
 /** @param {Client} client */
 async function downloadRows(client) {
-  const lines = [HEADING];
-  for await (const entry of laidOut(client, 0)) lines.push(rowOf(entry));
-  save("rolls.csv", lines);
+  save("rolls.csv", [await client.spreadsheet({ open: true, signal: whileConnected(client) })]);
 }
 
 /**
