@@ -2,7 +2,9 @@
 
 
 class RollsealError(Exception):
-    """The root of all errors. The message is for people. The rest is for programs, and stays.
+    """The root of all errors. Its words may change in any release, but its facts stay.
+
+    The message is for the programmer. `plain` says the same for a player, with no paths or JSON.
 
     `code` is the sort of error. Where they are known, `reason` tells the causes of one code apart,
     `field` is the path of the value at fault, `column` counts from 1 to a fault in a formula, and
@@ -16,13 +18,14 @@ class RollsealError(Exception):
         message: str,
         *,
         code: str | None = None,
+        plain: str | None = None,
         reason: str | None = None,
         field: str | None = None,
         column: int | None = None,
         seq: int | None = None,
     ) -> None:
         super().__init__(message)
-        self.code = code or self.code
+        self.code, self.plain = code or self.code, plain or message
         self.reason, self.field, self.column, self.seq = reason, field, column, seq
 
 

@@ -29,12 +29,19 @@ async def test_a_fault_is_shown_at_its_field_in_the_forms_words(table, visit):
     await write(page, Dice_formula="1d6 + " * 30 + "*")
     await expect_complaint(page.get_by_label("Dice formula"), "Expected")
     await expect(page.get_by_role("alert").locator("mark")).to_be_in_viewport()
+    await write(page, Dice_formula="  1d6[😀] + * 2")
+    await expect_complaint(page.get_by_label("Dice formula"), re.compile("^Expected"))
+    await expect(page.get_by_role("alert").locator("mark")).to_have_text("*")
 
     await pick(page, "Traveller")
     group = page.get_by_role("group", name="Characteristic")
     await group.get_by_role("spinbutton").first.fill("7")
     words = 'Fill in "Required", or leave all of Characteristic blank.'
     await expect_complaint(group.get_by_label("Required"), words)
+    await group.get_by_label("Required").fill("7")
+    await write(page, Required=1, Modifiers="smoke")
+    words = "Each of the modifiers must be a whole number from -20 to 20."
+    await expect_complaint(page.get_by_label("Modifiers").filter(visible=True), words)
 
 
 async def test_a_choice_that_comes_too_late_says_so(table, visit):
@@ -46,7 +53,7 @@ async def test_a_choice_that_comes_too_late_says_so(table, visit):
     await expect(entry(page, 2)).to_contain_text("Closed in #3")
     await page.keyboard.press("Shift")
     await stale.evaluate("(button) => button.click()")
-    await expect(page.locator("#toast")).to_contain_text("Too late")
+    await expect(page.locator("#toast")).to_have_text("Too late: this roll was closed, in #3.")
 
 
 async def test_cards_use_the_forms_words_and_show_dropped_dice(table, visit):

@@ -165,7 +165,7 @@ async def test_a_mistaken_command_is_told_its_cause(world):
         ("victory-gaol skill=1", "The systems are traveller-pool,"),
         ("victory-goal <i>luck</i>=1", '"<i>luck</i>=1" must be a field'),
         ("victory-goal skill=1 skill=2", "skill is given twice"),
-        ("victory-goal skill=99 characteristic=1", "check.skill is 99"),
+        ("victory-goal skill=99 characteristic=1", "Skill must be a whole number from 0 to 20."),
     ]:
         await world.ana.say(f"/rollseal {typed}")
         await world.ana.is_told(saying)
@@ -178,7 +178,7 @@ async def test_the_dialog_shows_live_odds_and_rolls(world):
     await dialog.get_by_label("What the roll is for").fill("Haggle")
     await dialog.get_by_label("Characteristic", exact=True).fill("7")
     await dialog.get_by_label("Skill", exact=True).fill("66")
-    await expect(dialog.get_by_role("alert")).to_contain_text("check.skill is 66")
+    await expect(dialog.get_by_role("alert")).to_contain_text("Skill must be a whole number")
     await dialog.get_by_label("Skill", exact=True).fill("6")
     await expect(dialog).to_contain_text("Chance of success: 65.0%")
     await dialog.get_by_label("Modifiers", exact=True).fill("demanding")

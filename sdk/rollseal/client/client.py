@@ -15,9 +15,10 @@ from rollseal.client.auto_cutter import Cutting
 from rollseal.client.entries import Entry, Rolled
 from rollseal.client.link import Link, Receipted
 from rollseal.client.tail import Tail
+from rollseal.engine.checks import not_offered
 from rollseal.engine.kinds import AnyCheck, BaseCheck, BaseChoice, OutcomeT
 from rollseal.engine.play import open_choice
-from rollseal.errors import ChoiceError, InputError, RefusedError
+from rollseal.errors import InputError, RefusedError
 from rollseal.inputs.pasting import unwrap
 from rollseal.inputs.validation import show, validate
 from rollseal.ledger.encodings import digest
@@ -318,7 +319,7 @@ class Client:
             return (rolled if isinstance(rolled, Rolled) else self._witness(rolled)).record
         if entry := await reading.entry_at(self._link, validate(rolled, Seq, "rolled")):
             return entry.record
-        raise RefusedError(f"rolled is {rolled}, but there is no such entry.", code="not_found")
+        raise RefusedError(f"The ledger has no entry {rolled}.", code="not_found", field="rolled")
 
     def _witness(self, pasted: str) -> Entry:
         return self._link.witness(unwrap(pasted))
@@ -331,5 +332,5 @@ def _choice_at(index: int, parent: RollRecord | SealedRecord) -> BaseChoice:
     choices = parent.roll.outcome.choices if isinstance(parent, RollRecord) else ()
     if isinstance(index, bool) or not 0 <= index < len(choices):
         offered = f"offers 0 to {len(choices) - 1}" if choices else "shows this seat no choices"
-        raise ChoiceError(f"choice is {show(index)}, but entry {parent.seq} {offered}.")
+        raise not_offered(f"choice is {show(index)}, but entry {parent.seq} {offered}.")
     return choices[index]

@@ -71,7 +71,7 @@ class Rolled(Struct, Generic[OutcomeT_co], frozen=True):
     def roll(self) -> Roll[OutcomeT_co]:
         if isinstance(self.record, SealedRecord):
             message = "This roll is blind, so only a GM can see it."
-            raise RefusedError(message, code="forbidden")
+            raise RefusedError(message, code="forbidden", reason="blind")
         return cast("Roll[OutcomeT_co]", self.record.roll)
 
     @property

@@ -44,7 +44,8 @@ def to_markdown(
         raise InputError(f"limit is {show(limit)}, but must be at least {least}.")
     room = limit - len(f" · {anchor}")
     if isinstance(shown, RollsealError):
-        return f"{_code_block(str(shown), room)}\n{anchor}".rstrip()
+        words = str(shown) if shown.column else shown.plain
+        return f"{_code_block(words, room)}\n{anchor}".rstrip()
     headline, notes = _headline_and_notes(shown, room * 3 // 4)
     bullets = _bullets(notes, room - _length(headline))
     return f"{headline} · {anchor}{bullets}" if anchor else headline + bullets

@@ -34,6 +34,7 @@ class _Envelope(Struct):
     id: Id | None = None
     code: str | None = None
     message: str = ""
+    plain: str | None = None
     reason: str | None = None
     field: str | None = None
     column: int | None = None
@@ -69,6 +70,7 @@ class Message(Struct, frozen=True):
             raise (UnavailableError if passing else RefusedError)(
                 printable(told.message),
                 code=told.code,
+                plain=printable(told.plain or ""),
                 reason=told.reason,
                 field=told.field,
                 column=told.column,

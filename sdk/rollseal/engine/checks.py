@@ -6,36 +6,54 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import force_setattr
 
+from rollseal.engine.captions import in_form_words
 from rollseal.engine.faults import FAULTS, log_failure
 from rollseal.engine.kinds import Accept, BaseCheck, Fields, Group
 from rollseal.engine.limits import MAX_CHECK_BYTES
+from rollseal.engine.manifest import manifest_of
 from rollseal.engine.registry import installed, revisions, skipped, system_for
 from rollseal.engine.system import AnySystem
 from rollseal.errors import CheckError, ChoiceError
-from rollseal.inputs.validation import convert, show
+from rollseal.inputs.validation import Fault, convert, show, wrong_tag
 from rollseal.wording.text import listing
 
 T = TypeVar("T")
+
+_NOT_OFFERED = "This roll doesn't offer that choice."
 
 
 def read_check(fields: object) -> BaseCheck:
     """A check from its JSON form."""
     if not isinstance(fields, dict):
-        raise CheckError(f"check is {show(fields)}, but must be an object with kind.")
+        fault = Fault("check", f"is {show(fields)}, but must be an object with kind")
+        raise fault.refusal(CheckError)
     require_small(fields, 2 * MAX_CHECK_BYTES)  # It may yet shrink, by leaving out its defaults.
     latest = latest_system(fields)
-    check: BaseCheck = _refusing_on_failure(
-        latest, lambda: convert(fields, latest._check_type, "check", CheckError)
-    )
+    check: BaseCheck = read_field(latest, fields, latest._check_type, "check")
     if latest._is_third_party:
         _share_defaults(check)
     require_small(check)
     return check
 
 
+def read_field(system: AnySystem, value: object, annotation: Any, path: str) -> Any:
+    """A check, or the part of one that is at `path`, from its JSON form."""
+
+    def read() -> Any:
+        try:
+            return convert(value, annotation, path, CheckError)
+        except CheckError as refusal:
+            refusal.plain = in_form_words(refusal, manifest_of(system))
+            raise
+
+    return _refusing_on_failure(system, read)
+
+
 def require_small(check: BaseCheck | Fields, most: int = MAX_CHECK_BYTES) -> None:
     if (size := len(msgspec.json.encode(check))) > most:
-        raise CheckError(f"check is {size:,} bytes as JSON, but the limit is {MAX_CHECK_BYTES:,}.")
+        words = f"is {size:,} bytes as JSON, but the limit is {MAX_CHECK_BYTES:,}"
+        plain = "This roll has too much text in it. Shorten it."
+        raise Fault("check", words, "too_long").refusal(CheckError, plain)
 
 
 def latest_system(fields: dict[str, Any]) -> AnySystem:
@@ -44,9 +62,11 @@ def latest_system(fields: dict[str, Any]) -> AnySystem:
     if isinstance(kind, str) and (found := revisions(kind)):
         return found[0]
     if isinstance(kind, str) and kind in skipped():
-        raise CheckError(f"check.kind is {show(kind)}, whose game system failed to load.")
-    given, kinds = show(kind) if "kind" in fields else "missing", map(show, installed())
-    raise CheckError(f"check.kind is {given}, but must be {listing(kinds, 'or')}.")
+        fault = Fault("check.kind", f"is {show(kind)}, whose game system failed to load")
+    else:
+        kinds = listing(map(show, installed()), "or")
+        fault = wrong_tag(fields, "check.", "kind", f"must be {kinds}")
+    raise fault.refusal(CheckError, "That game system is not available here.")
 
 
 def admit(check: BaseCheck, rev: int | None = None) -> AnySystem:
@@ -55,7 +75,7 @@ def admit(check: BaseCheck, rev: int | None = None) -> AnySystem:
     system = known[0] if rev is None else system_for(check.kind, rev)
     if system is None:
         revs = listing(sorted(each.rev for each in known), "or")
-        raise CheckError(f"rev is {rev}, but for {check.kind} it must be {revs} here.")
+        raise CheckError(f"rev is {rev}, but for {check.kind} it must be {revs} here.", field="rev")
     require_allowed(system, check)
     return system
 
@@ -70,10 +90,8 @@ def require_some_choice(fields: Fields) -> None:
     types = [(tag, each) for system in systems for tag, each in system._choice_types.items()]
     types.append(("accept", Accept))
     tags = listing(dict.fromkeys(show(tag) for tag, _ in types), "or")
-    given = show(fields["type"]) if "type" in fields else "missing"
-    refusal = ChoiceError(
-        f"choice.type is {given}, but the systems installed here have only {tags}."
-    )
+    fault = wrong_tag(fields, "choice.", "type", f"the systems installed here have only {tags}")
+    refusal = fault.refusal(ChoiceError)
     for tag, each in types:
         if tag == fields.get("type"):
             try:
@@ -81,7 +99,12 @@ def require_some_choice(fields: Fields) -> None:
                 return
             except ChoiceError as error:
                 refusal = error
+    refusal.plain = _NOT_OFFERED
     raise refusal
+
+
+def not_offered(message: str) -> ChoiceError:
+    return ChoiceError(message, plain=_NOT_OFFERED, reason="not_offered", field="choice")
 
 
 def _share_defaults(value: BaseCheck | Group) -> None:
@@ -101,7 +124,13 @@ def _refusing_on_failure(system: AnySystem, question: Callable[[], T]) -> T:
     try:
         return question()
     except CheckError as refusal:
-        raise CheckError(str(refusal)[:2_000], column=refusal.column) from None
+        raise CheckError(
+            str(refusal)[:2_000],
+            plain=str(refusal.plain)[:2_000],
+            reason=str(refusal.reason or "refused")[:200],
+            field=str(refusal.field or "check")[:200],
+            column=refusal.column,
+        ) from None
     except FAULTS as error:
         log_failure(system._kind, "read a check", error)
         raise CheckError(f"The game system {system._kind} failed to read this check.") from error

@@ -6,11 +6,12 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
-from rollseal.engine.checks import admit, latest_system, read_check, require_small
+from rollseal.engine.checks import admit, latest_system, read_check, read_field, require_small
 from rollseal.engine.kinds import BaseCheck, Fields, Group
 from rollseal.engine.rolls import Bare
+from rollseal.engine.system import AnySystem
 from rollseal.errors import CheckError
-from rollseal.inputs.validation import alternatives, convert, not_a_field, show
+from rollseal.inputs.validation import Fault, alternatives, not_a_field, show
 from rollseal.wording.text import listing, printable, set_apart
 
 
@@ -18,14 +19,15 @@ def require_partial(fields: Fields) -> None:
     """Refuse what no whole check could agree with, as far as each field shows that by itself."""
     require_small(fields)
     system = latest_system(fields)
-    _require_fields({n: v for n, v in fields.items() if n != "kind"}, system._check_type, "check")
+    given = {name: value for name, value in fields.items() if name != "kind"}
+    _require_fields(system, given, system._check_type, "check")
     formula = fields.get("formula") if system._dialect_name else None
     if formula is not None and not ("@" in formula or "?{" in formula):
         admit(read_check(fields))  # It leaves nothing open, so its text can be read now.
 
 
-def disagreement(settled: Mapping[str, Any], check: BaseCheck) -> str | None:
-    """The first way in which a check departs from a partial one, as a sentence without its end."""
+def disagreement(settled: Mapping[str, Any], check: BaseCheck) -> Fault | None:
+    """The first way in which a check departs from a partial one."""
     return next(_departures(settled, _filled(check), "check", isinstance(check, Bare)), None)
 
 
@@ -37,17 +39,17 @@ def in_words(settled: Mapping[str, Any]) -> str:
     return f"{kind} with {_words(fields)}" if fields else kind
 
 
-def _require_fields(given: Fields, struct: Any, path: str) -> None:
+def _require_fields(system: AnySystem, given: Fields, struct: Any, path: str) -> None:
     types = {field.name: field.type for field in msgspec.structs.fields(struct)}
     for name, value in given.items():
         if name not in types:
-            raise CheckError(not_a_field(f"{path}.", name, types))
+            raise not_a_field(f"{path}.", name, types).refusal(CheckError)
         classes = (each for each in alternatives(types[name]) if isinstance(each, type))
         group = next((each for each in classes if issubclass(each, Group)), None)
         if group and isinstance(value, dict):
-            _require_fields(value, group, f"{path}.{name}")
+            _require_fields(system, value, group, f"{path}.{name}")
         else:
-            convert(value, types[name], f"{path}.{name}", CheckError)
+            read_field(system, value, types[name], f"{path}.{name}")
 
 
 def _filled(value: object) -> Any:
@@ -58,19 +60,19 @@ def _filled(value: object) -> Any:
     return {"kind": value.kind, **fields} if isinstance(value, BaseCheck) else fields
 
 
-def _departures(settled: Any, given: Any, path: str, lacks_defaults: bool) -> Iterator[str]:
+def _departures(settled: Any, given: Any, path: str, lacks_defaults: bool) -> Iterator[Fault]:
     if isinstance(settled, Mapping) and isinstance(given, Mapping):
         for name in sorted(settled, key=lambda name: name != "kind"):
             inner = f"{path}.{printable(name[:40])}"
             if name in given:
                 yield from _departures(settled[name], given[name], inner, lacks_defaults)
             elif not lacks_defaults:
-                yield f"{inner} is missing, but must be {_json(settled[name])}"
+                yield Fault(inner, f"is missing, but must be {_json(settled[name])}")
     elif isinstance(settled, list | tuple) and isinstance(given, list | tuple):
         if list(given[: len(settled)]) != list(settled):
-            yield f"{path} is {_json(given)}, but must start with {_json(settled)}"
+            yield Fault(path, f"is {_json(given)}, but must start with {_json(settled)}")
     elif settled != given or isinstance(settled, bool) != isinstance(given, bool):
-        yield f"{path} is {show(given)}, but must be {_json(settled)}"
+        yield Fault(path, f"is {show(given)}, but must be {_json(settled)}")
 
 
 def _json(value: object) -> str:

@@ -4,6 +4,7 @@ import msgspec
 from msgspec.structs import replace
 
 from rollseal.dice.stream import Dice
+from rollseal.engine.checks import not_offered
 from rollseal.engine.faults import FAULTS, log_failure
 from rollseal.engine.kinds import (
     Accept,
@@ -57,7 +58,7 @@ def open_choice(roll: Roll, fields: Fields) -> BaseChoice:
     if choice is None or choice not in roll.outcome.choices:
         offered = [_json(each) for each in roll.outcome.choices]
         allowed = f"must be {listing(offered, 'or')}" if offered else "this roll has none open"
-        raise ChoiceError(f"choice is {_json(fields)}, but {allowed}.")
+        raise not_offered(f"choice is {_json(fields)}, but {allowed}.")
     return choice
 
 

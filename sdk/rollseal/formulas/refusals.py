@@ -24,8 +24,10 @@ class UnexpectedText(FormulaFault):
 def require_short(length: int) -> None:
     if length > MAX_LENGTH:
         raise CheckError(
-            f"formula is {length:,} characters long with its data filled in, "
-            f"but the limit is {MAX_LENGTH:,}."
+            f"The formula is {length:,} characters long with its data filled in, "
+            f"but the limit is {MAX_LENGTH:,}.",
+            reason="too_long",
+            field="check.formula",
         )
 
 

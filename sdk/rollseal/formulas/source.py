@@ -9,7 +9,7 @@ from rollseal.formulas.dialects.names import Data, Names
 from rollseal.formulas.refusals import FormulaFault, require_short
 from rollseal.formulas.template import Template
 from rollseal.formulas.tree import Parsed
-from rollseal.wording.text import printable
+from rollseal.wording.text import printable, sentence_case
 
 
 def names(formula: str, dialect: Dialect = FOUNDRY) -> list[re.Match[str]]:
@@ -60,5 +60,11 @@ def _refusal(formula: str, at: int, reason: str) -> CheckError:
     start = max(at - 40, 0)
     excerpt = printable(formula[start : at + 30])
     pointer = " " * (at - start) + "^"
-    message = f"formula, column {at + 1}: {printable(reason.strip())}\n  {excerpt}\n  {pointer}"
-    return CheckError(message, column=at + 1)
+    reason = printable(reason.strip())
+    return CheckError(
+        f"formula, column {at + 1}: {reason}\n  {excerpt}\n  {pointer}",
+        plain=sentence_case(reason),
+        reason="invalid",
+        field="check.formula",
+        column=at + 1,
+    )

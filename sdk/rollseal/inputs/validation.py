@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from itertools import islice
 from types import UnionType
-from typing import Annotated, Any, Union, get_args, get_origin
+from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 
 import msgspec
 
@@ -33,6 +33,20 @@ _ENCODER = msgspec.json.Encoder(
 decoder: Callable[[Any], msgspec.json.Decoder[Any]] = cache(msgspec.json.Decoder)
 
 
+class Fault(NamedTuple):
+    """What is wrong with one value. `words` follow its path, as in "is 21, but must be…"."""
+
+    path: str
+    words: str
+    reason: str = "invalid"
+
+    def __str__(self) -> str:
+        return f"{self.path or 'The request'} {self.words}"
+
+    def refusal(self, error: type[InputError], plain: str | None = None) -> InputError:
+        return error(f"{self}.", plain=plain, reason=self.reason, field=self.path or None)
+
+
 def decode(
     data: bytes | str, annotation: Any, field: str, error: type[InputError] = InputError
 ) -> Any:
@@ -43,9 +57,10 @@ def decode(
         try:
             plain = msgspec.json.decode(data)
         except DECODE_ERRORS as cause:
-            reason = _why_unreadable(data, cause)
-            raise error(f"{field or 'The request'} can't be read as JSON: {reason}.") from None
-        raise error(_fault(plain, annotation, field) or f"{field}: {refusal}.") from None
+            fault = Fault(field, f"can't be read as JSON: {_why_unreadable(data, cause)}")
+        else:
+            fault = _fault(plain, annotation, field) or Fault(field, f"is refused: {refusal}")
+        raise fault.refusal(error) from None
 
 
 def convert(
@@ -55,7 +70,8 @@ def convert(
     try:
         return msgspec.convert(value, annotation)
     except DECODE_ERRORS as refusal:
-        raise error(_fault(value, annotation, field) or f"{field}: {refusal}.") from None
+        fault = _fault(value, annotation, field) or Fault(field, f"is refused: {refusal}")
+        raise fault.refusal(error) from None
 
 
 def validate(
@@ -65,7 +81,8 @@ def validate(
     try:
         data = _ENCODER.encode(value)
     except (*DECODE_ERRORS, TypeError, OverflowError) as cause:
-        raise error(f"{field} can't be written as JSON: {printable(str(cause))}.") from None
+        fault = Fault(field, f"can't be written as JSON: {printable(str(cause))}")
+        raise fault.refusal(error) from None
     return decode(data, annotation, field, error)
 
 
@@ -91,9 +108,15 @@ def show(value: object) -> str:
     return printable(text.replace("\n", "\\n").replace("\r", "\\r").replace("\t", "\\t"))
 
 
-def not_a_field(prefix: str, name: str, fields: Collection[str]) -> str:
+def not_a_field(prefix: str, name: str, fields: Collection[str]) -> Fault:
     known = f"The fields are {listing(fields)}" if fields else "There are no other fields"
-    return f"{prefix}{printable(name[:40])} is not a field. {known}."
+    return Fault(prefix + printable(name[:40]), f"is not a field. {known}", "unknown")
+
+
+def wrong_tag(given: Mapping[str, Any], prefix: str, name: str, wanted: str) -> Fault:
+    """The field that says what sort of object this is, such as `kind`, names no sort."""
+    found, reason = (show(given[name]), "invalid") if name in given else ("missing", "missing")
+    return Fault(prefix + name, f"is {found}, but {wanted}", reason)
 
 
 def _why_unreadable(data: bytes | str, cause: Exception) -> str:
@@ -107,19 +130,19 @@ def _why_unreadable(data: bytes | str, cause: Exception) -> str:
     return str(cause)
 
 
-def _fault(value: Any, annotation: Any, path: str) -> str | None:
+def _fault(value: Any, annotation: Any, path: str) -> Fault | None:
     try:
         msgspec.convert(value, annotation)
     except DECODE_ERRORS as refusal:
         inner = _inner_fault(value, alternatives(annotation), path)
         if not inner and refusal.__cause__:  # Each field is right, but the class objects.
-            return f"{path} is refused: {printable(str(refusal.__cause__)[:200])}."
+            return Fault(path, f"is refused: {printable(str(refusal.__cause__)[:200])}", "refused")
         found = "not as expected" if path == "token" else show(value)
-        return inner or f"{path or 'The request'} is {found}, but must be {allowed(annotation)}."
+        return inner or Fault(path, f"is {found}, but must be {allowed(annotation)}")
     return None
 
 
-def _inner_fault(value: Any, types: list[Any], path: str) -> str | None:
+def _inner_fault(value: Any, types: list[Any], path: str) -> Fault | None:
     structs = [each for each in types if hasattr(each, "__struct_config__")]
     if isinstance(value, dict) and structs:
         return _struct_fault(value, structs, f"{path}." if path else "")
@@ -136,13 +159,12 @@ def _inner_fault(value: Any, types: list[Any], path: str) -> str | None:
     return None
 
 
-def _struct_fault(value: dict[str, Any], structs: list[Any], prefix: str) -> str | None:
+def _struct_fault(value: dict[str, Any], structs: list[Any], prefix: str) -> Fault | None:
     struct = structs[0]
     if tag_field := struct.__struct_config__.tag_field:
         tags = [each.__struct_config__.tag for each in structs]
         if value.get(tag_field) not in tags:
-            found = show(value[tag_field]) if tag_field in value else "missing"
-            return f"{prefix}{tag_field} is {found}, but must be {listing(map(show, tags), 'or')}."
+            return wrong_tag(value, prefix, tag_field, f"must be {listing(map(show, tags), 'or')}")
         struct = structs[tags.index(value[tag_field])]
     fields = {field.name: field for field in msgspec.structs.fields(struct)}
     for name in value:
@@ -157,7 +179,7 @@ def _struct_fault(value: dict[str, Any], structs: list[Any], prefix: str) -> str
             if fault := _fault(value[name], field.type, prefix + name):
                 return fault
         elif field.required:
-            return f"{prefix}{name} is missing. It must be {allowed(field.type)}."
+            return Fault(prefix + name, f"is missing. It must be {allowed(field.type)}", "missing")
     return None
 
 

@@ -204,10 +204,13 @@ class ErrorReply(Struct, frozen=True, tag_field="type", tag="error", omit_defaul
     field: str | None = None
     column: int | None = None
     seq: Seq | None = None
+    plain: str | None = None
+    """Left out where the message is already fit for a player."""
 
     @classmethod
     def of(cls, request_id: Id | None, error: RollsealError) -> "ErrorReply":
-        facts = error.reason, error.field, error.column, error.seq
+        plain = None if error.plain == str(error) else error.plain
+        facts = error.reason, error.field, error.column, error.seq, plain
         return cls(request_id, cast("ErrorCode", error.code), str(error), *facts)
 
 

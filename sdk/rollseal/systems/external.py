@@ -66,5 +66,8 @@ class ExternalSystem(System[External, ExternalOutcome]):
 
     def odds(self, check: External) -> Odds:
         raise CheckError(
-            'check.kind is "external", which has no odds. Ask with the kind "formula".'
+            'check.kind is "external", which has no odds. Ask with the kind "formula".',
+            plain="A roll that another program worked out has no odds.",
+            reason="invalid",
+            field="check.kind",
         )

@@ -96,7 +96,8 @@ class FormulaSystem(System[Formula, FormulaOutcome]):
         for name, value in used.items():
             if isinstance(value, Mapping) and value:
                 inner = printable(f"@{name}.{next(iter(value))}"[:80])
-                raise CheckError(f"@{name[:60]} holds several values. Pick one, such as {inner}.")
+                message = f"@{name[:60]} holds several values. Pick one, such as {inner}."
+                raise CheckError(message, reason="invalid", field="check.data")
         return type(check)(check.formula, {name: v for name, v in used.items() if v is not None})
 
     def validate(self, check: Formula) -> None:

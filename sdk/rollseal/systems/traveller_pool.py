@@ -150,12 +150,15 @@ class TravellerPoolSystem(System[TravellerPool, TravellerPoolOutcome]):
             if trait.advantage is not None and trait.advantage < trait.required:
                 raise CheckError(
                     f"check.{name}.advantage is {trait.advantage}, "
-                    f"but must be at least required, which is {trait.required}."
+                    f"but must be at least required, which is {trait.required}.",
+                    plain=f"{name.capitalize()} advantage can't be below the level required.",
+                    field=f"check.{name}.advantage",
                 )
         if abs(net := _net(check)) > MAX_NET:
             raise CheckError(
-                f"check.modifiers and the traits come to {net:+}, "
-                f"but the net modifier must be from -{MAX_NET} to +{MAX_NET}."
+                f"The modifiers and the traits come to {net:+}, "
+                f"but the net modifier must be from -{MAX_NET} to +{MAX_NET}.",
+                field="check.modifiers",
             )
 
     def start(self, check: TravellerPool, dice: Dice) -> TravellerPoolOutcome:

@@ -214,7 +214,9 @@ class VictoryPoolSystem(System[VictoryPool, VictoryPoolOutcome]):
         if check.extra_dice > check.wyrd:
             raise CheckError(
                 f"check.extra_dice is {check.extra_dice}, but each costs 1 Wyrd, "
-                f"so it must be at most wyrd, which is {check.wyrd}."
+                f"so it must be at most wyrd, which is {check.wyrd}.",
+                plain=f"Each extra die costs 1 Wyrd, and you have {check.wyrd}.",
+                field="check.extra_dice",
             )
 
     def start(self, check: VictoryPool, dice: Dice) -> VictoryPoolOutcome:

@@ -3,6 +3,7 @@
 from rollseal.engine.partial import disagreement
 from rollseal.engine.scoring import follow_ups_of
 from rollseal.errors import CheckError, RefusedError
+from rollseal.inputs.validation import Fault
 from rollseal.ledger.declarations import Terms
 from rollseal.ledger.records import CallRecord, RollRecord
 from rollseal_server.ledger.batches import Batch, ticket_id
@@ -10,43 +11,46 @@ from rollseal_server.stores.queries import Seated, Turn
 
 
 def turn_at_call(who: Seated, call: CallRecord, terms: Terms, batch: Batch) -> Turn:
-    about = f"Entry {call.seq} is a call"
     if who.seat not in call.seats:
-        raise RefusedError(f"{about} that is not for this seat.", code="forbidden")
+        message = "This call is not for you."
+        raise RefusedError(message, code="forbidden", reason="not_called", field="answers")
     if closed := batch.queries.closed_by(call.table, [call.seq]):
-        raise RefusedError(f"{about} that entry {closed} has closed.", code="already_answered")
+        raise too_late("already_answered", "answers", "closed", "this call was closed", closed)
     turn = Turn(call.table, call.seq, who.seat.id, terms.actor if who.role == "gm" else "")
     if earlier := batch.queries.taken_in(turn):
-        whose = "this character" if who.role == "gm" else "this seat"
-        message = f"{about} that {whose} has already answered, in entry {earlier}."
-        raise RefusedError(message, code="already_answered")
+        whose = "this character has" if who.role == "gm" else "you have"
+        cause = f"{whose} already answered this call"
+        raise too_late("already_answered", "answers", "answered", cause, earlier)
     if fault := disagreement(call.check, terms.check):
-        raise CheckError(f"{fault}, as entry {call.seq} called for.")
+        raise _differs(fault, call.seq, "called for")
     return turn
 
 
 def turn_at_follow_up(source: RollRecord, terms: Terms, batch: Batch) -> Turn:
     """`source` is the latest step of a roll that the seat made, and may see."""
-    about = f"Entry {source.seq} is a roll"
     if earlier := batch.queries.taken_in(turn := _follow_up_of(source)):
-        message = f"{about} that entry {earlier} has already followed up."
-        raise RefusedError(message, code="already_answered")
+        cause = "this roll was already followed up"
+        raise too_late("already_answered", "answers", "followed_up", cause, earlier)
     if not (earned := follow_ups_of(source.roll)):
-        raise CheckError(f"{about} that earned no follow-up.")
-    if all(faults := [disagreement(each.check, terms.check) for each in earned]):
-        raise CheckError(f"{faults[0]}, as entry {source.seq} earned.")
+        raise CheckError("This roll earned no follow-up.", reason="no_follow_up", field="answers")
+    faults = [fault for each in earned if (fault := disagreement(each.check, terms.check))]
+    if len(faults) == len(earned):
+        raise _differs(faults[0], source.seq, "earned")
     return turn
 
 
 def require_choices_open(step: RollRecord, batch: Batch) -> None:
     if taken := batch.queries.taken_in(_follow_up_of(step)):
-        ending = f"entry {taken} took its follow-up"
-    elif closed := batch.queries.closed_by(step.table, closable(step, batch)):
-        ending = f"entry {closed} closed it"
-    else:
-        return
-    message = f"parent is {step.seq}, whose choices ended when {ending}."
-    raise RefusedError(message, code="already_continued")
+        cause = "this roll's choices ended when it was followed up"
+        raise too_late("already_continued", "parent", "followed_up", cause, taken)
+    if closed := batch.queries.closed_by(step.table, closable(step, batch)):
+        raise too_late("already_continued", "parent", "closed", "this roll was closed", closed)
+
+
+def too_late(code: str, field: str, reason: str, cause: str, seq: int) -> RefusedError:
+    """`seq` is the entry that came first."""
+    message = f"Too late: {cause}, in #{seq}."
+    return RefusedError(message, code=code, reason=reason, field=field, seq=seq)
 
 
 def closable(step: RollRecord, batch: Batch) -> list[int]:
@@ -55,6 +59,16 @@ def closable(step: RollRecord, batch: Batch) -> list[int]:
     answered = (each.answers for each in queries.declarations(tickets[:1]) if each.answers)
     calls = [seq for seq in answered if queries.call(step.table, "seq", seq)]
     return [*calls, *(row.seq for row in queries.spent(tickets[:-1])), step.seq]
+
+
+def _differs(fault: Fault, seq: int, verb: str) -> CheckError:
+    return CheckError(
+        f"{fault}, as entry {seq} {verb}.",
+        plain=f"This is not the roll that #{seq} {verb}.",
+        reason="differs",
+        field=fault.path,
+        seq=seq,
+    )
 
 
 def _follow_up_of(source: RollRecord) -> Turn:

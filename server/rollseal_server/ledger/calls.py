@@ -5,12 +5,12 @@ import time
 
 from msgspec.structs import astuple
 
-from rollseal.errors import InputError, RefusedError
+from rollseal.errors import InputError
 from rollseal.ledger.records import CallRecord, ClosedRecord, RollRecord, target_digest
 from rollseal.protocol import CallRequest
 from rollseal_server.ledger.answers import closable
 from rollseal_server.ledger.batches import Batch, Stored
-from rollseal_server.ledger.rolls import row_at
+from rollseal_server.ledger.rolls import row_at, wrong_type
 from rollseal_server.ledger.tables import seat_at
 from rollseal_server.ledger.views import opened
 from rollseal_server.stores.queries import Call, Declaration, Seated
@@ -26,7 +26,7 @@ def call(who: Seated, request: CallRequest, batch: Batch) -> Stored:
     if request.nonce and (earlier := batch.queries.call(table, "nonce", request.nonce)):
         return Stored(row_at(who, "seq", earlier.seq, batch))
     if request.hidden and request.target is None:
-        raise InputError("hidden is true, but there is no target to hide.")
+        raise InputError("There is no target to hide.", reason="missing", field="target")
     batch.require_room(table)
     seats = tuple(seat_at(table, each, batch) for each in dict.fromkeys(request.seats))
     target, salt = (request.target, secrets.token_hex(16)) if request.hidden else (None, None)
@@ -46,7 +46,7 @@ def close(who: Seated, seq: int, batch: Batch, *, patient: bool) -> Stored | Non
     """If it is `patient`, this gives None rather than stop a roll that is on its way."""
     table = who.table.id
     if not isinstance(opened(row_at(who, "seq", seq, batch)), CallRecord | RollRecord):
-        raise RefusedError(f"seq is {seq}, which is not a call or a roll.", code="not_found")
+        raise wrong_type("seq", seq, "a call or a roll")
     if earlier := batch.queries.closed_by(table, [seq]):
         return Stored(row_at(who, "seq", earlier, batch))
     if patient and any(_would_stop(who, seq, each, batch) for each in _under_way(table, batch)):

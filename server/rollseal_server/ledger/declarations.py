@@ -27,7 +27,8 @@ def step_request_of(request: DeclareRequest) -> rolls.StepRequest:
     """The request that will follow, less its nonce."""
     about = request.label, request.actor, request.visibility, request.rev
     if request.answers and request.check is None:
-        raise InputError("answers goes with the fields of a roll, and not with those of a choose.")
+        message = "answers goes with the fields of a roll, and not with those of a choose."
+        raise InputError(message, reason="unknown", field="answers")
     match request.check, request.parent, request.choice:
         case dict(check), None, None:
             return RollRequest(request.id, check, request.ticket, "", *about)
@@ -76,9 +77,11 @@ def declare(
 def cut(who: Seated, seq: int, value: str, batch: Batch) -> None:
     declaration = batch.queries.declaration(who.table.id, seq)
     if declaration is None:
-        raise RefusedError(f"seq is {seq}, which is not a declaration.", code="not_found")
+        raise rolls.wrong_type("seq", seq, "a declaration")
     if declaration.cutter != who.seat.id:
-        raise RefusedError(f"Entry {seq} is not for this seat to cut.", code="forbidden")
+        raise RefusedError(
+            f"Entry {seq} is not for this seat to cut.", code="forbidden", field="seq"
+        )
     if _decide(declaration, value, batch).cut != value:
         raise RefusedError(f"Entry {seq} has gone ahead without this cut.", code="too_late")
 
@@ -106,6 +109,8 @@ def _resent(who: Seated, request: DeclareRequest, entry: Stored) -> Stored:
             f"ticket {request.ticket[:8]}… was declared in entry {record.seq}, with another "
             "pledge. A new roll needs a new ticket.",
             code="ticket_spent",
+            field="ticket",
+            seq=record.seq,
         )
     return entry
 
@@ -114,7 +119,7 @@ def _cutter(
     who: Seated, wanted: bool | str, offers: Mapping[str, str], batch: Batch
 ) -> Cutter | None:
     if wanted == who.seat.id:
-        raise InputError("cut is this seat's own id, but must be another seat's.")
+        raise InputError("A seat can't cut its own roll.", reason="invalid", field="cut")
     # A seat's connections take a moment to close after it is revoked.
     offering = batch.queries.invited(offers) - {who.seat.id}
     others = [seat for seat in offers if seat in offering]

@@ -56,7 +56,8 @@ def admit_roll(request: StepRequest) -> Admitted | None:
             f"rev is {request.rev}, but this server plays {check.kind} by revision {system.rev}. "
             "Upgrade whichever of the two has the older rules."
         )
-        return Admitted(check, CheckError(message, field="rev"))
+        plain = "This app and the server have different rules. Reload it, or tell the host."
+        return Admitted(check, CheckError(message, plain=plain, reason="invalid", field="rev"))
     return Admitted(check, system)
 
 
@@ -144,16 +145,15 @@ def _require_as_declared(declaration: Declaration, planned: Plan, nonce: str, ba
     else:
         return
     message = f"Entry {declared.seq} declared this ticket for {fault}."
-    raise RefusedError(message, code="bad_declaration")
+    raise RefusedError(message, code="bad_declaration", seq=declared.seq)
 
 
 def reveal(who: Seated, seq: int, batch: Batch) -> Stored:
     """Publish every step of a secret roll, since any one alone could pass for the whole."""
     row = row_at(who, "seq", seq, batch)
     if row.opening is None:
-        raise RefusedError(
-            f"seq is {seq}, which is public. It must be a sealed roll.", code="bad_request"
-        )
+        message = f"Entry {seq} is public, and only a sealed roll can be revealed."
+        raise RefusedError(message, code="bad_request", reason="wrong_type", field="seq")
     while row.parent:
         row = row_at(who, "parent", row.parent, batch)
     reveals: dict[int, Stored] = {}
@@ -184,6 +184,8 @@ def require_own(who: Seated, request: StepRequest, entry: Stored) -> None:
             f"ticket {request.ticket[:8]}… was spent on entry {record.seq}, with another nonce. "
             "A new roll needs a new ticket.",
             code="ticket_spent",
+            field="ticket",
+            seq=record.seq,
         )
 
 
@@ -192,19 +194,17 @@ def _latest_step(who: Seated, field: str, seq: int, batch: Batch) -> RollRecord:
     record = opened(row)
     if not isinstance(record, RollRecord):
         wanted = "a roll" if field == "parent" else "a call or a roll"
-        raise RefusedError(f"{field} is {seq}, which is not {wanted}.", code="not_found")
+        raise wrong_type(field, seq, wanted)
     # These come before any word about choices or follow-ups, which would give a secret roll away.
     if row.seat != who.seat.id:
-        raise RefusedError(
-            f"{field} is {seq}, but must be one of this seat's rolls.", code="forbidden"
-        )
+        message = "That roll is another seat's."
+        raise RefusedError(message, code="forbidden", reason="not_own", field=field)
     if row.opening and not may_open(who, row):
-        raise RefusedError(
-            f"{field} is {seq}, a blind roll that this seat can't see.", code="forbidden"
-        )
+        message = "That roll is blind, so only a GM can see it."
+        raise RefusedError(message, code="forbidden", reason="blind", field=field)
     if child := batch.find(who.table.id, "parent", seq):
-        message = f"{field} is {seq}, which entry {child.seq} has already continued."
-        raise RefusedError(message, code="already_continued")
+        cause = "this roll was already continued"
+        raise answers.too_late("already_continued", field, "continued", cause, child.seq)
     return record
 
 
@@ -212,7 +212,13 @@ def row_at(who: Seated, field: str, seq: int, batch: Batch) -> Row:
     if row := batch.find(who.table.id, "seq", seq):
         return row
     last = batch.stamp(who.table.id, who.seat)["seq"] - 1
-    raise RefusedError(f"{field} is {seq}, but the ledger ends at entry {last}.", code="not_found")
+    message = f"There is no entry {seq}: the ledger ends at entry {last}."
+    raise RefusedError(message, code="not_found", field=field)
+
+
+def wrong_type(field: str, seq: int, wanted: str) -> RefusedError:
+    message = f"Entry {seq} is not {wanted}."
+    return RefusedError(message, code="not_found", reason="wrong_type", field=field)
 
 
 def not_issued(ticket: str, notice: int | None = None) -> RefusedError:
@@ -221,5 +227,6 @@ def not_issued(ticket: str, notice: int | None = None) -> RefusedError:
         f"ticket {ticket[:8]}… was not issued to this seat{voided if notice else ''}. "
         "It must come from this connection's welcome, tickets or rolled messages.",
         code="bad_ticket",
+        field="ticket",
         seq=notice,
     )

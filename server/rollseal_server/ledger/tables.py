@@ -9,7 +9,7 @@ import unicodedata
 from functools import lru_cache
 
 from rollseal.errors import InputError, RefusedError
-from rollseal.inputs.validation import show
+from rollseal.inputs.validation import Fault, show
 from rollseal.ledger.records import HOST, Event, NoticeRecord, Seat, SeatRole
 from rollseal.protocol.parts import Table
 from rollseal.wording.text import visible
@@ -49,15 +49,19 @@ def create_seat(
         return _resent(holder, held == (table.id, name, role))
     batch.require_room(table.id)
     if _look_alike(name, HOST.name):
-        raise InputError(f"name is {show(name)}, which the ledger uses for the host. Pick another.")
+        message = f"The name {show(name)} is kept for the host. Pick another."
+        raise InputError(message, reason="reserved", field="name")
     seats = batch.queries.seats(table.id)
     if twin := next((seat for seat in seats if _look_alike(seat.name, name)), None):
         raise InputError(
-            f"name is {show(name)}, but this table already has a seat named {show(twin.name)}. "
-            "Pick another name, or make a new invite for that seat."
+            f"This table already has a seat named {show(twin.name)}. "
+            "Pick another name, or make a new invite for that seat.",
+            reason="taken",
+            field="name",
         )
     if len(seats) >= MAX_SEATS:
-        raise InputError(f"This table has {len(seats):,} seats, which is the limit.")
+        message = f"This table has {len(seats):,} seats, which is the limit."
+        raise InputError(message, reason="too_many_seats")
     seated = Seated(table, Seat(secrets.token_hex(8), name), role)
     seq = _notify(by, "seat-created", seated, batch)
     batch.queries.insert("seats", [(seated.seat.id, table.id, seq, name, role)])
@@ -101,7 +105,7 @@ def no_such(field: str, value: str) -> RefusedError:
     message = (
         f"{field} is {show(value)}, but must be the id of one of the {field}s that you can list."
     )
-    return RefusedError(message, code="not_found")
+    return RefusedError(message, code="not_found", plain=f"There is no such {field}.", field=field)
 
 
 def _notify(by: Seat, event: Event, seated: Seated, batch: Batch) -> int:
@@ -112,13 +116,15 @@ def _notify(by: Seat, event: Event, seated: Seated, batch: Batch) -> int:
 
 def _holder(token_hash: str, batch: Batch) -> Seated | None:
     if batch.queries.was_revoked(token_hash):
-        raise InputError("token_hash is of a token that was revoked. It must be of a new one.")
+        words = "is of a token that was revoked. It must be of a new one"
+        raise Fault("token_hash", words, "taken").refusal(InputError)
     return batch.queries.holder(token_hash)
 
 
 def _resent(holder: Seated, same_request: bool) -> Seated:
     if not same_request:
-        raise InputError("token_hash is already in use. It must be the SHA-256 of a new token.")
+        words = "is already in use. It must be the SHA-256 of a new token"
+        raise Fault("token_hash", words, "taken").refusal(InputError)
     return holder
 
 
@@ -135,4 +141,5 @@ def _as_read(name: str, unseen: str = "") -> str:
 
 def _require_visible(name: str) -> None:
     if not _as_read(name):
-        raise InputError(f"name is {show(name)}, but must have something other than spaces in it.")
+        message = "A name must have something other than spaces in it."
+        raise InputError(message, reason="missing", field="name")

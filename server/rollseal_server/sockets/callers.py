@@ -60,4 +60,4 @@ async def write(
 
 
 def forbidden(needed: str) -> RefusedError:
-    return RefusedError(f"This request needs {needed}.", code="forbidden")
+    return RefusedError(f"This request needs {needed}.", code="forbidden", reason="role")

@@ -47,4 +47,5 @@ def _blame_field(frame: str) -> None:
             try:
                 decode(bytes(given[field.name]), field.type, field.name)
             except InputError as error:
-                raise InputError(str(error), code=f"bad_{field.name}") from None
+                error.code = f"bad_{field.name}"
+                raise

@@ -49,7 +49,7 @@ async def for_seat(
 ) -> ReportReply:
     if found := await pace.read(store, partial(lookups.for_seat, who, request.seq)):
         return replace(await _with_odds(found, odds, who.seat.id), id=request.id)
-    raise RefusedError(f"seq is {request.seq}, but the ledger ends before that.", code="not_found")
+    raise RefusedError(f"There is no entry {request.seq}.", code="not_found", field="seq")
 
 
 async def _with_odds(found: lookups.Found, odds: OddsWorker, asker: str) -> ReportReply:

@@ -91,7 +91,8 @@ async def _managed_seat(node: Node, caller: Caller, seat_id: str) -> Seated:
 def _table_meant(caller: Caller, given: str | None) -> str:
     own = caller.seated.table.id if caller.seated else None
     if (table := given or own) is None:
-        raise InputError("table is missing. For the host, it must be the id of a table.")
+        message = "table is missing. For the host, it must be the id of a table."
+        raise InputError(message, reason="missing", field="table")
     if own not in (None, table):
         raise forbidden("a seat at that table")
     return table

@@ -79,6 +79,22 @@ def test_an_error_stays_in_its_block():
     assert (read(message)[0], "@e" in message) == (["code"], False)
 
 
+@pytest.mark.parametrize(
+    ("check", "words"),
+    [
+        (
+            rollseal.VictoryGoal(characteristic=5, skill=99),
+            "Skill must be a whole number from 0 to 20.",
+        ),
+        ("1d6 + *", "  1d6 + *\n        ^"),
+    ],
+)
+def test_an_error_is_in_a_players_words(check, words):
+    with pytest.raises(rollseal.CheckError) as raised:
+        rollseal.roll(check)
+    assert to_markdown(raised.value).endswith(f"\n{words}\n```")
+
+
 def test_wrong_arguments():
     with pytest.raises(rollseal.InputError, match="shown is a str"):
         to_markdown("1d6")

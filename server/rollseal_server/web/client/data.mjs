@@ -45,5 +45,5 @@ function requireDatum(name, value) {
   const message = inner
     ? `@${name} holds several values. Pick one, such as @${name}.${inner}.`
     : `@${name} must be a finite number or text.`;
-  throw new RollsealError("bad_check", message);
+  throw new RollsealError("bad_check", message, { reason: "invalid", field: "check.data" });
 }

@@ -1,12 +1,16 @@
 /**
  * @typedef {object} Facts Each is left out where it is not known.
+ * @property {string} [plain] The message for a player, where that differs.
  * @property {string | null} [reason] Tells the causes of one code apart.
  * @property {string} [field] The path of the value at fault.
  * @property {number} [column] Counts from 1 to a fault in a formula.
  * @property {number} [seq] The entry that the error is about.
  */
 
-/** All that the client throws. The message is for people. The rest is for programs, and stays. */
+/**
+ * All that the client throws. `message` is for the programmer, and `plain` says the same for a
+ * player. Those words may change in any release, but the facts stay.
+ */
 export class RollsealError extends Error {
   name = "RollsealError";
   /** @type {string[]} For a fork that a cutter finds, the signed receipts that prove it. */
@@ -17,9 +21,10 @@ export class RollsealError extends Error {
    * @param {string} message
    * @param {Facts} [facts]
    */
-  constructor(code, message, { reason, field, column, seq } = {}) {
+  constructor(code, message, { plain, reason, field, column, seq } = {}) {
     super(message);
     this.code = code;
+    this.plain = plain ?? message;
     this.reason = reason ?? null;
     this.field = field ?? null;
     this.column = column ?? null;

@@ -1,5 +1,7 @@
 /** Every sentence that the module shows is in lang/en.json, and is fetched through here. */
 
+import { RollsealError } from "../client/rollseal.mjs";
+
 /** @typedef {Record<string, string | number>} Facts */
 
 /** @type {(key: string, facts: Record<string, string>) => string} */
@@ -19,8 +21,12 @@ export function text(key, facts = {}) {
   return translate(`ROLLSEAL.${key}`, Object.fromEntries(written));
 }
 
-/** @param {unknown} error */
+/**
+ * What a user is told of an error. A formula's message is kept, since it points at the fault.
+ * @param {unknown} error
+ */
 export function messageOf(error) {
+  if (error instanceof RollsealError && !error.column) return error.plain;
   return error instanceof Error ? error.message : String(error);
 }
 

@@ -33,26 +33,17 @@ export function control(described, isCall) {
  * Away from its group's caption, a field needs that in its own.
  * @param {Field} described
  */
-export function fullCaption({ group, caption }) {
+function fullCaption({ group, caption }) {
   return group ? `${group} ${caption.toLowerCase()}` : caption;
 }
 
 /**
- * What is wrong with a number, which the server would say too, but not in the form's words.
+ * What is wrong with a number box. The server can't say: the browser withholds what isn't a number.
  * @param {Control} control
  */
-export function rangeFault({ field: described, inputs, typed }) {
-  if (!described.range) return null;
-  const [min, max] = described.range;
-  const items = typed().trim() ? [readField(described, typed())].flat() : [];
-  const amounts = items.map((/** @type {any} */ item) => item?.value ?? item);
-  /** @param {any} amount */
-  const fits = (amount) =>
-    (amount >= min && amount <= max) || described.named.some(({ value }) => value === amount);
-  if (inputs.every(({ validity }) => validity.valid) && amounts.every(fits)) return null;
-  const caption = fullCaption(described);
-  const what = described.type === "value" ? caption : `Each of the ${caption.toLowerCase()}`;
-  return `${what} must be a whole number from ${min} to ${max}.`;
+export function rangeFault({ field: described, inputs }) {
+  if (!described.range || inputs.every(({ validity }) => validity.valid)) return null;
+  return `${fullCaption(described)} must be a whole number from ${described.range.join(" to ")}.`;
 }
 
 /** @param {Field} described */

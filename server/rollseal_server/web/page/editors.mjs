@@ -1,8 +1,9 @@
 /** The controls in which a check is written, for a game system that is not a formula. */
 
-import { checkOf, partialOf, typedOf } from "../shared/forms.mjs";
+import { RollsealError } from "../client/rollseal.mjs";
+import { checkOf, partialOf, readField, typedOf } from "../shared/forms.mjs";
 import { completed, isSettled } from "../shared/partial.mjs";
-import { control, fullCaption, rangeFault } from "./controls.mjs";
+import { control, rangeFault } from "./controls.mjs";
 import { h } from "./dom.mjs";
 import { FieldError, messageOf } from "./feedback.mjs";
 
@@ -17,8 +18,8 @@ import { FieldError, messageOf } from "./feedback.mjs";
  * @property {() => Check} read Throws for a field that can't be read.
  * @property {() => Typed} typed All that is not locked.
  * @property {(typed: Typed) => void} write Fields that it doesn't name stay as they are.
- * @property {(error: unknown) => unknown} place A refusal of the check, as a `FieldError` in the
- *   form's words. Any other error is given back.
+ * @property {(error: unknown) => unknown} place A refusal of the check, as a `FieldError` at
+ *   the control to blame. Any other error is given back.
  *
  * @typedef {object} Purpose Without either, it is for a whole check.
  * @property {boolean} [isCall] It is for the terms of a call, so any field may be left blank.
@@ -78,9 +79,13 @@ export function systemEditor(manifest, { isCall = false, settled = { kind: manif
 
   /** @param {unknown} error */
   function place(error) {
-    const [, path, rest] = /^check\.([\w.]+)\S*( .*)$/s.exec(messageOf(error)) ?? [];
-    const faulty = controls.find(({ field }) => `${field.path.join(".")}.`.startsWith(`${path}.`));
-    return faulty ? faultAt(faulty, inFormWords(faulty, rest)) : error;
+    if (!(error instanceof RollsealError && error.field?.startsWith("check."))) return error;
+    // The path may end at a field's group, or go on to one of its items.
+    const names = error.field.split(/[.[]/).slice(1);
+    const faulty = controls.find(({ field }) =>
+      field.path.every((name, depth) => name === (names[depth] ?? name)),
+    );
+    return faulty ? faultAt(faulty, error.plain) : error;
   }
 
   return { element, kind: () => manifest.kind, read, typed, write, place };
@@ -88,13 +93,13 @@ export function systemEditor(manifest, { isCall = false, settled = { kind: manif
 
 /** @param {Control} control */
 function requireReadable(control) {
-  let fault;
-  try {
-    fault = rangeFault(control);
-  } catch (error) {
-    fault = messageOf(error);
-  }
+  const fault = rangeFault(control);
   if (fault) throw faultAt(control, fault);
+  try {
+    readField(control.field, control.typed());
+  } catch (error) {
+    throw faultAt(control, messageOf(error));
+  }
 }
 
 /**
@@ -103,16 +108,6 @@ function requireReadable(control) {
  */
 function faultAt({ inputs }, message) {
   return new FieldError(inputs[inputs.length - 1], message);
-}
-
-/**
- * @param {Control} control
- * @param {string} refusal What the server says after the field's path.
- */
-function inFormWords({ field }, refusal) {
-  if (!refusal.startsWith(" is missing")) return fullCaption(field) + refusal;
-  const otherwise = field.group ? `, or leave all of ${field.group} blank` : "";
-  return `Fill in "${field.caption}"${otherwise}.`;
 }
 
 /**

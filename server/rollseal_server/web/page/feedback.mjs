@@ -15,10 +15,12 @@ export class FieldError extends RollsealError {
   /**
    * @param {HTMLElement} control
    * @param {string} message
+   * @param {HTMLElement | null} [excerpt] Shows where in the control's text the fault is.
    */
-  constructor(control, message) {
+  constructor(control, message, excerpt = null) {
     super("bad_request", message);
     this.control = control;
+    this.excerpt = excerpt;
   }
 }
 
@@ -39,30 +41,20 @@ export function toast(text) {
 }
 
 /**
- * A refusal's message. Anything else is a bug, and is thrown on.
+ * A refusal in a player's words. Anything else is a bug, and is thrown on.
  * @param {unknown} error
  */
 export function messageOf(error) {
-  if (error instanceof RollsealError) return error.message;
+  if (error instanceof RollsealError) return error.plain;
   throw error;
 }
 
 /**
- * A refusal as elements. A formula's ends with an excerpt and a caret, which becomes a mark in the
- * excerpt, so that it can wrap on a phone.
+ * A refusal's words, and any excerpt that goes with them.
  * @param {unknown} error
  */
 export function explain(error) {
-  const [sentence, excerpt, caret] = messageOf(error).split("\n");
-  if (!caret) return [sentence];
-  const [letters, at] = [[...excerpt], caret.indexOf("^")];
-  const [before, after] = [letters.slice(0, at), letters.slice(at + 1)].map((each) =>
-    each.join(""),
-  );
-  return [
-    sentence.replace(/^formula, column \d+: (.)/, (_, first) => first.toUpperCase()),
-    h("samp", {}, before.trimStart(), h("mark", {}, letters[at] ?? " "), after),
-  ];
+  return [messageOf(error), error instanceof FieldError && error.excerpt];
 }
 
 /**

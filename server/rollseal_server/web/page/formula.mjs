@@ -118,11 +118,23 @@ export function formulaEditor(client, { isCall, settled }) {
       ...Object.fromEntries(openNames().map((name) => [`@${name}`, values[`@${name}`] ?? ""])),
     }),
     write,
-    place: (error) =>
-      error instanceof RollsealError && error.code === "bad_check"
-        ? new FieldError(box, error.message)
-        : error,
+    place(error) {
+      if (!(error instanceof RollsealError && error.code === "bad_check")) return error;
+      const where = error.column === null ? null : excerpt(box.value.trim(), error.column);
+      return new FieldError(box, error.plain, where);
+    },
   };
+}
+
+/**
+ * The text around a fault, which is marked, since a caret below it would not wrap on a phone.
+ * @param {string} formula
+ * @param {number} column
+ */
+function excerpt(formula, column) {
+  const [letters, at] = [[...formula], column - 1];
+  const [before, after] = [letters.slice(0, at).slice(-40), letters.slice(column, column + 30)];
+  return h("samp", {}, before.join(""), h("mark", {}, letters[at] ?? " "), after.join(""));
 }
 
 /**

@@ -1,5 +1,6 @@
 /** The names of seats and tables: asking for one, and telling two of them apart. */
 
+import { RollsealError } from "../client/rollseal.mjs";
 import { field, fill, h } from "./dom.mjs";
 import { actionButton, complain, messageOf, showDialog, whileBusy } from "./feedback.mjs";
 
@@ -9,13 +10,12 @@ import { actionButton, complain, messageOf, showDialog, whileBusy } from "./feed
 export const ROLES = { player: "Player", gm: "Game master", host: "Host" };
 
 const BLANK = "Type a name.";
-/** @type {[RegExp, string][]} The server's refusals speak to programs. */
-const REWORDED = [
-  [/for that seat\.$/, "A seat here has that name. Pick another, or press its New invite."],
-  [/for the host\. Pick another\.$/, "That name is kept for the host. Pick another."],
-  [/other than spaces in it\.$/, BLANK],
-  [/^name /, "That name has a character that can't be used. Type it afresh."],
-];
+/** @type {Record<string, string>} By the reason for which a name is refused. */
+const ADVICE = {
+  taken: "A seat here has that name. Pick another, or press its New invite.",
+  missing: BLANK,
+  invalid: "That name has a character that can't be used. Type it afresh.",
+};
 
 /**
  * A box for a name, perhaps more fields, and a button. It is reset once the work is done.
@@ -36,8 +36,8 @@ export function nameForm({ label, deed, value }, work, ...fields) {
       await work(name);
       form.reset();
     } catch (error) {
-      const message = messageOf(error);
-      complain(box, REWORDED.find(([sort]) => sort.test(message))?.[1] ?? message);
+      const reason = error instanceof RollsealError && error.field === "name" && error.reason;
+      complain(box, (reason && ADVICE[reason]) || messageOf(error));
     }
   }
 

@@ -11,12 +11,6 @@ import { once } from "./taps.mjs";
 const PATIENCE_MS = 2500;
 const GIVEN_UP = "Given up. If the server had already made the roll, the log will show it.";
 
-/** @type {Record<string, string>} The server's own words for these name a request's fields. */
-const TOO_LATE = {
-  already_continued: "Too late: that roll has already been continued or closed.",
-  already_answered: "Too late: that has already been answered as this character, or closed.",
-};
-
 /** @type {Set<AbortController>} The page sits in one seat at a time. */
 const underWay = new Set();
 
@@ -105,7 +99,7 @@ export class Roller {
       return await once(() => send(options));
     } catch (error) {
       if (error instanceof RollsealError && error.code === "vetoed") this.#onVeto(error);
-      throw inPlainWords(error);
+      throw error;
     } finally {
       underWay.delete(sending);
       // A client that was closed has left its roll neither made nor refused.
@@ -128,11 +122,4 @@ export class Roller {
   #giveUp() {
     for (const sending of this.#slow) sending.abort(new RollsealError("closed", GIVEN_UP));
   }
-}
-
-/** @param {unknown} error */
-function inPlainWords(error) {
-  const namesField = error instanceof RollsealError && /^(parent|answers) is /.test(error.message);
-  const words = namesField && TOO_LATE[error.code];
-  return words ? new RollsealError(error.code, words) : error;
 }

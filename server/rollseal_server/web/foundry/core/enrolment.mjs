@@ -7,7 +7,7 @@
 
 import { connect, newToken, parseInvite, sha256 } from "../../client/rollseal.mjs";
 import { messageOf, oneLine, text } from "../text.mjs";
-import { codeOf, explain } from "./trouble.mjs";
+import { explain } from "./trouble.mjs";
 
 /** @import { Client } from "../../client/rollseal.mjs" */
 /** @import { User, World } from "./world.mjs" */
@@ -170,7 +170,7 @@ async function register(client, user, seatId, hash) {
 
   const name = oneLine(user.name, MAX_NAME);
   const created = await client.createSeat(name, { role, tokenHash }).catch((error) => {
-    if (codeOf(error) !== "bad_request") throw error;
+    if (error.field !== "name") throw error;
     // The name is the host's, or that of a seat which may be someone else's.
     return client.createSeat(`${name} (${tokenHash.slice(0, 4)})`, { role, tokenHash });
   });
