@@ -2,15 +2,19 @@
 
 import hashlib
 import hmac
-import json
-from urllib.parse import quote
 
 import pytest
 
 import rollseal
 from tests.support import calls, ledger_vectors, vectors
 from tests.support.forge import BEN, DECLARATION_TRICKS, KEY, SEAT_TRICKS, Forge, b64, sign
-from tests.support.pastes import INVITE, PASTED_INVITES
+from tests.support.pastes import (
+    DAMAGED_RECEIPTS,
+    ESCAPED_INVITES,
+    INVITE,
+    PASTED_INVITES,
+    PASTED_RECEIPTS,
+)
 
 RECEIPTS = vectors("receipts")
 POOL = {"kind": "victory-pool", "characteristic": 5, "skill": 8, "difficulty": "tough"}
@@ -69,8 +73,7 @@ async def test_odd_receipts_get_the_same_fault_as_from_python(js):
         sign(again),
         sign(again | {"proofs": [first["proofs"][0], first["proofs"][0] | {"ticket": renamed}]}),
         f"{good}~{b64(record)}",
-        f"Either {good} or {good}",
-        f"{good}\n{good}",
+        f"{good}\n{sign(again)}",
         good[:-2],
         good[:-1],
         good[3:],
@@ -95,23 +98,6 @@ async def test_a_signature_of_the_wrong_length_is_no_accusation(js):
     assert causes == ["cut short.", "not copied exactly.", "changed after signing."]
 
 
-@pytest.mark.parametrize("visibility", ["public", "gm"])
-async def test_a_receipt_is_found_among_words(js, visibility):
-    forge = Forge()
-    forge.post(forge.record() | {"visibility": visibility})
-    good = forge.receipts[-1]
-    wrapped = "\n".join(good[start : start + 72] for start in range(0, len(good), 72))
-    pasted = [
-        f"Here it is: {good} thanks",
-        f"Look.\n```\n{wrapped}\n```\nA natural 20.",
-        f"{wrapped}\nthanks",
-        f"({good}),",
-        f"See https://dice.example/verify#receipt={good}.",
-    ]
-    found = await js(VERIFY_ALL, receipts=pasted, key=KEY)
-    assert {(verdict["state"], verdict["receipt"]) for verdict in found} == {("valid", good)}
-
-
 @pytest.mark.parametrize("order", [[1, 2], [2, 1]], ids=["in order", "older on demand"])
 async def test_a_reveal_must_be_of_the_roll_that_was_sealed(js, order):
     ledgers = []
@@ -126,21 +112,17 @@ async def test_a_reveal_must_be_of_the_roll_that_was_sealed(js, order):
 
 
 async def test_receipts_as_people_paste_them(js):
-    receipt = next(case["receipt"] for case in RECEIPTS["receipts"] if "~" in case["receipt"])
-    lines = [receipt[start : start + 72] for start in range(0, len(receipt), 72)]
-    pasted = [
-        f'  "{receipt}"\n',
-        f"“{receipt}”.",
-        f"```text\r\n{receipt}\r\n```",
-        "\r\n".join(lines),
-        "\n".join(f"> {line}" for line in lines),
-        receipt.replace("_", r"\_").replace("~", r"\~"),
-        f"<https://dice.example/verify#receipt={receipt}&key={RECEIPTS['key']}>",
-        f"https://dice.example/verify#receipt={quote(receipt).replace('~', '%7E')}",
-        json.dumps({"type": "rolled", "receipt": receipt}, indent=2),
-    ]
-    found = await js(VERIFY_ALL, receipts=pasted, key=f" {RECEIPTS['key'].upper()}\r\n")
-    assert {(verdict["state"], verdict["receipt"]) for verdict in found} == {("valid", receipt)}
+    pasted = [text for text, _ in PASTED_RECEIPTS]
+    found = await js(VERIFY_ALL, receipts=pasted, key=f" {KEY.upper()}\r\n")
+    expected = [("valid", receipt) for _, receipt in PASTED_RECEIPTS]
+    assert [(verdict["state"], verdict["receipt"]) for verdict in found] == expected
+
+
+async def test_a_damaged_copy_is_told_its_cause(js):
+    for pasted, code, reason, words in DAMAGED_RECEIPTS:
+        [verdict] = await js(VERIFY_ALL, receipts=[pasted], key=KEY)
+        assert (verdict["code"], verdict["reason"]) == (code, reason), pasted
+        assert words in verdict["message"]
 
 
 async def test_invites_as_people_paste_them(js):
@@ -154,6 +136,7 @@ async def test_invites_as_people_paste_them(js):
         invite.partition("&")[0]: "has no key",
         invite.partition("#")[0]: "has no token",
         invite[:-1]: "key has 63 digits",
+        **dict.fromkeys(ESCAPED_INVITES, "backslashes or &amp;"),
     }
     for text, cause in causes.items():
         fault = await js("return faultOf(() => parseInvite(text));", text=text)

@@ -1,10 +1,9 @@
-"""Free a receipt or an invite from what chat programs, mail and terminals wrap around it."""
+"""Free a receipt or an invite from the spaces, fences and words around it. Nothing is mended."""
 
 import json
 import math
 import re
 from base64 import urlsafe_b64decode
-from urllib.parse import unquote
 
 from rollseal.errors import InputError, VerificationError
 from rollseal.inputs.validation import DECODE_ERRORS, show
@@ -13,38 +12,46 @@ MAX_RECEIPT = 256 * 1024
 RECEIPT = re.compile(r"([\w-]+)\.([\w-]+)\.([\w-]*)(?:~([\w-]*))?", re.ASCII)
 RECEIPT_START = "eyJhbGci"
 """`{"alg"`, in base64."""
+ESCAPE = re.compile(r"\\[_~.&#-]|&amp;")
+"""What chat programs and mail write for a character that means something to them."""
+ESCAPED = (
+    "a chat or mail program has put backslashes or &amp; in it. "
+    "Copy it from where it was made, and send it in a code block"
+)
 
-_FENCE = re.compile(r"(?:```|~~~)+(?:\w{1,12}(?=\s))?")
-_FILLER = re.compile(r"[\s>\u00ad\u200b-\u200d\u2060\ufeff]|\\(?=[_~.&#-])")
+_FENCE = re.compile(r"(?:```|~~~)+(?:[A-Za-z0-9]{1,12}(?=\s))?")
+_SPACE = re.compile(r"[\s>\u00ad\u200b-\u200d\u2060\ufeff]")
 _QUOTES = "\"'`“”‘’«»<().,"
-_WRAPPED = re.compile(r"([\w -]+\.[\w -]+\.(?: *[\w-]){86})(?![\w-])(?: *~([\w -]*))?", re.ASCII)
-"""A receipt with spaces in it. The signature's fixed length tells where other text begins."""
-_CARRIED = re.compile(r"""(?:[#&?]receipt=|"receipt":")([\w.~-]+)""", re.ASCII)
+_START = re.compile(" *".join(RECEIPT_START))
+_WRAPPED = re.compile(
+    r"([\w -]+\.[\w -]+\.(?: *[\w-]){86})(?![\w-])(?: *~([\w -]*))?|([\w .~-]+)", re.ASCII
+)
+"""A receipt with spaces in it, which ends with its signature's fixed length; or a part of one."""
 
 
 def tidy(pasted: str) -> str:
     """The text without its code fence, quotes, line breaks and closing full stop."""
-    return _spaced(pasted).replace(" ", "").replace("&amp;", "&").strip(_QUOTES)
+    return _spaced(pasted).replace(" ", "").strip(_QUOTES)
 
 
 def unwrap(pasted: str) -> str:
-    """A receipt alone, even if it came among words, in a link or in JSON."""
+    """The one receipt in some text, such as a message, a link or JSON; or else all of the text."""
     if not isinstance(pasted, str):
         raise InputError(f"receipt is {show(pasted)}, but must be text.")
     if len(pasted) > MAX_RECEIPT:
         raise malformed(f"it is longer than the limit of {MAX_RECEIPT:,} characters")
     if RECEIPT.fullmatch(pasted):
         return pasted
-    words = _spaced(unquote(pasted))
+    words = _spaced(pasted).replace("%7E", "~")  # As a link may spell it.
     text = tidy(words)
-    if carried := set(_CARRIED.findall(text)):
-        return tidy("".join(carried))
-    if text.count(RECEIPT_START) != 1 or RECEIPT_START not in words:
+    if not ((start := _START.search(words)) and (found := _WRAPPED.match(words, start.start()))):
         return text
-    if not (found := _WRAPPED.match(words, words.index(RECEIPT_START))):
-        return text
-    signed, opening = found.groups()
-    return tidy(signed) if opening is None else f"{tidy(signed)}~{_opening_alone(tidy(opening))}"
+    signed, opening, part = found.groups()
+    receipt = tidy(signed or part)
+    if opening is not None:
+        receipt += f"~{_opening_alone(tidy(opening))}"
+    rest = text.partition(receipt)[2].replace(receipt, "")
+    return text if RECEIPT_START in rest or re.match(r"\\[_~.-]", rest) else receipt
 
 
 def malformed(why: str, reason: str | None = None) -> VerificationError:
@@ -53,13 +60,13 @@ def malformed(why: str, reason: str | None = None) -> VerificationError:
 
 def _opening_alone(text: str) -> str:
     """Words may have been run on to an opening. It is JSON, and ends where that does."""
-    whole_groups = text + "A" * (-len(text) % 4)
+    data = urlsafe_b64decode(text + "A" * (-len(text) % 4)).decode("latin-1")
     try:
-        _, size = json.JSONDecoder().raw_decode(urlsafe_b64decode(whole_groups).decode("latin-1"))
+        value, size = json.JSONDecoder().raw_decode(data)
     except DECODE_ERRORS:
         return text
-    return text[: math.ceil(size * 4 / 3)]
+    return text[: math.ceil(size * 4 / 3)] if isinstance(value, dict) else text
 
 
 def _spaced(pasted: str) -> str:
-    return _FILLER.sub(" ", _FENCE.sub(" ", pasted))
+    return _SPACE.sub(" ", _FENCE.sub(" ", pasted))

@@ -10,7 +10,7 @@ from nacl.bindings import crypto_sign_open
 from nacl.exceptions import BadSignatureError
 
 from rollseal.errors import VerificationError
-from rollseal.inputs.pasting import RECEIPT, RECEIPT_START, malformed
+from rollseal.inputs.pasting import ESCAPE, ESCAPED, RECEIPT, RECEIPT_START, malformed
 from rollseal.inputs.plain_json import require_plain
 from rollseal.inputs.validation import DECODE_ERRORS, decoder
 from rollseal.ledger.encodings import digest, from_base64, to_base64
@@ -41,6 +41,8 @@ def _split(receipt: str) -> Jws:
     if not (parts := RECEIPT.fullmatch(receipt)):
         if receipt.count(RECEIPT_START) > 1:
             raise malformed("it holds more than one. Give one at a time, or audit the file")
+        if RECEIPT_START in receipt and ESCAPE.search(receipt):
+            raise malformed(ESCAPED, "changed")
         if receipt.startswith(RECEIPT_START) and receipt.count(".") < 2:
             raise malformed("it was cut short. Copy the whole of it", "cut_short")
         raise malformed(

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, quote, urlsplit
 from msgspec import Struct
 
 from rollseal.errors import InputError
-from rollseal.inputs.pasting import tidy
+from rollseal.inputs.pasting import ESCAPE, ESCAPED, tidy
 from rollseal.inputs.validation import read_hex
 
 _FORM = "An invite looks like http://host:8765/#token=…&key=…; copy the whole of it."
@@ -29,6 +29,8 @@ class Invite(Struct, frozen=True):
     def parse(cls, pasted: str) -> Self:
         """Read an invite as people paste it. Messages never repeat it, since it is a password."""
         text = tidy(str(pasted))
+        if ESCAPE.search(text):
+            raise InputError(f"The invite was changed: {ESCAPED}.", reason="changed")
         try:
             parts = urlsplit(text)
             addressed = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

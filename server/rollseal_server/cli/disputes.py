@@ -38,7 +38,9 @@ from rollseal_server.reports.sections import odds_of, rules_of, sections_of, ste
 Line = tuple[str, str | None]
 """Text, and its style."""
 
-_SHORT_LINK = re.compile(r"#entry=([\w-]+)/(\d{1,15})/([0-9a-f]{32})?", re.ASCII)
+_SHORT_LINK = re.compile(
+    r"#entry=([\w-]+)(?:/|%2[fF])(\d{1,15})(?:/|%2[fF])([0-9a-f]{32})?", re.ASCII
+)
 _SUPERSEDED = "SUPERSEDED: the server signed this, but a later choice replaced it.", "bold yellow"
 _HEADINGS = {
     **dict.fromkeys(("unsupported", "malformed", "wrong_key"), "NOT VERIFIED"),

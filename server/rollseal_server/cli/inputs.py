@@ -16,7 +16,7 @@ import webencodings
 from rollseal.errors import InputError
 from rollseal.inputs.pasting import MAX_RECEIPT, RECEIPT_START
 
-_ENDING = re.compile(r"[^.]*\.[^.]*\.(?:[>\s\\]*+[\w-]){86}(?![\w-]|[>\s\\]*~).*", re.ASCII)
+_ENDING = re.compile(r"[^.]*\.[^.]*\.(?:[>\s]*+[\w-]){86}(?![\w-]|[>\s]*~).*", re.ASCII)
 """Up to the end of the line on which a signature ends, unless an opening follows."""
 
 

@@ -144,7 +144,7 @@ def test_a_server_that_is_not_there_is_reported_at_once():
     "pasted",
     [
         f"https://dice.example/a/#token=t%2Bk&key={KEY}",
-        f' "HTTPS://dice.example/a#key={KEY.upper()}&amp;token=t%2Bk"\r\n',
+        f' "HTTPS://dice.example/a#key={KEY.upper()}&token=t%2Bk"\r\n',
         f"<https://dice.example/a/#token=t%2Bk&key={KEY[:9]}\n{KEY[9:]}>.",
     ],
 )

@@ -1,6 +1,4 @@
 import json
-import textwrap
-from urllib.parse import quote
 
 import pytest
 from hypothesis import given, settings
@@ -8,6 +6,7 @@ from hypothesis import strategies as st
 
 import rollseal
 from tests.support.forge import KEY, Forge, b64, payload, sign
+from tests.support.pastes import DAMAGED_RECEIPTS, PASTED_RECEIPTS, wrapped
 
 POOL = {"kind": "victory-pool", "characteristic": 6, "skill": 7, "difficulty": 25}
 
@@ -90,32 +89,16 @@ def test_a_damaged_receipt_never_passes_as_something_else(at, character):
     assert record == rollseal.verify(SEALED, KEY)
 
 
-def wrapped(text, indent=""):
-    return "\r\n".join(indent + line for line in textwrap.wrap(text, 60, break_on_hyphens=False))
+def test_receipts_as_people_paste_them():
+    for pasted, receipt in PASTED_RECEIPTS:
+        assert rollseal.verify(pasted, f" {KEY.upper()}\n") == rollseal.verify(receipt, KEY), pasted
 
 
-@pytest.mark.parametrize(
-    "paste",
-    [
-        lambda text: f'  "{text}"\n',
-        lambda text: f"“{text}”.",
-        lambda text: f"\ufeff`{text}`",
-        lambda text: f"```\n{text}\n```",
-        lambda text: f"```text\r\n{wrapped(text)}\r\n```",
-        lambda text: f"```{text}```",
-        lambda text: f"I rolled 2d6 = 12. See:\n{wrapped(text)}\nthanks all",
-        lambda text: wrapped(text, "> "),
-        lambda text: text.replace("_", "\\_").replace("~", "\\~"),
-        lambda text: f"https://dice.example/verify#receipt={text}&key={'0' * 64}",
-        lambda text: wrapped(
-            f"<https://dice.example/verify#key=00&receipt={quote(text).replace('~', '%7E')}>"
-        ),
-        lambda text: json.dumps({"receipt": text, "text": "Ana rolled"}, indent=2),
-    ],
-)
-@pytest.mark.parametrize("receipt", [RECEIPT, SEALED], ids=["public", "opened"])
-def test_receipts_as_people_paste_them(paste, receipt):
-    assert rollseal.verify(paste(receipt), f" {KEY.upper()}\n") == rollseal.verify(receipt, KEY)
+def test_a_damaged_copy_is_told_its_cause():
+    for pasted, code, reason, words in DAMAGED_RECEIPTS:
+        with pytest.raises(rollseal.VerificationError, match=words) as raised:
+            rollseal.verify(pasted, KEY)
+        assert (raised.value.code, raised.value.reason) == (code, reason), pasted
 
 
 @pytest.mark.parametrize(
@@ -124,7 +107,7 @@ def test_receipts_as_people_paste_them(paste, receipt):
         ("", "malformed"),
         ("a.b.c", "malformed"),
         (f"{b64(b'[' * 3000)}.e30.", "malformed"),
-        (f"{RECEIPT}\n{RECEIPT}", "malformed"),
+        (f"{RECEIPT}\n{SEALED}", "malformed"),
         ("A" * 300_000, "malformed"),
         (RECEIPT[:-4], "bad_signature"),
         (sign(RECORD, alg="none"), "bad_signature"),

@@ -2,7 +2,7 @@
 
 import { fromBase64, randomBytes, readHex, toBase64, toHex } from "./bytes.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
-import { tidy } from "./pasted.mjs";
+import { ESCAPE, ESCAPED, tidy } from "./pasted.mjs";
 
 /**
  * @typedef {object} Invite
@@ -18,6 +18,10 @@ import { tidy } from "./pasted.mjs";
  */
 export function parseInvite(pasted) {
   const text = tidy(String(pasted));
+  if (ESCAPE.test(text)) {
+    const message = `The invite was changed: ${ESCAPED}.`;
+    throw new RollsealError("bad_request", message, { reason: "changed" });
+  }
   const fields = new URLSearchParams(text.split("#")[1]);
   return checkInvite({ url: text, token: fields.get("token") ?? "", key: fields.get("key") ?? "" });
 }

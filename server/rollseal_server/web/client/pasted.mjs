@@ -1,24 +1,29 @@
-/** Free a receipt or a link from what chat programs, mail and terminals wrap around it. */
+/** Free a receipt or a link from the spaces, fences and words around it. Nothing is mended. */
 
 import { fromBase64 } from "./bytes.mjs";
 import { lengthOfObject } from "./plain-json.mjs";
 
-const FENCE = /(?:```|~~~)+(?:\w{1,12}(?=\s))?/g;
-const FILLER = /[\s>\u00ad\u200b-\u200d\u2060\ufeff]|\\(?=[_~.&#-])/g;
-const QUOTES = `"'\`“”‘’«»<().,`;
-const CARRIED = /(?:[#&?]receipt=|"receipt":")([\w.~-]+)/g;
-/** A receipt with spaces in it. The signature's fixed length tells where other text begins. */
-const WRAPPED = /^([\w -]+\.[\w -]+\.(?: *[\w-]){86})(?![\w-])(?: *~([\w -]*))?/;
-
 /** `{"alg"`, in base64. */
 export const RECEIPT_START = "eyJhbGci";
+/** What chat programs and mail write for a character that means something to them. */
+export const ESCAPE = /\\[_~.&#-]|&amp;/;
+export const ESCAPED =
+  "a chat or mail program has put backslashes or &amp; in it. " +
+  "Copy it from where it was made, and send it in a code block";
+
+const FENCE = /(?:```|~~~)+(?:[A-Za-z0-9]{1,12}(?=\s))?/g;
+const SPACE = /[\s>\u00ad\u200b-\u200d\u2060\ufeff]/g;
+const QUOTES = `"'\`“”‘’«»<().,`;
+const START = new RegExp([...RECEIPT_START].join(" *"));
+/** A receipt with spaces in it, which ends with its signature's fixed length; or a part of one. */
+const WRAPPED = /^([\w -]+\.[\w -]+\.(?: *[\w-]){86})(?![\w-])(?: *~([\w -]*))?|^([\w .~-]+)/;
 
 /**
  * The text without its code fence, quotes, line breaks and closing full stop.
  * @param {string} pasted
  */
 export function tidy(pasted) {
-  const text = spaced(pasted).replaceAll(" ", "").replaceAll("&amp;", "&");
+  const text = spaced(pasted).replaceAll(" ", "");
   let [start, end] = [0, text.length];
   while (start < end && QUOTES.includes(text[start])) start++;
   while (start < end && QUOTES.includes(text[end - 1])) end--;
@@ -26,21 +31,18 @@ export function tidy(pasted) {
 }
 
 /**
- * A receipt alone, even if it came among words, in a link or in JSON.
+ * The one receipt in some text, such as a message, a link or JSON; or else all of the text.
  * @param {string} pasted
  */
 export function unwrap(pasted) {
-  const words = spaced(
-    pasted.replace(/%([0-7][0-9a-f])/gi, (_, code) => String.fromCharCode(parseInt(code, 16))),
-  );
-  const text = tidy(words);
-  const carried = new Set(Array.from(text.matchAll(CARRIED), (found) => found[1]));
-  if (carried.size) return tidy([...carried].join(""));
-  const start = words.indexOf(RECEIPT_START);
-  if (start < 0 || text.split(RECEIPT_START).length > 2) return text;
-  const [, signed, opening] = WRAPPED.exec(words.slice(start)) ?? [];
-  if (!signed) return text;
-  return opening === undefined ? tidy(signed) : `${tidy(signed)}~${openingAlone(tidy(opening))}`;
+  const words = spaced(pasted).replaceAll("%7E", "~"); // As a link may spell it.
+  const [text, start] = [tidy(words), words.search(START)];
+  if (start < 0) return text;
+  const [, signed, opening, part] = WRAPPED.exec(words.slice(start)) ?? [];
+  const ending = opening === undefined ? "" : `~${openingAlone(tidy(opening))}`;
+  const receipt = tidy(signed ?? part) + ending;
+  const rest = text.split(receipt).slice(1).join("");
+  return rest.includes(RECEIPT_START) || /^\\[_~.-]/.test(rest) ? text : receipt;
 }
 
 /**
@@ -55,5 +57,5 @@ function openingAlone(text) {
 
 /** @param {string} pasted */
 function spaced(pasted) {
-  return pasted.replace(FENCE, " ").replace(FILLER, " ");
+  return pasted.replace(FENCE, " ").replace(SPACE, " ");
 }

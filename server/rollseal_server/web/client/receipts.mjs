@@ -12,7 +12,7 @@
 import { fromBase64, fromHex, readHex, toBase64, toHex, utf8 } from "./bytes.mjs";
 import { Dice, isDie } from "./dice.mjs";
 import { RollsealError } from "./errors.mjs";
-import { RECEIPT_START, unwrap } from "./pasted.mjs";
+import { ESCAPE, ESCAPED, RECEIPT_START, unwrap } from "./pasted.mjs";
 import { readJson } from "./plain-json.mjs";
 import { placeOf, recordOf, sealOf } from "./records.mjs";
 import { hmac, sha256 } from "./sha256.mjs";
@@ -220,15 +220,18 @@ async function runChecks(receipt, key, found) {
 function split(receipt) {
   if (receipt.length > MAX_RECEIPT) throw malformed("it is longer than any receipt can be");
   const parts = RECEIPT.exec(receipt);
-  if (receipt.startsWith(RECEIPT_START) && receipt.split(".").length < 3) {
-    throw malformed("it was cut short. Copy the whole of it", "cut_short");
-  }
   if (!parts) {
+    if (receipt.split(RECEIPT_START).length > 2) {
+      throw malformed("it holds more than one. Give one at a time, or audit the file");
+    }
+    if (receipt.includes(RECEIPT_START) && ESCAPE.test(receipt))
+      throw malformed(ESCAPED, "changed");
+    if (receipt.startsWith(RECEIPT_START) && receipt.split(".").length < 3) {
+      throw malformed("it was cut short. Copy the whole of it", "cut_short");
+    }
     throw malformed(
-      receipt.split(RECEIPT_START).length > 2
-        ? "it holds more than one. Give one at a time, or audit the file"
-        : 'a receipt starts with "eyJ" and has three parts joined by dots. ' +
-            "Copy the whole of it, and nothing else",
+      'a receipt starts with "eyJ" and has three parts joined by dots. ' +
+        "Copy the whole of it, and nothing else",
     );
   }
   const [, head, payload, signature, opening] = parts;
