@@ -59,7 +59,7 @@ async def test_a_roll_that_a_close_stopped_is_told_and_shown(tables, monkeypatch
     with pytest.raises(RefusedError, match="Entry 5 closed it after your roll was sent"):
         await ana.resume(unfinished.value.pending)
     assert [each.seq for each in (await gm.standings(seq)).stopped] == [4]
-    with pytest.raises(RefusedError, match="a call that entry 5 has closed"):
+    with pytest.raises(RefusedError, match="this call was closed, in #5"):
         await ana.roll("1d20", answers=seq)
 
 
