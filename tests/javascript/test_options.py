@@ -72,7 +72,7 @@ async def test_an_unknown_option_is_an_error_in_every_method(gm, gm_invite, js):
           interpret: ["1d6"], reveal: [seq], call: ["1d6"], closeEntry: [seq], openCalls: [],
           standings: [seq], createSeat: ["Bo"], invite: [id], revokeSeat: [id], seats: [],
           createTable: ["T"], renameTable: ["T"], tables: [], history: [], watch: [],
-          spreadsheet: [], spent: [],
+          spreadsheet: [], spent: [], entry: [seq], readFrom: [seq],
         };
         const attempts = Object.entries(given).map(async ([name, rest]) => {
           const result = await gm[name](...rest, odd);

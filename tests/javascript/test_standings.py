@@ -30,7 +30,7 @@ async def test_many_open_calls(gm, gm_invite, js, relay, order, times):
     assert found == [[n, n == 0] for n in range(CALLS)]
     assert len(fetched) <= times * answer.seq
     assert len(relay.sent("calls")) == 1
-    assert order != "at once" or len(relay.sent("history")) == 2  # The other is to score the roll.
+    assert order != "at once" or len(relay.sent("history")) == 1
 
     await gm.ask("close", seq=seqs[1])
     fetched.clear()

@@ -35,7 +35,7 @@ def _javascript():
 
     for names in found(r"^export \{(.*?)\}", "rollseal.mjs"):
         yield from (f"rollseal.mjs exports {name}" for name in re.findall(r"\w+", names))
-    for file in ("client.mjs", "seat-requests.mjs"):
+    for file in ("client.mjs", "reader.mjs", "seat-requests.mjs"):
         members = found(r"^  (?:async |get )?\*?(?!constructor)(\w+)\([^;]*?\) \{$", file)
         yield from (f"rollseal.mjs Client has {name}" for name in members)
 

@@ -87,6 +87,9 @@ class EntryReply(Struct, frozen=True, tag_field="type", tag="entry", omit_defaul
 class HistoryReply(BaseReply, frozen=True, tag="history"):
     receipts: tuple[str, ...]
     head: Head
+    texts: tuple[str, ...] = ()
+    """One for each receipt, if `detail` was asked for. So are the `details`."""
+    details: tuple[Breakdown | None, ...] = ()
 
 
 class SpreadsheetReply(BaseReply, frozen=True, tag="spreadsheet"):

@@ -105,6 +105,7 @@ class WatchRequest(BaseRequest, frozen=True, tag="watch"):
 class HistoryRequest(BaseRequest, frozen=True, tag="history"):
     after: After
     limit: Annotated[int, Meta(ge=1, le=MAX_HISTORY)] = MAX_HISTORY
+    detail: bool = False
 
 
 class SpreadsheetRequest(BaseRequest, frozen=True, tag="spreadsheet"):

@@ -9,14 +9,14 @@ from rollseal.errors import InputError, VerificationError
 from rollseal.inputs.pasting import unwrap
 from rollseal.ledger.receipts import examine
 from rollseal.local import interpretation_by
-from rollseal.protocol import MAX_FRAME_OUT, Reply, Request
+from rollseal.protocol import Reply, Request
 from rollseal_server.ledger import declarations, rolls, summaries
 from rollseal_server.ledger.related_entries import story
-from rollseal_server.ledger.views import receipt_for, view
-from rollseal_server.sockets import call_requests, reporting, roll_requests, seat_requests
+from rollseal_server.ledger.views import view
+from rollseal_server.sockets import call_requests, history, reporting, roll_requests, seat_requests
 from rollseal_server.sockets.callers import Caller, write
 from rollseal_server.sockets.node import Node
-from rollseal_server.stores.queries import Queries, Seated
+from rollseal_server.stores.queries import Seated
 
 
 async def reply_to(node: Node, caller: Caller, request: Request) -> Reply | bytes:
@@ -40,7 +40,7 @@ async def reply_to(node: Node, caller: Caller, request: Request) -> Reply | byte
             issued = await caller.pace.do(tickets, node, caller.seat(), request.count)
             return protocol.TicketsReply(request.id, issued)
         case protocol.HistoryRequest():
-            return await caller.pace.read(node.store, partial(_history, caller.seat(), request))
+            return await history.reply_to(node, caller, request)
         case protocol.SpreadsheetRequest():
             lines = partial(summaries.spreadsheet, caller.seat(), request)
             return await caller.pace.read(node.store, lines)
@@ -88,18 +88,6 @@ async def reply_to(node: Node, caller: Caller, request: Request) -> Reply | byte
 
 def tickets(node: Node, who: Seated, count: int) -> tuple[str, ...]:
     return tuple(node.writer.ticket_key.issue(who.table.id, who.seat.id) for _ in range(count))
-
-
-def _history(who: Seated, request: protocol.HistoryRequest, store: Queries) -> Reply:
-    receipts, room = [], MAX_FRAME_OUT - 4096
-    for row in store.entries(who.table.id, request.after, request.limit):
-        receipt = receipt_for(who, row)
-        if (room := room - len(receipt) - 3) < 0:
-            break
-        receipts.append(receipt)
-    # The head is read second, so that it is never behind the receipts.
-    head = store.heads([who.table.id])[who.table.id]
-    return protocol.HistoryReply(request.id, tuple(receipts), head)
 
 
 def _interpretation(request: protocol.InterpretRequest) -> Reply:

@@ -4,7 +4,7 @@ import { randomBytes, toHex } from "./bytes.mjs";
 import { badCall } from "./calls.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
 import { Facts } from "./facts.mjs";
-import { between } from "./reading.mjs";
+import { entryAt } from "./reading.mjs";
 import { targetDigest } from "./records.mjs";
 import { isOwn, requireMatch } from "./rolls.mjs";
 import { same } from "./shapes.mjs";
@@ -153,7 +153,7 @@ export class Calling {
   async #scored(record, ledger, signal) {
     if (record.type === "sealed") return { record, detail: null, score: null };
     if (!this.#details.has(record.seq)) {
-      const shown = await this.#entryAt(ledger.revealedBy(record.seq) ?? record.seq, signal);
+      const shown = await entryAt(this.#link, ledger.revealedBy(record.seq) ?? record.seq, signal);
       const verdict = await this.#link.request({ type: "verify", receipt: shown?.receipt }, signal);
       this.#details.agree(record.seq, verdict.detail);
     }
@@ -179,13 +179,5 @@ export class Calling {
       throw badCall(call, "hides another target than the server now tells of");
     }
     return told?.target ?? null;
-  }
-
-  /**
-   * @param {number} seq
-   * @param {AbortSignal} [signal]
-   */
-  async #entryAt(seq, signal) {
-    return (await between(this.#link, seq - 1, seq + 1, signal)).at(0);
   }
 }

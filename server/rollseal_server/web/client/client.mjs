@@ -2,27 +2,23 @@
 
 import { Calling } from "./call-requests.mjs";
 import { asCheck } from "./checks.mjs";
-import { Cutting } from "./auto-cutter.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
 import { checkInvite, parseInvite } from "./invites.mjs";
 import { Link } from "./link.mjs";
-import { shortLink } from "./links.mjs";
 import { Memory } from "./memory.mjs";
-import { between, history, LOOK_BACK_IN_A_DISPUTE, lookBack, wholeCut } from "./reading.mjs";
+import { Reader } from "./reader.mjs";
 import { blame, judge, verify } from "./receipts.mjs";
 import { choose, finish, requireMatch, roll } from "./rolls.mjs";
-import { Seating } from "./seat-requests.mjs";
 import { PointsSpent, spreadsheet } from "./summaries.mjs";
 import { abortable, Turns } from "./waiting.mjs";
 
 /** @import { Entry } from "./entries.mjs" */
-/** @import { Cut } from "./cuts.mjs" */
 /** @import { Finishing, Pending } from "./rolls.mjs" */
 /** @import { CheckOf, Reading, TermsOf } from "./checks.mjs" */
 /** @import { Storage } from "./memory.mjs" */
 /** @import { Detail, Interpretation, Odds, Report, Welcome } from "./protocol.mjs" */
 /** @import { CheckName, Verdict } from "./receipts.mjs" */
-/** @import { Choice, RollRecord, Seat, SeatRole, Visibility } from "./records.mjs" */
+/** @import { Choice, Seat, SeatRole, Visibility } from "./records.mjs" */
 
 /**
  * @typedef {{signal?: AbortSignal}} Abortable
@@ -53,10 +49,9 @@ export async function connect(invite, { storage, onRetry, signal, ...unknown } =
 }
 
 /** A seat at a table, or the host. It fires "status" and "rename". */
-export class Client extends Seating {
+export class Client extends Reader {
   #link;
   #seated;
-  #cutting;
   #calling;
   #spent = new PointsSpent();
 
@@ -66,12 +61,12 @@ export class Client extends Seating {
    * @param {Storage} [storage]
    */
   constructor(link, welcome, storage) {
-    super(link);
-    this.#link = link;
     const prefix = `rollseal ${link.invite.key.slice(0, 16)} ${welcome.seat?.id}`;
     const memory = new Memory(welcome.seat ? storage : undefined, prefix, welcome.head?.seq ?? 0);
-    this.#seated = { link, welcome, memory, declaring: new Turns() };
-    this.#cutting = new Cutting(this.#seated);
+    const seated = { link, welcome, memory, declaring: new Turns() };
+    super(seated);
+    this.#link = link;
+    this.#seated = seated;
     this.#calling = new Calling(this.#seated);
     this.url = link.invite.url;
     this.key = link.invite.key;
@@ -103,43 +98,6 @@ export class Client extends Seating {
   /** A manifest for each game system that the server has. */
   get systems() {
     return this.#link.systems;
-  }
-
-  /**
-   * What has become of an entry, as far as this client has seen.
-   * @param {number} seq
-   * @returns {{continuedBy: number | null, revealedBy: number | null, rolledBy: number | null}}
-   *   The last is for a declaration.
-   */
-  later(seq) {
-    const { ledger } = this.#link;
-    const rolledBy = ledger.stakes.rolledBy(seq);
-    return { continuedBy: ledger.continuedBy(seq), revealedBy: ledger.revealedBy(seq), rolledBy };
-  }
-
-  /**
-   * What a roll answers, and what has ended its choices, as far as this client has seen.
-   * @param {RollRecord} record Its latest step.
-   */
-  linksOf(record) {
-    return this.#link.ledger.calls.linksOf(record);
-  }
-
-  /**
-   * Whether a later step of a secret roll could be among the sealed entries that this client has
-   * seen. A seal hides which roll it continues.
-   * @param {RollRecord} record Its latest step that can be read.
-   */
-  mayGoOnUnseen(record) {
-    return this.#link.ledger.calls.mayGoOnUnseen(record);
-  }
-
-  /**
-   * The address at which anyone can check an entry. It opens no seal, and needs no seat.
-   * @param {Entry | string} entry An entry, or its receipt.
-   */
-  shortLink(entry) {
-    return shortLink(this.url, typeof entry === "string" ? entry : entry?.receipt);
   }
 
   close() {
@@ -197,65 +155,6 @@ export class Client extends Seating {
    */
   async resume(pending, options = {}) {
     return finish(this.#seated, structuredClone(pending), options);
-  }
-
-  /**
-   * Yield each entry once and in order, through any number of lost connections.
-   * It ends when the signal aborts or `close` is called.
-   * @param {{after?: number, cut?: boolean} & Abortable} [options] `after` is 0 for the whole
-   *   ledger. By default it is the entry that was the latest when this client first connected.
-   *   With `cut`, it cuts other seats' rolls for as long as it is read without delay.
-   * @returns {AsyncGenerator<Entry, void>}
-   */
-  async *watch({
-    after = this.#seated.welcome.head?.seq ?? 0,
-    cut = false,
-    signal,
-    ...unknown
-  } = {}) {
-    refuseOptions(unknown);
-    for await (const entry of this.#link.follow(after, signal, cut ? this.#cutting : undefined)) {
-      const whole = await wholeCut(this.#link, entry, signal);
-      yield { ...entry, cut: whole, testimony: await this.#cutting.testify(entry) };
-    }
-  }
-
-  /**
-   * Yield the entries after a number, up to the ledger's present end.
-   * @param {{after?: number} & Abortable} [options]
-   * @returns {AsyncGenerator<Entry, void>}
-   */
-  history({ after = 0, signal, ...unknown } = {}) {
-    refuseOptions(unknown);
-    return history(this.#link, after, { signal });
-  }
-
-  /**
-   * Read as much of the ledger as it takes to tell whether a roll was cut.
-   * @param {Entry | string} rolled The roll's entry, or its receipt.
-   * @param {Abortable} [options]
-   * @returns {Promise<Cut | null>} Null if it is no roll, or was declared too long before.
-   */
-  async cutOf(rolled, { signal, ...unknown } = {}) {
-    refuseOptions(unknown);
-    const receipt = typeof rolled === "string" ? rolled : rolled.receipt;
-    const entry = await this.#link.witness({ receipt });
-    return lookBack(this.#link, entry, LOOK_BACK_IN_A_DISPUTE, signal);
-  }
-
-  /**
-   * The entries that the server says bear on a roll: its later steps, and their reveals.
-   * Afterwards, `later` knows of them.
-   * @param {number} seq
-   * @param {Abortable} [options]
-   */
-  async story(seq, { signal, ...unknown } = {}) {
-    refuseOptions(unknown);
-    const { seqs } = await this.#link.request({ type: "story", seq }, signal);
-    const found = seqs.map((/** @type {number} */ each) =>
-      between(this.#link, each - 1, each + 1, signal),
-    );
-    return /** @type {Entry[]} */ ((await Promise.all(found)).flat());
   }
 
   /**

@@ -18,8 +18,10 @@ import { entryHash, examine } from "./receipts.mjs";
  * @property {import("./cuts.mjs").Cut | null} cut For a roll, unless this client has seen too
  *   little of the ledger before it.
  * @property {import("./cuts.mjs").Cut["state"] | null} step The same, for its latest step alone.
- * @property {import("./auto-cutter.mjs").Testimony | null} testimony Only from a watch.
- * @property {string | null} text The server's line for people. Not signed, and not in `history`.
+ * @property {import("./auto-cutter.mjs").Testimony | null} testimony From a watch, or from
+ *   `history` with `detail`.
+ * @property {string | null} text The server's line for people. Not signed, and only in
+ *   `history` with `detail`.
  * @property {Detail | null} detail The server's layout of the roll. The same goes for this.
  *
  * @typedef {object} Expected

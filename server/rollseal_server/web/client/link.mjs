@@ -1,6 +1,7 @@
 /** A connection that mends itself, and resends each request, unchanged, until it is answered. */
 
 import { witness } from "./entries.mjs";
+import { EntryCache } from "./entry-cache.mjs";
 import { isPassing, RollsealError } from "./errors.mjs";
 import { Ledger } from "./ledger.mjs";
 import { Socket, webSocketClass } from "./socket.mjs";
@@ -23,6 +24,7 @@ export class Link {
   ticketsSince = 0;
   /** What this client has seen, so that the server can't tell it two stories. */
   ledger = new Ledger();
+  cache = new EntryCache();
   /** @type {import("./checks.mjs").Manifest[]} As of the latest connection. */
   systems = [];
   /** @type {Set<Socket>} */
@@ -87,11 +89,22 @@ export class Link {
   }
 
   /**
+   * Verify an entry that the server has just sent, and keep it.
    * @param {Parameters<typeof witness>[2]} message
    * @param {import("./entries.mjs").Expected} [expected]
    */
-  witness(message, expected) {
-    return witness(this.ledger, this.invite.key, message, expected);
+  async witness(message, expected) {
+    const entry = await witness(this.ledger, this.invite.key, message, expected);
+    this.cache.keep(entry);
+    return entry;
+  }
+
+  /**
+   * Hold a receipt from anywhere else to all that has been seen. It is not kept.
+   * @param {string} receipt
+   */
+  hold(receipt) {
+    return witness(this.ledger, this.invite.key, { receipt });
   }
 
   /**

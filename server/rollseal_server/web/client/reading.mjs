@@ -18,22 +18,27 @@ const STRIDE = 50;
  * @param {number} after
  * @param {object} [options]
  * @param {number} [options.before] By default, it goes on to the ledger's present end.
+ * @param {boolean} [options.detail]
  * @param {(seq: number, receipt: string) => Promise<void>} [options.inspect] Has the first look.
  * @param {import("./ledger.mjs").Ledger} [options.also] Another fold that is to have them.
  * @param {AbortSignal} [options.signal]
  * @returns {AsyncGenerator<Entry, void>}
  */
-export async function* history(link, after, { before = Infinity, inspect, also, signal } = {}) {
+export async function* history(link, after, options = {}) {
+  const { detail, inspect, also, signal } = options;
+  let { before = Infinity } = options;
   while (after + 1 < before) {
     const [seen, limit] = [link.ledger.head, Math.min(before - after - 1, MAX_HISTORY)];
-    const { receipts, head } = await link.request({ type: "history", after, limit }, signal);
+    const request = { type: "history", after, limit, detail };
+    const { receipts, head, texts, details } = await link.request(request, signal);
     requireReach(head, seen);
     link.ledger.agree(head);
     before = Math.min(before, head.seq + 1);
     if (after + 1 < before && !receipts.length) throw withheld(after + 1);
-    for (const receipt of receipts) {
+    for (const [index, receipt] of receipts.entries()) {
       await inspect?.(after + 1, String(receipt));
-      yield await link.witness({ receipt }, { due: ++after, also });
+      const told = { receipt, text: texts?.[index], detail: details?.[index] };
+      yield await link.witness(told, { due: ++after, also });
     }
   }
 }
@@ -48,6 +53,15 @@ export async function between(link, after, before, signal) {
   const entries = [];
   for await (const entry of history(link, after, { before, signal })) entries.push(entry);
   return entries;
+}
+
+/**
+ * @param {Link} link
+ * @param {number} seq
+ * @param {AbortSignal} [signal]
+ */
+export async function entryAt(link, seq, signal) {
+  return link.cache.get(seq) ?? (await between(link, seq - 1, seq + 1, signal)).at(0) ?? null;
 }
 
 /**
@@ -68,7 +82,7 @@ export async function lookBack(link, { receipt, record }, reach, signal) {
     await between(link, start - 1, before, signal);
     before = start;
   }
-  return (await link.witness({ receipt })).cut; // Again, now that what it names has been seen.
+  return (await link.hold(receipt)).cut; // Again, now that what it names has been seen.
 }
 
 /**

@@ -76,7 +76,6 @@ export class Excerpt {
   }
 
   /**
-   * By `watch` and not `history`, whose entries come without their detail.
    * @param {number} after
    * @param {number} last
    */
@@ -84,9 +83,8 @@ export class Excerpt {
     while (after < last && this.entries.has(after + 1)) after++;
     while (after < last && this.entries.has(last)) last--;
     if (after === last) return;
-    for await (const entry of this.#client.watch({ after })) {
+    for await (const entry of this.#client.history({ after, before: last + 1, detail: true })) {
       if (!this.entries.has(entry.seq)) this.entries.set(entry.seq, entry);
-      if (entry.seq === last) break;
     }
   }
 

@@ -2,11 +2,11 @@
 
 import { manifestOf } from "../../shared/forms.mjs";
 import { verdict } from "./states.mjs";
+import { linksOf, storyOf } from "./stories.mjs";
 
 /** @import { Client } from "../../client/rollseal.mjs" */
-/** @import { Shown } from "./entries.mjs" */
-/** @import { Seated } from "./session.mjs" */
 /** @import { CallCard, Card, Verdict } from "./states.mjs" */
+/** @import { Shown } from "./stories.mjs" */
 
 /**
  * @typedef {object} Reach What new entries could change a card, besides any reveal.
@@ -17,18 +17,17 @@ import { verdict } from "./states.mjs";
 /**
  * A roll's message names only its first step, so its author can't turn the card back to before a
  * reroll that went badly.
- * @param {Seated} seated
+ * @param {Client} client
  * @param {number} seq
  * @param {{vouched: boolean, isGms: boolean}} posted
  * @returns {Promise<Verdict>}
  */
-export async function judgeCard(seated, seq, { vouched, isGms }) {
-  const { client, entries } = seated;
-  const type = (await entries.entry(seq))?.record?.type;
+export async function judgeCard(client, seq, { vouched, isGms }) {
+  const type = (await client.entry(seq))?.record?.type;
   if (type === "call") {
     return { ...verdict("verified", "Reason.call"), call: await callCard(client, seq) };
   }
-  const story = await entries.story(seq);
+  const story = await storyOf(client, seq);
   const latest = story.at(-1);
   if (!latest) {
     return type === "sealed"
@@ -44,14 +43,14 @@ export async function judgeCard(seated, seq, { vouched, isGms }) {
 
   const isUnseen = record.visibility === "blind" && !isGms;
   const earned = isUnseen || record.seat.id !== client.seat?.id ? [] : (detail.follow_ups ?? []);
-  const links = await entries.linksOf(record, { toEnd: earned.length > 0 });
+  const links = await linksOf(client, record, { toEnd: earned.length > 0 });
   /** @type {Card} */
   const card = {
     story,
     isLatest: !client.mayGoOnUnseen(record),
     detail,
     manifest: manifestOf(client.systems, record.roll.check.kind),
-    answered: links.answers ? ((await entries.entry(links.answers))?.record ?? null) : null,
+    answered: links.answers ? ((await client.entry(links.answers))?.record ?? null) : null,
     choices: choicesOf(story, links, isUnseen),
     followUps: links.followedBy ? [] : earned,
   };

@@ -1,10 +1,10 @@
 /** This user's connection to the table: getting it, keeping it, and rolling through it. */
 
 import { connect, RollsealError } from "../../client/rollseal.mjs";
+import { followThroughForks } from "../../shared/forks.mjs";
 import { oneLine, text } from "../text.mjs";
 import { SeatsCharacters } from "./characters.mjs";
 import { Enrolment } from "./enrolment.mjs";
-import { Entries } from "./entries.mjs";
 import { sleep } from "./helpers.mjs";
 import { causeOf, codeOf, explain } from "./trouble.mjs";
 
@@ -12,7 +12,7 @@ import { causeOf, codeOf, explain } from "./trouble.mjs";
 /** @import { Table, World } from "./world.mjs" */
 
 /**
- * @typedef {{client: Client, entries: Entries, characters: SeatsCharacters}} Seated
+ * @typedef {{client: Client, characters: SeatsCharacters}} Seated
  *
  * @typedef {object} Listener
  * @property {(recovered: boolean) => void} onConnected
@@ -111,7 +111,7 @@ export class Session {
    * @param {(client: Client, rolling: {cut: boolean, signal: AbortSignal}) => Promise<Entry>} send
    */
   async spend(send) {
-    const { client, entries, characters } = await this.require();
+    const { client, characters } = await this.require();
     const patience = new AbortController();
     const timer = setTimeout(() => {
       this.#slow.add(patience);
@@ -119,7 +119,6 @@ export class Session {
     }, SLOW_MS);
     try {
       const entry = await send(client, { cut: this.world.cut, signal: patience.signal });
-      entries.add(entry);
       characters.hear(entry);
       return entry;
     } catch (error) {
@@ -179,9 +178,8 @@ export class Session {
     if (client.seat?.id !== this.world.seats[this.world.user.id]) {
       throw new RollsealError("unauthorized", "The token is for a seat that is not this user's.");
     }
-    const entries = new Entries(client);
     const characters = new SeatsCharacters(client, this.world.storage);
-    this.#seated = { client, entries, characters };
+    this.#seated = { client, characters };
     const onStatus = () => {
       if (client.status === "reconnecting") {
         this.#report(explain(client.error, table.url, this.world.page));
@@ -194,8 +192,16 @@ export class Session {
       }
     };
     client.addEventListener("status", onStatus);
+    let after = client.head.seq;
+    /** @param {{cut?: boolean, signal?: AbortSignal}} options */
+    const follow = async (options) => {
+      for await (const entry of client.watch({ after, ...options })) {
+        after = entry.seq;
+        this.#listener.onEntry(entry);
+      }
+    };
     onStatus();
-    await entries.watch(this.#listener);
+    await followThroughForks(client, follow, this.#listener.onFork);
   }
 
   /** @param {string} trouble */

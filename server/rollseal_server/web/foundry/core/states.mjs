@@ -3,7 +3,7 @@
 import { text } from "../text.mjs";
 
 /** @import { Detail, LedgerRecord, Manifest, RollRecord, Standings } from "../../client/rollseal.mjs" */
-/** @import { Shown } from "./entries.mjs" */
+/** @import { Shown } from "./stories.mjs" */
 
 /** From the worst to the best. A message is only as good as its worst roll. */
 export const STATES = /** @type {const} */ ([

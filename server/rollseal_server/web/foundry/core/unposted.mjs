@@ -1,5 +1,6 @@
 /** Nothing stops someone rolling ten times and posting the best, but the ledger shows it. */
 
+import { shownAt } from "./stories.mjs";
 import { MAX_DELAY_MS } from "./verdicts.mjs";
 import { sealedPart } from "./world.mjs";
 
@@ -17,8 +18,9 @@ export const ENTRIES = 2000;
  * @returns {Promise<RollRecord[]>} Oldest first.
  */
 export async function unposted(session, posts) {
-  const { entries } = await session.require();
-  const records = await entries.latest(ENTRIES);
+  const { client } = await session.require();
+  const [last, first] = [client.head.seq, Math.max(client.head.seq - ENTRIES, 0) + 1];
+  await client.readFrom(first);
   const { seats } = session.world;
   /** @type {Map<string, Post[]>} The messages that use each receipt. */
   const uses = new Map();
@@ -29,10 +31,12 @@ export async function unposted(session, posts) {
   }
   const since = Date.now() - HOURS * 3_600_000;
   const found = [];
-  for (const record of records) {
+  for (let seq = first; seq <= last; seq++) {
+    const record = (await shownAt(client, seq))?.record;
+    if (!record) continue;
     const made = Date.parse(record.time);
     if (record.parent !== null || made < since) continue;
-    const entry = await entries.entry(record.seq);
+    const entry = await client.entry(seq);
     const isPosted = uses.get(sealedPart(entry?.receipt ?? ""))?.some((post) => {
       const isRollers = post.fromSystem || seats[post.author] === record.seat.id;
       // Otherwise discarded tries could be buried in an old message, far up the log.

@@ -13,6 +13,7 @@ import { messageOf, text } from "../text.mjs";
 import { judgeCard } from "./cards.mjs";
 import { judgeRoll } from "./rolls.mjs";
 import { verdict } from "./states.mjs";
+import { cutOf } from "./stories.mjs";
 import { sealedPart } from "./world.mjs";
 
 /** @import { Seated, Session } from "./session.mjs" */
@@ -38,7 +39,7 @@ export function judge(session, post, others) {
         const seat = session.world.seats[post.author];
         const found = await judgeClaim(claim, { seated, seat, post, others });
         for (const signed of found.signed) {
-          Object.assign(signed, await seated.entries.cutOf(signed.record.seq));
+          Object.assign(signed, await cutOf(seated.client, signed.record.seq));
         }
         return found;
       } catch (error) {
@@ -62,7 +63,7 @@ async function judgeClaim(claim, context) {
     if (code || !record) return verdict("differs", "Reason.receipt", { why: message });
 
     // The very same text, so a page that can't check signatures has the server's word for this one.
-    const entry = await seated.entries.entry(record.seq);
+    const entry = await seated.client.entry(record.seq);
     if (!entry || sealedPart(entry.receipt) !== sealedPart(receipt)) {
       return verdict("differs", "Reason.ledger");
     }
@@ -76,7 +77,7 @@ async function judgeClaim(claim, context) {
   const grave = amiss.find(({ isUsual }) => !isUsual);
   if (grave) return { state: "differs", message: grave.fault, signed: [] };
   if (claim.type === "card") {
-    return judgeCard(seated, newest, { vouched: opened[0].vouched, isGms: post.isGms });
+    return judgeCard(seated.client, newest, { vouched: opened[0].vouched, isGms: post.isGms });
   }
 
   const genuine = opened.flatMap(({ record, ...rest }) => {

@@ -113,7 +113,7 @@ export class Calls {
   /** Prompt for the calls that were made while this user was away. */
   async catchUp() {
     for (const seq of (await this.#session.seated?.client.openCalls()) ?? []) {
-      const entry = await this.#session.seated?.entries.entry(seq);
+      const entry = await this.#session.seated?.client.entry(seq);
       if (entry) await this.hear(entry);
     }
   }
@@ -136,7 +136,7 @@ export class Calls {
    * @param {number} seq
    */
   async #dismissCall(seq) {
-    const entry = await this.#session.seated?.entries.entry(seq);
+    const entry = await this.#session.seated?.client.entry(seq);
     if (entry?.record?.type === "call") this.#roller.dismiss(seq);
   }
 

@@ -2,6 +2,7 @@
 
 import { isRevealed, reachOf } from "../core/cards.mjs";
 import { worst } from "../core/states.mjs";
+import { subjectsOf } from "../core/stories.mjs";
 import { termsOfFollowUp } from "../core/terms.mjs";
 import { sealedPart } from "../core/world.mjs";
 import { card } from "../views/card.mjs";
@@ -99,7 +100,8 @@ export class Chat {
    * @param {Entry} entry
    */
   hear(entry) {
-    const subjects = this.#session.seated?.entries.subjectsOf(entry) ?? [];
+    const client = this.#session.seated?.client;
+    const subjects = client ? subjectsOf(client, entry) : [];
     const [isReveal, isSeal] = ["reveal", "sealed"].map((type) => entry.record?.type === type);
     if (!subjects.length && !isReveal && !isSeal) return;
     this.refresh(({ id, claims }) => {

@@ -1,0 +1,193 @@
+/** The part of the client that reads the ledger. */
+
+import { Cutting } from "./auto-cutter.mjs";
+import { refuseOptions, RollsealError } from "./errors.mjs";
+import { shortLink } from "./links.mjs";
+import {
+  between,
+  entryAt,
+  history,
+  LOOK_BACK_IN_A_DISPUTE,
+  lookBack,
+  wholeCut,
+} from "./reading.mjs";
+import { Seating } from "./seat-requests.mjs";
+import { Turns } from "./waiting.mjs";
+
+/** @import { Abortable } from "./client.mjs" */
+/** @import { Cut } from "./cuts.mjs" */
+/** @import { Entry } from "./entries.mjs" */
+/** @import { RollRecord } from "./records.mjs" */
+
+export class Reader extends Seating {
+  #link;
+  #welcome;
+  #cutting;
+  #filling = new Turns();
+
+  /** @param {import("./rolls.mjs").Seated} seated */
+  constructor(seated) {
+    super(seated.link);
+    this.#link = seated.link;
+    this.#welcome = seated.welcome;
+    this.#cutting = new Cutting(seated);
+  }
+
+  /**
+   * What has become of an entry, as far as this client has seen.
+   * @param {number} seq
+   * @returns {{continuedBy: number | null, revealedBy: number | null, rolledBy: number | null}}
+   *   The last is for a declaration.
+   */
+  later(seq) {
+    const { ledger } = this.#link;
+    const rolledBy = ledger.stakes.rolledBy(seq);
+    return { continuedBy: ledger.continuedBy(seq), revealedBy: ledger.revealedBy(seq), rolledBy };
+  }
+
+  /**
+   * What a roll answers, and what has ended its choices, as far as this client has seen.
+   * @param {RollRecord} record Its latest step.
+   */
+  linksOf(record) {
+    return this.#link.ledger.calls.linksOf(record);
+  }
+
+  /**
+   * Whether a later step of a secret roll could be among the sealed entries that this client has
+   * seen. A seal hides which roll it continues.
+   * @param {RollRecord} record Its latest step that can be read.
+   */
+  mayGoOnUnseen(record) {
+    return this.#link.ledger.calls.mayGoOnUnseen(record);
+  }
+
+  /**
+   * The address at which anyone can check an entry. It opens no seal, and needs no seat.
+   * @param {Entry | string} entry An entry, or its receipt.
+   */
+  shortLink(entry) {
+    return shortLink(this.#link.invite.url, typeof entry === "string" ? entry : entry?.receipt);
+  }
+
+  /**
+   * Yield each entry once and in order, through any number of lost connections.
+   * It ends when the signal aborts or `close` is called.
+   * @param {{after?: number, cut?: boolean} & Abortable} [options] `after` is 0 for the whole
+   *   ledger. By default it is the entry that was the latest when this client first connected.
+   *   With `cut`, it cuts other seats' rolls for as long as it is read without delay.
+   * @returns {AsyncGenerator<Entry, void>}
+   */
+  async *watch({ after = this.#welcome.head?.seq ?? 0, cut = false, signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    for await (const entry of this.#link.follow(after, signal, cut ? this.#cutting : undefined)) {
+      yield await this.#completed(entry, signal);
+    }
+  }
+
+  /**
+   * Yield the entries after a number, up to the ledger's present end.
+   * @param {{after?: number, before?: number, detail?: boolean} & Abortable} [options] It stops
+   *   short of `before`. With `detail`, the entries are as full as those of a watch.
+   * @returns {AsyncGenerator<Entry, void>}
+   */
+  async *history({ after = 0, before = Infinity, detail = false, signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    if (before !== Infinity) requireSeq(before, "before");
+    for await (const entry of history(this.#link, after, { before, detail, signal })) {
+      yield detail ? await this.#completed(entry, signal) : entry;
+    }
+  }
+
+  /**
+   * One entry, without its text and detail. The server is asked only if it is not at hand.
+   * @param {number} seq
+   * @param {Abortable} [options]
+   * @returns {Promise<Entry | null>} Null past the ledger's end.
+   */
+  async entry(seq, { signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    requireSeq(seq);
+    if (!this.#link.cache.get(seq)) await this.#fill(seq, seq, signal);
+    return entryAt(this.#link, seq, signal);
+  }
+
+  /**
+   * Read what has not been read from an entry up to `head`. Afterwards, `later`, `linksOf` and
+   * `mayGoOnUnseen` know of all of that, and not only of what the server chose to point out.
+   * @param {number} seq
+   * @param {Abortable} [options]
+   */
+  async readFrom(seq, { signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    requireSeq(seq);
+    await this.#fill(seq, this.#link.ledger.head.seq, signal);
+  }
+
+  /**
+   * Read as much of the ledger as it takes to tell whether a roll was cut.
+   * @param {Entry | string} rolled The roll's entry, or its receipt.
+   * @param {Abortable} [options]
+   * @returns {Promise<Cut | null>} Null if it is no roll, or was declared too long before.
+   */
+  async cutOf(rolled, { signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    const receipt = typeof rolled === "string" ? rolled : rolled.receipt;
+    const entry = await this.#link.hold(receipt);
+    return lookBack(this.#link, entry, LOOK_BACK_IN_A_DISPUTE, signal);
+  }
+
+  /**
+   * The entries that the server says bear on a roll: its later steps, and their reveals.
+   * Afterwards, `later` knows of them.
+   * @param {number} seq
+   * @param {Abortable} [options]
+   */
+  async story(seq, { signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    const { seqs } = await this.#link.request({ type: "story", seq }, signal);
+    const found = seqs.map((/** @type {number} */ each) =>
+      between(this.#link, each - 1, each + 1, signal),
+    );
+    return /** @type {Entry[]} */ ((await Promise.all(found)).flat());
+  }
+
+  /**
+   * With its whole cut, and what this client alone knows of it.
+   * @param {Entry} entry
+   * @param {AbortSignal} [signal]
+   */
+  async #completed(entry, signal) {
+    const cut = await wholeCut(this.#link, entry, signal);
+    const completed = { ...entry, cut, testimony: await this.#cutting.testify(entry) };
+    this.#link.cache.keep(completed);
+    return completed;
+  }
+
+  /**
+   * Read the pages that hold these entries, as far as they have not been read.
+   * @param {number} first
+   * @param {number} last
+   * @param {AbortSignal} [signal]
+   */
+  async #fill(first, last, signal) {
+    const { cache } = this.#link;
+    const read = async () => {
+      for (const [after, before] of cache.gaps(first, last)) {
+        await between(this.#link, after, before, signal);
+      }
+    };
+    // In turns, so that all who ask for one page at once cost one request.
+    if (cache.gaps(first, last).length) await this.#filling.take(read, signal);
+  }
+}
+
+/**
+ * @param {number} seq
+ * @param {string} [field]
+ */
+function requireSeq(seq, field = "seq") {
+  if (Number.isSafeInteger(seq) && seq > 0) return;
+  const message = `${field} is ${seq}, but must be an entry's number, from 1.`;
+  throw new RollsealError("bad_request", message, { field });
+}
