@@ -14,13 +14,22 @@ from rollseal import Record, Roll, VoidOutcome
 from rollseal.engine.kinds import is_third_party
 from rollseal.engine.registry import installed
 from rollseal.formulas.dialects import DIALECTS
-from rollseal.ledger import fairness
+from rollseal.ledger import fairness, records, tickets
 from rollseal.protocol import Reply, Request
 from rollseal.wording.phrases import PHRASES
 
 CLIENT = Path(__file__).parents[1] / "server/rollseal_server/web/client"
 
 _HEADER = "/** Made from the Python source by schemas/generate.py. */\n"
+_SHAPES_HEADER = """
+/* eslint-disable no-control-regex */
+
+import { object } from "./plain-json.mjs";
+
+/** @import { Check } from "./checks.mjs" */
+/** @import { Choice, Outcome } from "./records.mjs" */
+"""
+_ANY_FIELDS = "Record<string, any>"
 _PAGE_PHRASES = ("holds", "missing", "restored", "ends")
 
 
@@ -46,6 +55,7 @@ def for_the_client() -> dict[str, str]:
     return {
         "generated.mjs": _HEADER + _constants(_client_values()),
         "kinds.mjs": _HEADER + _typedefs(),
+        "shapes.mjs": _HEADER + _SHAPES_HEADER + _shapes(),
         "../page/generated.mjs": _HEADER + _constants(_page_values()),
     }
 
@@ -87,11 +97,84 @@ def _typedefs() -> str:
     return "".join(f"\n/**\n{each} */\n" for each in typedefs.values()) + "\nexport {};\n"
 
 
+def _shapes() -> str:
+    """For each type in a record, its JSDoc, and a function that tells if JSON is of that type."""
+    named = {
+        "LedgerRecord": Record,
+        "Half": tickets.Half,
+        "Visibility": records.Visibility,
+        "SeatRole": records.SeatRole,
+    }
+    found, structs = msgspec.json.schema_components([*named.values(), records.Place])
+    aliases = dict(zip(named, found, strict=False))
+    constants = {"GENESIS": records.GENESIS, "VOIDING": records.VOIDING, "HALF": tickets.HALF}
+    text = _constants(constants)
+    for name, schema in (structs | aliases).items():
+        is_struct = name in structs
+        alias = "" if is_struct else f" * @typedef {{{_type(schema, '')}}} {name}\n"
+        text += f"\n/**\n{alias or _typedef(name, schema, '')} */\n"
+        if is_struct or name in ("LedgerRecord", "Half"):
+            text += "\n/** @type {(value: any) => boolean} */\n// prettier-ignore\n"
+            text += f"export const is{name} = (value) =>\n  {_test(schema, 'value')};\n"
+    return text
+
+
+def _test(schema: dict[str, Any], value: str) -> str:
+    """JavaScript that is true if `value` fits. A keyword that it would overlook is an error."""
+    rest = {k: v for k, v in schema.items() if k not in ("title", "description", "discriminator")}
+    match rest.pop("type", None):
+        case None if "$ref" in rest:
+            tests = [f"is{rest.pop('$ref').rpartition('/')[2]}({value})"]
+        case None if "enum" in rest:
+            tests = [f"{json.dumps(rest.pop('enum'))}.includes({value})"]
+        case None if "anyOf" in rest:
+            tests = [f"({' || '.join(_test(each, value) for each in rest.pop('anyOf'))})"]
+        case "null":
+            tests = [f"{value} === null"]
+        case "boolean" | "string" as plain:
+            tests = [f'typeof {value} === "{plain}"']
+        case "integer":
+            tests = [f"Number.isInteger({value})"]
+        case "array" if "prefixItems" in rest:
+            items = rest.pop("prefixItems")
+            assert rest.pop("minItems") == rest.pop("maxItems") == len(items)
+            del rest["items"]
+            tests = [f"Array.isArray({value})", f"{value}.length === {len(items)}"]
+            tests += [_test(each, f"{value}[{index}]") for index, each in enumerate(items)]
+        case "array":
+            each = _test(rest.pop("items"), "each")
+            tests = [
+                f"Array.isArray({value})",
+                f"{value}.every((/** @type {{any}} */ each) => {each})",
+            ]
+        case "object":
+            fields, required = rest.pop("properties", {}), rest.pop("required", [])
+            tests = [f"object({value})"]
+            if rest.pop("additionalProperties", True) is False:
+                tests.append(f"Object.keys({value}).length === {len(fields)}")
+            tests += [_test(fields.pop(name), f"{value}.{name}") for name in required]
+            rest |= {name: each for name, each in fields.items() if set(each) - {"default"}}
+        case _:
+            raise ValueError(f"There is no JavaScript for {schema} yet.")
+    bounds = {
+        "minimum": "{value} >= {bound}",
+        "maximum": "{value} <= {bound}",
+        "maxLength": "[...{value}].length <= {bound}",
+        "pattern": "/{bound}/u.test({value})",
+    }
+    if rest.keys() - bounds.keys():
+        raise ValueError(f"There is no JavaScript for {rest} yet.")
+    tests += [bounds[name].format(value=value, bound=bound) for name, bound in rest.items()]
+    return (" &&\n  " if "properties" in schema else " && ").join(tests)
+
+
 def _typedef(name: str, struct: dict[str, Any], array: str) -> str:
     lines = [f"@typedef {{object}} {name} {_description(struct)}"]
     for field, schema in struct["properties"].items():
         spelt = field if field in struct["required"] else f"[{field}]"
-        lines.append(f"@property {{{_type(schema, array)}}} {spelt} {_description(schema)}")
+        # What a game system decides, the client has types of its own for, by the field's name.
+        typed = _type(schema, array).replace(_ANY_FIELDS, field.capitalize())
+        lines.append(f"@property {{{typed}}} {spelt} {_description(schema)}")
     return "".join(f" * {line.rstrip()}\n" for line in lines)
 
 
@@ -106,12 +189,18 @@ def _type(schema: dict[str, Any], array: str) -> str:
             return " | ".join(map(json.dumps, values))
         case {"type": "object", "additionalProperties": values}:
             return f"Record<string, {_type(values, array)}>"
+        case {"type": "object"}:
+            return _ANY_FIELDS
+        case {"type": "array", "prefixItems": items}:
+            return f"[{', '.join(_type(each, array) for each in items)}]"
         case {"type": "array", "items": dict(items)}:
             return f"{array}Array<{_type(items, array)}>"
         case {"type": "integer" | "number"}:
             return "number"
         case {"type": "string" | "boolean" | "null" as plain}:
             return plain
+        case _ if set(schema) <= {"default"}:
+            return "unknown"
     raise ValueError(f"There is no TypeScript for {schema} yet.")
 
 

@@ -12,7 +12,7 @@ from nacl.bindings import crypto_core_ed25519_scalar_mul, crypto_core_ed25519_sc
 import rollseal
 from rollseal.engine.replay import confirm_faces
 from rollseal.ledger.receipts import examine
-from tests.support import ROOT
+from tests.support import ROOT, calls
 from tests.support.forge import BEN, KEY, Forge, b64, payload, sha, sign
 
 POOL = {"kind": "victory-pool", "characteristic": 5, "skill": 8, "difficulty": "tough"}
@@ -79,6 +79,7 @@ async def test_records_doctored_at_random(both):
     sealed = forge.stamp("sealed") | {"visibility": "gm", **staked}
     reveal = forge.stamp("reveal") | {"seq": 9, "of": secret["seq"]}
     forge.declared(cutter=BEN)
+    calls.close(forge, calls.hidden_call(forge, 3), target=3, salt=calls.SALT)
     receipts = []
     for _ in range(300):
         opening = b64(doctored(compact(secret), chance))
@@ -90,7 +91,7 @@ async def test_records_doctored_at_random(both):
             first,
             second,
             notice,
-            payload(forge.receipts[-1]),
+            *map(payload, forge.receipts[-3:]),
             sealed | {"digest": sha("")},
             reveal | {"opening": b64(secret)},
         )

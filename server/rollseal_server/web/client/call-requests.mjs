@@ -4,10 +4,10 @@ import { randomBytes, toHex } from "./bytes.mjs";
 import { badCall } from "./calls.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
 import { Facts } from "./facts.mjs";
+import { same } from "./plain-json.mjs";
 import { entryAt } from "./reading.mjs";
 import { targetDigest } from "./records.mjs";
 import { isOwn, requireMatch } from "./rolls.mjs";
-import { same } from "./shapes.mjs";
 import { Tail } from "./tail.mjs";
 import { abortable } from "./waiting.mjs";
 

@@ -7,8 +7,8 @@
 
 import { RollsealError } from "./errors.mjs";
 import { Facts } from "./facts.mjs";
+import { object, same } from "./plain-json.mjs";
 import { stakeOf, targetDigest } from "./records.mjs";
-import { object, same } from "./shapes.mjs";
 
 /** @import { CallRecord, ClosedRecord, DeclaredRecord, LedgerRecord } from "./records.mjs" */
 /** @import { RollRecord, SealedRecord, Seat } from "./records.mjs" */

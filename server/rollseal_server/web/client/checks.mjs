@@ -2,7 +2,7 @@
 
 import { usedData } from "./data.mjs";
 import { RollsealError } from "./errors.mjs";
-import { object, same } from "./shapes.mjs";
+import { object, same } from "./plain-json.mjs";
 
 /** @import { Checks } from "./kinds.mjs" */
 

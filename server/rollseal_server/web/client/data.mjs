@@ -2,7 +2,7 @@
 
 import { RollsealError } from "./errors.mjs";
 import { NAME_PATTERNS } from "./generated.mjs";
-import { object } from "./shapes.mjs";
+import { object } from "./plain-json.mjs";
 
 /**
  * @param {string} formula

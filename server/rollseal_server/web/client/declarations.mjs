@@ -2,9 +2,9 @@
 
 import { fromHex, toHex, utf8 } from "./bytes.mjs";
 import { RollsealError } from "./errors.mjs";
+import { canonical, same } from "./plain-json.mjs";
 import { HALF } from "./records.mjs";
 import { hmac, sha256 } from "./sha256.mjs";
-import { canonical, same } from "./shapes.mjs";
 
 /** @import { DeclaredRecord, RollRecord, SealedRecord } from "./records.mjs" */
 

@@ -11,10 +11,10 @@ import { weakest } from "./cuts.mjs";
 import { requireAsDeclared, requireTerms } from "./declarations.mjs";
 import { RollsealError } from "./errors.mjs";
 import { Facts, REMEMBERED } from "./facts.mjs";
+import { canonical } from "./plain-json.mjs";
 import { GENESIS, isAccepted, sealOf, stakeOf } from "./records.mjs";
 import { Seats } from "./seats.mjs";
 import { sha256 } from "./sha256.mjs";
-import { canonical } from "./shapes.mjs";
 import { Stakes } from "./stakes.mjs";
 
 /** @import { Head } from "./protocol.mjs" */

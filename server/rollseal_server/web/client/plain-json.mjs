@@ -64,3 +64,27 @@ export function lengthOfObject(text) {
   }
   return 0;
 }
+
+/** @type {(value: unknown) => boolean} */
+export const object = (value) => typeof value === "object" && !!value && !Array.isArray(value);
+
+/**
+ * A JSON value's one spelling, by RFC 8785, which is JavaScript's own with the names sorted.
+ * @param {any} value
+ * @returns {string}
+ */
+export function canonical(value) {
+  if (Array.isArray(value)) return `[${value.map(canonical)}]`;
+  if (!object(value)) return JSON.stringify(value);
+  const names = Object.keys(value).sort();
+  return `{${names.map((name) => `${JSON.stringify(name)}:${canonical(value[name])}`)}}`;
+}
+
+/**
+ * Whether two JSON values are equal, in whatever order their fields come.
+ * @param {unknown} a
+ * @param {unknown} b
+ */
+export function same(a, b) {
+  return canonical(a) === canonical(b);
+}

@@ -13,10 +13,9 @@ import { fromBase64, fromHex, readHex, toBase64, toHex, utf8 } from "./bytes.mjs
 import { Dice, isDie } from "./dice.mjs";
 import { RollsealError } from "./errors.mjs";
 import { ESCAPE, ESCAPED, RECEIPT_START, unwrap } from "./pasted.mjs";
-import { readJson } from "./plain-json.mjs";
+import { object, readJson, same } from "./plain-json.mjs";
 import { placeOf, recordOf, sealOf } from "./records.mjs";
 import { hmac, sha256 } from "./sha256.mjs";
-import { object, same } from "./shapes.mjs";
 import { signatureHolds, thumbprint } from "./signatures.mjs";
 
 /** @import { LedgerRecord, Place, RevealRecord, RollRecord } from "./records.mjs" */

@@ -5,10 +5,10 @@ import { asRecorded } from "./checks.mjs";
 import { phrase } from "./cuts.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
 import { storyOf } from "./ledger.mjs";
+import { same } from "./plain-json.mjs";
 import { between, wholeCut } from "./reading.mjs";
-import { half, stakeOf, VOIDING } from "./records.mjs";
+import { isHalf, stakeOf, VOIDING } from "./records.mjs";
 import { sha256 } from "./sha256.mjs";
-import { same } from "./shapes.mjs";
 
 /** @import { Check } from "./checks.mjs" */
 /** @import { Choice, LedgerRecord, RollRecord, SealedRecord, Visibility } from "./records.mjs" */
@@ -168,7 +168,7 @@ async function declare({ link, welcome }, pending, { onPending, signal }) {
       seat: isOwn(welcome, record),
       visibility: record.visibility === pending.visibility,
       call: record.answers === answers,
-      cut: record.cut === !!cut && (reply.cut === null || (!!cutter && half(reply.cut))),
+      cut: record.cut === !!cut && (reply.cut === null || (!!cutter && isHalf(reply.cut))),
       cutter: request.cut === true || !cutter || cutter === request.cut,
     });
   }
