@@ -14,8 +14,9 @@ from rollseal import Record, Roll, VoidOutcome
 from rollseal.engine.kinds import is_third_party
 from rollseal.engine.registry import installed
 from rollseal.formulas.dialects import DIALECTS
-from rollseal.ledger import fairness, records, tickets
+from rollseal.ledger import cuts, fairness, records, tickets
 from rollseal.protocol import Reply, Request
+from rollseal.wording import text as wording
 from rollseal.wording.phrases import PHRASES
 
 CLIENT = Path(__file__).parents[1] / "server/rollseal_server/web/client"
@@ -63,7 +64,8 @@ def for_the_client() -> dict[str, str]:
 def _page_values() -> dict[str, Any]:
     thresholds = ("FALSE_ALARM_RATE", "MIN_PER_FACE", "MIN_PER_SEAT")
     values = {name: getattr(fairness, name) for name in thresholds}
-    return values | {"PHRASES": {name: PHRASES[name] for name in _PAGE_PHRASES}}
+    phrases = {name: PHRASES[name] for name in _PAGE_PHRASES}
+    return values | {"CUT_STATES": cuts.STATES, "PHRASES": phrases}
 
 
 def _client_values() -> dict[str, Any]:
@@ -74,7 +76,11 @@ def _client_values() -> dict[str, Any]:
         if each.names
     }
     phrases = {name: text for name, text in PHRASES.items() if name not in _PAGE_PHRASES}
-    return {"NAME_PATTERNS": patterns, "PHRASES": phrases}
+    sets = {"unsafe": wording.UNSAFE, "invisible": wording.INVISIBLE, "quotes": wording.QUOTES}
+    characters = {
+        name: re.sub(r"\\U000(\w{5})", r"\\u{\1}", each.pattern) for name, each in sets.items()
+    }
+    return {"CHARACTERS": characters, "NAME_PATTERNS": patterns, "PHRASES": phrases}
 
 
 def _constants(values: dict[str, Any]) -> str:

@@ -8,7 +8,6 @@ from types import SimpleNamespace
 import pytest
 from playwright.async_api import expect
 
-import rollseal
 from rollseal_server.ledger import calls
 from rollseal_server.server import running
 from rollseal_server.settings import Settings
@@ -254,21 +253,6 @@ async def test_the_ledger_tab_agrees_with_the_commands(table, visit):
         "2 not cut, 1 begun and never made"
     )
     await expect(page.locator(".charts")).to_contain_text("Too few to tell: it takes 40.")
-
-    found = await page.evaluate(
-        """async (invite) => {
-          const client = await (await import("./client/rollseal.mjs")).connect(invite);
-          const tally = new (await import("./page/fairness.mjs")).Tally(client);
-          for await (const entry of client.history()) tally.add(entry);
-          client.close();
-          const { dice, seats } = tally.fairness();
-          return [...dice, ...seats.map(({ lucks }) => lucks[0])].map((t) => [t.p, t.suspicious]);
-        }""",
-        table.invite,
-    )
-    fairness = rollseal.audit(await table.gm.ledger(), ana.welcome["key"]).fairness
-    tests = (*fairness.dice, *fairness.seats)
-    assert found == [[pytest.approx(each.p_value, abs=1e-9), each.suspicious] for each in tests]
 
     async with page.expect_download() as download:
         await button(page, "Download the spreadsheet").click()

@@ -146,19 +146,3 @@ async def test_every_reader_agrees_with_the_audit_or_cannot_tell(game, ana, js, 
     await check_the_servers_reports(game, ana)
     await check_python(game, ana.invite)
     await check_javascript(game, ana.invite, js, small_client)
-
-
-async def test_a_closed_secret_answer_has_one_ranking_whatever_is_sealed_later(gm, ana, seat, js):
-    pool, ben = {"kind": "victory-pool", "characteristic": 6, "skill": 9}, await seat("Ben")
-    call = (await gm.ask("call", seats=[ana.id], check=pool))["record"]["seq"]
-    _, roll = await ana.declared(
-        pool | {"difficulty": 25}, cut=False, answers=call, visibility="gm"
-    )
-    answer = (await ana.ask("roll", **roll))["record"]["seq"]
-    for request in ("close", "reveal"):
-        await gm.ask(request, seq=answer)
-    await ana.roll(visibility="gm")
-    async with rollseal.connect(ben.invite) as table:
-        [in_python] = (await table.standings(call)).answers
-    ranking = "return (await (await connect(invite)).standings(call)).answers[0].rank;"
-    assert [in_python.rank, await js(ranking, invite=ben.invite, call=call)] == [1, 1]

@@ -1,4 +1,4 @@
-"""Known answers from an independent implementation."""
+"""Known answers, which the JavaScript client's tests read too."""
 
 import itertools
 import json
@@ -7,10 +7,13 @@ from hashlib import sha256
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import astuple
 
 import rollseal
 from rollseal.dice.stream import Dice
+from rollseal.wording import text
 from tests.support import ledger_vectors, vectors
+from tests.support.derived import KNOWN, approximately, derived, receipts_for
 from tests.support.strategies import seeds
 
 RECEIPTS = vectors("receipts")
@@ -83,3 +86,31 @@ def test_receipts(case):
 def test_ledgers(case):
     report = rollseal.audit(case["export"], case["key"], holding=case["holding"])
     assert (report.ok, report.code) == (case["fault"] is None, case["fault"])
+
+
+@named(KNOWN["readings"])
+def test_cuts_links_and_standings(case):
+    assert derived(receipts_for(case), KNOWN["key"]) == case["entries"]
+
+
+def test_the_tally():
+    report = rollseal.audit([each.partition("~")[0] for each in KNOWN["receipts"]], KNOWN["key"])
+    fairness = report.fairness
+    lucks = [
+        [each.seat.name, each.state, each.dice, each.luck, each.p_value, each.suspicious]
+        for seat in fairness.seats
+        for each in (seat, *fairness.by_cut)
+        if each.seat == seat.seat
+    ]
+    assert {
+        "dice": [[die.sides, die.dice, die.p_value, die.suspicious] for die in fairness.dice],
+        "lucks": lucks,
+        "rolls": {each.seat.name: list(astuple(each)[1:]) for each in report.cuts},
+        "unchecked": report.unchecked,
+    } == approximately(KNOWN["tally"])
+
+
+@pytest.mark.parametrize(("name", "cases"), vectors("wording").items(), ids=vectors("wording"))
+def test_quoting_and_numbers(name, cases):
+    write, more = getattr(text, name), ["roll"] if name == "count" else []
+    assert [[given, write(given, *more)] for given, _ in cases] == cases

@@ -1,7 +1,7 @@
 """Read a check's fields as people type them. The browser's `forms.mjs` reads them alike."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from rollseal.engine.manifest import Field, Manifest
@@ -9,6 +9,8 @@ from rollseal.errors import CheckError
 from rollseal.inputs.validation import show
 
 _WHOLE = re.compile(r"[-+]?[0-9]{1,15}")
+_ODD_BLANKS = re.compile(r"[\x1c-\x1f\x85\ufeff]")
+"""Those that only one of the two languages takes for a space."""
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _LABELLED = [
     re.compile(r"(?P<amount>[-+][0-9]+) (?P<label>.+)"),
@@ -21,15 +23,16 @@ _LABELLED = [
 
 def read_field(field: Field, typed: str) -> Any:
     """The JSON for what was typed. Whether it is allowed is for validation to say."""
+    typed = _ODD_BLANKS.sub(" ", typed)
     match field.type:
         case "text":
             return typed.strip()
         case "switch":
             return _SWITCHES.get(_spelling(typed), typed.strip())
         case "list":
-            return [_value(field, item) for item in _items(typed)]
+            return [_value(field, item) for item in _items(field, typed)]
         case "modifiers":
-            return [_modifier(field, item) for item in _items(typed)]
+            return [_modifier(field, item) for item in _items(field, typed)]
         case _:
             return _value(field, typed)
 
@@ -69,14 +72,20 @@ def _modifier(field: Field, typed: str) -> Any:
 
 
 def _name(field: Field, given: Any) -> Any:
-    if not isinstance(given, str) or not field.named:
-        return given
-    spellings = {_spelling(str(each.value)): each.value for each in field.named}
-    return spellings.get(_spelling(given), given)
+    return _spellings(field).get(_spelling(given), given) if isinstance(given, str) else given
 
 
-def _items(typed: str) -> list[str]:
-    return [item for item in re.split("[,;]", typed) if item.strip()]
+def _spellings(field: Field) -> dict[str, Any]:
+    return {_spelling(str(each.value)): each.value for each in field.named}
+
+
+def _items(field: Field, typed: str) -> Iterator[str]:
+    """A semicolon parts two values, as in "+1; hard", but may be in a label: "smoke;fog=-2"."""
+    names = _spellings(field)
+    for item in typed.split(","):
+        parts = [part for part in item.split(";") if part.strip()]
+        are_values = all(re.search("[0-9]", part) or _spelling(part) in names for part in parts)
+        yield from parts if are_values or len(parts) < 2 else [item]
 
 
 def _tidied(typed: str) -> str:

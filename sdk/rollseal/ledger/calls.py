@@ -50,6 +50,14 @@ class Answers(Struct):
     """The entry in which a seat, or one of a GM's characters, had its turn."""
 
 
+class Links(Struct, frozen=True):
+    """The entry that a roll answers, and those that have ended its choices."""
+
+    answers: int | None
+    closed_by: int | None
+    followed_by: int | None
+
+
 class Calls:
     def __init__(
         self,
@@ -70,13 +78,20 @@ class Calls:
     def answers_to(self, seq: int) -> Answers:
         return self._answers.get(seq) or Answers()
 
+    def links_of(self, step: RollRecord) -> Links:
+        closes = filter(None, map(self.close_of, [*self._closable(step), step.seq]))
+        return Links(
+            answers=self._answered_by(step),
+            closed_by=min((each.seq for each in closes), default=None),
+            followed_by=min(self.answers_to(step.seq).rolls, default=None),
+        )
+
     def may_go_on_unseen(self, step: RollRecord) -> bool:
         """Whether a later step of a secret roll could be among the entries that can't be read."""
         if step.visibility == "public" or not step.roll.outcome.choices:
             return False
-        closes = filter(None, map(self.close_of, [*self._closable(step), step.seq]))
-        endings = [*(each.seq for each in closes), *self.answers_to(step.seq).rolls]
-        end, alike = min(endings, default=math.inf), _Rolled(step.seat.id, step.visibility, True)
+        links, alike = self.links_of(step), _Rolled(step.seat.id, step.visibility, is_sealed=True)
+        end = min(links.closed_by or math.inf, links.followed_by or math.inf)
         return any(step.seq < seq < end and each == alike for seq, each in self._entries.items())
 
     def add(self, stored: Record, shown: RollRecord | None) -> None:
@@ -136,9 +151,8 @@ class Calls:
                 self._require_agreement(record.seq, follow_up)
         if record.parent:
             self._require_choices_open(record)
-        ticket = record.proofs[0].ticket
-        declared, first = self._stakes.declaration_of(ticket), self._stakes.spent_by(ticket)
-        if declared and (of := declared.answers) and first:
+        of, first = self._answered_by(record), self._stakes.spent_by(record.proofs[0].ticket)
+        if of and first:
             self._require_agreement(of, record)
             self._take_turn(of, record, record.actor, first)
             rolls = self._answers_at(of).rolls
@@ -195,14 +209,17 @@ class Calls:
             raise bad_call(f"It {verb} entry {of}, which is no earlier call or roll.")
         return self._entries.get(of)
 
+    def _answered_by(self, record: RollRecord) -> int | None:
+        declared = self._stakes.declaration_of(record.proofs[0].ticket)
+        return declared.answers if declared else None
+
     def _earlier_steps(self, record: RollRecord) -> list[int]:
         steps = [self._stakes.spent_by(proof.ticket) for proof in record.proofs[:-2]]
         return [seq for seq in (*steps, record.parent) if seq]
 
     def _closable(self, record: RollRecord) -> list[int]:
         """The earlier entries whose close ends a roll's choices."""
-        declared = self._stakes.declaration_of(record.proofs[0].ticket)
-        subject = self._entries.get(declared.answers or 0) if declared else None
+        subject = self._entries.get(self._answered_by(record) or 0)
         calls = [subject.seq] if isinstance(subject, CallRecord) else []
         return calls + self._earlier_steps(record)
 

@@ -6,14 +6,15 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from rollseal.engine.rolls import is_accepted
-from rollseal.ledger.records import RollRecord, SealedRecord, Seat
-from rollseal.ledger.tickets import HALF
+from rollseal.ledger.records import RollRecord, SealedRecord, Seat, stakes_of
+from rollseal.ledger.tickets import has_two_halves
 from rollseal.wording.phrases import PHRASES
 from rollseal.wording.text import listing, set_apart
 
 CutState = Literal["cut", "overtaken", "lapsed", "uncut"]
 STATES: tuple[CutState, ...] = get_args(CutState)
 """From the one that proves most."""
+_NOT_CUT = ("lapsed", "uncut")
 
 
 class Cut(Struct, frozen=True):
@@ -48,8 +49,7 @@ def weakest(steps: Sequence[Cut | None]) -> Cut | None:
     state = STATES[max((STATES.index(each.state) for each in cuts), default=0)]
     unrolled = sum(each.unrolled for each in cuts)
     if not steps or None in steps:
-        is_not_cut = state in ("lapsed", "uncut")
-        return Cut("uncut", unrolled=unrolled, partial=True) if is_not_cut else None
+        return Cut("uncut", unrolled=unrolled, partial=True) if state in _NOT_CUT else None
     alike = [each for each in cuts if each.state == state]
     return Cut(
         state,
@@ -62,14 +62,13 @@ def weakest(steps: Sequence[Cut | None]) -> Cut | None:
 
 def cut_by_itself(record: RollRecord | SealedRecord) -> Cut | None:
     """All that one receipt shows: that a nonce is too short to have been cut."""
-    may_be_cut = all(len(nonce) == 2 * HALF for nonce in _nonces(record))
-    return None if may_be_cut else Cut("uncut", partial=True)
+    return None if all(map(has_two_halves, _nonces(record))) else Cut("uncut", partial=True)
 
 
 def who_could_steer(record: RollRecord | SealedRecord, cut: Cut | None) -> str:
     name, cut = set_apart(record.seat.name), cut or cut_by_itself(record)
     told = [_phrase("steer", cut, roller=name) if cut else PHRASES["steer.unknown"]]
-    if cut is None or cut.state in ("lapsed", "uncut"):
+    if cut is None or cut.state in _NOT_CUT:
         told.append(PHRASES["steer.together"].format(roller=name))
     if cut and cut.unrolled:
         rolls = f"{cut._how_many_unrolled()} {'roll' if cut.unrolled == 1 else 'rolls'}"
@@ -85,9 +84,8 @@ def who_could_steer(record: RollRecord | SealedRecord, cut: Cut | None) -> str:
 
 def _nonces(record: RollRecord | SealedRecord) -> list[str]:
     """Of each step that shows, but for `accept`."""
-    if isinstance(record, SealedRecord):
-        return [record.nonce]
-    return [each.nonce for each in record.proofs[: len(record.proofs) - is_accepted(record.roll)]]
+    nonces = [each.nonce for each in stakes_of(record)]
+    return nonces[:-1] if isinstance(record, RollRecord) and is_accepted(record.roll) else nonces
 
 
 def _phrase(sort: str, cut: Cut, **names: str) -> str:

@@ -11,7 +11,7 @@ from rollseal.errors import VerificationError
 from rollseal.inputs.validation import decoder
 from rollseal.ledger.encodings import digest, mac
 from rollseal.ledger.records import DeclaredRecord, RollRecord, SealedRecord
-from rollseal.ledger.tickets import HALF
+from rollseal.ledger.tickets import HALF, has_two_halves
 
 
 class Terms(Struct, frozen=True):
@@ -61,7 +61,7 @@ def require_as_declared(
         raise broken(declared, "is shown to other people")
     if digest(nonce[:HALF]) != declared.pledge:
         raise broken(declared, "has another half of its nonce")
-    if len(nonce) not in (HALF, 2 * HALF if declared.cutter else HALF):
+    if len(nonce) != HALF and not (declared.cutter and has_two_halves(nonce)):
         raise broken(declared, "has more in its nonce")
 
 

@@ -29,6 +29,7 @@ from rollseal.ledger.records import (
     Seat,
     seal,
     stake_of,
+    stakes_of,
 )
 from rollseal.ledger.seats import Seats
 from rollseal.ledger.stakes import Stakes
@@ -75,8 +76,7 @@ class Ledger:
         record = entry.shown or entry.stored
         if not isinstance(record, RollRecord | SealedRecord):
             return True
-        steps = record.proofs if isinstance(record, RollRecord) else [record]
-        lead_ups = (self.stakes.lead_up(record.seat.id, each.ticket) for each in steps)
+        lead_ups = (self.stakes.lead_up(record.seat.id, each.ticket) for each in stakes_of(record))
         return all(each.is_whole for each in lead_ups) and self.cut_of(entry) is not None
 
     def cuts_by_step(self, entry: Examined) -> list[Cut | None]:

@@ -1,5 +1,6 @@
 """What a ledger holds. `str(record)` is one line for people."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
@@ -223,9 +224,14 @@ def roll_shown(record: Record | None) -> RollRecord | None:
     return record if isinstance(record, RollRecord) else None
 
 
+def stakes_of(record: RollRecord | SealedRecord) -> Sequence[Proof | SealedRecord]:
+    """What has the ticket and the nonce of each step that shows."""
+    return record.proofs if isinstance(record, RollRecord) else (record,)
+
+
 def stake_of(record: RollRecord | SealedRecord) -> Proof | SealedRecord:
-    """What has the ticket and the nonce that this very entry spends."""
-    return record.proofs[-1] if isinstance(record, RollRecord) else record
+    """What has those that this very entry spends."""
+    return stakes_of(record)[-1]
 
 
 def seal(record: RollRecord, opening: str) -> SealedRecord | None:

@@ -15,7 +15,7 @@ from rollseal.ledger.records import (
     SealedRecord,
     stake_of,
 )
-from rollseal.ledger.tickets import HALF, commitment
+from rollseal.ledger.tickets import commitment, has_two_halves
 
 
 class LeadUp(NamedTuple):
@@ -93,16 +93,16 @@ class Stakes:
     def cut_of(self, seat: str, ticket: str, nonce: str) -> Cut | None:
         """For one step. None if it may have been cut, and what would tell has not been seen."""
         declared, lead_up = self.declaration_of(ticket), self.lead_up(seat, ticket)
-        unrolled, has_two_halves = self.unrolled_in(lead_up, ticket), len(nonce) == 2 * HALF
+        unrolled, may_be_cut = self.unrolled_in(lead_up, ticket), has_two_halves(nonce)
         if declared is None:
             seq = self.spent_by(ticket)
             if seq and self.has_seen_all_before(seq):
                 return Cut("uncut", unrolled=unrolled)
-            return None if has_two_halves else Cut("uncut", unrolled=unrolled, partial=True)
+            return None if may_be_cut else Cut("uncut", unrolled=unrolled, partial=True)
         state: CutState
         if declared.cutter is None:
             state = "uncut"
-        elif not has_two_halves:
+        elif not may_be_cut:
             state = "lapsed"
         elif lead_up.declarations:
             state = "cut" if lead_up.declarations[0] == declared.seq else "overtaken"

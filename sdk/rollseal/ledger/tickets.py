@@ -15,6 +15,11 @@ Half = Annotated[str, matching("[0-9a-f]{32}", "32 random lower-case hex digits"
 HALF = 32
 
 
+def has_two_halves(nonce: str) -> bool:
+    """Whether it is long enough to have been cut."""
+    return len(nonce) == 2 * HALF
+
+
 def commit(secret: bytes) -> str:
     return sha256(secret).hexdigest()
 

@@ -2,33 +2,36 @@
 
 import re
 from collections.abc import Iterable
+from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import SupportsFloat
 from unicodedata import category
 
 # Controls, line breaks, and the marks that reverse the direction of what follows them.
-_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_BREAKS = "\t\n\v\f\r\x85\u2028\u2029"
 
 # Unicode's default-ignorable characters, and the blank of Braille.
-_INVISIBLE = re.compile(
+INVISIBLE = re.compile(
     r"[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e"
     r"\u2060-\u206f\u2800\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb"
     r"\U0001bca0-\U0001bca3\U0001d159\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
-_BLANKS = re.compile(rf"(?:\s|{_INVISIBLE.pattern}){{2,}}")
-_QUOTES = re.compile(r'["«»\u02ba\u02ee\u201c-\u201f\u2033\u2036\u275d\u275e\u301d-\u301f\uff02]')
+_BLANKS = re.compile(rf"(?:\s|{INVISIBLE.pattern}){{2,}}")
+QUOTES = re.compile(r'["«»\u02ba\u02ee\u201c-\u201f\u2033\u2036\u275d\u275e\u301d-\u301f\uff02]')
 _MERE_WORDS = re.compile(r"(?!.*d\d)(?:[^\W_]|[ '’,!?&-])*", re.IGNORECASE)
+_HALF_UP = Context(prec=30, rounding=ROUND_HALF_UP)
 
 
 def printable(text: str) -> str:
     """Put users' text on one line, with nothing left in it that a terminal would obey."""
     if text.isprintable():
         return text
-    return _UNSAFE.sub(lambda found: " " if found[0].isspace() else "\ufffd", text)
+    return UNSAFE.sub(lambda found: " " if found[0] in _BREAKS else "\ufffd", text)
 
 
 def visible(text: str, in_their_place: str = "") -> str:
     """Text without the characters that can't be seen."""
-    shown = _INVISIBLE.sub(in_their_place, text)
+    shown = INVISIBLE.sub(in_their_place, text)
     return "".join(in_their_place if category(each) == "Cf" else each for each in shown)
 
 
@@ -39,7 +42,7 @@ def compact(text: str) -> str:
 
 def quoted(typed: str, longest: int = 200) -> str:
     """Users' text in quotes that it can't close."""
-    text = _QUOTES.sub("'", compact(typed))
+    text = QUOTES.sub("'", compact(typed))
     return f"“{text[:longest]}{'…' if text[longest:] else ''}”"
 
 
@@ -59,10 +62,10 @@ def listing(items: Iterable[object], last: str = "and") -> str:
 
 def decimal(number: float) -> str:
     """A number for people: to four decimals, or to as many more as show that it isn't whole."""
-    if isinstance(number, int):
-        return str(number)
+    if number % 1 == 0:
+        return str(int(number))
     for places in range(4, 13):
-        if "." in (text := f"{number:.{places}f}".rstrip("0").rstrip(".")):
+        if "." in (text := _rounded(number, places).rstrip("0").rstrip(".")):
             return text
     return str(round(number))
 
@@ -76,7 +79,12 @@ def percent(chance: SupportsFloat) -> str:
         return "under 0.01%"
     if share > 99.9:
         return "over 99.9%"
-    return f"{share:.2f}%" if share < 1 else f"{share:.1f}%"
+    return f"{_rounded(share, 2 if share < 1 else 1)}%"
+
+
+def _rounded(number: float, places: int) -> str:
+    """Halves go up, as people and JavaScript have it: one in sixteen is 6.3%."""
+    return f"{Decimal(number).quantize(Decimal(f'1e-{places}'), context=_HALF_UP):f}"
 
 
 def sentence_case(text: str) -> str:

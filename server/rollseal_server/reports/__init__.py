@@ -1,1 +1,1 @@
-"""What people are told of one entry, by `rollseal replay` and by the pages alike."""
+"""What people are told of entries, by the commands and by the pages alike."""

@@ -8,13 +8,15 @@ import { same } from "./plain-json.mjs";
 import { entryAt } from "./reading.mjs";
 import { targetDigest } from "./records.mjs";
 import { isOwn, requireMatch } from "./rolls.mjs";
+import { standingsOf } from "./standings.mjs";
 import { Tail } from "./tail.mjs";
 import { abortable } from "./waiting.mjs";
 
 /** @import { Check } from "./checks.mjs" */
 /** @import { Entry } from "./entries.mjs" */
 /** @import { Detail } from "./protocol.mjs" */
-/** @import { CallRecord, DeclaredRecord, RollRecord, SealedRecord, Seat } from "./records.mjs" */
+/** @import { CallRecord, RollRecord } from "./records.mjs" */
+/** @import { Standings } from "./standings.mjs" */
 /**
  * @typedef {object} CallOptions
  * @property {string[]} seats Their ids.
@@ -22,21 +24,6 @@ import { abortable } from "./waiting.mjs";
  * @property {number | null} [target]
  * @property {boolean} [hidden] Only GMs are told the target until the call is closed.
  * @property {AbortSignal} [signal]
- *
- * @typedef {object} Answer One roll that answers a call. Without a score, it has no rank.
- * @property {RollRecord | SealedRecord} record Its latest step that this seat can read.
- * @property {Detail | null} detail The server's word, as the score is.
- * @property {number | null} score
- * @property {number | null} rank From 1. Equal scores share a rank.
- * @property {boolean | null} reached Whether the score is the target or more, if both are known.
- *
- * @typedef {object} Standings A call, as far as one seat may see it.
- * @property {CallRecord} call
- * @property {number | null} target A hidden one is known to GMs, and to all once it is closed.
- * @property {number | null} closedBy
- * @property {Answer[]} answers The best first, and those with no score last.
- * @property {Seat[]} waiting Those that were called, and have not answered.
- * @property {DeclaredRecord[]} stopped Answers that were still not rolled at the close.
  *
  * @typedef {{seq: number, target?: number, salt?: string}} OpenCall
  */
@@ -120,46 +107,23 @@ export class Calling {
       const message = `seq is ${seq}, which is not a call.`;
       throw new RollsealError("bad_request", message, { field: "seq" });
     }
-    const { calls, stakes } = ledger;
-    const told = calls.closeOf(seq) ? null : await this.#hiddenTarget(call, signal);
-    const [{ rolls, declared }, closed] = [calls.answersTo(seq), calls.closeOf(seq)];
-    const target = call.digest ? (closed?.target ?? told) : call.target;
-    const records = [...rolls].sort(([a], [b]) => a - b).map(([, record]) => record);
-    const scored = await Promise.all(records.map((each) => this.#scored(each, ledger, signal)));
-    const answers = scored.map(({ score, ...answer }) => ({
-      ...answer,
-      score,
-      rank:
-        score === null ? null : 1 + scored.filter((each) => (each.score ?? score) > score).length,
-      reached: score === null || target === null ? null : score >= target,
-    }));
-    const last = answers.length + 1;
-    return {
-      call,
-      target,
-      closedBy: closed?.seq ?? null,
-      answers: answers.sort((a, b) => (a.rank ?? last) - (b.rank ?? last)),
-      waiting: call.seats.filter(({ id }) => !records.some(({ seat }) => seat.id === id)),
-      stopped: closed ? [...declared.values()].filter(({ ticket }) => !stakes.spentBy(ticket)) : [],
-    };
+    const told = ledger.calls.closeOf(seq) ? null : await this.#hiddenTarget(call, signal);
+    return standingsOf(call, ledger, told, (record) => this.#detailOf(record, ledger, signal));
   }
 
   /**
    * Only the rules can score a roll, so the server is asked.
-   * @param {RollRecord | SealedRecord} record
+   * @param {RollRecord} record
    * @param {import("./ledger.mjs").Ledger} ledger
    * @param {AbortSignal} [signal]
    */
-  async #scored(record, ledger, signal) {
-    if (record.type === "sealed") return { record, detail: null, score: null };
+  async #detailOf(record, ledger, signal) {
     if (!this.#details.has(record.seq)) {
       const shown = await entryAt(this.#link, ledger.revealedBy(record.seq) ?? record.seq, signal);
       const verdict = await this.#link.request({ type: "verify", receipt: shown?.receipt }, signal);
       this.#details.agree(record.seq, verdict.detail);
     }
-    const detail = this.#details.get(record.seq) ?? null;
-    const score = ledger.calls.mayGoOnUnseen(record) ? null : (detail?.score ?? null);
-    return { record, detail, score };
+    return this.#details.get(record.seq) ?? null;
   }
 
   /**

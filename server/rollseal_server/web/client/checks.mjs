@@ -138,5 +138,5 @@ function holderOf(check, { path: [outer, inner] }) {
  * @param {string} name
  */
 export function spelling(name) {
-  return name.toLowerCase().replace(/[\s_'’]|(?<=\w)-/g, "");
+  return name.toLowerCase().replace(/[\s_'’]|(?<=[\p{L}\p{N}_])-/gu, "");
 }

@@ -1,7 +1,8 @@
 /** Whether a roll was cut: whether another seat supplied half of its nonce, once it was declared. */
 
 import { PHRASES } from "./generated.mjs";
-import { HALF, isAccepted } from "./records.mjs";
+import { setApart } from "./quoting.mjs";
+import { hasTwoHalves, isAccepted, stakesOf } from "./records.mjs";
 
 /** @import { RollRecord, SealedRecord, Seat } from "./records.mjs" */
 
@@ -16,6 +17,7 @@ import { HALF, isAccepted } from "./records.mjs";
  */
 
 const STATES = /** @type {const} */ (["cut", "overtaken", "lapsed", "uncut"]);
+const WITHOUT_A_CUT = ["lapsed", "uncut"];
 
 /** @type {Cut} */
 const NOT_CUT = { state: "uncut", cutters: [], asked: false, unrolled: 0, partial: true };
@@ -30,7 +32,7 @@ export function weakest(steps) {
   const state = STATES[Math.max(0, ...cuts.map((each) => STATES.indexOf(each.state)))];
   const unrolled = cuts.reduce((sum, each) => sum + each.unrolled, 0);
   if (!steps.length || steps.includes(null)) {
-    return state === "lapsed" || state === "uncut" ? { ...NOT_CUT, unrolled } : null;
+    return WITHOUT_A_CUT.includes(state) ? { ...NOT_CUT, unrolled } : null;
   }
   const alike = cuts.filter((each) => each.state === state);
   const cutters = new Map(alike.flatMap((each) => each.cutters).map((seat) => [seat.id, seat]));
@@ -49,7 +51,7 @@ export function weakest(steps) {
  * @returns {Cut | null}
  */
 function cutByItself(record) {
-  const mayBeCut = stepsShown(record).every(({ nonce }) => nonce.length === 2 * HALF);
+  const mayBeCut = stepsShown(record).every(({ nonce }) => hasTwoHalves(nonce));
   return mayBeCut ? null : NOT_CUT;
 }
 
@@ -74,11 +76,11 @@ function howManyUnrolled({ partial, unrolled }) {
  * @param {Cut | null} [found] As the ledger shows it. Without it, this goes by the record alone.
  */
 export function whoCouldSteer(record, found) {
-  const [roller, cut] = [record.seat.name, found ?? cutByItself(record)];
+  const [roller, cut] = [setApart(record.seat.name), found ?? cutByItself(record)];
   const rolls = cut && `${howManyUnrolled(cut)} ${cut.unrolled === 1 ? "roll" : "rolls"}`;
   const told = [
     cut ? phraseFor("steer", cut, { roller }) : phrase("steer.unknown"),
-    (!cut || ["lapsed", "uncut"].includes(cut.state)) && phrase("steer.together", { roller }),
+    (!cut || WITHOUT_A_CUT.includes(cut.state)) && phrase("steer.together", { roller }),
     cut?.unrolled && phrase("steer.unrolled", { roller, rolls }),
     cut?.partial && cut.asked && !cut.unrolled && phrase("steer.partial", { roller }),
     record.type === "sealed" && phrase("steer.sealed"),
@@ -90,11 +92,10 @@ export function whoCouldSteer(record, found) {
 /**
  * All but `accept`.
  * @param {RollRecord | SealedRecord} record
- * @returns {{nonce: string}[]}
  */
 function stepsShown(record) {
-  if (record.type === "sealed") return [record];
-  return record.proofs.slice(0, isAccepted(record.roll) ? -1 : undefined);
+  const stakes = stakesOf(record);
+  return record.type === "roll" && isAccepted(record.roll) ? stakes.slice(0, -1) : stakes;
 }
 
 /**
@@ -111,7 +112,7 @@ export function phrase(name, values = {}) {
  * @param {Record<string, string>} [values]
  */
 function phraseFor(sort, { state, asked, cutters }, values) {
-  const names = new Intl.ListFormat("en-GB").format(cutters.map(({ name }) => name));
+  const names = new Intl.ListFormat("en-GB").format(cutters.map(({ name }) => setApart(name)));
   const which = state === "uncut" && asked ? "alone" : state;
   return phrase(`${sort}.${which}`, { cutters: names, ...values });
 }

@@ -3,7 +3,7 @@
 import { fromHex, toHex, utf8 } from "./bytes.mjs";
 import { RollsealError } from "./errors.mjs";
 import { canonical, same } from "./plain-json.mjs";
-import { HALF } from "./records.mjs";
+import { HALF, hasTwoHalves } from "./records.mjs";
 import { hmac, sha256 } from "./sha256.mjs";
 
 /** @import { DeclaredRecord, RollRecord, SealedRecord } from "./records.mjs" */
@@ -20,7 +20,7 @@ export function requireAsDeclared(declared, { seat, visibility }, nonce) {
   if (sha256(nonce.slice(0, HALF)) !== declared.pledge) {
     throw broken(declared, "has another half of its nonce");
   }
-  if (nonce.length !== HALF && !(declared.cutter && nonce.length === 2 * HALF)) {
+  if (nonce.length !== HALF && !(declared.cutter && hasTwoHalves(nonce))) {
     throw broken(declared, "has more in its nonce");
   }
 }

@@ -1,6 +1,13 @@
 /** Made from the Python source by schemas/generate.py. */
 
 // prettier-ignore
+export const CHARACTERS = {
+  "unsafe": "[\\x00-\\x1f\\x7f-\\x9f\\u2028-\\u202e\\u2066-\\u2069\\ud800-\\udfff]",
+  "invisible": "[\\u00ad\\u034f\\u061c\\u115f\\u1160\\u17b4\\u17b5\\u180b-\\u180f\\u200b-\\u200f\\u202a-\\u202e\\u2060-\\u206f\\u2800\\u3164\\ufe00-\\ufe0f\\ufeff\\uffa0\\ufff0-\\ufffb\\u{1bca0}-\\u{1bca3}\\u{1d159}\\u{1d173}-\\u{1d17a}\\u{e0000}-\\u{e0fff}]",
+  "quotes": "[\"\u00ab\u00bb\\u02ba\\u02ee\\u201c-\\u201f\\u2033\\u2036\\u275d\\u275e\\u301d-\\u301f\\uff02]"
+};
+
+// prettier-ignore
 export const NAME_PATTERNS = {
   "foundry": "\\[[^\\]]*\\]?|#.*|@([A-Za-z0-9_.-]+)",
   "roll20": "\\[\\[|\\[[^\\[\\]]*\\]|\\\\.*|[@%?]\\{((?<=\\?\\{)[^{}|]+|[^{}]+)(?:\\|(?:[^{}]|\\{[^{}]*\\})*)?\\}"

@@ -12,7 +12,7 @@ import { requireAsDeclared, requireTerms } from "./declarations.mjs";
 import { RollsealError } from "./errors.mjs";
 import { Facts, REMEMBERED } from "./facts.mjs";
 import { canonical } from "./plain-json.mjs";
-import { GENESIS, isAccepted, sealOf, stakeOf } from "./records.mjs";
+import { GENESIS, isAccepted, sealOf, stakeOf, stakesOf } from "./records.mjs";
 import { Seats } from "./seats.mjs";
 import { sha256 } from "./sha256.mjs";
 import { Stakes } from "./stakes.mjs";
@@ -84,7 +84,7 @@ export class Ledger {
    * @param {RollRecord | SealedRecord} record
    */
   hasReadBack(record) {
-    const steps = record.type === "roll" ? record.proofs : [record];
+    const steps = stakesOf(record);
     const isWhole = steps.every(({ ticket }) => this.stakes.leadUp(record.seat.id, ticket).isWhole);
     return isWhole && !!this.cutOf(record);
   }
@@ -95,8 +95,7 @@ export class Ledger {
    */
   stepsOf(record) {
     if (record?.type !== "roll" && record?.type !== "sealed") return [];
-    const staked = record.type === "roll" ? record.proofs : [record];
-    const steps = staked.map((stake, step) => this.#cutOfStep(record, stake, step));
+    const steps = stakesOf(record).map((stake, step) => this.#cutOfStep(record, stake, step));
     if (record.type === "sealed" || !isAccepted(record.roll)) return steps;
     steps.pop();
     const [last, { ticket }] = [steps.at(-1), stakeOf(record)];

@@ -3,7 +3,7 @@
 import { fromBase64 } from "./bytes.mjs";
 import { object, readJson, same } from "./plain-json.mjs";
 import { sha256 } from "./sha256.mjs";
-import { isLedgerRecord, isPlace } from "./shapes.mjs";
+import { HALF, isLedgerRecord, isPlace } from "./shapes.mjs";
 
 export * from "./shapes.mjs";
 
@@ -82,11 +82,28 @@ export function targetDigest({ target = null, salt = null }) {
 }
 
 /**
- * What has the ticket and the nonce that this very entry spends.
+ * What has the ticket and the nonce of each step that shows.
+ * @param {RollRecord | SealedRecord} record
+ * @returns {{ticket: string, nonce: string}[]}
+ */
+export function stakesOf(record) {
+  return record.type === "roll" ? record.proofs : [record];
+}
+
+/**
+ * What has those that this very entry spends.
  * @param {RollRecord | SealedRecord} record
  */
 export function stakeOf(record) {
-  return record.type === "roll" ? record.proofs[record.proofs.length - 1] : record;
+  return stakesOf(record).slice(-1)[0];
+}
+
+/**
+ * Whether a nonce is long enough to have been cut.
+ * @param {string} nonce
+ */
+export function hasTwoHalves(nonce) {
+  return nonce.length === 2 * HALF;
 }
 
 /**

@@ -8,6 +8,7 @@ export { Dice } from "./dice.mjs";
 export { RollsealError } from "./errors.mjs";
 export { fetchKey, isLoopback, newToken, parseInvite, writeInvite } from "./invites.mjs";
 export { parseLink, shortLink } from "./links.mjs";
+export { setApart } from "./quoting.mjs";
 export { recompute, verify } from "./receipts.mjs";
 export { isAccepted, rollShown } from "./records.mjs";
 export { verifyReport } from "./reports.mjs";
@@ -18,8 +19,8 @@ export { sha256 } from "./sha256.mjs";
  * @typedef {import("./client.mjs").Invited} Invited
  * @typedef {import("./invites.mjs").Invite} Invite
  * @typedef {import("./entries.mjs").Entry} Entry
- * @typedef {import("./call-requests.mjs").Standings} Standings
- * @typedef {import("./call-requests.mjs").Answer} Answer
+ * @typedef {import("./standings.mjs").Standings} Standings
+ * @typedef {import("./standings.mjs").Answer} Answer
  * @typedef {import("./cuts.mjs").Cut} Cut
  * @typedef {import("./auto-cutter.mjs").Testimony} Testimony
  * @typedef {import("./rolls.mjs").Pending} Pending

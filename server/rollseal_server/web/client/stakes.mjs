@@ -3,7 +3,7 @@
 import { badDeclaration } from "./declarations.mjs";
 import { RollsealError } from "./errors.mjs";
 import { Facts } from "./facts.mjs";
-import { HALF, stakeOf } from "./records.mjs";
+import { hasTwoHalves, stakeOf } from "./records.mjs";
 
 /** @import { Cut } from "./cuts.mjs" */
 /** @import { DeclaredRecord, LedgerRecord, RollRecord, SealedRecord } from "./records.mjs" */
@@ -113,15 +113,15 @@ export class Stakes {
    */
   cutOf(seat, ticket, nonce) {
     const [declared, leadUp] = [this.declarationOf(ticket), this.leadUp(seat, ticket)];
-    const [unrolled, hasTwoHalves] = [this.unrolledIn(leadUp, ticket), nonce.length === 2 * HALF];
+    const [unrolled, mayBeCut] = [this.unrolledIn(leadUp, ticket), hasTwoHalves(nonce)];
     if (!declared) {
       const partial = !this.hasSeenAllBefore(this.spentBy(ticket) ?? Infinity);
-      if (partial && hasTwoHalves) return null;
+      if (partial && mayBeCut) return null;
       return { state: "uncut", cutters: [], asked: false, unrolled, partial };
     }
     const cutters = declared.cutter ? [declared.cutter.seat] : [];
     const told = { cutters, asked: declared.cut, unrolled, partial: !leadUp.isWhole };
-    if (!hasTwoHalves) return { state: declared.cutter ? "lapsed" : "uncut", ...told };
+    if (!mayBeCut) return { state: declared.cutter ? "lapsed" : "uncut", ...told };
     const [latest] = leadUp.declarations;
     if (!latest && !leadUp.isWhole) return null;
     return { state: latest === declared.seq ? "cut" : "overtaken", ...told };

@@ -2,9 +2,9 @@
 
 import { markOf } from "../client/rollseal.mjs";
 import { facts, inWords, manifestOf } from "../shared/forms.mjs";
+import { decimal, sentenceCase, when } from "../shared/words.mjs";
 import { drawTerm } from "./dice.mjs";
 import { h } from "./dom.mjs";
-import { decimal, sentenceCase, when } from "./words.mjs";
 
 /** @import { Check, Detail, Manifest, Roll, RollRecord, SealedRecord, Seat } from "../client/rollseal.mjs" */
 

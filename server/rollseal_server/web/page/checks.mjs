@@ -1,8 +1,8 @@
 /** Each check of a receipt, with the values that it compares. */
 
 import { recompute } from "../client/rollseal.mjs";
+import { sentenceCase } from "../shared/words.mjs";
 import { h } from "./dom.mjs";
-import { sentenceCase } from "./words.mjs";
 
 /** @import { Roll, RollRecord, Verdict } from "../client/rollseal.mjs" */
 

@@ -1,7 +1,7 @@
 /** Draw dice. */
 
+import { decimal } from "../shared/words.mjs";
 import { h, svg } from "./dom.mjs";
-import { decimal } from "./words.mjs";
 
 /** @import { Die, Term } from "../client/rollseal.mjs" */
 

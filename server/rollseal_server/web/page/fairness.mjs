@@ -1,7 +1,7 @@
 /** Are these dice cursed? The same tests as `rollseal audit` makes, by die and by seat. */
 
 import { isAccepted, rollShown } from "../client/rollseal.mjs";
-import { FALSE_ALARM_RATE, MIN_PER_FACE, MIN_PER_SEAT } from "./generated.mjs";
+import { CUT_STATES, FALSE_ALARM_RATE, MIN_PER_FACE, MIN_PER_SEAT } from "./generated.mjs";
 
 /** @import { Entry } from "../client/rollseal.mjs" */
 
@@ -79,7 +79,8 @@ export class Tally {
         (sum, each) => [sum[0] + each[0], sum[1] + each[1]],
         [0, 0],
       );
-      const apart = excess.size > 1 ? [...excess].map(([state, each]) => luck(state, each)) : [];
+      const states = [...excess].sort(([a], [b]) => CUT_STATES.indexOf(a) - CUT_STATES.indexOf(b));
+      const apart = states.length > 1 ? states.map(([state, each]) => luck(state, each)) : [];
       const unrolled = [...this.#unrolled.values()].filter((by) => by === id);
       return {
         name,

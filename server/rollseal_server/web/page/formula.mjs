@@ -2,9 +2,9 @@
 
 import { RollsealError } from "../client/rollseal.mjs";
 import { completed } from "../shared/partial.mjs";
+import { sentenceCase } from "../shared/words.mjs";
 import { field, fill, h } from "./dom.mjs";
 import { afterTyping, FieldError, messageOf } from "./feedback.mjs";
-import { sentenceCase } from "./words.mjs";
 
 /** @import { Client, Interpretation } from "../client/rollseal.mjs" */
 /** @import { Typed } from "../shared/forms.mjs" */

@@ -1,13 +1,13 @@
 /** The whole ledger: its audit, what that says of each seat and each die, and its exports. */
 
 import { RollsealError } from "../client/rollseal.mjs";
+import { count, percent } from "../shared/words.mjs";
 import { barChart } from "./chart.mjs";
 import { fill, h } from "./dom.mjs";
 import { Tally } from "./fairness.mjs";
 import { actionButton, messageOf } from "./feedback.mjs";
 import { MIN_PER_FACE, MIN_PER_SEAT, PHRASES } from "./generated.mjs";
 import { command } from "./report.mjs";
-import { count, percent } from "./words.mjs";
 
 /** @import { Client, Spent } from "../client/rollseal.mjs" */
 /** @import { DieFairness, Luck, SeatFairness, Tested } from "./fairness.mjs" */

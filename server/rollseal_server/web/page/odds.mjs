@@ -1,9 +1,9 @@
 /** The exact odds of the check that is being written, kept up to date. */
 
+import { decimal, percent, sentenceCase } from "../shared/words.mjs";
 import { barChart } from "./chart.mjs";
 import { fill, h } from "./dom.mjs";
 import { afterTyping, explain } from "./feedback.mjs";
-import { decimal, percent, sentenceCase } from "./words.mjs";
 
 /** @import { Client, Odds } from "../client/rollseal.mjs" */
 

@@ -1,6 +1,7 @@
 /** A verdict for people: the answer, the roll, a few questions and, folded away, the checks. */
 
 import { rollShown, shortLink, verify, whoCouldSteer } from "../client/rollseal.mjs";
+import { sentenceCase } from "../shared/words.mjs";
 import { rollCard, sealedCard, stamp } from "./cards.mjs";
 import { checkList } from "./checks.mjs";
 import { h } from "./dom.mjs";
@@ -8,7 +9,6 @@ import { copyButton } from "./feedback.mjs";
 import { headline } from "./headlines.mjs";
 import { linked } from "./links.mjs";
 import { HOME } from "./saved-seats.mjs";
-import { sentenceCase } from "./words.mjs";
 
 /** @import { Detail, LedgerRecord, Manifest, Report, Testimony, Verdict } from "../client/rollseal.mjs" */
 /** @import { Child } from "./dom.mjs" */

@@ -1,8 +1,8 @@
 /** A call's card: its terms, its answers in their ranks, and who is still to roll. */
 
+import { decimal } from "../shared/words.mjs";
 import { avatar, stamp, termsOf } from "./cards.mjs";
 import { h } from "./dom.mjs";
-import { decimal } from "./words.mjs";
 
 /** @import { Answer, CallRecord, Client, Seat, Standings } from "../client/rollseal.mjs" */
 /** @import { Child } from "./dom.mjs" */

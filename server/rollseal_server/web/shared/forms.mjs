@@ -1,11 +1,14 @@
 /** A check's fields as people type and read them. Python's `engine/forms.py` reads them alike. */
 
-import { RollsealError, spelling } from "../client/rollseal.mjs";
+import { RollsealError, setApart, spelling } from "../client/rollseal.mjs";
 
 /** @import { Check, Field, Manifest } from "../client/rollseal.mjs" */
 /** @typedef {Record<string, string>} Typed What was typed, by each field's full name. */
 
 const WHOLE = /^[-+]?[0-9]{1,15}$/;
+/** Those that only one of the two languages takes for a space. */
+// eslint-disable-next-line no-control-regex
+const ODD_BLANKS = /[\x1c-\x1f\x85\ufeff]/g;
 const SWITCHES = new Map(
   Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }),
 );
@@ -126,6 +129,7 @@ export function facts(fields) {
  * @param {string} typed
  */
 export function readField(field, typed) {
+  typed = typed.replace(ODD_BLANKS, " ");
   const items = typed.split(",").flatMap((item) => atSemicolons(field, item));
   switch (field.type) {
     case "text":
@@ -236,7 +240,7 @@ function modifierInWords(modifier) {
   if (typeof modifier === "number") return modifier < 0 ? `−${-modifier}` : `+${modifier}`;
   return modifier?.label === undefined
     ? fact(modifier)
-    : `${modifier.label} ${modifierInWords(modifier.value)}`;
+    : `${setApart(`${modifier.label}`)} ${modifierInWords(modifier.value)}`;
 }
 
 /**

@@ -1,5 +1,6 @@
 /** A check's odds, as a headline and a few bars. */
 
+import { decimal, percent } from "../../shared/words.mjs";
 import { text } from "../text.mjs";
 import { element } from "./elements.mjs";
 
@@ -9,7 +10,7 @@ import { element } from "./elements.mjs";
 export function oddsView({ success, mean, bands, victory_points: points }) {
   const headline =
     success === null
-      ? text("Form.mean", { mean: mean?.toFixed(2) ?? "–" })
+      ? text("Form.mean", { mean: mean === null ? "–" : decimal(Number(mean.toFixed(2))) })
       : text("Form.success", { chance: percent(success) });
   const bars = bands.length
     ? bands.map(([band, chance]) => bar(band.replaceAll("-", " "), chance))
@@ -27,10 +28,4 @@ export function oddsView({ success, mean, bands, victory_points: points }) {
 function bar(caption, chance) {
   const cells = [element("span", {}, caption), element("meter", { value: chance })];
   return element("div", {}, ...cells, element("span", {}, percent(chance)));
-}
-
-/** @param {number} chance */
-function percent(chance) {
-  if (chance > 0 && chance < 0.001) return "<0.1%";
-  return chance > 0.999 && chance < 1 ? ">99.9%" : `${(chance * 100).toFixed(1)}%`;
 }

@@ -1,6 +1,7 @@
 /** The card of a call: its terms, its answers by rank, and who is still to roll. */
 
 import { inWords } from "../../shared/forms.mjs";
+import { decimal } from "../../shared/words.mjs";
 import { targetInWords } from "../core/terms.mjs";
 import { text } from "../text.mjs";
 import { button, element, note } from "./elements.mjs";
@@ -51,7 +52,7 @@ function row({ record, detail, score, rank, reached }) {
       element("b", {}, actor ? text("Call.actor", { actor, name }) : name),
       note(record.type === "sealed" ? text("Call.sealed") : detail?.summary),
     ),
-    element("span", {}, score !== null && element("b", {}, String(score)), note(verdict)),
+    element("span", {}, score !== null && element("b", {}, decimal(score)), note(verdict)),
   );
   if (reached !== null) made.dataset.reached = String(reached);
   return made;

@@ -15,19 +15,22 @@ export function count(number, one, many = `${one}s`) {
 export function percent(chance) {
   const share = chance * 100;
   if (chance === 0 || chance >= 1) return `${share.toFixed(0)}%`;
-  if (share < 0.01) return "<0.01%";
-  if (share > 99.9) return ">99.9%";
+  if (share < 0.01) return "under 0.01%";
+  if (share > 99.9) return "over 99.9%";
   return `${share.toFixed(share < 1 ? 2 : 1)}%`;
 }
 
 /**
- * To four decimals, or to as many more as show that it isn't whole.
+ * To four decimals, or to as many more as show that it isn't whole. Only its minus sign differs
+ * from Python's, which is for terminals.
  * @param {number} number
  */
 export function decimal(number) {
+  if (Number.isInteger(number)) return `${number}`.replace("-", "−");
   let places = 4;
   while (places < 12 && Number.isInteger(Number(number.toFixed(places)))) places++;
-  return number.toLocaleString("en", { maximumFractionDigits: places }).replace("-", "−");
+  const digits = number.toFixed(places).replace(/\.?0+$/, "");
+  return digits === "-0" ? "0" : digits.replace("-", "−");
 }
 
 /**

@@ -1,0 +1,96 @@
+"""All that JavaScript works out from receipts, and its wording, against Python's vectors."""
+
+import pytest
+
+from tests.support import vectors
+from tests.support.derived import KNOWN, approximately, receipts_for
+
+READ = """const { Ledger } = await import("./client/ledger.mjs");
+  const { witness } = await import("./client/entries.mjs");
+  const ledger = new Ledger(), entries = [];
+  for (const receipt of receipts) entries.push(await witness(ledger, key, { receipt }));"""
+DERIVE = """const { standingsOf } = await import("./client/standings.mjs");
+  const latest = (seq, next = ledger.continuedBy(seq)) => next && (latest(next) ?? next);
+  const found = {};
+  for (const { seq, record: read } of entries) {
+    const record = rollseal.rollShown(read) ?? read;
+    const facts = {
+      replaced_by: latest(seq),
+      revealed_by: ledger.revealedBy(seq),
+      rolled_by: ledger.stakes.rolledBy(seq),
+    };
+    if (record.type === "roll") {
+      const { answers, closedBy, followedBy } = ledger.calls.linksOf(record);
+      Object.assign(facts, { answers, closed_by: closedBy, followed_by: followedBy });
+      facts.may_go_on_unseen = ledger.calls.mayGoOnUnseen(record);
+    }
+    if (record.type === "roll" || record.type === "sealed") {
+      const cut = ledger.cutOf(record);
+      facts.cut = cut && { ...cut, cutters: cut.cutters.map(({ id }) => id) };
+      facts.mark = cut && rollseal.markOf(cut);
+      facts.steps = ledger.stepsOf(record).map((each) => each?.state);
+      facts.has_read_back = ledger.hasReadBack(record);
+      facts.steering = rollseal.whoCouldSteer(record, cut);
+    }
+    if (record.type === "call") {
+      const told = await standingsOf(record, ledger, null, ({ seq }) => ({ score: scores[seq] }));
+      facts.standings = {
+        target: told.target,
+        closed_by: told.closedBy,
+        answers: told.answers.map((each) => [each.record.seq, each.score, each.rank, each.reached]),
+        waiting: told.waiting.map(({ id }) => id),
+        stopped: told.stopped.map(({ seq }) => seq),
+      };
+    }
+    const told = Object.entries(facts).filter(([, fact]) => fact);
+    if (told.length) found[seq] = Object.fromEntries(told);
+  }
+  return found;"""
+TALLY = """const tally = new (await import("./page/fairness.mjs")).Tally();
+  for (const entry of entries) tally.add(entry);
+  const { dice, seats } = tally.fairness();
+  const states = ["cut", "overtaken", "lapsed", "uncut", "unrolled"];
+  return {
+    dice: dice.map((die) => [die.sides, die.dice, die.p, die.suspicious]),
+    lucks: seats.flatMap(({ name, lucks }) =>
+      lucks.map((each) => [name, each.state, each.dice, each.luck, each.p, each.suspicious])),
+    rolls: Object.fromEntries(seats.map(({ name, rolls }) =>
+      [name, states.map((state) => rolls.get(state) ?? 0)])),
+    unchecked: tally.sealed.size,
+  };"""
+
+
+@pytest.mark.parametrize("reading", KNOWN["readings"], ids=lambda each: each["name"])
+async def test_cuts_links_and_standings(js, reading):
+    given = {"receipts": receipts_for(reading), "key": KNOWN["key"], "scores": KNOWN["scores"]}
+    assert await js(READ + DERIVE, **given) == reading["entries"]
+
+
+async def test_the_tally(js):
+    sealed = [each.partition("~")[0] for each in KNOWN["receipts"]]
+    assert await js(READ + TALLY, receipts=sealed, key=KNOWN["key"]) == approximately(
+        KNOWN["tally"]
+    )
+
+
+async def test_quoting_and_numbers(js):
+    written = await js(
+        """const { count, decimal, percent } = await import("./shared/words.mjs");
+        const writers = {
+          set_apart: rollseal.setApart,
+          decimal: (number) => decimal(number).replace("−", "-"),
+          percent,
+          count: (number) => count(number, "roll"),
+        };
+        return Object.fromEntries(Object.entries(known).map(([name, cases]) =>
+          [name, cases.map(([given]) => [given, writers[name](given)])]));""",
+        known=vectors("wording"),
+    )
+    assert written == vectors("wording")
+
+
+async def test_a_modifiers_label_cannot_pass_for_another_modifier(js, gm):
+    [goal] = [each for each in gm.welcome["systems"] if each["kind"] == "victory-goal"]
+    check = {"modifiers": [{"value": 9, "label": "smoke −2, aim"}, {"value": -1, "label": "fog"}]}
+    script = 'return (await import("./shared/forms.mjs")).inWords(manifest, check);'
+    assert await js(script, manifest=goal, check=check) == ["“smoke −2, aim” +9, fog −1"]
