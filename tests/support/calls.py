@@ -144,6 +144,9 @@ CALL_TRICKS = {
     "a modifier put last": lambda forge: answer(
         forge, call(forge, POOL | {"modifiers": [-1]}), POOL | {"modifiers": [2, -1]}
     ),
+    "1 for true": lambda forge: answer(
+        forge, call(forge, POOL | {"modifiers": [True]}), POOL | {"modifiers": [1]}
+    ),
     "another seat's follow-up": lambda forge: follow_up(forge, attack(forge), seat=CAL),
     "twice under a seal": _twice_under_a_seal,
     "one character twice": _one_character_twice,

@@ -69,10 +69,19 @@ def _departures(settled: Any, given: Any, path: str, lacks_defaults: bool) -> It
             elif not lacks_defaults:
                 yield Fault(inner, f"is missing, but must be {_json(settled[name])}")
     elif isinstance(settled, list | tuple) and isinstance(given, list | tuple):
-        if list(given[: len(settled)]) != list(settled):
+        if not _is_same(settled, given[: len(settled)]):
             yield Fault(path, f"is {_json(given)}, but must start with {_json(settled)}")
-    elif settled != given or isinstance(settled, bool) != isinstance(given, bool):
+    elif not _is_same(settled, given):
         yield Fault(path, f"is {show(given)}, but must be {_json(settled)}")
+
+
+def _is_same(a: Any, b: Any) -> bool:
+    """As JSON, in which true is not 1."""
+    if isinstance(a, Mapping) and isinstance(b, Mapping):
+        return a.keys() == b.keys() and all(_is_same(a[name], b[name]) for name in a)
+    if isinstance(a, list | tuple) and isinstance(b, list | tuple):
+        return len(a) == len(b) and all(map(_is_same, a, b))
+    return bool(a == b) and isinstance(a, bool) == isinstance(b, bool)
 
 
 def _json(value: object) -> str:
