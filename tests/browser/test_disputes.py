@@ -269,18 +269,6 @@ async def test_the_ledger_tab_agrees_with_the_commands(table, visit):
     await ana.socket.close()
 
 
-async def test_loaded_dice_are_called_suspicious(js):
-    flags = await js(
-        """const tally = new (await import("./page/fairness.mjs")).Tally({});
-        const dice = Array.from({ length: 2000 }, (_, n) => [20, n % 21 || 20]);
-        const roll = { steps: [{ choice: null, dice }] };
-        tally.add({ seq: 1, record: { type: "roll", seat: { id: "s", name: "Ana" }, roll } });
-        const { dice: [die], seats: [{ lucks: [luck] }] } = tally.fairness();
-        return [die.suspicious, luck.suspicious];"""
-    )
-    assert flags == [True, True]
-
-
 async def test_the_log_is_filtered_searched_and_opened_at_a_number(tmp_path, visit):
     with ServerProcess(tmp_path / "data") as server:
         gm = await Wire.open(server.gm)

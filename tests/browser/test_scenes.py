@@ -32,7 +32,7 @@ async def test_a_traveller_scene(site, table, visit):
     gm, ana = await visit.seated(table.invite), await visit.seated(hers)
     terms = {"Required": 2, "Modifiers": "-1 fog", "What_for": "Sneak", "Target": 1234}
     seq = await call(gm, "Traveller", seats=["Ana", "Ben"], hidden=True, **terms)
-    await expect(entry(gm, seq)).to_contain_text("Target 1,234, hidden from the players")
+    await expect(entry(gm, seq)).to_contain_text("Target 1234, hidden from the players")
     await expect(entry(ana, seq)).to_contain_text("Still to roll: Ana, Ben")
 
     await expect(prompts(ana)).to_contain_text("GM calls for a roll: Sneak")
@@ -54,7 +54,7 @@ async def test_a_traveller_scene(site, table, visit):
     await expect(entry(ben, second)).to_contain_text("Untrained")
     for page in (ana, ben):
         await expect(entry(page, seq).get_by_role("listitem")).to_have_count(2)
-        assert not re.search(r"1,234|Missed", await page.locator("main").inner_text())
+        assert not re.search(r"\b1234\b|Missed", await page.locator("main").inner_text())
 
     await close(gm, seq)
     rolls = {each["seq"]: each["roll"] for each in await records(table) if "roll" in each}
@@ -65,7 +65,7 @@ async def test_a_traveller_scene(site, table, visit):
     }
     totals = sorted((rolls[each]["outcome"]["total"] for each in (first, second)), reverse=True)
     for page in (gm, ana, ben):
-        await expect(top(page)).to_contain_text("The hidden target was 1,234")
+        await expect(top(page)).to_contain_text("The hidden target was 1234")
         await expect(top(page).locator(".standings strong")).to_have_text(list(map(str, totals)))
         await expect(top(page).get_by_text("Missed")).to_have_count(2)
         await expect(page.locator(".choices")).to_have_count(0)

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import vectors
 from tests.support.derived import KNOWN, approximately, receipts_for
+from tests.support.forge import Forge
 
 READ = """const { Ledger } = await import("./client/ledger.mjs");
   const { witness } = await import("./client/entries.mjs");
@@ -71,6 +72,18 @@ async def test_the_tally(js):
     assert await js(READ + TALLY, receipts=sealed, key=KNOWN["key"]) == approximately(
         KNOWN["tally"]
     )
+
+
+async def test_loaded_dice_are_called_suspicious(js):
+    flags = await js(
+        """const tally = new (await import("./page/fairness.mjs")).Tally();
+        record.roll.steps[0].dice = Array.from({ length: 2000 }, (_, n) => [20, n % 21 || 20]);
+        tally.add({ seq: 1, record });
+        const { dice: [die], seats: [{ lucks: [luck] }] } = tally.fairness();
+        return [die.suspicious, luck.suspicious];""",
+        record=Forge().record(),
+    )
+    assert flags == [True, True]
 
 
 async def test_quoting_and_numbers(js):
