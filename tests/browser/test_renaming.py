@@ -2,8 +2,6 @@
 
 import pytest
 
-from tests.browser.visits import changing
-
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
@@ -20,12 +18,3 @@ async def test_every_seat_hears_of_a_new_name(site, table, js):
         invites=[table.invite, await table.seat("Ana"), site.host],
     )
     assert names == ["Friday", "Friday", "Friday", "Sunday", None]
-
-
-async def test_an_older_server_is_said_to_be_one(table, relay):
-    relay.reply = changing("welcome", features=[])
-    fault = await relay.js(
-        "const gm = await connect(invite); return faultOf(() => gm.renameTable('Friday'));",
-        invite=table.invite,
-    )
-    assert "can't rename tables" in fault

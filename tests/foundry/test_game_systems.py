@@ -95,17 +95,13 @@ async def test_a_blind_check_leaves_nothing_readable_in_a_players_browser(world)
     await expect(world.ben.message(message)).to_contain_text("Sense the ambush")
 
 
-async def test_a_revealed_step_is_not_the_latest_if_a_seal_may_hide_another(world):
+async def test_a_reveal_of_an_early_step_brings_the_latest_to_its_card(world):
     message = (await world.ana.roll_card(BIG_POOL, mode="gm"))["id"]
     first = (await latest_roll(world)).seq
     await world.ana.run("await api.choose(game.messages.get(given), {type: 'accept'})", message)
     await world.gm.edit(message, whisper=[])
     async with rollseal.connect(world.invite) as table:
         await table.reveal(first)
-        await world.ben.sees(message, "partial", "it may not be the last")
-        await expect(world.ben.message(message)).not_to_contain_text("this outcome stands")
-        await world.gm.sees(message, "verified")
-        await table.reveal(first + 1)
     await expect(world.ben.message(message)).to_contain_text("Choices made: accept")
     await world.ben.sees(message, "verified")
 

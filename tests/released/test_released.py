@@ -15,6 +15,7 @@ import psycopg
 import pytest
 
 import rollseal
+from rollseal.engine.checks import admit
 from rollseal.engine.kinds import is_third_party
 from rollseal.engine.registry import installed
 from rollseal.ledger.records import Event
@@ -152,7 +153,11 @@ async def test_its_data_opens_whole_after_kills_in_the_migration(release, databa
 
 @each_database
 async def test_the_latest_exchange_goes_the_same_way(database, tmp_path, dial, monkeypatch):
-    # Its requests have the tickets of the run that recorded them.
+    def admit_as_then(check):
+        return admit(check, 2 if check == rollseal.Formula("2D") else 1)
+
+    # Its requests have the tickets and the revisions of the run that recorded them.
+    monkeypatch.setattr("rollseal_server.ledger.rolls.admit", admit_as_then)
     monkeypatch.setattr("rollseal_server.sockets.node.void_tickets", Queries.epoch)
     async with running(settings_on(LATEST, database, tmp_path)) as server:
         wires = {}

@@ -146,7 +146,8 @@ async def test_a_sleeper_is_asked_again_once_they_roll(gm, ana, impatient):
 
 async def test_a_seat_is_not_asked_to_cut_in_the_moment_after_its_revocation(gm, ana, key):
     await ana.offer()
-    _, (reply, _) = await asyncio.gather(gm.ask("revoke_seat", seat=ana.id), gm.declared())
+    await gm.send("revoke_seat", seat=ana.id)
+    reply, _ = await gm.declared()
     assert (reply["record"]["seq"], reply["record"]["cutter"]) in [(4, None), (3, ANY)]
     assert rollseal.audit(await gm.ledger(), key).ok
 
@@ -187,7 +188,9 @@ async def test_the_seat_list_shows_who_is_connected(gm, ana):
 @pytest.mark.parametrize("point", ["declared", "cut", "rolled"])
 @pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
 @pytest.mark.slow
-async def test_a_declaration_survives_a_kill(tmp_path, database, dial, point):
+async def test_a_declaration_survives_a_kill_though_its_ticket_does_not(
+    tmp_path, database, dial, point
+):
     with ServerProcess(tmp_path / "data", "--database", database) as server:
         gm = await dial(server.gm)
         token = (await gm.ask("create_seat", name="Ana", role="player"))["token"]
@@ -204,6 +207,8 @@ async def test_a_declaration_survives_a_kill(tmp_path, database, dial, point):
         assert (await ana.ask("cut", seq=seq, value=CUT))["type"] == "ok"
         reply, roll = await gm.declared(**roll)
         assert (reply["record"]["pledge"], roll["nonce"]) == (sha(half), half + CUT)
-        await gm.ask("roll", **roll)
+        last = await gm.ask("roll", **roll)
         report = rollseal.audit(await gm.ledger(), server.key)
-    assert (report.entries, report.cuts[0].cut) == (4, 1)
+    is_made = point == "rolled"  # Otherwise its ticket is void, and entry 4 is the notice of that.
+    assert (last.get("code"), last.get("seq")) == ((None, None) if is_made else ("bad_ticket", 4))
+    assert (report.ok, report.entries, report.cuts[0].cut) == (True, 4, int(is_made))

@@ -1,5 +1,6 @@
 """Game systems that are installed for one process only, through its PYTHONPATH."""
 
+import os
 import subprocess
 import sys
 import zipfile
@@ -15,7 +16,7 @@ def install_example(folder):
     subprocess.run(build, cwd=ROOT / "examples/year-zero", check=True, capture_output=True)
     with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
         wheel.extractall(folder / "site")
-    return {"PYTHONPATH": str(folder / "site")}
+    return _on_the_path(folder / "site")
 
 
 def install(folder, entry_points, **modules):
@@ -26,7 +27,12 @@ def install(folder, entry_points, **modules):
     (info / "entry_points.txt").write_text("\n".join(["[rollseal.systems]", *lines]))
     for name, source in modules.items():
         (folder / f"{name}.py").write_text(source)
-    return {"PYTHONPATH": f"{folder}:{ROOT}"}
+    return _on_the_path(folder, ROOT)
+
+
+def _on_the_path(*folders):
+    inherited = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    return {"PYTHONPATH": os.pathsep.join(filter(None, [*map(str, folders), *inherited]))}
 
 
 def install_awkward(folder):

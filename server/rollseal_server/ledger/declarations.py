@@ -49,9 +49,8 @@ def declare(
     if earlier := batch.declared.get(spends):
         return Declared(_resent(who, request, rolls.declared_in(earlier, batch)), earlier)
     if spent := batch.spent.get(spends):
-        rolls.require_own(
-            who, step_request_of(request), spent
-        )  # No nonce matches, so this refuses.
+        # No nonce matches, so this refuses.
+        rolls.require_own(who, step_request_of(request), spent)
     planned = rolls.plan(who, step_request_of(request), admitted, batch)
     if request.answers:
         rolls.turn_for(who, request.answers, planned.terms, batch)
