@@ -35,7 +35,7 @@ async def test_a_duel_is_called_answered_ranked_closed_and_followed_up(duo):
     await expect(ana.field("Difficulty")).to_have_value("5")
     await expect(ana.window).to_contain_text("Already counted: Natural +2")
     await ana.fill(Character="Erian", Characteristic=10, Skill=7, Modifiers="+20 fury")
-    await expect(ana.window).to_contain_text("Chance of success: 100.0%")
+    await expect(ana.window).to_contain_text("Chance of success: 100%")
     attack = await ana.submit()
     fury = {"value": 20, "label": "fury"}
     assert ana.requests("roll")[-1]["check"]["modifiers"] == ["natural", fury]
