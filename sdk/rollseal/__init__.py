@@ -26,6 +26,7 @@ from rollseal.ledger.records import (
     ClosedRecord,
     Cutter,
     DeclaredRecord,
+    Head,
     NoticeRecord,
     Proof,
     Record,
@@ -61,6 +62,7 @@ if TYPE_CHECKING:
     from rollseal.ledger.auditor import Report, SeatCuts, audit
     from rollseal.ledger.cuts import Cut
     from rollseal.ledger.fairness import DieFairness, Fairness, SeatLuck
+    from rollseal.ledger.fates import Fate
     from rollseal.ledger.receipts import verify
     from rollseal.ledger.spending import Spent
     from rollseal.ledger.standings import Answer, Standings
@@ -106,6 +108,7 @@ else:
         "client.markdown": ("to_markdown",),
         "client.tables": ("Tables", "connect_tables"),
         "ledger.fairness": ("DieFairness", "Fairness", "SeatLuck"),
+        "ledger.fates": ("Fate",),
         "protocol.parts": ("SeatStatus", "Table"),
         "ledger.receipts": ("verify",),
         "ledger.spending": ("Spent",),
@@ -146,9 +149,11 @@ __all__ = [
     "External",
     "ExternalOutcome",
     "Fairness",
+    "Fate",
     "Formula",
     "FormulaOutcome",
     "FormulaWarning",
+    "Head",
     "InputError",
     "Interpretation",
     "Invited",

@@ -10,7 +10,6 @@ import textwrap
 import pytest
 
 import rollseal
-from rollseal_server.cli import exporting
 from tests.support import vectors
 from tests.support.forge import KEY, Forge
 from tests.support.processes import COMMAND, ServerProcess, environment, free_port
@@ -327,9 +326,9 @@ def test_only_its_owner_can_ever_read_an_open_export(run, invite, tmp_path, monk
     def modes():
         return sorted(path.stat().st_mode & 0o777 for path in tmp_path.iterdir())
 
-    before_the_first_byte, lines = [], exporting._lines
+    before_the_first_byte, connect = [], rollseal.connect
     monkeypatch.setattr(
-        exporting, "_lines", lambda *how: before_the_first_byte.append(modes()) or lines(*how)
+        rollseal, "connect", lambda to: before_the_first_byte.append(modes()) or connect(to)
     )
     export = "export", "--open", *form, "--invite", invite, "--output", tmp_path / "open"
     run(*export)

@@ -9,7 +9,7 @@ import pytest
 
 import rollseal
 from rollseal.inputs.pasting import MAX_RECEIPT
-from rollseal_server.cli import exporting, inputs
+from rollseal_server.cli import inputs
 from tests.support.forge import KEY, Forge
 from tests.support.processes import COMMAND, ServerProcess, environment
 
@@ -117,13 +117,13 @@ def test_an_export_spares_what_was_added_to_an_earlier_one(export, file, form, e
     [([0, 1], "past the end of this export at line 3"), ([0, 2, 1], "this export at line 2")],
 )
 def test_an_export_spares_the_evidence_of_a_rewrite(export, file, monkeypatch, kept, problem):
-    async def rewritten(*_):
+    async def rewritten(*_, opened):
         for index in kept:
-            yield f"{receipts[index]}\n"
+            yield receipts[index]
 
     export()
     receipts = file.read_text().split()
-    monkeypatch.setattr(exporting, "_lines", rewritten)
+    monkeypatch.setattr("rollseal.Client.export", rewritten)
     said = export(status=2)
     assert problem in said
     assert "may have been rewritten" in said

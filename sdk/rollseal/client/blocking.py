@@ -8,10 +8,12 @@ from pathlib import Path
 from threading import Thread
 from typing import Any, TypeVar, Unpack, overload
 
-from rollseal.client.client import About, AnyChoice, Client, connect
+from rollseal.client.client import About, AnyChoice, Client, Invited, connect
 from rollseal.client.entries import Entry, Rolled
 from rollseal.engine.kinds import AnyCheck, BaseCheck, OutcomeT
 from rollseal.errors import UnavailableError
+from rollseal.ledger.fates import Fate
+from rollseal.ledger.records import Head, SeatRole
 from rollseal.ledger.standings import Standings
 from rollseal.local import DialectName, admitted
 from rollseal.protocol.parts import SeatStatus, Table
@@ -48,9 +50,9 @@ class _Background:
         finally:
             future.cancel()
 
-    def iterate(self, entries: AsyncIterator[Entry]) -> Iterator[Entry]:
-        while entry := self.wait(anext(entries, None)):
-            yield entry
+    def iterate(self, items: AsyncIterator[T]) -> Iterator[T]:
+        while (item := self.wait(anext(items, None))) is not None:
+            yield item
 
     def close(self) -> None:
         self._loop.call_soon_threadsafe(self._stop.set)
@@ -70,7 +72,7 @@ def connect_blocking(invite: str, *, timeout: float | None = 30) -> Iterator["Bl
 
 
 class BlockingClient:
-    """What `Client` does at a table, without `await`."""
+    """All that `Client` does, without `await`."""
 
     def __init__(self, client: Client, background: _Background) -> None:
         self._client, self._background = client, background
@@ -79,6 +81,10 @@ class BlockingClient:
     @property
     def table(self) -> Table | None:
         return self._client.table
+
+    @property
+    def head(self) -> Head:
+        return self._client.head
 
     @overload
     def roll(
@@ -125,6 +131,15 @@ class BlockingClient:
     def history(self, after: int = 0) -> Iterator[Entry]:
         return self._background.iterate(self._client.history(after))
 
+    def export(self, *, opened: bool = False) -> Iterator[str]:
+        return self._background.iterate(self._client.export(opened=opened))
+
+    def spreadsheet(self, *, opened: bool = False) -> Iterator[str]:
+        return self._background.iterate(self._client.spreadsheet(opened=opened))
+
+    def fate_of(self, entry: Entry | Rolled | str) -> Fate:
+        return self._background.wait(self._client.fate_of(entry))
+
     def reveal(self, seq: int) -> Entry:
         return self._background.wait(self._client.reveal(seq))
 
@@ -149,8 +164,23 @@ class BlockingClient:
     def standings(self, seq: int) -> Standings:
         return self._background.wait(self._client.standings(seq))
 
-    def seats(self) -> tuple[SeatStatus, ...]:
-        return self._background.wait(self._client.seats())
+    def create_seat(self, name: str, role: SeatRole = "player") -> Invited:
+        return self._background.wait(self._client.create_seat(name, role))
+
+    def invite(self, seat_id: str) -> Invited:
+        return self._background.wait(self._client.invite(seat_id))
+
+    def revoke_seat(self, seat_id: str) -> None:
+        self._background.wait(self._client.revoke_seat(seat_id))
+
+    def seats(self, table_id: str | None = None) -> tuple[SeatStatus, ...]:
+        return self._background.wait(self._client.seats(table_id))
+
+    def create_table(self, name: str) -> tuple[Table, Invited]:
+        return self._background.wait(self._client.create_table(name))
 
     def rename_table(self, name: str, table_id: str | None = None) -> Table:
         return self._background.wait(self._client.rename_table(name, table_id))
+
+    def tables(self) -> tuple[Table, ...]:
+        return self._background.wait(self._client.tables())

@@ -1,4 +1,4 @@
-"""The client that programs use. It returns nothing that it has not verified."""
+"""The client that programs use. It returns no entry that it has not verified."""
 
 import secrets
 from collections.abc import AsyncIterator, Iterable, Mapping
@@ -10,7 +10,7 @@ from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from rollseal import protocol
-from rollseal.client import calls, reading, rolls
+from rollseal.client import calls, exports, reading, rolls
 from rollseal.client.auto_cutter import Cutting
 from rollseal.client.entries import Entry, Rolled
 from rollseal.client.link import Link, Receipted
@@ -22,8 +22,10 @@ from rollseal.errors import InputError, RefusedError
 from rollseal.inputs.pasting import unwrap
 from rollseal.inputs.validation import show, validate
 from rollseal.ledger.encodings import digest
+from rollseal.ledger.fates import Fate
 from rollseal.ledger.fold import story_of
 from rollseal.ledger.records import (
+    Head,
     Record,
     RevealRecord,
     RollRecord,
@@ -100,6 +102,11 @@ class Client:
     def table(self) -> Table | None:
         """This seat's table, under its present name."""
         return self._link.table
+
+    @property
+    def head(self) -> Head:
+        """The latest entry that this client knows of."""
+        return self._link.ledger.head
 
     @overload
     async def roll(
@@ -212,6 +219,22 @@ class Client:
         """Yield the entries after a number, up to the ledger's present end."""
         async for entry in reading.history(self._link, self._start(after)):
             yield entry
+
+    def export(self, *, opened: bool = False) -> AsyncIterator[str]:
+        """Yield every receipt of the ledger, unverified, so that an audit can find any fault.
+
+        If `opened`, those of the secret rolls that this seat may see have their openings.
+        """
+        return exports.receipts(self._link, validate(opened, bool, "opened"))
+
+    def spreadsheet(self, *, opened: bool = False) -> AsyncIterator[str]:
+        """Yield the lines of a CSV file of the ledger, with their ends. It is the server's word."""
+        return exports.spreadsheet(self._link, validate(opened, bool, "opened"))
+
+    async def fate_of(self, entry: Entry | Rolled | str) -> Fate:
+        """Ask what has become of an entry or a receipt, which the ledger must still hold."""
+        receipt = entry.receipt if isinstance(entry, Entry | Rolled) else entry
+        return await reading.fate_of(self._link, unwrap(validate(receipt, str, "entry")))
 
     async def reveal(self, seq: int) -> Entry:
         """Publish a sealed roll. For GMs."""

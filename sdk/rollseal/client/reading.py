@@ -1,4 +1,4 @@
-"""Read a ledger's past: all of it from some point, or one roll's story."""
+"""Read a ledger's past: all of it from some point, or what has become of one entry."""
 
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from contextlib import aclosing, suppress
@@ -8,10 +8,12 @@ from msgspec.structs import replace
 from rollseal.client.entries import Entry
 from rollseal.client.link import Link, require_reach, withheld
 from rollseal.errors import UnavailableError, VerificationError
+from rollseal.ledger import fates
 from rollseal.ledger.cuts import Cut
+from rollseal.ledger.fates import Fate
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import examine
-from rollseal.ledger.records import RollRecord, SealedRecord
+from rollseal.ledger.records import ClosedRecord, RevealRecord, RollRecord, SealedRecord, roll_shown
 from rollseal.ledger.signatures import entry_hash
 from rollseal.protocol import MAX_HISTORY, HistoryReply, HistoryRequest, StoryReply, StoryRequest
 from rollseal.wording.phrases import PHRASES
@@ -104,7 +106,33 @@ async def entry_at(link: Link, seq: int) -> Entry | None:
     return await anext(history(link, seq - 1, 1), None)
 
 
-async def story(link: Link, seq: int) -> AsyncIterator[Entry]:
+async def fate_of(link: Link, receipt: str) -> Fate:
+    found = examine(receipt, link.key)
+    if (record := found.record) is None or found.place is None:
+        assert found.unsupported
+        raise found.unsupported
+    link.ledger.require_place(found.place, None)
+    # A close is held only to a call that was seen, so the server may not leave that out.
+    if isinstance(record, ClosedRecord) and not await entry_at(link, record.of):
+        raise withheld(record.of)
+    if (held := await entry_at(link, record.seq)) is None:
+        raise VerificationError(PHRASES["missing"], code="missing", seq=record.seq)
+    if entry_hash(held.receipt) != entry_hash(receipt):
+        raise VerificationError(PHRASES["missing"], code="fork", seq=record.seq)
+    given = link.witness(receipt)  # It may have an opening that this seat's own copy lacks.
+
+    seq = record.of if isinstance(record, RevealRecord) else record.seq
+    story = {each.seq: each async for each in _story(link, seq)}
+    story[record.seq] = held if roll_shown(held.record) else given
+    fate = fates.fate_of(record, {seq: each.record for seq, each in story.items()}, link.ledger)
+    if isinstance(record, ClosedRecord) and record.salt:
+        fate = replace(fate, message=f"{fate.message} {PHRASES['unmoved'].format(seq=record.of)}")
+    # A sealed copy shows one step, and an opened one or a reveal shows them all.
+    cut = await cut_of(link, story[fate.record.seq].receipt, LOOK_BACK_IN_A_DISPUTE)
+    return fates.traced(fate, cut, link.ledger, link.table.name if link.table else None)
+
+
+async def _story(link: Link, seq: int) -> AsyncIterator[Entry]:
     """Entries among which are all that bear on this one, if the server is to be believed.
 
     Each is verified, and the link's ledger then knows how they hang together.

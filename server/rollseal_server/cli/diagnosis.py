@@ -3,7 +3,6 @@
 Only that address is ever asked, and the token goes only to a server that doesn't show another key.
 """
 
-import asyncio
 import json
 import socket
 import ssl
@@ -20,7 +19,7 @@ from urllib.parse import urljoin, urlsplit
 
 from msgspec import Struct
 
-from rollseal.client.socket import Socket, Welcome
+import rollseal
 from rollseal.errors import RollsealError
 from rollseal.ledger.signatures import thumbprint
 from rollseal.protocol.invites import Invite, is_local
@@ -167,9 +166,8 @@ def _key(invite: Invite) -> Finding:
 
 def _websocket(invite: Invite) -> Finding:
     try:
-        welcome = asyncio.run(asyncio.wait_for(_greet(invite), PATIENCE_SECONDS))
-    except TimeoutError:
-        return _no_websocket(invite.url)
+        with rollseal.connect_blocking(str(invite), timeout=PATIENCE_SECONDS) as client:
+            seat, table = client.seat, client.table
     except RollsealError as error:
         if error.code == "wrong_key":
             return _different_server("websocket")
@@ -184,15 +182,9 @@ def _websocket(invite: Invite) -> Finding:
         )
         return Finding("websocket", "problem", fault, fix)
     who = "the host"
-    if welcome.seat and welcome.table:
-        who = f"{quoted(welcome.seat.name)} at {quoted(welcome.table.name)}"
+    if seat and table:
+        who = f"{quoted(seat.name)} at {quoted(table.name)}"
     return Finding("websocket", "ok", f"The live connection works, and lets in {who}.")
-
-
-async def _greet(invite: Invite) -> Welcome:
-    opened = await Socket.open(invite)
-    await opened.close()
-    return opened.welcome
 
 
 def _no_websocket(url: str) -> Finding:

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from typing import Annotated
 
 import typer
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 import rollseal
 from rollseal import (
     Cut,
+    Fate,
     InputError,
     Proof,
     Record,
@@ -32,7 +33,6 @@ from rollseal_server.cli.consulting import consult, entry_at
 from rollseal_server.cli.inputs import pasted
 from rollseal_server.cli.options import Json, Key, OptionalInvite, trusted_key
 from rollseal_server.cli.output import say, say_json
-from rollseal_server.reports.fates import Fate
 from rollseal_server.reports.sections import odds_of, rules_of, sections_of, steering_of
 
 Line = tuple[str, str | None]
@@ -108,8 +108,10 @@ def replay(
         record = _verified(text, trusted_key(context, key, invite))
         fate = consult(invite, unwrap(text), record) if invite else Fate(record)
     shown = roll_shown(fate.record)
-    if not fate.news and shown and shown.roll.outcome.choices:
-        fate = fate._replace(news="A later choice may replace it. Add --invite to ask the ledger.")
+    if not fate.message and shown and shown.roll.outcome.choices:
+        fate = replace(
+            fate, message="A later choice may replace it. Add --invite to ask the ledger."
+        )
     is_replaced = fate.superseded and not fate.is_accepted
     told = [_SUPERSEDED if is_replaced else _genuine(fate.record), *_lines(sections_of(fate))]
     if shown:

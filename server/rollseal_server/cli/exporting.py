@@ -5,19 +5,17 @@ import io
 import os
 import stat
 import sys
-from collections.abc import AsyncGenerator, Callable, Iterator
-from contextlib import aclosing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, TextIO
 
 import typer
 
+import rollseal
 from rollseal import InputError
-from rollseal.client.link import Link, withheld
 from rollseal.inputs.pasting import RECEIPT_START
-from rollseal.ledger.records import Head
 from rollseal.ledger.signatures import without_opening
-from rollseal.protocol import HistoryReply, HistoryRequest, SpreadsheetReply, SpreadsheetRequest
 from rollseal.protocol.invites import Invite
 from rollseal.wording.text import count, printable
 from rollseal_server.cli import files
@@ -48,49 +46,20 @@ def export(
 
     async def write_all(write: Callable[[str], object]) -> int:
         number = -1 if as_csv else 0  # The heading is no entry.
-        async with aclosing(_lines(parsed, as_csv, opened)) as lines:
-            async for line in lines:
-                write(line)
-                number += 1
+        async with rollseal.connect(invite) as table:
+            lines = table.spreadsheet(opened=opened) if as_csv else table.export(opened=opened)
+            with progress_bar() as progress:
+                task = progress.add_task("Exporting", total=table.head.seq)
+                async for line in lines:
+                    write(made_safe(line) if as_csv else f"{printable(line)}\n")
+                    progress.update(task, completed=(number := number + 1))
         return number
 
-    parsed = Invite.parse(invite)
+    Invite.parse(invite)  # A wrong one is reported before any file is touched.
     with _writing(output, private=opened, force=force) as write:
         written = asyncio.run(write_all(write))
     if output:
         say(f"Wrote {count(written, 'entry', 'entries')} to {output}.")
-
-
-async def _lines(invite: Invite, as_csv: bool, opened: bool) -> AsyncGenerator[str, None]:
-    """The ledger as the server gives it, unjudged: a bad one is evidence for the audit."""
-    link, after, end = Link(invite, 30), 0, 1
-    fetch = _rows_after if as_csv else _receipts_after
-    try:
-        await link.open()
-        with progress_bar() as progress:
-            task = progress.add_task("Exporting")
-            while after < end:
-                lines, through, head = await fetch(link, after, opened)
-                end = end if after else head.seq
-                if through <= after:
-                    raise withheld(after + 1)
-                for line in lines:
-                    yield line
-                after = through
-                progress.update(task, total=end, completed=after)
-    finally:
-        await link.aclose()
-
-
-async def _receipts_after(link: Link, after: int, opened: bool) -> tuple[list[str], int, Head]:
-    page = await link.request(HistoryRequest(next(link.ids), after), HistoryReply)
-    shown = page.receipts if opened else map(without_opening, page.receipts)
-    return [f"{printable(each)}\n" for each in shown], after + len(page.receipts), page.head
-
-
-async def _rows_after(link: Link, after: int, opened: bool) -> tuple[list[str], int, Head]:
-    page = await link.request(SpreadsheetRequest(next(link.ids), after, opened), SpreadsheetReply)
-    return list(map(made_safe, page.lines)), page.through, page.head
 
 
 @contextmanager

@@ -229,7 +229,7 @@ def reveal(
     if entry.record and not as_json:
         fate = consult(invite, entry.receipt, entry.record)
         if fate.superseded:
-            say(f"Its later steps are revealed too. {fate.news}")
+            say(f"Its later steps are revealed too. {fate.message}")
 
 
 roll_app = app_by_kind(

@@ -1,20 +1,18 @@
 """`rollseal table` and `rollseal seat`."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, TypeVar
 
 import typer
 
 import rollseal
-from rollseal import Client, InputError, Invited, SeatStatus, Table
+from rollseal import BlockingClient, InputError, Invited, SeatStatus, Table
 from rollseal.ledger.records import SeatRole
 from rollseal.protocol.invites import is_local
 from rollseal.wording.text import listing
 from rollseal_server.cli.options import Json, RequiredInvite
 from rollseal_server.cli.output import say, say_json, say_table
 
-T = TypeVar("T")
 Named = TypeVar("Named", Table, SeatStatus)
 
 _SHORT_ID = 6
@@ -34,7 +32,8 @@ _WhichTable = Annotated[
 @table_app.command("create")
 def create_table(name: _Name, invite: RequiredInvite, as_json: Json = False) -> None:
     """Make a table, and print its GM's invite. For the host."""
-    table, gm = _as(invite, lambda host: host.create_table(" ".join(name).strip()))
+    with rollseal.connect_blocking(invite) as client:
+        table, gm = client.create_table(" ".join(name).strip())
     if as_json:
         say_json({"table": table, "seat": gm.seat, "role": gm.role, "invite": gm.invite})
     else:
@@ -45,7 +44,8 @@ def create_table(name: _Name, invite: RequiredInvite, as_json: Json = False) -> 
 @table_app.command("list")
 def list_tables(invite: RequiredInvite, as_json: Json = False) -> None:
     """List the server's tables, each with its id. For the host."""
-    tables = _as(invite, Client.tables)
+    with rollseal.connect_blocking(invite) as client:
+        tables = client.tables()
     if as_json:
         say_json({"tables": tables})
     else:
@@ -57,12 +57,9 @@ def rename_table(
     name: _Name, invite: RequiredInvite, table: _WhichTable = None, as_json: Json = False
 ) -> None:
     """Give a table a new name. For its GMs and the host."""
-
-    async def work(client: Client) -> tuple[Table, Table]:
-        old = await _table(client, table)
-        return old, await client.rename_table(" ".join(name).strip(), old.id)
-
-    old, new = _as(invite, work)
+    with rollseal.connect_blocking(invite) as client:
+        old = _table(client, table)
+        new = client.rename_table(" ".join(name).strip(), old.id)
     if as_json:
         say_json({"table": new})
     else:
@@ -77,13 +74,16 @@ def create_seat(
     as_json: Json = False,
 ) -> None:
     """Add a seat to a GM's table, and print its invite."""
-    _hand_over(_as(invite, lambda gm: gm.create_seat(" ".join(name).strip(), role)), as_json)
+    with rollseal.connect_blocking(invite) as client:
+        invited = client.create_seat(" ".join(name).strip(), role)
+    _hand_over(invited, as_json)
 
 
 @seat_app.command("list")
 def list_seats(invite: RequiredInvite, table: _WhichTable = None, as_json: Json = False) -> None:
     """List a table's seats."""
-    seats = _as(invite, lambda client: _seats(client, table))
+    with rollseal.connect_blocking(invite) as client:
+        seats = _seats(client, table)
     if as_json:
         say_json({"seats": seats})
     else:
@@ -96,44 +96,31 @@ def invite_seat(
     seat: _SeatName, invite: RequiredInvite, table: _WhichTable = None, as_json: Json = False
 ) -> None:
     """Print one more invite for a seat, such as when one is lost. Older ones keep working."""
-
-    async def work(client: Client) -> Invited:
-        return await client.invite(_pick("seat", seat, await _seats(client, table)).id)
-
-    _hand_over(_as(invite, work), as_json)
+    with rollseal.connect_blocking(invite) as client:
+        invited = client.invite(_pick("seat", seat, _seats(client, table)).id)
+    _hand_over(invited, as_json)
 
 
 @seat_app.command("revoke")
 def revoke_seat(seat: _SeatName, invite: RequiredInvite, table: _WhichTable = None) -> None:
     """Void all of a seat's invites. Its rolls stay in the ledger."""
-
-    async def work(client: Client) -> SeatStatus:
-        found = _pick("seat", seat, await _seats(client, table))
-        await client.revoke_seat(found.id)
-        return found
-
-    say(f'No invite of {_as(invite, work).name} works now. "seat invite" makes a new one.')
-
-
-def _as(invite: str, work: Callable[[Client], Awaitable[T]]) -> T:
-    async def connected() -> T:
-        async with rollseal.connect(invite) as client:
-            return await work(client)
-
-    return asyncio.run(connected())
+    with rollseal.connect_blocking(invite) as client:
+        found = _pick("seat", seat, _seats(client, table))
+        client.revoke_seat(found.id)
+    say(f'No invite of {found.name} works now. "seat invite" makes a new one.')
 
 
 def _state(seat: SeatStatus) -> str:
     return "revoked" if seat.revoked else "connected" if seat.connected else ""
 
 
-async def _table(client: Client, wanted: str | None) -> Table:
-    tables = [client.table] if client.table else await client.tables()
+def _table(client: BlockingClient, wanted: str | None) -> Table:
+    tables = [client.table] if client.table else client.tables()
     return tables[0] if wanted is None and len(tables) == 1 else _pick("--table", wanted, tables)
 
 
-async def _seats(client: Client, table: str | None) -> Sequence[SeatStatus]:
-    return await client.seats((await _table(client, table)).id)
+def _seats(client: BlockingClient, table: str | None) -> Sequence[SeatStatus]:
+    return client.seats(_table(client, table).id)
 
 
 def _pick(what: str, wanted: str | None, among: Sequence[Named]) -> Named:

@@ -4,6 +4,7 @@ import hmac
 from typing import NamedTuple
 
 from rollseal.engine.rolls import Roll
+from rollseal.ledger.fates import fate_of, traced
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.records import ClosedRecord, roll_shown
 from rollseal.ledger.signatures import tag_of
@@ -12,7 +13,6 @@ from rollseal.protocol.parts import Told
 from rollseal_server.ledger.batches import Stored
 from rollseal_server.ledger.related_entries import StoredStakes, declarations_of, in_order, story
 from rollseal_server.ledger.views import as_examined, view
-from rollseal_server.reports.fates import fate_of
 from rollseal_server.reports.sections import sections_of
 from rollseal_server.stores.queries import Queries, Row, Seated
 
@@ -52,7 +52,7 @@ def _report(viewer: Seated | None, row: Row, store: Queries) -> Found:
     assert record
     records = {seq: entries[seq].record for seq in told}
     fate = fate_of(record, records, ledger, sees_seals=viewer is not None)
-    fate = fate.traced(ledger.cut_of(entries[fate.record.seq]), ledger, table)
+    fate = traced(fate, ledger.cut_of(entries[fate.record.seq]), ledger, table)
     shown = roll_shown(fate.record)
     # Only a roll that can be read names its earlier steps.
     rest = [*told.values(), *declarations_of([*told.values(), *(steps if shown else ())], store)]

@@ -6,17 +6,17 @@ from rollseal.engine.display import explanation, lay_out
 from rollseal.engine.replay import stages
 from rollseal.engine.rolls import Roll, dice_in_words, system_of
 from rollseal.ledger.cuts import Cut, who_could_steer
+from rollseal.ledger.fates import Fate
 from rollseal.ledger.records import Record, RevealRecord, RollRecord, SealedRecord, roll_shown
 from rollseal.protocol.parts import Section
 from rollseal.wording.text import set_apart
-from rollseal_server.reports.fates import Fate
 
 
 def sections_of(fate: Fate) -> Iterator[Section]:
     """All but the odds, which are slow."""
     yield Section("what", "What is it?", tuple(_what(fate.record, fate.table)))
-    if fate.news:
-        yield Section("standing", "Does it still stand?", (fate.news,))
+    if fate.message:
+        yield Section("standing", "Does it still stand?", (fate.message,))
     if steering := steering_of(fate.record, fate.cut):
         yield steering
     if fate.answers:

@@ -1,10 +1,12 @@
 import asyncio
+import inspect
 import logging
 
 import pytest
 
 import rollseal
 from rollseal import Reroll, VictoryPool
+from rollseal.client.client import About
 from rollseal.protocol.invites import Invite
 from tests.support.processes import free_port
 
@@ -125,6 +127,51 @@ def test_the_blocking_client(served, monkeypatch):
         assert [entry.seq for entry in table.history()] == [1, 2, 3, 4, 5]
     with pytest.raises(rollseal.UnavailableError, match="closed"):
         table.roll("1d6")
+
+
+def test_the_blocking_client_has_all_that_the_other_has(served):
+    def parameters(method):
+        listed = inspect.signature(method).parameters.values()
+        return {each.name: (each.kind, each.default, at) for at, each in enumerate(listed)}
+
+    def members(client):
+        found = {name: getattr(client, name) for name in dir(client) if not name.startswith("_")}
+        return {name: parameters(each) if callable(each) else each for name, each in found.items()}
+
+    with rollseal.connect_blocking(served.gm) as table:
+        blocking, wanted = members(table), members(table._client)
+    # Its options are a TypedDict there.
+    assert {*blocking.pop("roll"), *About.__annotations__} == {*wanted.pop("roll"), "about"}
+    assert blocking == wanted
+
+
+def test_the_blocking_client_manages_tables_and_seats(served):
+    with rollseal.connect_blocking(served.host) as host:
+        made, first = host.create_table("Second")
+        assert made in host.tables()
+        with rollseal.connect_blocking(first.invite) as table:
+            ana = table.create_seat("Ana", "gm").seat
+            assert table.invite(ana.id).role == "gm"
+            table.revoke_seat(ana.id)
+        assert [each.name for each in host.seats(made.id) if each.revoked] == ["Ana"]
+
+
+def test_a_ledger_is_exported_and_asked_what_became_of_a_roll(served):
+    with rollseal.connect_blocking(served.gm) as table:
+        first = table.roll(POOL, visibility="gm")
+        second = table.choose(first, Reroll(0))
+        assert list(table.export(opened=True))[1:] == [first.receipt, second.receipt]
+        assert list(table.export())[2] == second.receipt.partition("~")[0]
+        assert len(list(table.spreadsheet())) == 1 + table.head.seq == 4
+        assert table.fate_of(f"Look: {first.receipt}").superseded_by == second.seq
+        assert table.fate_of(second).superseded is False
+        with pytest.raises(rollseal.InputError, match="entry is 2"):
+            table.fate_of(2)
+    with rollseal.connect_blocking(served.host) as host:
+        elsewhere = host.create_table("Second")[1].invite
+    refused = pytest.raises(rollseal.VerificationError, match="another table")
+    with rollseal.connect_blocking(elsewhere) as table, refused:
+        table.fate_of(first)
 
 
 @pytest.mark.parametrize("timeout", ["30", 0, -1.5])

@@ -1,7 +1,9 @@
 """What has become of an entry: a later choice may replace it, or a GM reveal it."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from rollseal.engine.rolls import is_accepted
 from rollseal.ledger.cuts import Cut
@@ -17,10 +19,13 @@ from rollseal.ledger.records import (
 from rollseal.wording.phrases import PHRASES
 
 
-class Fate(NamedTuple):
+class Fate(Struct, frozen=True):
+    """What has become of an entry, as far as one reader may see."""
+
     record: Record
     """The entry itself or, for a sealed copy, the most that its reader may see of it."""
-    news: str = ""
+    message: str = ""
+    """The same in words, for people."""
     superseded: bool | None = None
     """None if the ledger could not say."""
     superseded_by: int | None = None
@@ -34,13 +39,14 @@ class Fate(NamedTuple):
     answers: int | None = None
     """The call that it answers, or the roll that it follows up."""
 
-    def traced(self, cut: Cut | None, ledger: Ledger, table: str | None) -> "Fate":
-        """With all that shows once `ledger` has been given the roll's declarations."""
-        shown = roll_shown(self.record)
-        sealed = self.record if isinstance(self.record, SealedRecord) else None
-        first = shown.proofs[0] if shown else sealed
-        declared = ledger.stakes.declaration_of(first.ticket) if first else None
-        return self._replace(cut=cut, table=table, answers=declared.answers if declared else None)
+
+def traced(fate: Fate, cut: Cut | None, ledger: Ledger, table: str | None) -> Fate:
+    """A fate, with all that shows once `ledger` has been given the roll's declarations."""
+    shown = roll_shown(fate.record)
+    sealed = fate.record if isinstance(fate.record, SealedRecord) else None
+    first = shown.proofs[0] if shown else sealed
+    declared = ledger.stakes.declaration_of(first.ticket) if first else None
+    return replace(fate, cut=cut, table=table, answers=declared.answers if declared else None)
 
 
 def fate_of(
@@ -66,13 +72,13 @@ def fate_of(
         latest = roll_shown(most_seen(later))
         this = roll_shown(record)
         if this and latest and latest.parent == this.seq and is_accepted(latest.roll):
-            news = f"The roller accepted this result in #{later}, so it stands."
-            return Fate(record, news, True, later, revealed_by, is_accepted=True)
-        news = f"Replaced by #{later}: {latest.roll if latest else 'a sealed step.'}"
-        return Fate(record, news, True, later, revealed_by)
+            message = f"The roller accepted this result in #{later}, so it stands."
+            return Fate(record, message, True, later, revealed_by, is_accepted=True)
+        message = f"Replaced by #{later}: {latest.roll if latest else 'a sealed step.'}"
+        return Fate(record, message, True, later, revealed_by)
     if _may_go_on_unseen(record, ledger, sees_seals):
-        news = f"{held} Only a GM can see if a later choice replaced it."
-        return Fate(record, news, revealed_by=revealed_by)
+        message = f"{held} Only a GM can see if a later choice replaced it."
+        return Fate(record, message, revealed_by=revealed_by)
     rest = " No later choice replaces it, the server says." if roll_shown(record) else ""
     return Fate(record, held + rest, False, None, revealed_by, closed_by=closed_by)
 
