@@ -15,6 +15,7 @@ from rollseal.errors import (
     CheckError,
     ChoiceError,
     InputError,
+    Reading,
     RefusedError,
     RollsealError,
     TooComplexError,
@@ -66,6 +67,7 @@ if TYPE_CHECKING:
     from rollseal.ledger.receipts import verify
     from rollseal.ledger.spending import Spent
     from rollseal.ledger.standings import Answer, Standings
+    from rollseal.macros import MacroRoll, read_macro
     from rollseal.protocol.parts import SeatStatus, Table
 
     Check: TypeAlias = BaseCheck
@@ -109,6 +111,7 @@ else:
         "client.tables": ("Tables", "connect_tables"),
         "ledger.fairness": ("DieFairness", "Fairness", "SeatLuck"),
         "ledger.fates": ("Fate",),
+        "macros": ("MacroRoll", "read_macro"),
         "protocol.parts": ("SeatStatus", "Table"),
         "ledger.receipts": ("verify",),
         "ledger.spending": ("Spent",),
@@ -157,11 +160,13 @@ __all__ = [
     "InputError",
     "Interpretation",
     "Invited",
+    "MacroRoll",
     "Modifier",
     "NoticeRecord",
     "Odds",
     "Outcome",
     "Proof",
+    "Reading",
     "Record",
     "RefusedError",
     "Report",
@@ -207,6 +212,7 @@ __all__ = [
     "from_json",
     "interpret",
     "odds",
+    "read_macro",
     "replay",
     "roll",
     "to_json",

@@ -1,5 +1,16 @@
 """Everything that Rollseal raises."""
 
+from msgspec import Struct
+
+
+class Reading(Struct, frozen=True):
+    """One thing that a refused text may mean, spelt so that it can mean nothing else."""
+
+    formula: str
+    dialect: str
+    meaning: str
+    """The formula, said back in words."""
+
 
 class RollsealError(Exception):
     """The root of all errors. Its words may change in any release, but its facts stay.
@@ -8,7 +19,7 @@ class RollsealError(Exception):
 
     `code` is the sort of error. Where they are known, `reason` tells the causes of one code apart,
     `field` is the path of the value at fault, `column` counts from 1 to a fault in a formula, and
-    `seq` is the entry that the error is about.
+    `seq` is the entry that the error is about. `readings` are what a refused formula may mean.
     """
 
     code: str = "error"
@@ -23,8 +34,10 @@ class RollsealError(Exception):
         field: str | None = None,
         column: int | None = None,
         seq: int | None = None,
+        readings: tuple[Reading, ...] = (),
     ) -> None:
         super().__init__(message)
+        self.readings = readings
         self.code, self.plain = code or self.code, plain or message
         self.reason, self.field, self.column, self.seq = reason, field, column, seq
 

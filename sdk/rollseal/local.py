@@ -10,7 +10,7 @@ from rollseal.dice.seeds import fresh_seed
 from rollseal.dice.stream import Dice
 from rollseal.display.breakdowns import Breakdown
 from rollseal.display.interpretations import Interpretation
-from rollseal.engine.checks import admit, latest_system, read_check
+from rollseal.engine.checks import admit, latest_system, read_check, require_allowed
 from rollseal.engine.display import lay_out, odds_by
 from rollseal.engine.forms import respelt
 from rollseal.engine.kinds import AnyCheck, BaseCheck, BaseChoice, Fields, OutcomeT, Step
@@ -22,7 +22,7 @@ from rollseal.engine.rolls import Roll, system_of
 from rollseal.engine.system import AnySystem
 from rollseal.errors import CheckError, ChoiceError, InputError
 from rollseal.formulas.dialects import FOUNDRY
-from rollseal.formulas.source import parse
+from rollseal.formulas.source import parse, template_of
 from rollseal.formulas.totals import plain_total
 from rollseal.formulas.tree import PlainSum
 from rollseal.inputs.validation import decode, read_hex, show, validate
@@ -94,8 +94,8 @@ def interpret(
     data: Mapping[str, Any] | None = None,
     dialect: DialectName | None = None,
 ) -> Interpretation:
-    """Say a formula back in words, with warnings of what its author may have meant otherwise."""
-    return interpretation_by(*admitted(formula, data, dialect))
+    """Say a formula back in words, and what else it may mean if that keeps it from being rolled."""
+    return interpretation_of(_as_check(formula, data, dialect))
 
 
 def breakdown(roll: Roll) -> Breakdown:
@@ -124,11 +124,16 @@ def admitted(
     check: AnyCheck, data: Mapping[str, Any] | None = None, dialect: str | None = None
 ) -> tuple[AnySystem, BaseCheck]:
     """Validate what a Python caller gave as if it had come over the wire, and find its rules."""
+    if isinstance(check, str) and data is None:
+        of_dialect = _check_type_for(dialect)
+        return _rules_for_text(check, of_dialect), of_dialect(check)
+    valid = _as_check(check, data, dialect)
+    return admit(valid), valid
+
+
+def _as_check(check: AnyCheck, data: Mapping[str, Any] | None, dialect: str | None) -> BaseCheck:
     if isinstance(check, str):
-        of_dialect = Formula if dialect is None else _check_type_for(dialect)
-        if data is None:
-            return _rules_for_text(check, of_dialect), of_dialect(check)
-        return admitted(of_dialect(check, data))
+        return _as_check(_check_type_for(dialect)(check, {} if data is None else data), None, None)
     if dialect is not None:
         raise InputError("dialect goes with a formula's text. A check's kind is its dialect.")
     if data is not None:
@@ -138,16 +143,19 @@ def admitted(
     fields = validate(check, Any, "check", CheckError)
     if isinstance(fields, dict):
         fields = respelt(manifest_of(latest_system(fields)), fields)
-    valid = read_check(fields)
-    return admit(valid), valid
+    return read_check(fields)
 
 
-def interpretation_by(system: AnySystem, check: BaseCheck) -> Interpretation:
-    from rollseal.formulas.interpret import interpretation  # Rolling never needs it.
+def interpretation_of(check: BaseCheck) -> Interpretation:
+    from rollseal.formulas.doubts import interpretation  # Everyday rolls never need it.
 
+    system = revisions(check.kind)[0]
     if not (isinstance(system, FormulaSystem) and isinstance(check, Formula)):
         raise CheckError(f"check.kind is {show(check.kind)}, but only a formula is interpreted.")
-    return interpretation(check.formula, check.data, system._dialect)
+    require_allowed(system, check)
+    formula, data, dialect = check.formula, check.data, system._dialect
+    template, parsed = template_of(formula, data, dialect), parse(formula, data, dialect)
+    return interpretation(formula, template, parsed, data, dialect)
 
 
 def choice_fields(choice: BaseChoice | Mapping[str, Any]) -> Fields:
@@ -164,7 +172,8 @@ def _rules_for_text(formula: str, of_dialect: type[Formula]) -> AnySystem:
 def _plain_sum_in(formula: str) -> PlainSum | None:
     """What a text adds up, if it is an everyday formula. Raises `CheckError` if it is refused."""
     admitted(formula)
-    return parse(formula, {}, FOUNDRY).plain_sum
+    parsed = parse(formula, {}, FOUNDRY)
+    return None if parsed.target else parsed.plain_sum
 
 
 def _roll_plain_sum(formula: str, plain_sum: PlainSum, seed: bytes) -> Roll[FormulaOutcome]:
@@ -176,6 +185,8 @@ def _roll_plain_sum(formula: str, plain_sum: PlainSum, seed: bytes) -> Roll[Form
 
 
 def _check_type_for(dialect: object) -> type[Formula]:
+    if dialect is None:
+        return Formula
     if isinstance(dialect, str) and (found := CHECKS.get(dialect.lower())):
         return found
     raise InputError(f"dialect is {show(dialect)}, but must be {listing(map(show, CHECKS), 'or')}.")

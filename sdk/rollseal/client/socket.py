@@ -10,7 +10,7 @@ from msgspec import Struct
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import InvalidStatus, WebSocketException
 
-from rollseal.errors import RefusedError, UnavailableError
+from rollseal.errors import Reading, RefusedError, UnavailableError
 from rollseal.inputs.validation import DECODE_ERRORS, decoder
 from rollseal.ledger.records import Head
 from rollseal.ledger.tickets import Ticket
@@ -35,6 +35,7 @@ class _Envelope(Struct):
     code: str | None = None
     message: str = ""
     plain: str | None = None
+    readings: tuple[Reading, ...] = ()
     reason: str | None = None
     field: str | None = None
     column: int | None = None
@@ -71,6 +72,7 @@ class Message(Struct, frozen=True):
                 printable(told.message),
                 code=told.code,
                 plain=printable(told.plain or ""),
+                readings=told.readings,
                 reason=told.reason,
                 field=told.field,
                 column=told.column,

@@ -2,9 +2,11 @@
 
 from msgspec import Struct
 
+from rollseal.errors import Reading
+
 
 class FormulaWarning(Struct, frozen=True):
-    """A part of a formula that rolls, but may not mean what its author thinks."""
+    """Why a formula that parses is not rolled: it may not mean what its author thinks."""
 
     message: str
     rewrite: str | None
@@ -13,5 +15,7 @@ class FormulaWarning(Struct, frozen=True):
 
 class Interpretation(Struct, frozen=True):
     meaning: str
-    """The formula, said back in words."""
+    """The formula as it stands, said back in words."""
     warnings: tuple[FormulaWarning, ...]
+    readings: tuple[Reading, ...] = ()
+    """If there is a warning, what may be rolled in its place."""

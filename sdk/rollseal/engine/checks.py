@@ -77,6 +77,8 @@ def admit(check: BaseCheck, rev: int | None = None) -> AnySystem:
         revs = listing(sorted(each.rev for each in known), "or")
         raise CheckError(f"rev is {rev}, but for {check.kind} it must be {revs} here.", field="rev")
     require_allowed(system, check)
+    if system is known[0]:
+        _refusing_on_failure(system, lambda: system._require_one_meaning(check))
     return system
 
 
@@ -130,6 +132,7 @@ def _refusing_on_failure(system: AnySystem, question: Callable[[], T]) -> T:
             reason=str(refusal.reason or "refused")[:200],
             field=str(refusal.field or "check")[:200],
             column=refusal.column,
+            readings=refusal.readings,
         ) from None
     except FAULTS as error:
         log_failure(system._kind, "read a check", error)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
+from unicodedata import normalize
 
 from rollseal.engine.manifest import Field, Manifest
 from rollseal.errors import CheckError
@@ -90,7 +91,8 @@ def _items(field: Field, typed: str) -> Iterator[str]:
 
 def _tidied(typed: str) -> str:
     """With single spaces, and each sign as a hyphen or a plus that touches its number."""
-    text = " ".join(re.sub("[−–]", "-", typed).split())
+    plain = re.sub("[\uff01-\uff5e]", lambda wide: normalize("NFKC", wide[0]), typed)
+    text = " ".join(re.sub("[\u2010-\u2015\u2212]", "-", plain).split())
     return re.sub(r"([-+]) (?=[0-9])", r"\1", text)
 
 

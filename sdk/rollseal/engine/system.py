@@ -97,6 +97,13 @@ class System(Generic[CheckT, OutcomeT]):
     _dialect_name: ClassVar[str | None] = None
     """For a kind whose check is a formula, what its dialect is asked for by."""
 
+    def _require_one_meaning(self, check: CheckT) -> None:
+        """Refuse a new roll that may not be what was meant. Stored rolls are never asked this."""
+
+    def _asks_for_secrecy(self, check: CheckT) -> bool:
+        """Whether the check's own text says that it is not for the whole table."""
+        return False
+
     def _normalise(self, check: CheckT) -> CheckT:
         """Turn conveniences that only Python callers have into the check as it is written."""
         return check

@@ -62,7 +62,12 @@ _EXPLOSIONS = {
 def meaning(parsed: tree.Parsed) -> str:
     comment = f" The comment is {quoted(parsed.comment)}." if parsed.comment else ""
     no_dice = "" if parsed.root.value is None else "No dice: "
-    return f"{sentence_case(no_dice + _in_words(parsed.root))}.{comment}"
+    target = f" It succeeds on {target_in_words(parsed.target)}." if parsed.target else ""
+    return f"{sentence_case(no_dice + _in_words(parsed.root))}.{target}{comment}"
+
+
+def target_in_words(target: tree.Target) -> str:
+    return _faces(target.test)
 
 
 def _in_words(node: Node) -> str:

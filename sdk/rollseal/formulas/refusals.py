@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterable
 
-from rollseal.errors import CheckError
+from rollseal.errors import CheckError, Reading
 from rollseal.formulas import modifiers as m
 from rollseal.formulas import tree
 from rollseal.formulas.limits import MAX_COUNT, MAX_DICE, MAX_LENGTH, MAX_MODIFIERS, MAX_SIDES
+from rollseal.wording.text import listing, printable, sentence_case
 
 
 class FormulaFault(Exception):  # noqa: N818 - never leaves the package, unlike the errors.
@@ -19,6 +20,38 @@ class FormulaFault(Exception):  # noqa: N818 - never leaves the package, unlike 
 
 class UnexpectedText(FormulaFault):
     """Text for which the dialect has no rule, though another dialect may."""
+
+
+def refusal(
+    formula: str,
+    at: int,
+    words: str,
+    *,
+    reason: str = "invalid",
+    readings: tuple[Reading, ...] = (),
+    dialect: str = "",
+) -> CheckError:
+    """The error that points at index `at` of a formula as it was written."""
+    start = max(at - 40, 0)
+    excerpt, pointer = printable(formula[start : at + 30]), " " * (at - start) + "^"
+    words = printable(words.strip())
+    return CheckError(
+        f"formula, column {at + 1}: {words}{_offer(readings, dialect)}\n  {excerpt}\n  {pointer}",
+        plain=sentence_case(words),
+        reason=reason,
+        field="check.formula",
+        column=at + 1,
+        readings=readings,
+    )
+
+
+def _offer(readings: tuple[Reading, ...], dialect: str) -> str:
+    formulas = [
+        printable(each.formula) + ("" if each.dialect == dialect else f" (dialect {each.dialect})")
+        for each in readings
+        if len(each.formula) <= 120
+    ]
+    return f" Write {listing(formulas, 'or')}." if formulas else ""
 
 
 def require_short(length: int) -> None:
@@ -71,8 +104,5 @@ def require_an_end(modifier: m.RerollOrExplode, faces: range) -> None:
 def require_an_explosion(modifier: m.RerollOrExplode, faces: range) -> None:
     """Refuse an explosion that no face can set off."""
     if not modifier.replaces and not m.matches_any(modifier.test, faces):
-        test = modifier.test
-        is_number = isinstance(test, m.Test) and test.sign == "="
-        hint = f" To multiply, write * {test.targets[0]:g}." if is_number else ""
-        reason = f"no face from {faces.start} to {m.top_of(faces)} can explode on this.{hint}"
+        reason = f"no face from {faces.start} to {m.top_of(faces)} can explode on this."
         raise FormulaFault(modifier.at, reason)

@@ -3,13 +3,15 @@
 import re
 from functools import lru_cache
 
-from rollseal.errors import CheckError
 from rollseal.formulas.dialects import FOUNDRY, Dialect
 from rollseal.formulas.dialects.names import Data, Names
-from rollseal.formulas.refusals import FormulaFault, require_short
+from rollseal.formulas.refusals import FormulaFault, refusal, require_short
 from rollseal.formulas.template import Template
 from rollseal.formulas.tree import Parsed
-from rollseal.wording.text import printable, sentence_case
+
+_TERM = r"(?:[0-9]*+d(?:[468]|1[02]|20|100)(?:k[hl][0-9]*+)?|[0-9]++)"
+_BEYOND_DOUBT = re.compile(rf"{_TERM}(?: *+[-+] *+{_TERM})*")
+"""Everyday sums of the usual dice, which need no search."""
 
 
 def names(formula: str, dialect: Dialect = FOUNDRY) -> list[re.Match[str]]:
@@ -26,11 +28,19 @@ def parse(formula: str, data: Data, dialect: Dialect) -> Parsed:
         if template and parsed.omitted_sides:
             template.require_sides(parsed.omitted_sides)
     except FormulaFault as fault:
-        from rollseal.formulas.hints import hint  # Its patterns are slow to compile.
+        from rollseal.formulas.doubts import refusal_of_fault  # Its patterns are slow to compile.
 
-        at, where = template.origin(fault.at) if template else (fault.at, "")
-        raise _refusal(formula, at, f"{where}{fault} {hint(text, fault, dialect)}") from None
+        raise refusal_of_fault(formula, template, data, dialect, fault) from None
     return parsed
+
+
+def require_one_meaning(formula: str, data: Data, dialect: Dialect) -> None:
+    """Refuse a formula that parses, if it may have been meant otherwise."""
+    template = template_of(formula, data, dialect)
+    if not _BEYOND_DOUBT.fullmatch(template.text if template else formula):
+        from rollseal.formulas.doubts import require_no_doubt
+
+        require_no_doubt(formula, template, parse(formula, data, dialect), data, dialect)
 
 
 def template_of(formula: str, data: Data, dialect: Dialect) -> Template | None:
@@ -40,7 +50,7 @@ def template_of(formula: str, data: Data, dialect: Dialect) -> Template | None:
     try:
         return _template(formula, tuple(data.items()), dialect.names)
     except FormulaFault as fault:
-        raise _refusal(formula, fault.at, str(fault)) from None
+        raise refusal(formula, fault.at, str(fault)) from None
 
 
 @lru_cache(maxsize=64)
@@ -54,17 +64,3 @@ def _template(
 def _parse(text: str, dialect: Dialect) -> Parsed:
     require_short(len(text))
     return dialect.parser(text).formula()
-
-
-def _refusal(formula: str, at: int, reason: str) -> CheckError:
-    start = max(at - 40, 0)
-    excerpt = printable(formula[start : at + 30])
-    pointer = " " * (at - start) + "^"
-    reason = printable(reason.strip())
-    return CheckError(
-        f"formula, column {at + 1}: {reason}\n  {excerpt}\n  {pointer}",
-        plain=sentence_case(reason),
-        reason="invalid",
-        field="check.formula",
-        column=at + 1,
-    )

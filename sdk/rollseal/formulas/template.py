@@ -1,6 +1,7 @@
 """Fill in a formula's names, and trace the filled-in text back to what was written."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate, compress
 
 from rollseal.formulas.dialects.names import Data, Names
@@ -44,19 +45,16 @@ class Template:
                 min(unfilled), "the name after this D must give the number of sides."
             )
 
-    def replaced(self, start: int, end: int, new: str) -> str:
-        """The formula with a span of its filled-in text replaced. Names outside it are kept."""
-        before, after, at = [], [], 0
-        for piece, text in zip(self._pieces, self._filled, strict=True):
-            if at + len(text) <= start:
-                before.append(piece)
-            elif at >= end:
-                after.append(piece)
-            else:
-                before.append(text[: max(start - at, 0)])
-                after.append(text[end - at :])
-            at += len(text)
-        return "".join([*before, new, *after])
+    def spans(self) -> Iterator[tuple[int, int, str]]:
+        """The span in the filled-in text of each value that is not blank, and its name."""
+        ends = list(accumulate(map(len, self._filled), initial=0))
+        spans = zip(ends, ends[1:], self._pieces, strict=False)
+        return compress(spans, map(self.values.get, self._pieces))
+
+    @cached_property
+    def from_data(self) -> set[int]:
+        """The indexes in the filled-in text that came from data."""
+        return {at for start, end, _ in self.spans() for at in range(start, end)}
 
     def _read_values(self, data: Data) -> _Fault | None:
         """Write out each name's value, as far as the first that is missing or would hide text."""

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from rollseal.dice.stream import Dice
 from rollseal.display.breakdowns import Die, Term
-from rollseal.formulas.arithmetic import Void
+from rollseal.formulas.arithmetic import Void, calculate
 from rollseal.formulas.evaluator import Evaluator, TermResult
-from rollseal.formulas.tree import Parsed, PlainSum
+from rollseal.formulas.tree import Parsed, PlainSum, Target
 from rollseal.values import int_if_whole
 
 _Drawn = tuple[int, int]
@@ -19,6 +19,13 @@ def total_of(parsed: Parsed, dice: Dice) -> int | float:
     if parsed.plain_sum:
         return plain_total(parsed.plain_sum, dice)
     return int_if_whole(Evaluator(dice).total(parsed.root))
+
+
+def against(target: Target, total: float) -> tuple[bool, int | float]:
+    """Whether a total meets a target, and its margin, which is better the higher it is."""
+    test, [number] = target.test, target.test.targets
+    better, worse = (total, number) if ">" in test.sign else (number, total)
+    return test.matcher(top=0)(total), int_if_whole(calculate("-", better, worse))
 
 
 def plain_total(plain_sum: PlainSum, dice: Dice) -> int:

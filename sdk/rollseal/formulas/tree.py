@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from rollseal.formulas.modifiers import Cosmetic, TermModifier
+from rollseal.formulas.modifiers import Cosmetic, TermModifier, Test
 
 Style = Literal["", "F", "c", "%"]
 """An ordinary die, a Fate die, a coin, or Avrae's die of tens."""
@@ -115,16 +115,26 @@ class Spelling(Struct, frozen=True):
     node: Node
 
 
+class Target(Struct, frozen=True):
+    """What a formula's total is to meet, from index `at` of the text."""
+
+    at: int
+    test: Test
+
+
 class Parsed(Struct, frozen=True):
-    """A formula's tree, with what its warnings and its description need of the text."""
+    """A formula's tree, with what its doubts and its description need of the text."""
 
     root: Node
     text: str
-    """The formula without its chat command or comment."""
+    """The formula without its chat command, target or comment."""
+    plain: str
+    """All that was written, with each sign in its plain form and at the same index."""
     comment: str
     comment_at: int
     spellings: tuple[Spelling, ...]
     plain_sum: PlainSum | None
+    target: Target | None = None
     omitted_sides: tuple[int, ...] = ()
     """The indexes in the text at which a die's sides were left out."""
     ignored_word: str = ""

@@ -5,7 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 from rollseal.display.breakdowns import Breakdown
-from rollseal.ledger.records import SeatRole, Seq
+from rollseal.engine.kinds import Fields
+from rollseal.ledger.records import SeatRole, Seq, Visibility
 from rollseal.ledger.tickets import Half
 from rollseal.values import Integer
 
@@ -48,3 +49,11 @@ class Section(Struct, frozen=True):
     name: Literal["what", "standing", "steering", "answers", "rules", "odds"]
     question: str
     lines: tuple[str, ...]
+
+
+class AskedRoll(Struct, frozen=True):
+    """One roll that a message asks for."""
+
+    check: Fields
+    label: str
+    visibility: Visibility | None

@@ -7,12 +7,12 @@ from msgspec import Struct
 from rollseal.display.breakdowns import Breakdown
 from rollseal.display.interpretations import FormulaWarning
 from rollseal.engine.manifest import Manifest
-from rollseal.errors import RollsealError
+from rollseal.errors import Reading, RollsealError
 from rollseal.ledger.records import Head, Record, SeatRole, Seq
 from rollseal.ledger.spending import Spent
 from rollseal.ledger.tickets import Half, Ticket
 from rollseal.probability.chances import Odds
-from rollseal.protocol.parts import OpenCall, SeatName, SeatStatus, Section, Table, Told
+from rollseal.protocol.parts import AskedRoll, OpenCall, SeatName, SeatStatus, Section, Table, Told
 from rollseal.protocol.requests import Id
 
 Role = Literal["player", "gm", "host"]
@@ -168,6 +168,11 @@ class OddsReply(BaseReply, frozen=True, tag="odds"):
 class InterpretationReply(BaseReply, frozen=True, tag="interpretation"):
     meaning: str
     warnings: tuple[FormulaWarning, ...]
+    readings: tuple[Reading, ...]
+
+
+class MacroReply(BaseReply, frozen=True, tag="macro"):
+    rolls: tuple[AskedRoll, ...]
 
 
 class SeatReply(BaseReply, frozen=True, tag="seat"):
@@ -209,11 +214,12 @@ class ErrorReply(Struct, frozen=True, tag_field="type", tag="error", omit_defaul
     seq: Seq | None = None
     plain: str | None = None
     """Left out where the message is already fit for a player."""
+    readings: tuple[Reading, ...] = ()
 
     @classmethod
     def of(cls, request_id: Id | None, error: RollsealError) -> "ErrorReply":
         plain = None if error.plain == str(error) else error.plain
-        facts = error.reason, error.field, error.column, error.seq, plain
+        facts = error.reason, error.field, error.column, error.seq, plain, error.readings
         return cls(request_id, cast("ErrorCode", error.code), str(error), *facts)
 
 
@@ -233,6 +239,7 @@ Reply = (
     | VerdictReply
     | OddsReply
     | InterpretationReply
+    | MacroReply
     | SeatReply
     | SeatsReply
     | TableReply

@@ -1,6 +1,7 @@
 """What clients send. Requests are strict, so that a misspelt field is refused and not ignored."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
@@ -13,7 +14,7 @@ MAX_HISTORY = 200
 
 FEATURES = (
     *("story", "report", "declare", "cut", "interpret", "call", "close", "calls"),
-    *("rename_table", "watch_table", "spreadsheet", "spent"),
+    *("rename_table", "watch_table", "spreadsheet", "spent", "read_macro"),
 )
 """The types of request that a welcome lists."""
 
@@ -142,6 +143,12 @@ class InterpretRequest(BaseRequest, frozen=True, tag="interpret"):
     check: Fields
 
 
+class ReadMacroRequest(BaseRequest, frozen=True, tag="read_macro"):
+    text: str
+    data: Mapping[str, Any] = {}
+    dialect: Literal["foundry", "avrae", "roll20"] | None = None
+
+
 class CreateSeatRequest(BaseRequest, frozen=True, tag="create_seat"):
     name: Name
     role: SeatRole
@@ -199,6 +206,7 @@ Request = (
     | VerifyRequest
     | OddsRequest
     | InterpretRequest
+    | ReadMacroRequest
     | CreateSeatRequest
     | InviteRequest
     | RevokeSeatRequest

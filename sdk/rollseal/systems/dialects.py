@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from rollseal.engine.registry import register
-from rollseal.formulas.dialects import AVRAE, ROLL20
+from rollseal.formulas.dialects import AVRAE, AVRAE_1, ROLL20, ROLL20_1
 from rollseal.systems.formula import Formula, FormulaOutcome, FormulaSystem
 
 
@@ -18,8 +18,12 @@ class AvraeFormula(Formula, frozen=True, tag="avrae"):
 @register
 class AvraeSystem(FormulaSystem):
     _check_type, _outcome_type = AvraeFormula, AvraeOutcome
-    _dialect = AVRAE
-    _dialect_name = _dialect.name
+    rev, _dialect, _dialect_name = 2, AVRAE, AVRAE.name
+
+
+@register
+class AvraeSystem1(AvraeSystem):
+    rev, _dialect = 1, AVRAE_1
 
 
 class Roll20Outcome(FormulaOutcome, frozen=True, tag="roll20"):
@@ -33,8 +37,12 @@ class Roll20Formula(Formula, frozen=True, tag="roll20"):
 @register
 class Roll20System(FormulaSystem):
     _check_type, _outcome_type = Roll20Formula, Roll20Outcome
-    _dialect = ROLL20
-    _dialect_name = _dialect.name
+    rev, _dialect, _dialect_name = 2, ROLL20, ROLL20.name
+
+
+@register
+class Roll20System1(Roll20System):
+    rev, _dialect = 1, ROLL20_1
 
 
 CHECKS: Mapping[str, type[Formula]] = {

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from rollseal.dice.stream import Dice
 from rollseal.display.breakdowns import Term
@@ -15,12 +16,12 @@ from rollseal.engine.registry import register
 from rollseal.engine.system import System, total_or_more
 from rollseal.errors import CheckError
 from rollseal.formulas.arithmetic import Void, VoidCode
-from rollseal.formulas.dialects import FOUNDRY, FOUNDRY_1, Dialect
+from rollseal.formulas.dialects import FOUNDRY, FOUNDRY_1, FOUNDRY_2, Dialect
 from rollseal.formulas.limits import MAX_COUNT, MAX_DICE, MAX_SIDES
-from rollseal.formulas.source import names, parse, template_of
-from rollseal.formulas.totals import terms_of, total_of
-from rollseal.formulas.tree import Parsed
-from rollseal.probability.chances import Odds
+from rollseal.formulas.source import names, parse, require_one_meaning, template_of
+from rollseal.formulas.totals import against, terms_of, total_of
+from rollseal.formulas.tree import Parsed, Target
+from rollseal.probability.chances import Odds, add_up
 from rollseal.values import MAX_INTEGER, Integer
 from rollseal.wording.text import compact, decimal, percent, printable, quoted, set_apart
 
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     Datum = Any  # Python callers may nest mappings, and keep anything under names left unused.
 else:
     Datum = Integer | Annotated[float, Meta(ge=-MAX_INTEGER, le=MAX_INTEGER)] | str
+
+_SECRET_COMMAND = re.compile(r"[\s\u200b\ufeff]*/g", re.IGNORECASE)
 
 _VOIDS: dict[VoidCode, str] = {
     "division_by_zero": "it divided by zero",
@@ -38,11 +41,15 @@ _VOIDS: dict[VoidCode, str] = {
 }
 
 
-class FormulaOutcome(BaseOutcome, frozen=True, kw_only=True, tag="formula"):
+class FormulaOutcome(BaseOutcome, frozen=True, kw_only=True, omit_defaults=True, tag="formula"):
     total: Integer | float | None
     """None if the roll is void."""
     void: VoidCode | None
     choices: tuple[Accept, ...]
+    success: bool | None = None
+    """Whether the total meets the formula's target, if it has one."""
+    margin: Integer | float | None = None
+    """How far the total is past the target's number. It is negative if it falls short."""
 
 
 class Formula(BaseCheck[FormulaOutcome], frozen=True, tag="formula"):
@@ -80,6 +87,14 @@ def _prefix_keys(data: Mapping[object, object], name: str) -> list[str]:
     return [head for dot in re.finditer(r"\.", name) if (head := name[: dot.start()]) in data]
 
 
+def _verdict(target: Target, outcome: FormulaOutcome) -> str:
+    from rollseal.formulas.meaning import target_in_words
+
+    by = f" by {decimal(abs(outcome.margin))}" if outcome.margin else ""
+    result = "success" if outcome.success else "failure"
+    return f", needing {target_in_words(target)}: a {result}{by}"
+
+
 class FormulaSystem(System[Formula, FormulaOutcome]):
     """The rules of a formula in any dialect. Each subclass gives the parser."""
 
@@ -103,10 +118,20 @@ class FormulaSystem(System[Formula, FormulaOutcome]):
     def validate(self, check: Formula) -> None:
         self._parsed(check)
 
+    def _require_one_meaning(self, check: Formula) -> None:
+        require_one_meaning(check.formula, check.data, self._dialect)
+
+    def _asks_for_secrecy(self, check: Formula) -> bool:
+        return bool(_SECRET_COMMAND.match(self._parsed(check).plain))
+
     def start(self, check: Formula, dice: Dice) -> FormulaOutcome:
         parsed, outcome = parse(check.formula, check.data, self._dialect), self._outcome_type
         try:
-            return outcome(total=total_of(parsed, dice), void=None, choices=())
+            total = total_of(parsed, dice)
+            if not parsed.target:
+                return outcome(total=total, void=None, choices=())
+            success, margin = against(parsed.target, total)
+            return outcome(total=total, void=None, choices=(), success=success, margin=margin)
         except Void as void:
             return outcome(total=None, void=void.code, choices=())
 
@@ -119,7 +144,8 @@ class FormulaSystem(System[Formula, FormulaOutcome]):
         if outcome.void:
             return f"{formula} is void: {_VOIDS[outcome.void]}{notes}."
         no_dice = "" if parsed.root.value is None else "No dice: "
-        return f"{no_dice}{formula} = {decimal(outcome.total or 0)}{notes}"
+        verdict = _verdict(parsed.target, outcome) if parsed.target else ""
+        return f"{no_dice}{formula} = {decimal(outcome.total or 0)}{verdict}{notes}"
 
     def terms(
         self, check: Formula, outcome: FormulaOutcome, steps: Sequence[Step]
@@ -135,11 +161,18 @@ class FormulaSystem(System[Formula, FormulaOutcome]):
     def odds(self, check: Formula) -> Odds:
         from rollseal.formulas.odds import formula_odds  # Rolling never needs it.
 
-        return formula_odds(self._parsed(check).root)
+        parsed = self._parsed(check)
+        odds = formula_odds(parsed.root)
+        if not parsed.target:
+            return odds
+        meets = parsed.target.test.matcher(top=0)
+        return replace(odds, success=add_up(p for total, p in odds.totals.items() if meets(total)))
 
     def likelihood(self, odds: Odds, outcome: FormulaOutcome) -> str:
         if outcome.total is None:
             return f"A void roll has a chance of {percent(odds.void)}."
+        if odds.success is not None:
+            return f"A success has a chance of {percent(odds.success)}."
         return total_or_more(odds, outcome.total)
 
     def _parsed(self, check: Formula) -> Parsed:
@@ -148,14 +181,19 @@ class FormulaSystem(System[Formula, FormulaOutcome]):
 
 @register
 class FoundrySystem(FormulaSystem):
-    rev = 2
+    rev = 3
     _dialect = FOUNDRY
     _dialect_name = _dialect.name
 
 
+# Earlier revisions, which replay the rolls that were signed under them.
+
+
+@register
+class FoundrySystem2(FoundrySystem):
+    rev, _dialect = 2, FOUNDRY_2
+
+
 @register
 class FoundrySystem1(FoundrySystem):
-    """Revision 1, which replays the rolls that were signed under it."""
-
-    rev = 1
-    _dialect = FOUNDRY_1
+    rev, _dialect = 1, FOUNDRY_1

@@ -58,6 +58,9 @@ def admit_roll(request: StepRequest) -> Admitted | None:
         )
         plain = "This app and the server have different rules. Reload it, or tell the host."
         return Admitted(check, CheckError(message, plain=plain, reason="invalid", field="rev"))
+    if request.visibility == "public" and system._asks_for_secrecy(check):
+        message = "The formula asks for a secret roll, but the whole table would see this one."
+        return Admitted(check, CheckError(message, reason="secret", field="visibility"))
     return Admitted(check, system)
 
 

@@ -2,14 +2,18 @@
 
 from functools import partial
 
+from msgspec import to_builtins
+
 from rollseal import protocol
-from rollseal.engine.checks import admit, read_check
+from rollseal.engine.checks import read_check
 from rollseal.engine.display import lay_out
 from rollseal.errors import InputError, VerificationError
 from rollseal.inputs.pasting import unwrap
 from rollseal.ledger.receipts import examine
-from rollseal.local import interpretation_by
+from rollseal.local import interpretation_of
+from rollseal.macros import read_macro
 from rollseal.protocol import Reply, Request
+from rollseal.protocol.parts import AskedRoll
 from rollseal_server.ledger import declarations, rolls, summaries
 from rollseal_server.ledger.related_entries import story
 from rollseal_server.ledger.views import view
@@ -70,6 +74,9 @@ async def reply_to(node: Node, caller: Caller, request: Request) -> Reply | byte
         case protocol.InterpretRequest():
             caller.seat()
             return await caller.pace.do(_interpretation, request)
+        case protocol.ReadMacroRequest():
+            caller.seat()
+            return await caller.pace.do(_macro, request)
         case protocol.CreateSeatRequest() | protocol.InviteRequest():
             return await seat_requests.give_token(node, caller, request)
         case protocol.RevokeSeatRequest():
@@ -92,8 +99,14 @@ def tickets(node: Node, who: Seated, count: int) -> tuple[str, ...]:
 
 def _interpretation(request: protocol.InterpretRequest) -> Reply:
     check = read_check(request.check)
-    found = interpretation_by(admit(check), check)
-    return protocol.InterpretationReply(request.id, found.meaning, found.warnings)
+    found = interpretation_of(check)
+    return protocol.InterpretationReply(request.id, found.meaning, found.warnings, found.readings)
+
+
+def _macro(request: protocol.ReadMacroRequest) -> Reply:
+    rolls = read_macro(request.text, data=request.data, dialect=request.dialect)
+    asked = (AskedRoll(to_builtins(each.check), each.label, each.visibility) for each in rolls)
+    return protocol.MacroReply(request.id, tuple(asked))
 
 
 def _verdict(node: Node, request: protocol.VerifyRequest) -> Reply:

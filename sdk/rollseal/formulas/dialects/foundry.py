@@ -23,13 +23,13 @@ _SIDES: dict[str, tuple[float, Style]] = {"%": (100.0, ""), "f": (3.0, "F"), "c"
 
 _END = token(r"#(.*)|\Z")
 _LABEL, _BRACKET = token(r"\[([^\[\]]*)\]"), token(r"\[")
-_DIE = token(r"d(?![a-z])|d(?=[fc](?![ai]))")
 _NAMED_SIDES = token(r"[%fc]")
 _OPERAND, _LETTER = token(r"[0-9(]"), token(r"[a-z!]")
 
 
 class Foundry(g.Grammar):
     command = token(r"/r(oll)?")
+    die = token(r"d(?![a-z])|d(?=[fc](?![ai]))")
     functions = ("floor", "ceil", "round", "trunc", "abs", "sign", "min", "max", "clamp")
     modifier_reader: ClassVar[type[ModifierReader]] = ModifierReader
 
@@ -63,8 +63,8 @@ class Foundry(g.Grammar):
             pool = nodes.pool(start, self.since(start), members, modifiers)
             self._record_spelling(start, spelt, pool)
             return pool
-        amount = tree.Number(1.0) if self.peek(_DIE) else self._amount()
-        if not (die := self.take(_DIE)):
+        amount = tree.Number(1.0) if self.peek(self.die) else self._amount()
+        if not (die := self.take(self.die)):
             return amount
         sides, style = self._sides(may_be_omitted=die[0] == "D" and die.start() > start)
         modifiers, spelt = self._modifiers(style)

@@ -17,12 +17,13 @@ _SPACED_NAME = token(rf"(?:{_NAMES})(?![a-z])")
 _CALL = token(r"c([01])(?![0-9])")
 _COMPARISON = token(r"[<>]=?|[=≤≥]")
 _NUMBER, _MINUS, _OVER = token(r"(?=[0-9(])"), token("-"), token(r">=?|[=≥]")
-# Roll20's "!!", "!p" and "!>5", and Avrae's "ra6", are left unread, so that they are refused.
-_START = token(r"(?!ra[0-9])[a-z]|!(?![!p]|[<>](?!=))")
 
 
 class ModifierReader:
     """Reads the modifiers of dice of one `style`, or with None, those of a pool."""
+
+    # Roll20's "!!", "!p" and "!>5", and Avrae's "ra6", are left unread, so that they are refused.
+    start = token(r"(?!ra[0-9])[a-z]|!(?![!p]|[<>](?!=))")
 
     def __init__(
         self, scanner: Scanner, constant: Callable[[], float], style: Style | None
@@ -36,7 +37,7 @@ class ModifierReader:
 
     def read(self) -> None:
         scanner = self._scanner
-        while scanner.peek(_START):
+        while scanner.peek(self.start):
             after, self._at = scanner.at, scanner.ahead
             modifier: m.TermModifier
             if self._style == "c" and (call := scanner.take(_CALL)):
@@ -81,8 +82,10 @@ class ModifierReader:
         number = self._number()
         if number is None and self._scanner.peek(_COMPARISON):
             raise self._scanner.expected("how many dice, as in kh3")
+        return self._keep_or_drop_so_many(1 if number is None else self._whole(number, least=0))
+
+    def _keep_or_drop_so_many(self, number: int) -> m.KeepOrDrop:
         keeps, highest = self._name[0] == "k", self._name in ("k", "kh", "dh")
-        number = 1 if number is None else self._whole(number, least=0)
         return m.KeepOrDrop(keeps, highest, number, never_drops_all=True)
 
     def _reroll_or_explode(self) -> m.RerollOrExplode:

@@ -1,4 +1,4 @@
-"""Where revision 1 of Foundry's dialect differs from today's. Stored rolls are replayed by it."""
+"""How revision 1 of Foundry's dialect differs from revision 2. It replays stored rolls."""
 
 from rollseal.formulas.dialects.foundry import Foundry
 from rollseal.formulas.dialects.foundry_modifiers import ModifierReader

@@ -69,7 +69,9 @@ class Grammar(Scanner):
         dice = (each.node for each in self._terms if isinstance(each.node, tree.DiceTerm))
         refusals.require_few_dice(start, dice)
         plain_sum = as_plain_sum(root)
-        return tree.Parsed(root, text, comment.strip(), end, tuple(self._terms), plain_sum)
+        return tree.Parsed(
+            root, text, self.text, comment.strip(), end, tuple(self._terms), plain_sum
+        )
 
     # What a dialect must say.
 

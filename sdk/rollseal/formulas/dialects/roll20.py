@@ -36,7 +36,7 @@ _ELSEWHERE = token(
 _REASONS = {
     "name": '{}}} is inside another name, or lacks its "}}". Write its number in its place.',
     "macro": "{} is a macro, which only Roll20 has. Write its formula in its place.",
-    "template": "a roll template lays out several rolls. Roll each [[...]] of it by itself.",
+    "template": "a roll template is a whole message, where only one formula can go.",
     "table": "{} is a rollable table, which only Roll20 has.",
 }
 
@@ -98,20 +98,22 @@ class Roll20(g.Grammar):
         start = self.ahead
         if opened := self.take(g.OPEN_POOL):
             members = self._list(opened, g.CLOSE_POOL, '"," or "}"')
-            modifiers, _ = self._modifiers(None)
-            return group(start, self.since(start), members, modifiers)
+            middle, (modifiers, _) = self.at, self._modifiers(None)
+            grouped = group(start, self.since(start), members, modifiers)
+            self._record_spelling(start, [self.since(middle)], grouped)
+            return grouped
         amount = tree.Number(1.0) if self.peek(_DIE) else self._amount()
         # In "2d6 + 5 d8", a sign is more likely to be missing than five d8 to be meant.
         if not self.take(_DIE, touching=self.since(start)[-1:].isdigit()):
             return amount
         sides, style = self._sides()
-        modifiers, cosmetics = self._modifiers(style)
+        middle, (modifiers, cosmetics) = self.at, self._modifiers(style)
         count, sides = _how_many(start, amount), _how_many(start, sides)
         term = nodes.dice_term(start, self.since(start), count, sides, style, modifiers, cosmetics)
         if count.value != 0:
             for modifier, faces in g.rerolls_and_explosions_of(term):
                 refusals.require_an_end(modifier, faces)
-        self._record_spelling(start, (), term)
+        self._record_spelling(start, [self.since(middle)], term)
         return term
 
     def _sides(self) -> tuple[Node, Style]:

@@ -112,6 +112,8 @@
  * @property {number | null} total
  * @property {"bad_dice" | "bad_power" | "division_by_zero" | "overflow" | "too_many_dice" | null} void
  * @property {Array<Accept>} choices
+ * @property {boolean | null} [success]
+ * @property {number | null} [margin]
  */
 
 /**
@@ -120,6 +122,8 @@
  * @property {number | null} total
  * @property {"bad_dice" | "bad_power" | "division_by_zero" | "overflow" | "too_many_dice" | null} void
  * @property {Array<Accept>} choices
+ * @property {boolean | null} [success]
+ * @property {number | null} [margin]
  */
 
 /**
@@ -128,6 +132,8 @@
  * @property {number | null} total
  * @property {"bad_dice" | "bad_power" | "division_by_zero" | "overflow" | "too_many_dice" | null} void
  * @property {Array<Accept>} choices
+ * @property {boolean | null} [success]
+ * @property {number | null} [margin]
  */
 
 /**

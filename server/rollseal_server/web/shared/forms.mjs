@@ -268,6 +268,8 @@ function own(holder, name) {
  * @param {string} typed
  */
 function tidied(typed) {
-  const text = typed.replace(/[−–]/g, "-").trim().replace(/\s+/g, " ");
+  const plain = typed.replace(/[\uff01-\uff5e]/g, (wide) => wide.normalize("NFKC"));
+  const hyphenated = plain.replace(/[\u2010-\u2015\u2212]/g, "-");
+  const text = hyphenated.trim().replace(/\s+/g, " ");
   return text.replace(/([-+]) (?=[0-9])/g, "$1");
 }
