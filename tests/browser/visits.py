@@ -24,14 +24,14 @@ class Visits:
         context = await self._browser.new_context(reduced_motion="reduce", **options)
         self._contexts.append(context)
         context.on("weberror", lambda fault: self.errors.append(str(fault.error)))
-        context.on("console", self._heed)
+        context.on("console", self._note_console)
         if relay:
             await context.route_web_socket("**/ws", relay.attach)
         page = await context.new_page()
         await page.goto(address)
         return page
 
-    def _heed(self, line):
+    def _note_console(self, line):
         # Chromium logs each look-up that finds nothing.
         if line.type == "error" and "/entries/" not in line.location["url"]:
             self.errors.append(line.text)

@@ -83,9 +83,9 @@ def test_a_local_roll_and_its_replay(run):
     )
     saved = run("roll", "4d6kh3", "--seed", ZEROS, "--json").out
     assert "is empty" in run("replay", "-", status=2).err
-    story = run("replay", "-", stdin=f"```json\r\n{saved}```").out
-    assert "nobody signed it" in story
-    assert "A total of 14 or more has a chance of 35.5%" in story
+    output = run("replay", "-", stdin=f"```json\r\n{saved}```").out
+    assert "nobody signed it" in output
+    assert "A total of 14 or more has a chance of 35.5%" in output
     assert "bad_outcome" in run("replay", saved.replace('"total": 14', '"total": 18'), status=1).out
 
 
@@ -159,7 +159,7 @@ def test_verify_and_replay_give_each_verdict(run, case):
 
 
 def test_replay_tells_the_whole_story(run):
-    story = run("replay", RECEIPTS["entry 5"], "--key", KNOWN["key"]).out
+    output = run("replay", RECEIPTS["entry 5"], "--key", KNOWN["key"]).out
     record = rollseal.verify(RECEIPTS["entry 5"], KNOWN["key"])
     values = [
         v
@@ -172,7 +172,7 @@ def test_replay_tells_the_whole_story(run):
         "a failure by 5",
         "How likely",
     ]
-    assert [each for each in values + phrases if each not in story] == []
+    assert [each for each in values + phrases if each not in output] == []
 
 
 def test_replay_reads_an_external_formula_where_it_can(run):
@@ -257,9 +257,9 @@ def test_replay_opens_a_sealed_copy_as_far_as_the_seat_may_see(run, invite):
     assert "1d6 + 40" not in hidden.out
     assert hidden.json()["superseded"] is None
     run("reveal", 2, "--invite", invite)
-    story = run("replay", "--seq", 2, "--invite", player).out
-    assert "GM revealed #2" in story
-    assert "Result: 1d6 + 40" in story
+    output = run("replay", "--seq", 2, "--invite", player).out
+    assert "GM revealed #2" in output
+    assert "Result: 1d6 + 40" in output
 
 
 def test_choose_offers_only_what_can_be_chosen(run, invite):

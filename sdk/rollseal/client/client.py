@@ -23,7 +23,7 @@ from rollseal.inputs.pasting import unwrap
 from rollseal.inputs.validation import show, validate
 from rollseal.ledger.encodings import digest
 from rollseal.ledger.fates import Fate
-from rollseal.ledger.fold import story_of
+from rollseal.ledger.fold import steps_digest
 from rollseal.ledger.records import (
     Head,
     Record,
@@ -176,7 +176,7 @@ class Client:
         cut, before = validate(cut, bool | Reference, "cut"), None
         if isinstance(parent, RollRecord):
             open_choice(parent.roll, fields)
-            before = story_of(parent, len(parent.proofs)).hex()
+            before = steps_digest(parent, len(parent.proofs)).hex()
         request = protocol.ChooseRequest(0, parent.seq, fields, "", "")
         return await rolls.finish(
             self._link, rolls.Pending(request, parent.visibility, cut, before)

@@ -84,7 +84,7 @@ class Link:
         self.invite, self._timeout, self._dialling = invite, timeout, dialling or nullcontext()
         self.key = bytes.fromhex(invite.key)
         self.ledger = Ledger(REMEMBERED)
-        """What this client has seen, so that the server can't tell it two stories."""
+        """What this client has seen, so that the server can't show it two different ledgers."""
         self.table: Table | None = None
         """Under the latest name that the server has given."""
         self.ids = count(1)

@@ -22,7 +22,7 @@ from rollseal.errors import (
 from rollseal.inputs.pasting import tidy
 from rollseal.inputs.validation import DECODE_ERRORS, decoder
 from rollseal.ledger.encodings import digest, from_base64, to_base64
-from rollseal.ledger.fold import story_of
+from rollseal.ledger.fold import steps_digest
 from rollseal.ledger.receipts import examine
 from rollseal.ledger.records import (
     VOIDING,
@@ -76,7 +76,8 @@ class _Declared(Struct):
 
 
 async def finish(link: Link, pending: Pending) -> Rolled:
-    must_declare = bool(pending.cut or pending.answers) and not pending.declared
+    needs_declaration = bool(pending.cut or pending.answers)
+    must_declare = needs_declaration and not pending.declared
     try:
         async with link.declaring if must_declare else nullcontext():
             if not pending.request.ticket:
@@ -202,7 +203,7 @@ def _require_asked(pending: Pending, record: RollRecord) -> None:
         require_match(
             parent=record.parent == request.parent,
             choice=ends_with(record.roll, request.choice),
-            history=pending.before in (None, story_of(record, len(record.proofs) - 1).hex()),
+            history=pending.before in (None, steps_digest(record, len(record.proofs) - 1).hex()),
         )
 
 

@@ -153,8 +153,9 @@ def _reaching(url: str) -> Iterator[None]:
 def _advice(url: str, cause: Exception) -> str:
     if isinstance(cause, InvalidStatus) and cause.response.status_code not in _NO_SERVER:
         return 'A proxy may not be passing websockets. "rollseal doctor" can tell.'
-    where = " That address works only on the server's own computer." * is_local(url)
-    return f"Is it running?{where}"
+    if is_local(url):
+        return "Is it running? That address works only on the server's own computer."
+    return "Is it running?"
 
 
 def _decode(frame: bytes, shape: type[T]) -> T:

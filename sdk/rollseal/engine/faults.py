@@ -16,21 +16,21 @@ _ROLLSEAL = PurePath(__file__).parents[1]
 _reported: set[tuple[str, str]] = set()
 
 
-def contained(kind: str, deed: str, work: Callable[[], T], fallback: Callable[[], T]) -> T:
+def contained(kind: str, action: str, work: Callable[[], T], fallback: Callable[[], T]) -> T:
     """What `work` gives, or if a system fails in it, what `fallback` does."""
     try:
         return work()
     except FAULTS as error:
-        log_failure(kind, deed, error)
+        log_failure(kind, action, error)
         return fallback()
 
 
-def log_failure(kind: str, deed: str, error: BaseException) -> None:
+def log_failure(kind: str, action: str, error: BaseException) -> None:
     """Log a failure, but only the first of its sort, since any player can repeat it."""
-    if (kind, deed) not in _reported:
-        _reported.add((kind, deed))
+    if (kind, action) not in _reported:
+        _reported.add((kind, action))
         message = "The game system %s failed to %s: %s"
-        logging.getLogger("rollseal").warning(message, kind, deed, cause_of(error))
+        logging.getLogger("rollseal").warning(message, kind, action, cause_of(error))
 
 
 def cause_of(error: BaseException) -> str:

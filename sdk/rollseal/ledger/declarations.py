@@ -14,7 +14,7 @@ from rollseal.ledger.records import DeclaredRecord, RollRecord, SealedRecord
 from rollseal.ledger.tickets import HALF, has_two_halves
 
 
-class Terms(Struct, frozen=True):
+class Intent(Struct, frozen=True):
     """All that decides what one step's dice will mean."""
 
     actor: str
@@ -44,11 +44,11 @@ class _Written(Struct):
     roll: _Roll
 
 
-def signed_terms(record: RollRecord, payload: bytes, step: int, parent: int | None) -> Terms:
+def signed_intent(record: RollRecord, payload: bytes, step: int, parent: int | None) -> Intent:
     """From the JSON as it was signed, which is all that a reader without the rules has."""
     roll = decoder(_Written).decode(payload).roll
     choice = roll.steps[step].choice
-    return Terms(record.actor, roll.check, choice, record.label, parent, record.roll.rev)
+    return Intent(record.actor, roll.check, choice, record.label, parent, record.roll.rev)
 
 
 def require_as_declared(

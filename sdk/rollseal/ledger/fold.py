@@ -14,7 +14,7 @@ from rollseal.engine.rolls import is_accepted
 from rollseal.errors import VerificationError
 from rollseal.ledger.calls import Calls
 from rollseal.ledger.cuts import Cut, weakest
-from rollseal.ledger.declarations import broken, require_as_declared, signed_terms
+from rollseal.ledger.declarations import broken, require_as_declared, signed_intent
 from rollseal.ledger.facts import REMEMBERED, Facts
 from rollseal.ledger.receipts import Examined
 from rollseal.ledger.records import (
@@ -48,9 +48,9 @@ class Ledger:
         self._hashes: Facts[int, str] = Facts(REMEMBERED)
         self.stakes = stakes or Stakes(limit)
         self._seals: Facts[int, bytes | None] = Facts(limit)
-        self._outsides: Facts[int, bytes | None] = Facts(limit)
+        self._visible_digests: Facts[int, bytes | None] = Facts(limit)
         """For an entry that might be continued, all that shows of it even under a seal."""
-        self._stories: Facts[int, bytes | None] = Facts(limit)
+        self._steps_digests: Facts[int, bytes | None] = Facts(limit)
         """For an open secret roll, or any with a choice, all that its next step must repeat."""
         self._next_steps: Facts[int, int] = Facts(limit)
         self._reveals: Facts[int, int] = Facts(limit)
@@ -110,8 +110,8 @@ class Ledger:
                 parent = record.parent
             elif step and parent is None:
                 return None
-            terms = signed_terms(record, payload, step, parent)
-            if terms.digest(bytes.fromhex(proof.secret)) != declared.digest:
+            intent = signed_intent(record, payload, step, parent)
+            if intent.digest(bytes.fromhex(proof.secret)) != declared.digest:
                 raise broken(declared, "has another check, choice, label or character")
         return self.stakes.cut_of(record.seat.id, proof.ticket, proof.nonce)
 
@@ -167,14 +167,16 @@ class Ledger:
 
     def _add_stored(self, stored: Record, shown: RollRecord | None) -> None:
         self.stakes.add(stored)
-        sealed = outside = None
+        sealed = visible = None
         if isinstance(stored, SealedRecord):
-            sealed, outside = _digest(stored), _outside(stored, stored)
+            sealed, visible = _digest(stored), _visible_digest(stored, stored)
         elif isinstance(stored, RollRecord):
-            outside = _outside(stored, stake_of(stored)) if stored.roll.outcome.choices else None
+            visible = (
+                _visible_digest(stored, stake_of(stored)) if stored.roll.outcome.choices else None
+            )
         if not self._seals.agree(stored.seq, sealed):
             raise _bad_reveal(stored.seq)
-        if not self._outsides.agree(stored.seq, outside):
+        if not self._visible_digests.agree(stored.seq, visible):
             raise _not_the_parent(stored.seq)
         if isinstance(stored, RevealRecord) and shown:
             self._add_reveal(stored, shown)
@@ -196,8 +198,8 @@ class Ledger:
             message = "A player continued a blind roll, which they should not have seen."
             raise VerificationError(message, code="bad_parent", step=steps)
         if record.roll.outcome.choices or record.visibility != "public":
-            story = story_of(record, steps) if record.roll.outcome.choices else None
-            if not self._stories.agree(record.seq, story):
+            repeated = steps_digest(record, steps) if record.roll.outcome.choices else None
+            if not self._steps_digests.agree(record.seq, repeated):
                 raise _not_the_parent(record.seq)
         later, made = record.seq, record.parent
         for step in range(steps - 1, 0, -1):
@@ -217,16 +219,18 @@ class Ledger:
         if not self._next_steps.agree(made, later):
             message = f"Entry {made} was continued twice: someone chose a second time."
             raise VerificationError(message, code="bad_parent", step=step)
-        same_outside = self._outsides.agree(made, _outside(record, record.proofs[step - 1]))
-        if not (same_outside and self._stories.agree(made, story_of(record, step))):
+        looks_same = self._visible_digests.agree(
+            made, _visible_digest(record, record.proofs[step - 1])
+        )
+        if not (looks_same and self._steps_digests.agree(made, steps_digest(record, step))):
             raise _not_the_parent(made)
 
 
-def _outside(record: RollRecord | SealedRecord, proof: Proof | SealedRecord) -> bytes:
+def _visible_digest(record: RollRecord | SealedRecord, proof: Proof | SealedRecord) -> bytes:
     return _digest(record.seat, record.visibility, proof.ticket, proof.nonce)
 
 
-def story_of(record: RollRecord, steps: int) -> bytes:
+def steps_digest(record: RollRecord, steps: int) -> bytes:
     roll = record.roll
     about = (record.label, record.actor, roll.rev, roll.check)
     return _digest(about, roll.steps[:steps], record.proofs[:steps])

@@ -81,9 +81,9 @@ class RollRecord(_Record, frozen=True, kw_only=True, tag="roll"):
     proofs: tuple[Proof, ...]
 
     def __str__(self) -> str:
-        return self._told(str(self.roll))
+        return self._sentence(str(self.roll))
 
-    def _told(self, summary: str) -> str:
+    def _sentence(self, summary: str) -> str:
         who = self._who + (f" as {set_apart(self.actor)}" if self.actor else "")
         verb = "rolled" if self.parent is None else f"continued #{self.parent}"
         secret = {"public": "", "gm": " for the GM", "blind": " blind"}[self.visibility]
@@ -127,14 +127,14 @@ class NoticeRecord(_Record, frozen=True, kw_only=True, tag="notice"):
 
     def __str__(self) -> str:
         subject = set_apart(self.subject.name) if self.subject else "a seat"
-        deed = {
+        action = {
             "seat-created": f"seated {subject} as a {'GM' if self.role == 'gm' else 'player'}",
             "seat-invited": f"made another invite for {subject}",
             "seat-revoked": f"revoked every invite of {subject}",
             "restored": "restored the server from a backup; any later entries were lost",
             "restarted": "restarted the server, and a roll that was sent before that was not made",
         }[self.event]
-        return printable(f"{self._who} {deed}.")
+        return printable(f"{self._who} {action}.")
 
 
 class Cutter(Value, frozen=True):

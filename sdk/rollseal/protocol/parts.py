@@ -39,7 +39,7 @@ class OpenCall(Struct, frozen=True):
     salt: Half | None = None
 
 
-class Told(Struct, frozen=True):
+class DescribedEntry(Struct, frozen=True):
     receipt: str
     text: str
     detail: Breakdown | None

@@ -12,7 +12,15 @@ from rollseal.ledger.records import Head, Record, SeatRole, Seq
 from rollseal.ledger.spending import Spent
 from rollseal.ledger.tickets import Half, Ticket
 from rollseal.probability.chances import Odds
-from rollseal.protocol.parts import AskedRoll, OpenCall, SeatName, SeatStatus, Section, Table, Told
+from rollseal.protocol.parts import (
+    AskedRoll,
+    DescribedEntry,
+    OpenCall,
+    SeatName,
+    SeatStatus,
+    Section,
+    Table,
+)
 from rollseal.protocol.requests import Id
 
 Role = Literal["player", "gm", "host"]
@@ -122,11 +130,11 @@ class ReportReply(Struct, frozen=True, tag_field="type", tag="report", omit_defa
     detail: Breakdown | None
     table: str
     """Its name."""
-    story: tuple[Told, ...]
+    story: tuple[DescribedEntry, ...]
     replaced_by: Seq | None
     revealed_by: Seq | None
     sections: tuple[Section, ...]
-    nearby: tuple[Told, ...]
+    nearby: tuple[DescribedEntry, ...]
     """The same seat's rolls just before and after. A look-up gives none."""
     id: Id | None = None
 

@@ -102,8 +102,10 @@ def replay(
             warning = (
                 "This roll replays, but nobody signed it: whoever made it could pick the seed."
             )
-            retold = _lines([rules_of(roll), *odds_of(likelihood(roll))])
-            _tell({"roll": roll}, [(warning, "bold yellow"), *retold, *_provenance(roll)], as_json)
+            rules = _lines([rules_of(roll), *odds_of(likelihood(roll))])
+            _print_verdict(
+                {"roll": roll}, [(warning, "bold yellow"), *rules, *_provenance(roll)], as_json
+            )
             return
         record = _verified(text, trusted_key(context, key, invite))
         fate = consult(invite, unwrap(text), record) if invite else Fate(record)
@@ -113,12 +115,12 @@ def replay(
             fate, message="A later choice may replace it. Add --invite to ask the ledger."
         )
     is_replaced = fate.superseded and not fate.is_accepted
-    told = [_SUPERSEDED if is_replaced else _genuine(fate.record), *_lines(sections_of(fate))]
+    lines = [_SUPERSEDED if is_replaced else _genuine(fate.record), *_lines(sections_of(fate))]
     if shown:
-        told += [*_lines(odds_of(likelihood(shown.roll))), *_provenance(shown.roll, shown.proofs)]
+        lines += [*_lines(odds_of(likelihood(shown.roll))), *_provenance(shown.roll, shown.proofs)]
     later = {"superseded": fate.superseded, "superseded_by": fate.superseded_by}
     cut = fate.cut or _cut_shown(record)
-    _tell({"record": record, **later, "cut": cut}, told, as_json)
+    _print_verdict({"record": record, **later, "cut": cut}, lines, as_json)
 
 
 def _verified(receipt: str, key: str) -> Record:
@@ -163,8 +165,10 @@ def _genuine(record: Record) -> Line:
         return "GENUINE: the server signed this, but it drew no dice for it.", "bold yellow"
     if shown:
         return "GENUINE: the server signed this, and these are the dice of its seed.", "bold green"
-    sealed = " The roll is sealed, so its dice were not checked." * isinstance(record, SealedRecord)
-    return f"GENUINE: the server signed this.{sealed}", "bold green"
+    text = "GENUINE: the server signed this."
+    if isinstance(record, SealedRecord):
+        text += " The roll is sealed, so its dice were not checked."
+    return text, "bold green"
 
 
 @contextmanager
@@ -185,11 +189,11 @@ def _verdict(as_json: bool) -> Iterator[None]:
         raise typer.Exit(1) from None
 
 
-def _tell(facts: dict[str, object], told: list[Line], as_json: bool) -> None:
+def _print_verdict(facts: dict[str, object], lines: list[Line], as_json: bool) -> None:
     if as_json:
-        say_json({"ok": True, "code": None, **facts, "story": [text for text, _ in told]})
+        say_json({"ok": True, "code": None, **facts, "story": [text for text, _ in lines]})
     else:
-        for line in told:
+        for line in lines:
             say(*line)
 
 

@@ -4,36 +4,36 @@ from rollseal.engine.partial import disagreement
 from rollseal.engine.scoring import follow_ups_of
 from rollseal.errors import CheckError, RefusedError
 from rollseal.inputs.validation import Fault
-from rollseal.ledger.declarations import Terms
+from rollseal.ledger.declarations import Intent
 from rollseal.ledger.records import CallRecord, RollRecord
 from rollseal_server.ledger.batches import Batch, ticket_id
 from rollseal_server.stores.queries import Seated, Turn
 
 
-def turn_at_call(who: Seated, call: CallRecord, terms: Terms, batch: Batch) -> Turn:
+def turn_at_call(who: Seated, call: CallRecord, intent: Intent, batch: Batch) -> Turn:
     if who.seat not in call.seats:
         message = "This call is not for you."
         raise RefusedError(message, code="forbidden", reason="not_called", field="answers")
     if closed := batch.queries.closed_by(call.table, [call.seq]):
         raise too_late("already_answered", "answers", "closed", "this call was closed", closed)
-    turn = Turn(call.table, call.seq, who.seat.id, terms.actor if who.role == "gm" else "")
+    turn = Turn(call.table, call.seq, who.seat.id, intent.actor if who.role == "gm" else "")
     if earlier := batch.queries.taken_in(turn):
         whose = "this character has" if who.role == "gm" else "you have"
         cause = f"{whose} already answered this call"
         raise too_late("already_answered", "answers", "answered", cause, earlier)
-    if fault := disagreement(call.check, terms.check):
+    if fault := disagreement(call.check, intent.check):
         raise _differs(fault, call.seq, "called for")
     return turn
 
 
-def turn_at_follow_up(source: RollRecord, terms: Terms, batch: Batch) -> Turn:
+def turn_at_follow_up(source: RollRecord, intent: Intent, batch: Batch) -> Turn:
     """`source` is the latest step of a roll that the seat made, and may see."""
     if earlier := batch.queries.taken_in(turn := _follow_up_of(source)):
         cause = "this roll was already followed up"
         raise too_late("already_answered", "answers", "followed_up", cause, earlier)
     if not (earned := follow_ups_of(source.roll)):
         raise CheckError("This roll earned no follow-up.", reason="no_follow_up", field="answers")
-    faults = [fault for each in earned if (fault := disagreement(each.check, terms.check))]
+    faults = [fault for each in earned if (fault := disagreement(each.check, intent.check))]
     if len(faults) == len(earned):
         raise _differs(faults[0], source.seq, "earned")
     return turn

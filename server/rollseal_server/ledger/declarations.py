@@ -53,14 +53,14 @@ def declare(
         rolls.require_own(who, step_request_of(request), spent)
     planned = rolls.plan(who, step_request_of(request), admitted, batch)
     if request.answers:
-        rolls.turn_for(who, request.answers, planned.terms, batch)
+        rolls.turn_for(who, request.answers, planned.intent, batch)
     cutter = _cutter(who, request.cut, offers, batch) if request.cut else None
     record = DeclaredRecord(
         **batch.stamp(who.table.id, who.seat),
         visibility=planned.visibility,
         ticket=request.ticket,
         pledge=request.pledge,
-        digest=planned.terms.digest(planned.secret),
+        digest=planned.intent.digest(planned.secret),
         cut=bool(request.cut),
         cutter=cutter,
         answers=request.answers,

@@ -15,7 +15,7 @@ from rollseal_server.stores.queries import Queries, StoreError
 _MARK = re.compile(rb"([0-9a-f]{16}) ([0-9]{20})\n")
 
 
-class Mark:
+class HighWaterMark:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._file: int | None = None

@@ -9,7 +9,7 @@ from rollseal.ledger.fold import Ledger
 from rollseal.ledger.records import ClosedRecord, roll_shown
 from rollseal.ledger.signatures import tag_of
 from rollseal.protocol import ReportReply
-from rollseal.protocol.parts import Told
+from rollseal.protocol.parts import DescribedEntry
 from rollseal_server.ledger.batches import Stored
 from rollseal_server.ledger.related_entries import StoredStakes, declarations_of, in_order, story
 from rollseal_server.ledger.views import as_examined, view
@@ -38,11 +38,11 @@ def for_seat(viewer: Seated, seq: int, store: Queries) -> Found | None:
 
 
 def _report(viewer: Seated | None, row: Row, store: Queries) -> Found:
-    told = {each.seq: each for each in story(viewer, row.table, row.seq, store)}
-    first = told[min(told)]
+    related = {each.seq: each for each in story(viewer, row.table, row.seq, store)}
+    first = related[min(related)]
     steps = _steps_to(first, store)
     ledger, entries = Ledger(stakes=StoredStakes(row.table, store)), {}
-    rows = [*told.values(), *steps]
+    rows = [*related.values(), *steps]
     for each in in_order([*rows, *declarations_of(rows, store), *_call_of(steps[-1], store)]):
         entries[each.seq] = found = as_examined(viewer, each)
         if found.place:
@@ -50,26 +50,29 @@ def _report(viewer: Seated | None, row: Row, store: Queries) -> Found:
 
     table, record = store.table_name(row.table), entries[row.seq].record
     assert record
-    records = {seq: entries[seq].record for seq in told}
+    records = {seq: entries[seq].record for seq in related}
     fate = fate_of(record, records, ledger, sees_seals=viewer is not None)
     fate = traced(fate, ledger.cut_of(entries[fate.record.seq]), ledger, table)
     shown = roll_shown(fate.record)
     # Only a roll that can be read names its earlier steps.
-    rest = [*told.values(), *declarations_of([*told.values(), *(steps if shown else ())], store)]
+    rest = [
+        *related.values(),
+        *declarations_of([*related.values(), *(steps if shown else ())], store),
+    ]
     # Its reader needs the call, to see that a hidden target was not moved.
     if isinstance(record, ClosedRecord) and store.call(row.table, "seq", record.of):
         rest += filter(None, [store.find(row.table, "seq", record.of)])
-    itself = _told(viewer, row)
+    itself = _described(viewer, row)
     report = ReportReply(
         receipt=itself.receipt,
         text=itself.text,
         detail=itself.detail,
         table=table,
-        story=tuple(_told(viewer, each) for each in in_order(rest) if each != row),
+        story=tuple(_described(viewer, each) for each in in_order(rest) if each != row),
         replaced_by=None if fate.is_accepted else fate.superseded_by,
         revealed_by=fate.revealed_by,
         sections=tuple(sections_of(fate)),
-        nearby=tuple(_told(viewer, each) for each in _nearby(first, store)) if viewer else (),
+        nearby=tuple(_described(viewer, each) for each in _nearby(first, store)) if viewer else (),
     )
     return Found(report, shown.roll if shown else None)
 
@@ -94,6 +97,6 @@ def _nearby(row: Row, store: Queries) -> list[Row]:
     return in_order(each for side in sides for each in side) if row.ticket_id else []
 
 
-def _told(viewer: Seated | None, row: Row) -> Told:
+def _described(viewer: Seated | None, row: Row) -> DescribedEntry:
     receipt, _, text, detail = view(viewer, Stored(row))
-    return Told(receipt, text, detail)
+    return DescribedEntry(receipt, text, detail)

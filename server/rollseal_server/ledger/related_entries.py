@@ -37,32 +37,32 @@ def in_order(rows: Iterable[Row]) -> list[Row]:
 
 def story(viewer: Seated | None, table: str, seq: int, store: Queries) -> list[Row]:
     """An entry, its later steps, reveals and close. It follows no link that a seal hides."""
-    told: list[Row] = []
+    related: list[Row] = []
     hidden: list[Row] = []
     step = store.find(table, "seq", seq)
     if step and step.reveals:
         step = store.find(table, "seq", step.reveals)
-    last_told = step
+    last_shown = step
     while step:
         reveal = store.find(table, "reveals", step.seq) if step.opening else None
         hidden.append(step)
         # A step that can be read names the tickets of all those before it.
-        if not told or reveal or not step.opening or may_open(viewer, step):
-            told += [*hidden, reveal] if reveal else hidden
-            hidden, last_told = [], step
+        if not related or reveal or not step.opening or may_open(viewer, step):
+            related += [*hidden, reveal] if reveal else hidden
+            hidden, last_shown = [], step
         step = store.find(table, "parent", step.seq)
-    told += _close(viewer, told, store) if told else []
+    related += _close(viewer, related, store) if related else []
     # This is there whether or not it continues the roll, so it says only that one might. A
     # visitor could follow it from seal to seal.
-    if viewer and last_told and last_told.opening and not may_open(viewer, last_told):
-        told += store.next_sealed(last_told)
-    return sorted(told, key=lambda row: row.seq)
+    if viewer and last_shown and last_shown.opening and not may_open(viewer, last_shown):
+        related += store.next_sealed(last_shown)
+    return sorted(related, key=lambda row: row.seq)
 
 
-def _close(viewer: Seated | None, told: list[Row], store: Queries) -> list[Row]:
+def _close(viewer: Seated | None, related: list[Row], store: Queries) -> list[Row]:
     """The entry that closed a call, or a roll by any of its steps or by the call it answers."""
-    first, table, closable = told[0], told[0].table, [row.seq for row in told]
-    if any(not row.opening or may_open(viewer, row) for row in told):
+    first, table, closable = related[0], related[0].table, [row.seq for row in related]
+    if any(not row.opening or may_open(viewer, row) for row in related):
         while first.parent and (earlier := store.find(table, "seq", first.parent)):
             closable.append((first := earlier).seq)
     for declared in store.declarations([first.ticket_id] if first.ticket_id else []):

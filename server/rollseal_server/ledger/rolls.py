@@ -13,7 +13,7 @@ from rollseal.engine.kinds import BaseCheck
 from rollseal.engine.rolls import Roll
 from rollseal.engine.system import AnySystem
 from rollseal.errors import CheckError, RefusedError
-from rollseal.ledger.declarations import Terms
+from rollseal.ledger.declarations import Intent
 from rollseal.ledger.encodings import digest
 from rollseal.ledger.records import (
     CallRecord,
@@ -67,7 +67,7 @@ def admit_roll(request: StepRequest) -> Admitted | None:
 class Plan(NamedTuple):
     """A roll or a choice that nothing is left to refuse."""
 
-    terms: Terms
+    intent: Intent
     visibility: Visibility
     secret: bytes
     play: Callable[[bytes], Roll]
@@ -86,21 +86,21 @@ def plan(who: Seated, request: StepRequest, admitted: Admitted | None, batch: Ba
         check, system = admitted
         if isinstance(system, CheckError):
             raise system
-        terms = Terms(request.actor, check, None, request.label, None, system.rev)
-        return Plan(terms, request.visibility, secret, partial(play.start, system, check))
+        intent = Intent(request.actor, check, None, request.label, None, system.rev)
+        return Plan(intent, request.visibility, secret, partial(play.start, system, check))
     parent = _latest_step(who, "parent", request.parent, batch)
     answers.require_choices_open(parent, batch)
     roll, choice = parent.roll, play.open_choice(parent.roll, request.choice)
-    terms = Terms(parent.actor, roll.check, choice, parent.label, parent.seq, roll.rev)
+    intent = Intent(parent.actor, roll.check, choice, parent.label, parent.seq, roll.rev)
     advance = partial(play.advance, roll, choice)
-    return Plan(terms, parent.visibility, secret, advance, parent.proofs)
+    return Plan(intent, parent.visibility, secret, advance, parent.proofs)
 
 
-def turn_for(who: Seated, seq: int, terms: Terms, batch: Batch) -> Turn:
+def turn_for(who: Seated, seq: int, intent: Intent, batch: Batch) -> Turn:
     """The turn that a roll would take by answering a call, or by following up a roll."""
     if isinstance(call := opened(row_at(who, "answers", seq, batch)), CallRecord):
-        return answers.turn_at_call(who, call, terms, batch)
-    return answers.turn_at_follow_up(_latest_step(who, "answers", seq, batch), terms, batch)
+        return answers.turn_at_call(who, call, intent, batch)
+    return answers.turn_at_follow_up(_latest_step(who, "answers", seq, batch), intent, batch)
 
 
 def spend(who: Seated, request: StepRequest, admitted: Admitted | None, batch: Batch) -> Stored:
@@ -112,14 +112,14 @@ def spend(who: Seated, request: StepRequest, admitted: Admitted | None, batch: B
     if declaration := batch.declared.get(spends):
         _require_as_declared(declaration, planned, request.nonce, batch)
         if declaration.answers:  # Another roll, or a close, may have come since it was declared.
-            turn = turn_for(who, declaration.answers, planned.terms, batch)
+            turn = turn_for(who, declaration.answers, planned.intent, batch)
     entry = batch.append(
         RollRecord(
             **batch.stamp(who.table.id, who.seat),
             visibility=planned.visibility,
-            label=planned.terms.label,
-            actor=planned.terms.actor,
-            parent=planned.terms.parent,
+            label=planned.intent.label,
+            actor=planned.intent.actor,
+            parent=planned.intent.parent,
             roll=planned.play(derive_seed(planned.secret, request.nonce)),
             proofs=(*planned.proofs, Proof(request.ticket, request.nonce, planned.secret.hex())),
         )
@@ -138,8 +138,8 @@ def declared_in(declaration: Declaration, batch: Batch) -> Stored:
 def _require_as_declared(declaration: Declaration, planned: Plan, nonce: str, batch: Batch) -> None:
     declared = declared_in(declaration, batch).record
     assert isinstance(declared, DeclaredRecord)
-    terms = planned.visibility, planned.terms.digest(planned.secret)
-    if terms != (declared.visibility, declared.digest):
+    intended = planned.intent.digest(planned.secret)
+    if (planned.visibility, intended) != (declared.visibility, declared.digest):
         fault = "another roll"
     elif declaration.decided_at is None:
         fault = "a cut, which is not decided yet"

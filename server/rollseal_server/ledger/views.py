@@ -61,7 +61,7 @@ def _view(viewer: Seated | None, entry: Stored) -> View:
     shown = roll_shown(record)
     detail = lay_out(shown.roll) if shown else None
     if detail and isinstance(record, RollRecord):  # This spares describing the roll again.
-        return View(receipt, record, record._told(detail.summary), detail)
+        return View(receipt, record, record._sentence(detail.summary), detail)
     return View(receipt, record, str(record), detail)
 
 

@@ -19,7 +19,7 @@ from rollseal.errors import RefusedError
 from rollseal_server.keys import Keys, TicketKey
 from rollseal_server.ledger.batches import Batch, Stored, ticket_id
 from rollseal_server.ledger.epochs import BEHIND, restore
-from rollseal_server.ledger.high_water_marks import Mark
+from rollseal_server.ledger.high_water_marks import HighWaterMark
 from rollseal_server.metrics import Metrics
 from rollseal_server.stores.base import Store
 from rollseal_server.stores.queries import Queries, StoreError
@@ -89,7 +89,7 @@ class Writer:
         self,
         store: Store,
         keys: Keys,
-        mark: Mark,
+        mark: HighWaterMark,
         metrics: Metrics,
         listener: Listener,
         table_limit: int,

@@ -61,11 +61,11 @@ def _steps(roll: Roll) -> Iterator[str]:
     before: Roll | None = None
     for number, stage in enumerate(stages(roll), 1):
         step = stage.steps[-1]
-        deed = f"the roll ({roll.check.kind})"
+        action = f"the roll ({roll.check.kind})"
         if before and step.choice:
             caption = lay_out(before).choices[before.outcome.choices.index(step.choice)]
-            deed = f'the roller chose "{caption}"'
-        yield f"Step {number}: {deed}"
+            action = f'the roller chose "{caption}"'
+        yield f"Step {number}: {action}"
         if step.dice:
             yield f"  Its seed can only give these dice: {dice_in_words(step.dice)}."
         if step.dice or not before:

@@ -13,7 +13,7 @@ from rollseal_server.keys import Keys
 from rollseal_server.ledger import first_table
 from rollseal_server.ledger.batches import Stored
 from rollseal_server.ledger.epochs import lost_ledger, restore, void_tickets
-from rollseal_server.ledger.high_water_marks import Mark
+from rollseal_server.ledger.high_water_marks import HighWaterMark
 from rollseal_server.ledger.writer import Writer
 from rollseal_server.metrics import Metrics
 from rollseal_server.settings import MARK_FILE, Settings
@@ -38,7 +38,7 @@ class Node:
         self.rooms = Rooms(store)
         self.presence = Presence(store, self.rooms)
         self.waiting = Waiting()
-        self._mark = Mark(settings.data / MARK_FILE)
+        self._mark = HighWaterMark(settings.data / MARK_FILE)
         self.writer = Writer(store, keys, self._mark, self.metrics, self, settings.table_limit)
         self.odds = OddsWorker()
         self.visitors = Visitors(store)

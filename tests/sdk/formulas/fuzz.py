@@ -6,8 +6,9 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["rollseal"]):
-    import rollseal
     import rollseal.formulas.interpret
+
+    import rollseal
 
 DIALECT = os.environ.get("DIALECT", "foundry")
 DATA = {"a": 3, "b": "1d4", "c": -0.5, "d": "(", "e": ""}

@@ -10,7 +10,7 @@ import { sleep } from "./waiting.mjs";
 
 /** @import { Entry } from "./entries.mjs" */
 /** @import { RollRecord, SealedRecord } from "./records.mjs" */
-/** @import { Seated } from "./rolls.mjs" */
+/** @import { ClientState } from "./rolls.mjs" */
 
 /**
  * @typedef {"my_cut" | "forged_cut" | "false_lapse" | "late_cut" | "lost_cut" | "other_client"
@@ -27,13 +27,13 @@ const STORAGE_LAG_MS = 300;
 
 export class Cutting {
   #client = toHex(randomBytes(16));
-  #seated;
+  #state;
   /** Once that is known, no entry is held up for a tab's sake. */
   #hasOtherDevice = false;
 
-  /** @param {Seated} seated */
-  constructor(seated) {
-    this.#seated = seated;
+  /** @param {ClientState} state */
+  constructor(state) {
+    this.#state = state;
   }
 
   /**
@@ -42,7 +42,7 @@ export class Cutting {
    * @returns {Promise<string>} The id to offer under.
    */
   async renew(signal) {
-    const { link, memory } = this.#seated;
+    const { link, memory } = this.#state;
     const due = new Set(memory.cuts.filter((seq) => seq >= memory.checked));
     if (!due.size) return this.#client;
     const [first, last] = [Math.min(...due), Math.max(...due)];
@@ -66,7 +66,7 @@ export class Cutting {
    * @param {AbortSignal} [signal]
    */
   async answer({ seq, receipt, record }, signal) {
-    const { link, memory, welcome } = this.#seated;
+    const { link, memory, welcome } = this.#state;
     if (record?.type !== "declared") return;
     const { cutter, ticket } = record;
     if (!cutter || cutter.seat.id !== welcome.seat?.id || cutter.client !== this.#client) return;
@@ -87,7 +87,7 @@ export class Cutting {
   async testify({ seq, record }) {
     if (record?.type !== "roll" && record?.type !== "sealed") return null;
     let code = this.#know(record);
-    if (isAnothers(code) && this.#seated.memory.isShared && !this.#hasOtherDevice) {
+    if (isAnothers(code) && this.#state.memory.isShared && !this.#hasOtherDevice) {
       await sleep(STORAGE_LAG_MS);
       code = this.#know(record);
       this.#hasOtherDevice = isAnothers(code);
@@ -102,7 +102,7 @@ export class Cutting {
    * @returns {TestimonyCode | null}
    */
   #know(record) {
-    const { link, memory, welcome } = this.#seated;
+    const { link, memory, welcome } = this.#state;
     const { ticket, nonce } = stakeOf(record);
     const isRemembered = record.seq > memory.since;
     if (record.seat.id === welcome.seat?.id) {

@@ -39,7 +39,7 @@ export class Calling {
   /** @type {Facts<number, Detail | null>} */
   #details = new Facts();
 
-  /** @param {import("./rolls.mjs").Seated} seated */
+  /** @param {import("./rolls.mjs").ClientState} state */
   constructor({ link, welcome }) {
     this.#link = link;
     this.#welcome = welcome;

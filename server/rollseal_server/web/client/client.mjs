@@ -16,7 +16,7 @@ import { abortable, Turns } from "./waiting.mjs";
 /** @import { Finishing, Pending } from "./rolls.mjs" */
 /** @import { CheckOf, Reading, TermsOf } from "./checks.mjs" */
 /** @import { Storage } from "./memory.mjs" */
-/** @import { Detail, Interpretation, Odds, Report, Welcome } from "./protocol.mjs" */
+/** @import { Detail, EntryReport, Interpretation, Odds, Welcome } from "./protocol.mjs" */
 /** @import { CheckName, Verdict } from "./receipts.mjs" */
 /** @import { Choice, Seat, SeatRole, Visibility } from "./records.mjs" */
 
@@ -51,7 +51,7 @@ export async function connect(invite, { storage, onRetry, signal, ...unknown } =
 /** A seat at a table, or the host. It fires "status" and "rename". */
 export class Client extends Reader {
   #link;
-  #seated;
+  #state;
   #calling;
   #spent = new PointsSpent();
 
@@ -63,11 +63,11 @@ export class Client extends Reader {
   constructor(link, welcome, storage) {
     const prefix = `rollseal ${link.invite.key.slice(0, 16)} ${welcome.seat?.id}`;
     const memory = new Memory(welcome.seat ? storage : undefined, prefix, welcome.head?.seq ?? 0);
-    const seated = { link, welcome, memory, declaring: new Turns() };
-    super(seated);
+    const state = { link, welcome, memory, declaring: new Turns() };
+    super(state);
     this.#link = link;
-    this.#seated = seated;
-    this.#calling = new Calling(this.#seated);
+    this.#state = state;
+    this.#calling = new Calling(this.#state);
     this.url = link.invite.url;
     this.key = link.invite.key;
     this.role = welcome.role;
@@ -123,7 +123,7 @@ export class Client extends Reader {
       ...rest
     } = options;
     const valid = asCheck(check, this.systems, { dialect, data });
-    return roll(this.#seated, { check: valid, label, actor, visibility }, { cut, ...rest });
+    return roll(this.#state, { check: valid, label, actor, visibility }, { cut, ...rest });
   }
 
   /**
@@ -143,7 +143,7 @@ export class Client extends Reader {
     if (record.table !== this.table?.id) {
       throw new RollsealError("wrong_table", "The receipt is from another table.");
     }
-    return choose(this.#seated, record, { ...choice }, { cut, ...rest });
+    return choose(this.#state, record, { ...choice }, { cut, ...rest });
   }
 
   /**
@@ -154,14 +154,14 @@ export class Client extends Reader {
    * @returns {Promise<Entry>}
    */
   async resume(pending, options = {}) {
-    return finish(this.#seated, structuredClone(pending), options);
+    return finish(this.#state, structuredClone(pending), options);
   }
 
   /**
    * The server's account of an entry, in words for a dispute. None of it is signed but receipts.
    * @param {number} seq
    * @param {Abortable} [options]
-   * @returns {Promise<Report>}
+   * @returns {Promise<EntryReport>}
    */
   async report(seq, { signal, ...unknown } = {}) {
     refuseOptions(unknown);
@@ -190,7 +190,7 @@ export class Client extends Reader {
 
   /** Forget the cuts that the ledger has lost, so that a watch can offer to cut again. */
   forgetCuts() {
-    this.#seated.memory.forgetCuts(this.head.seq);
+    this.#state.memory.forgetCuts(this.head.seq);
   }
 
   /**

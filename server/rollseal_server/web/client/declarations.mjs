@@ -33,8 +33,8 @@ export function requireAsDeclared(declared, { seat, visibility }, nonce) {
  */
 export function requireTerms(declared, { actor, label, proofs, roll }, step, parent) {
   const { check, rev, steps } = roll;
-  const terms = canonical({ actor, check, choice: steps[step].choice, label, parent, rev });
-  if (toHex(hmac(fromHex(proofs[step].secret), utf8(`declared:${terms}`))) !== declared.digest) {
+  const intent = canonical({ actor, check, choice: steps[step].choice, label, parent, rev });
+  if (toHex(hmac(fromHex(proofs[step].secret), utf8(`declared:${intent}`))) !== declared.digest) {
     throw broken(declared, "has another check, choice, label or character");
   }
 }

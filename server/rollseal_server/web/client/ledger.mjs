@@ -41,9 +41,9 @@ export class Ledger {
   /** @type {Facts<number, string | null>} */
   #seals = new Facts();
   /** @type {Facts<number, string | null>} All that shows under a seal of what may be continued. */
-  #outsides = new Facts();
+  #visibleDigests = new Facts();
   /** @type {Facts<number, string | null>} All that an open roll's next step must repeat. */
-  #stories = new Facts();
+  #stepsDigests = new Facts();
   /** @type {Facts<number, number>} */
   #nextSteps;
   /** @type {Facts<number, number>} */
@@ -178,14 +178,14 @@ export class Ledger {
    */
   #addStored(stored, shown) {
     this.stakes.add(stored);
-    let [sealed, outside] = /** @type {(string | null)[]} */ ([null, null]);
+    let [sealed, visible] = /** @type {(string | null)[]} */ ([null, null]);
     if (stored.type === "sealed") {
-      [sealed, outside] = [digest(stored), outsideOf(stored, stored)];
+      [sealed, visible] = [digest(stored), visibleDigest(stored, stored)];
     } else if (stored.type === "roll" && stored.roll.outcome.choices.length) {
-      outside = outsideOf(stored, stakeOf(stored));
+      visible = visibleDigest(stored, stakeOf(stored));
     }
     if (!this.#seals.agree(stored.seq, sealed)) throw badReveal(stored.seq);
-    if (!this.#outsides.agree(stored.seq, outside)) throw notTheParent(stored.seq);
+    if (!this.#visibleDigests.agree(stored.seq, visible)) throw notTheParent(stored.seq);
     if (stored.type === "reveal" && shown) this.#addReveal(stored, shown);
   }
 
@@ -204,8 +204,8 @@ export class Ledger {
     if (parent && record.visibility === "blind" && this.#isPlayer(record.seat)) {
       throw badParent(`In entry ${seq}, a player continued a blind roll.`);
     }
-    const story = roll.outcome.choices.length ? storyOf(record, proofs.length) : null;
-    if (!this.#stories.agree(seq, story)) throw notTheParent(seq);
+    const repeated = roll.outcome.choices.length ? stepsDigest(record, proofs.length) : null;
+    if (!this.#stepsDigests.agree(seq, repeated)) throw notTheParent(seq);
     for (let [step, later] = [proofs.length - 1, seq]; step > 0; step--) {
       const proof = proofs[step - 1];
       const made = later === seq ? parent : this.stakes.spentBy(proof.ticket);
@@ -213,8 +213,8 @@ export class Ledger {
       if (!made || made >= later) throw badParent(`No entry made step ${step} of entry ${seq}.`);
       if (!this.#nextSteps.agree(made, later))
         throw badParent(`Entry ${made} was continued twice.`);
-      const sameOutside = this.#outsides.agree(made, outsideOf(record, proof));
-      if (!sameOutside || !this.#stories.agree(made, storyOf(record, step)))
+      const looksSame = this.#visibleDigests.agree(made, visibleDigest(record, proof));
+      if (!looksSame || !this.#stepsDigests.agree(made, stepsDigest(record, step)))
         throw notTheParent(made);
       later = made;
     }
@@ -225,7 +225,7 @@ export class Ledger {
  * @param {RollRecord | SealedRecord} record
  * @param {{ticket: string, nonce: string}} proof
  */
-function outsideOf({ seat, visibility }, { ticket, nonce }) {
+function visibleDigest({ seat, visibility }, { ticket, nonce }) {
   return digest([seat, visibility, ticket, nonce]);
 }
 
@@ -233,7 +233,7 @@ function outsideOf({ seat, visibility }, { ticket, nonce }) {
  * @param {RollRecord} record
  * @param {number} steps
  */
-export function storyOf({ label, actor, roll, proofs }, steps) {
+export function stepsDigest({ label, actor, roll, proofs }, steps) {
   const about = [label, actor, roll.rev, roll.check];
   return digest([about, roll.steps.slice(0, steps), proofs.slice(0, steps)]);
 }

@@ -22,7 +22,7 @@ export class Link {
   tickets = [];
   /** No notice up to this entry can have voided those tickets. */
   ticketsSince = 0;
-  /** What this client has seen, so that the server can't tell it two stories. */
+  /** What this client has seen, so that the server can't show it two different ledgers. */
   ledger = new Ledger();
   cache = new EntryCache();
   /** @type {import("./checks.mjs").Manifest[]} As of the latest connection. */

@@ -39,11 +39,11 @@
  *
  * @typedef {{seat: Seat, actor: string, name: string, points: number}} Spent
  *
- * @typedef {{receipt: string, text: string, detail: Detail | null}} Told
+ * @typedef {{receipt: string, text: string, detail: Detail | null}} DescribedEntry
  * @typedef {{name: string, question: string, lines: string[]}} Section
  *
- * @typedef {Told & {table: string, story: Told[], nearby: Told[], sections: Section[],
- *   replaced_by: number | null, revealed_by: number | null}} Report
+ * @typedef {DescribedEntry & {table: string, story: DescribedEntry[], nearby: DescribedEntry[], sections: Section[],
+ *   replaced_by: number | null, revealed_by: number | null}} EntryReport
  *
  * @typedef {object} Odds Chances from 0 to 1.
  * @property {[total: number, chance: number][]} totals

@@ -25,12 +25,12 @@ export class Reader extends Seating {
   #cutting;
   #filling = new Turns();
 
-  /** @param {import("./rolls.mjs").Seated} seated */
-  constructor(seated) {
-    super(seated.link);
-    this.#link = seated.link;
-    this.#welcome = seated.welcome;
-    this.#cutting = new Cutting(seated);
+  /** @param {import("./rolls.mjs").ClientState} state */
+  constructor(state) {
+    super(state.link);
+    this.#link = state.link;
+    this.#welcome = state.welcome;
+    this.#cutting = new Cutting(state);
   }
 
   /**

@@ -8,7 +8,7 @@ import { withheld } from "./link.mjs";
 /**
  * Verify a report's entries, and hold them to each other: a close to its call's hidden target, and
  * a reveal to its seal.
- * @param {import("./protocol.mjs").Report} report Straight from the server.
+ * @param {import("./protocol.mjs").EntryReport} report Straight from the server.
  * @param {string} key
  * @returns {Promise<import("./entries.mjs").Entry[]>} Those of its `story`.
  */

@@ -4,7 +4,7 @@ import { randomBytes, toHex } from "./bytes.mjs";
 import { asRecorded } from "./checks.mjs";
 import { phrase } from "./cuts.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
-import { storyOf } from "./ledger.mjs";
+import { stepsDigest } from "./ledger.mjs";
 import { same } from "./plain-json.mjs";
 import { between, wholeCut } from "./reading.mjs";
 import { isHalf, stakeOf, VOIDING } from "./records.mjs";
@@ -16,7 +16,7 @@ import { sha256 } from "./sha256.mjs";
 /** @import { Welcome } from "./protocol.mjs" */
 
 /**
- * @typedef {object} Seated
+ * @typedef {object} ClientState
  * @property {Link} link
  * @property {Welcome} welcome
  * @property {import("./memory.mjs").Memory} memory
@@ -42,43 +42,43 @@ import { sha256 } from "./sha256.mjs";
  */
 
 /**
- * @param {Seated} seated
+ * @param {ClientState} state
  * @param {{check: Check, label: string, actor: string, visibility: Visibility}} asked
  * @param {Finishing & {cut: boolean | string, answers?: number | null}} options
  */
-export async function roll(seated, asked, { cut, answers, ...options }) {
+export async function roll(state, asked, { cut, answers, ...options }) {
   const request = { type: "roll", ...asked };
-  return finish(seated, { request, visibility: asked.visibility, cut, answers }, options);
+  return finish(state, { request, visibility: asked.visibility, cut, answers }, options);
 }
 
 /**
- * @param {Seated} seated
+ * @param {ClientState} state
  * @param {RollRecord | SealedRecord} parent
  * @param {Choice} choice
  * @param {Finishing & {cut: boolean | string}} options
  */
-export async function choose(seated, parent, choice, { cut, ...options }) {
-  const before = parent.type === "roll" ? storyOf(parent, parent.proofs.length) : undefined;
+export async function choose(state, parent, choice, { cut, ...options }) {
+  const before = parent.type === "roll" ? stepsDigest(parent, parent.proofs.length) : undefined;
   const request = { type: "choose", parent: parent.seq, choice };
-  return finish(seated, { request, visibility: parent.visibility, cut, before }, options);
+  return finish(state, { request, visibility: parent.visibility, cut, before }, options);
 }
 
 /**
- * @param {Seated} seated
+ * @param {ClientState} state
  * @param {Pending} pending
  * @param {Finishing} options
  */
-export function finish(seated, pending, { onPending, signal, ...unknown }) {
+export function finish(state, pending, { onPending, signal, ...unknown }) {
   refuseOptions(unknown);
-  const [{ link, declaring }, options] = [seated, { onPending, signal }];
+  const [{ link, declaring }, options] = [state, { onPending, signal }];
   const isAnswer = (pending.answers ?? null) !== null;
   const mustDeclare = (pending.cut || isAnswer) && !pending.declared;
 
   async function send() {
     if (!pending.request.ticket) pending = await withTicket(link, pending, signal);
     try {
-      if (mustDeclare) pending = await declare(seated, pending, options);
-      return await spend(seated, pending, options);
+      if (mustDeclare) pending = await declare(state, pending, options);
+      return await spend(state, pending, options);
     } catch (error) {
       throw error instanceof RollsealError ? await explained(error, link, pending, signal) : error;
     }
@@ -146,7 +146,7 @@ async function whyVoid(seq, link, { since = 0 }, signal) {
 }
 
 /**
- * @param {Seated} seated
+ * @param {ClientState} state
  * @param {Pending} pending
  * @param {Finishing} options
  * @returns {Promise<Pending>}
@@ -179,7 +179,7 @@ async function declare({ link, welcome }, pending, { onPending, signal }) {
 }
 
 /**
- * @param {Seated} seated
+ * @param {ClientState} state
  * @param {Pending} pending
  * @param {Finishing} options
  */
@@ -243,7 +243,7 @@ function matches({ request, check, before }, record) {
     return {
       parent: parent === request.parent,
       choice: same(roll.steps.at(-1)?.choice, request.choice),
-      history: !before || before === storyOf(record, proofs.length - 1),
+      history: !before || before === stepsDigest(record, proofs.length - 1),
     };
   }
   return {

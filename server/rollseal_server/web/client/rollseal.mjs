@@ -42,7 +42,7 @@ export { sha256 } from "./sha256.mjs";
  * @typedef {import("./protocol.mjs").Odds} Odds
  * @typedef {import("./protocol.mjs").Table} Table
  * @typedef {import("./protocol.mjs").SeatStatus} SeatStatus
- * @typedef {import("./protocol.mjs").Report} Report
+ * @typedef {import("./protocol.mjs").EntryReport} EntryReport
  * @typedef {import("./protocol.mjs").Term} Term
  * @typedef {import("./protocol.mjs").Die} Die
  * @typedef {import("./protocol.mjs").Spent} Spent

@@ -33,7 +33,7 @@ const session = new Session(world, {
   onVeto,
   onEntry(entry) {
     testify(entry);
-    session.seated?.characters.hear(entry);
+    session.connection?.characters.hear(entry);
     chat.hear(entry);
     attempt(() => calls.hear(entry));
   },

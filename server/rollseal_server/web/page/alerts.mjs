@@ -27,7 +27,7 @@ export class Alerts {
   }
 
   /** @param {Entry} entry */
-  heed({ seq, testimony }) {
+  handleEntry({ seq, testimony }) {
     if (!testimony) return;
     const { code, isAlarm, message } = testimony;
     const dismissed = remembered("localStorage", this.#client, `dismissed ${code}`);

@@ -56,12 +56,12 @@ export class Calls {
   }
 
   /** @param {Entry} entry */
-  heed(entry) {
-    for (const seq of this.#borneOnBy(entry)) this.#read(seq, entry.seq);
+  handleEntry(entry) {
+    for (const seq of this.#callsAffectedBy(entry)) this.#read(seq, entry.seq);
   }
 
   /** @param {Entry} entry */
-  #borneOnBy({ seq, record }) {
+  #callsAffectedBy({ seq, record }) {
     if (record?.type === "call") return [seq];
     const shown = rollShown(record);
     const known = [...this.#readTo.keys()];

@@ -168,16 +168,16 @@ export function showDialog(title, ...content) {
  * Ask before something that can't be undone.
  * @param {string} question
  * @param {string} consequence
- * @param {string} deed The caption of the button that goes ahead.
+ * @param {string} caption The caption of the button that goes ahead.
  * @returns {Promise<boolean>}
  */
-export function confirmed(question, consequence, deed) {
-  const proceed = h("button", { class: "primary", onclick: () => dialog.close(deed) }, deed);
+export function confirmed(question, consequence, caption) {
+  const proceed = h("button", { class: "primary", onclick: () => dialog.close(caption) }, caption);
   const dialog = showDialog(question, h("p", {}, consequence), proceed);
   dialog.classList.add("brief");
   dialog.querySelector("header button")?.replaceChildren("Cancel");
   return new Promise((resolve) => {
-    dialog.addEventListener("close", () => resolve(dialog.returnValue === deed));
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === caption));
   });
 }
 

@@ -40,7 +40,11 @@ export async function hostView(client) {
       "Each table has its own ledger and its own GM, who invites the players. " +
         "If a GM's invite is lost or has leaked, open their table here and press New invite.",
     ),
-    h("div", { class: "panel" }, nameForm({ label: "Table name", deed: "Create table" }, create)),
+    h(
+      "div",
+      { class: "panel" },
+      nameForm({ label: "Table name", caption: "Create table" }, create),
+    ),
     list,
   );
 }

@@ -3,13 +3,13 @@
 import { parseLink, RollsealError, shortLink, verify, verifyReport } from "../client/rollseal.mjs";
 import { HOME } from "./saved-seats.mjs";
 
-/** @import { Client, Cut, Detail, Entry, Report, Verdict } from "../client/rollseal.mjs" */
+/** @import { Client, Cut, Detail, Entry, EntryReport, Verdict } from "../client/rollseal.mjs" */
 
 /**
  * @typedef {object} Findings
  * @property {Verdict & {detail?: Detail | null}} verdict
  * @property {"held" | "absent" | "unreachable" | "unasked"} ledger
- * @property {Report | null} report If the ledger holds it.
+ * @property {EntryReport | null} report If the ledger holds it.
  * @property {Entry[]} [story] The report's other entries, held to this one and to each other.
  * @property {Entry} [reveal] The one that opens it, if it is sealed.
  * @property {Cut | null} [cut] As this browser reads it from the ledger, where it has a seat.
@@ -64,7 +64,7 @@ export async function inquire(pasted, key, seatAt) {
 /**
  * @param {string} link A short link. Whichever server it names, this one is asked.
  * @param {AbortSignal} [signal]
- * @returns {Promise<Report | null>} Null if the ledger has no such entry.
+ * @returns {Promise<EntryReport | null>} Null if the ledger has no such entry.
  */
 export async function lookUp(link, signal = AbortSignal.timeout(PATIENCE_MS)) {
   const response = await fetch(`${HOME}entries/${parseLink(link).entry}`, { signal }).catch(
@@ -78,7 +78,7 @@ export async function lookUp(link, signal = AbortSignal.timeout(PATIENCE_MS)) {
 /**
  * A server that holds an entry says that it signed it. It may also have replayed the rules.
  * @param {Findings["verdict"]} verdict
- * @param {Report} report
+ * @param {EntryReport} report
  * @returns {Findings["verdict"]}
  */
 function vouched(verdict, { receipt, detail, sections }) {

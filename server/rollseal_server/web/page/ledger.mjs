@@ -163,10 +163,10 @@ function luckOf(tested) {
 
 /**
  * @param {Tested} tested
- * @param {string} deed
+ * @param {string} action
  */
-function judged({ p, suspicious }, deed) {
-  const often = `Fair dice ${deed} ${percent(Math.max(Number(p), Number.MIN_VALUE))} of the time`;
+function judged({ p, suspicious }, action) {
+  const often = `Fair dice ${action} ${percent(Math.max(Number(p), Number.MIN_VALUE))} of the time`;
   return `${often}, which is ${suspicious ? "suspicious" : "nothing unusual"}.`;
 }
 

@@ -19,13 +19,13 @@ const ADVICE = {
 
 /**
  * A box for a name, perhaps more fields, and a button. It is reset once the work is done.
- * @param {{label: string, deed: string, value?: string}} words
+ * @param {{label: string, caption: string, value?: string}} words
  * @param {(name: string) => Promise<void>} work
  * @param {import("./dom.mjs").Child[]} fields
  */
-export function nameForm({ label, deed, value }, work, ...fields) {
+export function nameForm({ label, caption, value }, work, ...fields) {
   const box = h("input", { required: true, maxlength: 100, autocomplete: "off", value });
-  const button = h("button", { class: "primary" }, deed);
+  const button = h("button", { class: "primary" }, caption);
   const row = h("div", { class: "inline" }, field(label, box), fields, button);
   const form = h("form", { class: "naming stack", novalidate: true }, row);
 
@@ -55,7 +55,7 @@ export function nameForm({ label, deed, value }, work, ...fields) {
  */
 export function renameButton(client, current, afterwards) {
   return actionButton("Rename table", () => {
-    const words = { label: "New name", deed: "Rename", value: current()?.name };
+    const words = { label: "New name", caption: "Rename", value: current()?.name };
     const form = nameForm(words, async (name) => {
       await client.renameTable(name, { tableId: current()?.id });
       await afterwards?.();

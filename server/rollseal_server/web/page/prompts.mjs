@@ -5,7 +5,7 @@ import { fill, h } from "./dom.mjs";
 import { actionButton } from "./feedback.mjs";
 
 /** @import { Child } from "./dom.mjs" */
-/** @typedef {{seq: number, words: Child[], deed: string, act: () => unknown}} Prompt */
+/** @typedef {{seq: number, words: Child[], caption: string, act: () => unknown}} Prompt */
 
 const MOST_CALLS = 2;
 
@@ -29,11 +29,11 @@ export function promptsView(room, unseenChoice) {
         label && ": ",
         h("bdi", {}, label),
       ];
-      return { seq, words, deed: "Answer", act: () => answerCall(room, standings) };
+      return { seq, words, caption: "Answer", act: () => answerCall(room, standings) };
     });
     const seq = unseenChoice() ?? 0;
     const words = [`You have a choice to make in #${seq}`];
-    const choices = seq ? [{ seq, words, deed: "Show", act: () => room.hold(seq) }] : [];
+    const choices = seq ? [{ seq, words, caption: "Show", act: () => room.hold(seq) }] : [];
     const shown = [...current(calls).slice(-MOST_CALLS), ...current(choices)];
     // Drawing them again would take the focus, or a press, from a button.
     const seqs = `${shown.map((each) => each.seq)}`;
@@ -47,13 +47,13 @@ export function promptsView(room, unseenChoice) {
   }
 
   /** @param {Prompt} prompt */
-  function draw({ seq, words, deed, act }) {
+  function draw({ seq, words, caption, act }) {
     return h(
       "p",
       { class: "prompt" },
       h("span", { class: "grow" }, words),
       actionButton("Later", () => (putOff.add(seq), refresh()), { class: "quiet" }),
-      actionButton(deed, act, { class: "primary" }),
+      actionButton(caption, act, { class: "primary" }),
     );
   }
 

@@ -10,7 +10,7 @@ import { headline } from "./headlines.mjs";
 import { linked } from "./links.mjs";
 import { HOME } from "./saved-seats.mjs";
 
-/** @import { Detail, LedgerRecord, Manifest, Report, Testimony, Verdict } from "../client/rollseal.mjs" */
+/** @import { Detail, EntryReport, LedgerRecord, Manifest, Testimony, Verdict } from "../client/rollseal.mjs" */
 /** @import { Child } from "./dom.mjs" */
 /** @import { Findings } from "./inquiry.mjs" */
 
@@ -154,7 +154,7 @@ function answers({ verdict: { record, roll }, report: told, reveal, cut }, testi
 }
 
 /**
- * @param {Report["sections"][number]} section
+ * @param {EntryReport["sections"][number]} section
  * @param {(seq: number, caption: string) => Child} link
  */
 function drawSection({ name, question, lines }, link) {
@@ -180,7 +180,7 @@ function card(record, { text, detail }, systems) {
 
 /**
  * Those of the server's other receipts in which nothing is wrong.
- * @param {Report["nearby"]} others
+ * @param {EntryReport["nearby"]} others
  * @param {string} key
  */
 async function verified(others, key) {

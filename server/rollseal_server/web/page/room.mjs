@@ -45,7 +45,12 @@ export function room(client, fail, onEntry) {
     calls: new Calls(client, (seq) => (log.showCall(seq), prompts.refresh())),
     events: new EventTarget(),
     draft: () => composer.draft,
-    showOwn: (entry) => (show("rolls"), pay(entry), shared.calls.heed(entry), log.showOwn(entry)),
+    showOwn: (entry) => (
+      show("rolls"),
+      pay(entry),
+      shared.calls.handleEntry(entry),
+      log.showOwn(entry)
+    ),
     hold: (seq) => (show("rolls"), log.hold(seq)),
   };
   const prompts = promptsView(shared, () => log.unseenChoice);
@@ -68,11 +73,11 @@ export function room(client, fail, onEntry) {
   }
 
   /** @param {Entry} entry */
-  function heed(entry) {
+  function handleEntry(entry) {
     const type = entry.record?.type;
     onEntry(entry);
-    alerts.heed(entry);
-    shared.calls.heed(entry);
+    alerts.handleEntry(entry);
+    shared.calls.handleEntry(entry);
     pay(entry);
     if (log.element.hidden && type !== "notice" && type !== "declared") {
       news.textContent = `${Number(news.textContent) + 1}`;
@@ -102,7 +107,7 @@ export function room(client, fail, onEntry) {
   show("rolls");
   const following = followThroughForks(
     client,
-    (options) => log.follow(heed, options),
+    (options) => log.follow(handleEntry, options),
     (fork, cutAgain) => alerts.fork(fork, cutAgain),
   );
   Promise.all([following, shared.calls.findOpen()]).catch(fail);

@@ -110,5 +110,5 @@ function newSeatForm(client) {
     );
   }
 
-  return nameForm({ label: "Name", deed: "Create invite" }, create, field("Role", role));
+  return nameForm({ label: "Name", caption: "Create invite" }, create, field("Role", role));
 }

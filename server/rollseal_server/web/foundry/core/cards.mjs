@@ -2,11 +2,11 @@
 
 import { manifestOf } from "../../shared/forms.mjs";
 import { verdict } from "./states.mjs";
-import { linksOf, storyOf } from "./stories.mjs";
+import { linksOf, stepsOf } from "./steps.mjs";
 
 /** @import { Client } from "../../client/rollseal.mjs" */
 /** @import { CallCard, Card, Verdict } from "./states.mjs" */
-/** @import { Shown } from "./stories.mjs" */
+/** @import { Shown } from "./steps.mjs" */
 
 /**
  * @typedef {object} Reach What new entries could change a card, besides any reveal.
@@ -27,15 +27,15 @@ export async function judgeCard(client, seq, { vouched, isGms }) {
   if (type === "call") {
     return { ...verdict("verified", "Reason.call"), call: await callCard(client, seq) };
   }
-  const story = await storyOf(client, seq);
-  const latest = story.at(-1);
+  const steps = await stepsOf(client, seq);
+  const latest = steps.at(-1);
   if (!latest) {
     return type === "sealed"
       ? verdict("sealed", "Reason.sealed")
       : verdict("differs", "Reason.kind");
   }
   const { record, entry } = latest;
-  if (story[0].record.parent !== null || record.roll.check.kind === "external") {
+  if (steps[0].record.parent !== null || record.roll.check.kind === "external") {
     return verdict("differs", "Reason.kind");
   }
   const { code, detail, message } = await client.verify(entry.receipt);
@@ -46,12 +46,12 @@ export async function judgeCard(client, seq, { vouched, isGms }) {
   const links = await linksOf(client, record, { toEnd: earned.length > 0 });
   /** @type {Card} */
   const card = {
-    story,
+    steps,
     isLatest: !client.mayGoOnUnseen(record),
     detail,
     manifest: manifestOf(client.systems, record.roll.check.kind),
     answered: links.answers ? ((await client.entry(links.answers))?.record ?? null) : null,
-    choices: choicesOf(story, links, isUnseen),
+    choices: choicesOf(steps, links, isUnseen),
     followUps: links.followedBy ? [] : earned,
   };
   const drawn = record.roll.steps.flatMap(({ dice }) => dice);
@@ -92,31 +92,31 @@ export function reachOf({ call, signed: [signed] }) {
     return { seqs: [call.call.seq, ...steps], seals: !call.closedBy };
   }
   if (!signed?.card) return { seqs: [], seals: false };
-  const { story, answered, choices, isLatest } = signed.card;
-  const steps = story.map(({ record }) => record.seq);
+  const { steps, answered, choices, isLatest } = signed.card;
+  const seqs = steps.map(({ record }) => record.seq);
   const isSecret = signed.record.visibility !== "public";
   return {
-    seqs: answered && choices === "open" ? [answered.seq, ...steps] : steps,
+    seqs: answered && choices === "open" ? [answered.seq, ...seqs] : seqs,
     seals: isSecret && isLatest && choices === "revealed",
   };
 }
 
-/** @param {Shown[]} story */
-export function isRevealed(story) {
-  return story.some(({ entry }) => entry.record?.type === "reveal");
+/** @param {Shown[]} steps */
+export function isRevealed(steps) {
+  return steps.some(({ entry }) => entry.record?.type === "reveal");
 }
 
 /**
- * @param {Shown[]} story
+ * @param {Shown[]} steps
  * @param {ReturnType<Client["linksOf"]>} links
  * @param {boolean} isUnseen By its roller.
  * @returns {Card["choices"]}
  */
-function choicesOf(story, { closedBy, followedBy }, isUnseen) {
-  if (!story.at(-1)?.record.roll.outcome.choices.length) return "none";
+function choicesOf(steps, { closedBy, followedBy }, isUnseen) {
+  if (!steps.at(-1)?.record.roll.outcome.choices.length) return "none";
   if (isUnseen) return "blind";
   if (followedBy) return "followed";
   if (closedBy) return "closed";
   // A choice after a reveal would be sealed again, and the players would go on seeing this step.
-  return isRevealed(story) ? "revealed" : "open";
+  return isRevealed(steps) ? "revealed" : "open";
 }

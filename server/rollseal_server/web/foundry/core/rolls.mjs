@@ -73,14 +73,14 @@ function isSame({ seal }, shown, replay, formula) {
  * @param {{genuine: Signed[], fromSystem: boolean}} context
  * @returns {[import("./states.mjs").State, string]}
  */
-function explain({ seal, isStowed }, shown, trace, { genuine, fromSystem }) {
+function explain({ seal, isEmbedded }, shown, trace, { genuine, fromSystem }) {
   const faces = trace.faces();
   const replay = seal && trace.replayOf(seal.receipt);
   if (faces === "changed") {
-    // Release 1.0 wrote no `own`, and never judged the rolls that a game system stows.
+    // Release 1.0 wrote no `own`, and never judged the rolls that a game system embeds.
     const isUnrepeatable = seal?.own
       ? seal.own.includes("dice")
-      : replay && (isStowed || isRecounted(shown, replay));
+      : replay && (isEmbedded || isRecounted(shown, replay));
     return isUnrepeatable ? ["unchecked", "Reason.unrepeatable"] : ["differs", "Reason.dice"];
   }
   if (faces === "extra") return ["unsigned", "Reason.extra"];

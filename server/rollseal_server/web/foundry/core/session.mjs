@@ -12,7 +12,7 @@ import { causeOf, codeOf, explain } from "./trouble.mjs";
 /** @import { Table, World } from "./world.mjs" */
 
 /**
- * @typedef {{client: Client, characters: SeatsCharacters}} Seated
+ * @typedef {{client: Client, characters: SeatsCharacters}} Connection
  *
  * @typedef {object} Listener
  * @property {(recovered: boolean) => void} onConnected
@@ -38,8 +38,8 @@ export class Session {
   table = null;
   /** @type {string | null} Why there is no connection, once that is known. */
   trouble = null;
-  /** @type {Seated | null} */
-  #seated = null;
+  /** @type {Connection | null} */
+  #connection = null;
   /** @type {Set<AbortController>} */
   #slow = new Set();
   #running = new AbortController();
@@ -58,14 +58,14 @@ export class Session {
   }
 
   /** Null whenever there is no connection. */
-  get seated() {
-    return this.#seated?.client.status === "connected" ? this.#seated : null;
+  get connection() {
+    return this.#connection?.client.status === "connected" ? this.#connection : null;
   }
 
   /** Connect to the world's table, in place of any earlier one. */
   start() {
     this.#running.abort();
-    this.#seated?.client.close();
+    this.#connection?.client.close();
     [this.table, this.trouble, this.#running] = [this.world.table, null, new AbortController()];
     if (!this.table) return this.#endStart();
     this.#awaitingStart ??= [];
@@ -77,8 +77,8 @@ export class Session {
   /** The connection, for what has no meaning without it. */
   async require() {
     await this.#started();
-    if (!this.seated) throw new Error(this.#outage());
-    return this.seated;
+    if (!this.connection) throw new Error(this.#outage());
+    return this.connection;
   }
 
   async systems() {
@@ -93,7 +93,7 @@ export class Session {
   async seed(formula, label) {
     await this.#started();
     const tooLong = [...formula].length > MAX_FORMULA;
-    if (tooLong || !this.seated) {
+    if (tooLong || !this.connection) {
       if (this.world.outage === "local") return null;
       const why = tooLong ? text("Trouble.tooLong", { limit: MAX_FORMULA }) : this.#outage();
       throw new Error(text("Trouble.blocked", { why }));
@@ -179,7 +179,7 @@ export class Session {
       throw new RollsealError("unauthorized", "The token is for a seat that is not this user's.");
     }
     const characters = new SeatsCharacters(client, this.world.storage);
-    this.#seated = { client, characters };
+    this.#connection = { client, characters };
     const onStatus = () => {
       if (client.status === "reconnecting") {
         this.#report(explain(client.error, table.url, this.world.page));

@@ -3,7 +3,7 @@
 import { text } from "../text.mjs";
 
 /** @import { Detail, LedgerRecord, Manifest, RollRecord, Standings } from "../../client/rollseal.mjs" */
-/** @import { Shown } from "./stories.mjs" */
+/** @import { Shown } from "./steps.mjs" */
 
 /** From the worst to the best. A message is only as good as its worst roll. */
 export const STATES = /** @type {const} */ ([
@@ -36,7 +36,7 @@ export const STATES = /** @type {const} */ ([
  * @property {import("../../client/rollseal.mjs").Testimony} [testimony]
  *
  * @typedef {object} Card
- * @property {Shown[]} story
+ * @property {Shown[]} steps
  * @property {boolean} isLatest False if a later step may be hidden from this seat.
  * @property {Detail} detail
  * @property {Manifest} [manifest]

@@ -1,6 +1,6 @@
 /** Nothing stops someone rolling ten times and posting the best, but the ledger shows it. */
 
-import { shownAt } from "./stories.mjs";
+import { shownAt } from "./steps.mjs";
 import { MAX_DELAY_MS } from "./verdicts.mjs";
 import { sealedPart } from "./world.mjs";
 

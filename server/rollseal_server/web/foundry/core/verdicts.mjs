@@ -13,13 +13,13 @@ import { messageOf, text } from "../text.mjs";
 import { judgeCard } from "./cards.mjs";
 import { judgeRoll } from "./rolls.mjs";
 import { verdict } from "./states.mjs";
-import { cutOf } from "./stories.mjs";
+import { cutOf } from "./steps.mjs";
 import { sealedPart } from "./world.mjs";
 
-/** @import { Seated, Session } from "./session.mjs" */
+/** @import { Connection, Session } from "./session.mjs" */
 /** @import { Verdict } from "./states.mjs" */
 /** @import { Claim, Post } from "./world.mjs" */
-/** @typedef {{seated: Seated, seat?: string, post: Post, others: () => Post[]}} Context */
+/** @typedef {{connection: Connection, seat?: string, post: Post, others: () => Post[]}} Context */
 
 /** Long enough for a game system's dialog and for two clocks to differ; too short to bank a 20. */
 export const MAX_DELAY_MS = 2 * 60_000;
@@ -35,11 +35,11 @@ export function judge(session, post, others) {
     post.claims.map(async (claim) => {
       if (!claim.receipts.length) return verdict("unsigned", "Reason.unsigned");
       try {
-        const seated = await session.require();
+        const connection = await session.require();
         const seat = session.world.seats[post.author];
-        const found = await judgeClaim(claim, { seated, seat, post, others });
+        const found = await judgeClaim(claim, { connection, seat, post, others });
         for (const signed of found.signed) {
-          Object.assign(signed, await cutOf(seated.client, signed.record.seq));
+          Object.assign(signed, await cutOf(connection.client, signed.record.seq));
         }
         return found;
       } catch (error) {
@@ -55,15 +55,15 @@ export function judge(session, post, others) {
  * @returns {Promise<Verdict>}
  */
 async function judgeClaim(claim, context) {
-  const { seated, post } = context;
+  const { connection, post } = context;
   const opened = [];
   for (const receipt of claim.receipts) {
-    const { code, message, record, checks } = await verify(receipt, seated.client.key);
+    const { code, message, record, checks } = await verify(receipt, connection.client.key);
     if (code === "unsupported") return verdict("unchecked", "Reason.unchecked", { why: message });
     if (code || !record) return verdict("differs", "Reason.receipt", { why: message });
 
     // The very same text, so a page that can't check signatures has the server's word for this one.
-    const entry = await seated.client.entry(record.seq);
+    const entry = await connection.client.entry(record.seq);
     if (!entry || sealedPart(entry.receipt) !== sealedPart(receipt)) {
       return verdict("differs", "Reason.ledger");
     }
@@ -72,12 +72,12 @@ async function judgeClaim(claim, context) {
 
   const newest = Math.max(...opened.map(({ record }) => record.seq));
   const amiss = opened.flatMap(({ receipt, record }) => {
-    return [...misplacings(claim, receipt, record, record.seq < newest, context)];
+    return [...placementFaults(claim, receipt, record, record.seq < newest, context)];
   });
   const grave = amiss.find(({ isUsual }) => !isUsual);
   if (grave) return { state: "differs", message: grave.fault, signed: [] };
   if (claim.type === "card") {
-    return judgeCard(seated.client, newest, { vouched: opened[0].vouched, isGms: post.isGms });
+    return judgeCard(connection.client, newest, { vouched: opened[0].vouched, isGms: post.isGms });
   }
 
   const genuine = opened.flatMap(({ record, ...rest }) => {
@@ -105,7 +105,7 @@ async function judgeClaim(claim, context) {
  * @param {Context} context
  * @returns {Generator<{fault: string, isUsual: boolean}>}
  */
-function* misplacings(claim, receipt, record, isContinued, { seat, post, others }) {
+function* placementFaults(claim, receipt, record, isContinued, { seat, post, others }) {
   const isGathered = post.fromSystem && claim.type === "roll";
   if (record.seat.id !== seat) {
     yield { fault: text("Reason.seat", { name: record.seat.name }), isUsual: isGathered };
@@ -121,7 +121,7 @@ function* misplacings(claim, receipt, record, isContinued, { seat, post, others 
 
   const first = firstUse(receipt, [post, ...others()]);
   if (first === claim) return;
-  const isCopy = claim.type === "roll" && (claim.isStowed || !claim.seal);
+  const isCopy = claim.type === "roll" && (claim.isEmbedded || !claim.seal);
   if (isCopy && post.claims.includes(first)) yield { fault: text("Reason.copy"), isUsual: true };
   else if (isContinued) yield { fault: text("Reason.continued"), isUsual: true };
   else yield { fault: text("Reason.reused"), isUsual: false };

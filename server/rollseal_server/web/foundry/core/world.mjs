@@ -30,7 +30,7 @@
  * @property {"roll"} type
  * @property {string[]} receipts Its seal's, and then those of its dice.
  * @property {Seal | null} seal Null if it was put together from dice that were rolled before.
- * @property {boolean} isStowed Whether it was found in a game system's own data.
+ * @property {boolean} isEmbedded Whether it was found in a game system's own data.
  * @property {() => import("./readings.mjs").Reading} read
  * @property {(formula: string, seed: string) => AsyncIterable<import("./readings.mjs").Replay>} replay
  *   Evaluates afresh: as Foundry would, and then as the game system would.

@@ -30,7 +30,7 @@ export class Api {
   }
 
   get connected() {
-    return this.#session.seated !== null;
+    return this.#session.connection !== null;
   }
 
   /**

@@ -89,7 +89,7 @@ export class Calls {
    * @param {() => void} [onUse]
    */
   card(layout, onUse) {
-    const mayClose = this.#session.seated?.client.role === "gm" && !layout.closedBy;
+    const mayClose = this.#session.connection?.client.role === "gm" && !layout.closedBy;
     const answer = () => {
       onUse?.();
       this.#answer(layout);
@@ -112,15 +112,15 @@ export class Calls {
 
   /** Prompt for the calls that were made while this user was away. */
   async catchUp() {
-    for (const seq of (await this.#session.seated?.client.openCalls()) ?? []) {
-      const entry = await this.#session.seated?.client.entry(seq);
+    for (const seq of (await this.#session.connection?.client.openCalls()) ?? []) {
+      const entry = await this.#session.connection?.client.entry(seq);
       if (entry) await this.hear(entry);
     }
   }
 
   /** @param {Entry} entry */
   async hear({ record, receipt }) {
-    const client = this.#session.seated?.client;
+    const client = this.#session.connection?.client;
     if (record?.type === "closed") await this.#dismissCall(record.of);
     if (!client || record?.type !== "call" || this.#heard.has(receipt)) return;
     this.#heard.add(receipt);
@@ -136,7 +136,7 @@ export class Calls {
    * @param {number} seq
    */
   async #dismissCall(seq) {
-    const entry = await this.#session.seated?.client.entry(seq);
+    const entry = await this.#session.connection?.client.entry(seq);
     if (entry?.record?.type === "call") this.#roller.dismiss(seq);
   }
 
@@ -146,9 +146,9 @@ export class Calls {
   }
 
   async #requireGm() {
-    const seated = await this.#session.require();
-    if (seated.client.role !== "gm" || !game.user.isGM) throw new Error(text("Call.gmOnly"));
-    return seated;
+    const connection = await this.#session.require();
+    if (connection.client.role !== "gm" || !game.user.isGM) throw new Error(text("Call.gmOnly"));
+    return connection;
   }
 }
 

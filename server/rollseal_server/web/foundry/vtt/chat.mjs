@@ -2,7 +2,7 @@
 
 import { isRevealed, reachOf } from "../core/cards.mjs";
 import { worst } from "../core/states.mjs";
-import { subjectsOf } from "../core/stories.mjs";
+import { subjectsOf } from "../core/steps.mjs";
 import { termsOfFollowUp } from "../core/terms.mjs";
 import { sealedPart } from "../core/world.mjs";
 import { card } from "../views/card.mjs";
@@ -100,7 +100,7 @@ export class Chat {
    * @param {Entry} entry
    */
   hear(entry) {
-    const client = this.#session.seated?.client;
+    const client = this.#session.connection?.client;
     const subjects = client ? subjectsOf(client, entry) : [];
     const [isReveal, isSeal] = ["reveal", "sealed"].map((type) => entry.record?.type === type);
     if (!subjects.length && !isReveal && !isSeal) return;
@@ -167,11 +167,11 @@ export class Chat {
    * @param {Card} layout
    * @returns {import("../views/card.mjs").Actions}
    */
-  #actions(message, record, { story, choices, followUps }) {
-    const isGm = this.#session.seated?.client.role === "gm";
+  #actions(message, record, { steps, choices, followUps }) {
+    const isGm = this.#session.connection?.client.role === "gm";
     const mayChoose = message.isAuthor && choices === "open";
     const mayClose = isGm && choices === "open";
-    const mayReveal = isGm && record.visibility !== "public" && !isRevealed(story);
+    const mayReveal = isGm && record.visibility !== "public" && !isRevealed(steps);
 
     const choose = (/** @type {Choice} */ choice) => {
       return attempt(() => this.#roller.choose(message, choice));

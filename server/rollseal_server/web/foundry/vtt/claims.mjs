@@ -22,15 +22,15 @@ export function rollClaims(message) {
   const { rolls, content, system, flags } = message._source;
   const listed = rolls.map((roll) => (typeof roll === "string" ? roll : JSON.stringify(roll)));
   const html = content?.includes("inline-result") ? content : "";
-  const stowed = stowedIn([system, Reflect.get(flags ?? {}, game.system.id)], MAX_DEPTH);
-  const source = [...listed, html, ...stowed];
+  const embedded = embeddedIn([system, Reflect.get(flags ?? {}, game.system.id)], MAX_DEPTH);
+  const source = [...listed, html, ...embedded];
   const known = parsed.get(message);
   const isKnown = known?.source.length === source.length;
   if (isKnown && source.every((text, at) => text === known.source[at])) return known.claims;
 
   const claims = [...listed, ...inlineIn(html)].flatMap((json) => claimsIn(json, false));
-  // A game system often stows the very roll that it also lists for Dice So Nice.
-  for (const found of stowed.flatMap((json) => claimsIn(json, true))) {
+  // A game system often embeds the very roll that it also lists for Dice So Nice.
+  for (const found of embedded.flatMap((json) => claimsIn(json, true))) {
     const claim = found.receipts.length ? found : (asCopy(found, claims) ?? found);
     if (!claims.some((other) => isSameRoll(claim, other))) claims.push(claim);
   }
@@ -41,13 +41,13 @@ export function rollClaims(message) {
 /**
  * What is no roll is shown to nobody, and a hostile message must not stop the reading of others.
  * @param {string} json
- * @param {boolean} isStowed
+ * @param {boolean} isEmbedded
  */
-function claimsIn(json, isStowed) {
+function claimsIn(json, isEmbedded) {
   try {
     const roll = Roll.fromJSON(json);
     // A game system may keep a roll that it has yet to make.
-    return isStowed && !internals(roll)._evaluated ? [] : claimsOf(roll, isStowed);
+    return isEmbedded && !internals(roll)._evaluated ? [] : claimsOf(roll, isEmbedded);
   } catch {
     return [];
   }
@@ -55,15 +55,15 @@ function claimsIn(json, isStowed) {
 
 /**
  * @param {Roll.Any} roll
- * @param {boolean} isStowed
+ * @param {boolean} isEmbedded
  * @returns {RollClaim[]} None for a roll with nothing random in it.
  */
-function claimsOf(roll, isStowed) {
+function claimsOf(roll, isEmbedded) {
   const dice = diceOf(roll).map(receiptsOf);
   if (!dice.length) return [];
   const seal = sealOf(roll, dice);
   const bundled = seal ? [] : bundledIn(roll);
-  if (bundled.length) return bundled.flatMap((inner) => claimsOf(inner, isStowed));
+  if (bundled.length) return bundled.flatMap((inner) => claimsOf(inner, isEmbedded));
 
   const all = [seal?.receipt, ...dice.flatMap(({ receipt, added }) => [receipt, ...added])];
   return [
@@ -71,7 +71,7 @@ function claimsOf(roll, isStowed) {
       type: "roll",
       receipts: [...new Set(all.filter((receipt) => typeof receipt === "string"))],
       seal,
-      isStowed,
+      isEmbedded,
       read: () => read(roll),
       replay: (formula, seed) => replay(roll.constructor, formula, seed),
     },
@@ -161,10 +161,10 @@ function inlineIn(html) {
  * @param {number} depth
  * @returns {string[]}
  */
-function stowedIn(value, depth) {
+function embeddedIn(value, depth) {
   if (typeof value === "string")
     return value[0] === "{" && value.includes('"terms"') ? [value] : [];
   if (typeof value !== "object" || !value || !depth) return [];
   if (value.formula && Array.isArray(value.terms)) return [JSON.stringify(value)];
-  return Object.values(value).flatMap((each) => stowedIn(each, depth - 1));
+  return Object.values(value).flatMap((each) => embeddedIn(each, depth - 1));
 }

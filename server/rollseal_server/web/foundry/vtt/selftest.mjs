@@ -51,7 +51,7 @@ export class SelfTest {
     await this.#try("menu", () => insist(this.#chat.isInMenu, text("Selftest.noMenu")));
     const isConnected = await this.#try("connection", () => {
       // The trouble itself may name the server's address.
-      insist(this.#session.seated, text("Selftest.noConnection"));
+      insist(this.#session.connection, text("Selftest.noConnection"));
     });
     if (isConnected) {
       await this.#try("seats", () => this.#seats());

@@ -23,9 +23,12 @@ export const setupWindow = new LoneWindow("Setup.title");
 /** @param {Session} session */
 export function openSetup(session) {
   requireGm();
-  const { seated, trouble, world } = session;
-  const status = seated
-    ? text("Setup.connected", { name: seated.client.table?.name ?? "", url: seated.client.url })
+  const { connection, trouble, world } = session;
+  const status = connection
+    ? text("Setup.connected", {
+        name: connection.client.table?.name ?? "",
+        url: connection.client.url,
+      })
     : (trouble ?? text("Setup.welcome"));
   const body = setup(status, async (invite) => {
     const { name, url } = await acceptInvite(world, invite);

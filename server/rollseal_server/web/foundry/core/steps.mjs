@@ -22,18 +22,18 @@ export async function shownAt(client, seq) {
  * @param {Client} client
  * @param {number} seq
  */
-export async function storyOf(client, seq) {
+export async function stepsOf(client, seq) {
   const first = (await shownAt(client, seq))?.record;
   if (first?.visibility !== "public" || first.roll.outcome.choices.length) {
     await client.readFrom(seq);
   }
-  const story = [];
+  const steps = [];
   for (let shown = await shownAt(client, seq); shown;) {
-    story.push(shown);
+    steps.push(shown);
     const { continuedBy } = client.later(shown.record.seq);
     shown = continuedBy ? await shownAt(client, continuedBy) : null;
   }
-  return story;
+  return steps;
 }
 
 /**
@@ -52,8 +52,8 @@ export async function cutOf(client, seq) {
 /**
  * What a roll answers, and what has ended its choices.
  * @param {Client} client
- * @param {RollRecord} step The last of a story.
- * @param {{toEnd: boolean}} reach A story stops reading at a roll that has no choices.
+ * @param {RollRecord} step The latest step of a roll.
+ * @param {{toEnd: boolean}} reach `stepsOf` stops reading at a roll that has no choices.
  */
 export async function linksOf(client, step, { toEnd }) {
   if (toEnd) await client.readFrom(step.seq);
