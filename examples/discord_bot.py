@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 import sys
+from collections.abc import Awaitable, Callable
 from typing import Any, Self
 
 import discord
@@ -13,13 +14,15 @@ import rollseal
 
 MAX_BUTTONS, MAX_CAPTION = 25, 80
 
+Post = Callable[..., Awaitable[object]]
+
 
 class Bot(discord.Client):
     def __init__(self, tables: rollseal.Tables) -> None:
         super().__init__(intents=discord.Intents(guilds=True))
         self.allowed_mentions = discord.AllowedMentions.none()
         self.tables, self.tree = tables, app_commands.CommandTree(self)
-        self.tree.command(description="Roll a formula, such as 2d20kh + 5.")(roll)
+        self.tree.command(description="Roll dice, such as 1d20 + 5; 2d6 + 3.")(roll)
         self.tree.command(description="Roll a Fading Suns pool, and choose its rerolls.")(pool)
         self.add_dynamic_items(ChoiceButton)
 
@@ -29,63 +32,104 @@ class Bot(discord.Client):
 
 @app_commands.guild_only()
 async def roll(interaction: Interaction[Bot], formula: str, label: str = "") -> None:
-    await roll_check(interaction, rollseal.Formula(formula), label)
+    await interaction.response.defer()  # Discord waits only three seconds for a first answer.
+    await roll_message(interaction, formula, None, label)
 
 
 @app_commands.guild_only()
 async def pool(
     interaction: Interaction[Bot], characteristic: int, skill: int, difficulty: int, label: str = ""
 ) -> None:
+    await interaction.response.defer()
     check = rollseal.VictoryPool(characteristic=characteristic, skill=skill, difficulty=difficulty)
-    await roll_check(interaction, check, label)
+    await roll_each(interaction, [(check, label)])
 
 
-async def roll_check(interaction: Interaction[Bot], check: rollseal.Check, label: str) -> None:
-    await interaction.response.defer()  # Discord waits only three seconds for a first answer.
+async def roll_message(interaction: Interaction[Bot], text: str, dialect: Any, label: str) -> None:
+    try:
+        rolls = rollseal.read_macro(text, dialect=dialect)
+    except rollseal.RollsealError as error:
+        view = ui.View()
+        for number, reading in enumerate(error.readings, 1):
+            view.add_item(ReadingButton(interaction.user.id, number, reading, label))
+        await interaction.edit_original_response(content=rollseal.to_markdown(error), view=view)
+        return
+    if any(each.visibility in ("gm", "blind") for each in rolls):
+        content = "Nothing was rolled: that asks for a secret, and this whole channel would see it."
+        await interaction.edit_original_response(content=content, view=None)
+        return
+    await roll_each(interaction, [(each.check, label or each.label) for each in rolls])
+
+
+async def roll_each(interaction: Interaction[Bot], rolls: list[tuple[rollseal.Check, str]]) -> None:
     assert interaction.guild
+    post: Post = interaction.edit_original_response
     try:
         async with interaction.client.tables.at(interaction.guild.id) as table:
-            rolled = await table.roll(check, label=label, actor=interaction.user.name)
-            await show(interaction, rolled, table.short_link(rolled))
+            for check, label in rolls:
+                rolled = await table.roll(check, label=label, actor=interaction.user.name)
+                await show(post, interaction.user.id, rolled, table.short_link(rolled))
+                post = interaction.followup.send
     except rollseal.RollsealError as error:
-        await interaction.edit_original_response(content=rollseal.to_markdown(error))
+        await post(content=rollseal.to_markdown(error), view=ui.View())
 
 
-async def show(interaction: Interaction[Bot], rolled: rollseal.Rolled, link: str) -> None:
+async def show(post: Post, roller: int, rolled: rollseal.Rolled, link: str) -> None:
     choices = list(enumerate(rollseal.breakdown(rolled.roll).choices))
     del choices[MAX_BUTTONS - 1 : -1]  # The last one accepts the result.
     view = ui.View(timeout=None)
     for index, caption in choices:
-        view.add_item(ChoiceButton(interaction.user.id, rolled.seq, index, caption))
-    content = rollseal.to_markdown(rolled, link=link)
-    await interaction.edit_original_response(content=content, view=view)
+        view.add_item(ChoiceButton(roller, rolled.reference, index, caption))
+    await post(content=rollseal.to_markdown(rolled, link=link), view=view)
 
 
-class ChoiceButton(ui.DynamicItem[ui.Button[ui.View]], template=r"choose:(\d+):(\d+):(\d+)"):
+async def is_pressed_by(interaction: Interaction[Any], roller: int) -> bool:
+    # The server sees one seat for the whole guild, so only the bot can tell its users apart.
+    if interaction.user.id != roller:
+        await interaction.response.send_message("That is not your roll.", ephemeral=True)
+    return interaction.user.id == roller
+
+
+class ReadingButton(ui.Button[ui.View]):
+    """One thing that a text may mean. The first of them to be pressed is rolled, once."""
+
+    def __init__(self, roller: int, number: int, reading: rollseal.Reading, label: str) -> None:
+        super().__init__(label=f"{number}. {reading.formula}"[:MAX_CAPTION])
+        self.roller, self.reading, self.roll_label = roller, reading, label
+
+    async def callback(self, interaction: Interaction[Any]) -> None:
+        assert self.view
+        if await is_pressed_by(interaction, self.roller) and not self.view.is_finished():
+            self.view.stop()
+            await interaction.response.defer()
+            text, dialect = self.reading.formula, self.reading.dialect
+            await roll_message(interaction, text, dialect, self.roll_label)
+
+
+class ChoiceButton(ui.DynamicItem[ui.Button[ui.View]], template=r"choose:(\d+):([\w/]+):(\d+)"):
     """All that it needs is in its id, so it works after a restart."""
 
-    def __init__(self, roller: int, seq: int, index: int, caption: str = "") -> None:
-        custom_id = f"choose:{roller}:{seq}:{index}"
+    def __init__(self, roller: int, reference: str, index: int, caption: str = "") -> None:
+        custom_id = f"choose:{roller}:{reference}:{index}"
         super().__init__(ui.Button(label=caption[:MAX_CAPTION], custom_id=custom_id))
-        self.roller, self.seq, self.index = roller, seq, index
+        self.roller, self.reference, self.index = roller, reference, index
 
     @classmethod
     async def from_custom_id(
         cls, interaction: Interaction[Any], item: ui.Item[Any], match: re.Match[str], /
     ) -> Self:
-        return cls(int(match[1]), int(match[2]), int(match[3]))
+        return cls(int(match[1]), match[2], int(match[3]))
 
     async def callback(self, interaction: Interaction[Any]) -> None:
-        # The server sees one seat for the whole guild, so only the bot can tell its users apart.
-        if interaction.user.id != self.roller:
-            await interaction.response.send_message("That is not your roll.", ephemeral=True)
+        if not await is_pressed_by(interaction, self.roller):
             return
         await interaction.response.defer()
         assert interaction.guild
         try:
             async with interaction.client.tables.at(interaction.guild.id) as table:
-                rolled = await table.choose(self.seq, self.index)
-                await show(interaction, rolled, table.short_link(rolled))
+                rolled = await table.choose(self.reference, self.index)
+                post = interaction.edit_original_response
+                await show(post, self.roller, rolled, table.short_link(rolled))
         except rollseal.RollsealError as error:
             await interaction.followup.send(rollseal.to_markdown(error), ephemeral=True)
 

@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import runpy
+import shutil
 import urllib.request
 from contextlib import asynccontextmanager
 from functools import partial
@@ -20,15 +21,15 @@ ANA, BEN = 2**62 + 1, 2**62 + 2
 
 
 class Interaction:
-    """It keeps what the bot answers: the `content` and `buttons` shown, and any `whisper`."""
+    """It keeps what the bot answers: `content` and `buttons`, `later` posts, any `whisper`."""
 
     def __init__(self, bot, guild, user):
         self.client, self.guild = bot, SimpleNamespace(id=guild)
         self.user = SimpleNamespace(id=user, name={ANA: "ana", BEN: "ben"}[user])
         self.response = SimpleNamespace(defer=self._defer, send_message=self._whisper)
-        self.followup = SimpleNamespace(send=self._whisper)
+        self.followup = SimpleNamespace(send=self._follow_up)
         self.content = self.whisper = None
-        self._is_deferred = False
+        self.later, self._is_deferred = [], False
 
     async def _defer(self):
         self._is_deferred = True
@@ -37,9 +38,16 @@ class Interaction:
         assert ephemeral
         self.whisper = content
 
+    async def _follow_up(self, content, *, ephemeral=False, view=None):
+        if ephemeral:
+            self.whisper = content
+        else:
+            self.later.append(content)
+
     async def edit_original_response(self, *, content, view=None):
         assert self._is_deferred
         assert len(content) <= 2000
+        self.view = view
         rows = view.to_components() if view else []
         self.content, self.buttons = content, [each for row in rows for each in row["components"]]
 
@@ -102,6 +110,58 @@ async def test_only_the_roller_may_choose_and_only_once(started):
         assert (await Interaction(bot, 1, ANA).press(reroll)).buttons
         again = await Interaction(bot, 1, ANA).press(reroll)
         assert (again.content, "already continued" in again.whisper) == (None, True)
+
+
+async def test_a_button_from_before_a_restore_continues_no_other_roll(served, tmp_path):
+    @asynccontextmanager
+    async def started():
+        async with rollseal.connect_tables(served.host, secret="s" * 32) as tables:
+            yield example.Bot(tables)
+
+    async with started() as bot:
+        await Interaction(bot, 1, ANA).type("roll", formula="1d6")
+    served.stop()
+    shutil.copytree(served.data, tmp_path / "backup")
+    served.start()
+    async with started() as bot:
+        [lost, *_] = (await Interaction(bot, 1, ANA).type("pool", **POOL)).buttons
+    served.stop()
+    shutil.rmtree(served.data)
+    shutil.copytree(tmp_path / "backup", served.data)
+    served.start()
+    async with started() as bot:
+        [bens, *_] = (await Interaction(bot, 1, BEN).type("pool", **POOL)).buttons
+        seqs = {re.search(r":(\d+)/", each["custom_id"])[1] for each in (lost, bens)}
+        assert (len(seqs), len(lost["custom_id"]) <= 100) == (1, True)
+        assert "no longer has that roll" in (await Interaction(bot, 1, ANA).press(lost)).whisper
+        assert (await Interaction(bot, 1, BEN).press(bens)).content.startswith("ben continued")
+
+
+async def test_a_message_makes_a_post_for_each_roll(started):
+    async with started() as bot:
+        typed = await Interaction(bot, 1, ANA).type("roll", formula="Hit: 1d20+5; 2#2d6")
+    starts = [post.partition(" = ")[0] for post in (typed.content, *typed.later)]
+    assert starts == ["ana rolled (Hit): **1d20+5", *["ana rolled: **2d6"] * 2]
+
+
+async def test_a_reading_is_rolled_once_and_only_by_who_asked(started):
+    async with started() as bot:
+        typed = await Interaction(bot, 1, ANA).type("roll", formula="3d6x5")
+        assert "1. 3d6 * 5  (Three 6-sided dice times 5.)" in typed.content
+        assert [each["label"] for each in typed.buttons] == ["1. 3d6 * 5", "2. 3d6x(5)"]
+        times, exploding = typed.view.children
+        bens, anas, again = (Interaction(bot, 1, user) for user in (BEN, ANA, ANA))
+        await times.callback(bens)
+        await asyncio.gather(times.callback(anas), exploding.callback(again))
+        assert (bens.whisper, again.content) == ("That is not your roll.", None)
+        assert (anas.content.startswith(r"ana rolled: **3d6 \* 5 = "), anas.buttons) == (True, [])
+
+
+async def test_a_secret_roll_is_not_made(host, started):
+    async with started() as bot:
+        typed = await Interaction(bot, 1, ANA).type("roll", formula="1d4; /gmroll 1d20")
+    assert typed.content.startswith("Nothing was rolled")
+    assert [each["name"] for each in (await host.ask("tables"))["tables"]] == ["Table 1"]
 
 
 async def test_the_link_leads_to_the_roll(server, started):

@@ -110,7 +110,7 @@ def test_a_local_roll_and_its_replay(run):
         (f"export --invite http://127.0.0.1:1/#token=t&key={ZEROS} -o absent/x", "no folder"),
         ("roll traveler --skill 2", "Did you mean traveller-pool?"),
         ("roll 1d6 http://host/#token=t", "Put --invite"),
-        ("roll 1d6+@str", "--data str=3"),
+        ("roll 1d6+@str", '--data "str=VALUE"'),
         ("odds 999d10", "too long"),
         ("verify eyJ.e30.x", "--invite"),
         (f"verify reciept.txt --key {ZEROS}", "reciept.txt can't be used"),

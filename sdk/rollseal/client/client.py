@@ -1,5 +1,6 @@
 """The client that programs use. It returns no entry that it has not verified."""
 
+import re
 import secrets
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
@@ -15,7 +16,7 @@ from rollseal.client.auto_cutter import Cutting
 from rollseal.client.entries import Entry, Rolled
 from rollseal.client.link import Link, Receipted
 from rollseal.client.tail import Tail
-from rollseal.engine.checks import not_offered
+from rollseal.engine.checks import not_offered, require_not_secret
 from rollseal.engine.kinds import AnyCheck, BaseCheck, BaseChoice, OutcomeT
 from rollseal.engine.play import open_choice
 from rollseal.errors import InputError, RefusedError
@@ -45,6 +46,8 @@ from rollseal.systems.formula import FormulaOutcome
 from rollseal.values import Actor, Label, Name
 
 AnyChoice = BaseChoice | Mapping[str, Any] | int
+
+_REFERENCE = re.compile(r"([1-9][0-9]{0,14})/([0-9a-f]{32})")
 
 
 class About(TypedDict, total=False):
@@ -143,6 +146,8 @@ class Client:
         system, valid = admitted(check, data, dialect)
         label, actor = validate(label, Label, "label"), validate(actor, Actor, "actor")
         visibility = validate(visibility, Visibility, "visibility")
+        if visibility == "public":
+            require_not_secret(system, valid)
         cut = validate(cut, bool | Reference, "cut")
         answers = validate(answers, Seq | None, "answers")
         request = protocol.RollRequest(
@@ -165,7 +170,7 @@ class Client:
     ) -> Rolled:
         """Continue one of this seat's rolls with one of its outcome's choices.
 
-        The roll may be given as its receipt or its entry's number, and the choice as its index.
+        The roll may be given as its receipt, `reference` or number, and the choice as its index.
         """
         parent = await self._record_of(rolled)
         if not isinstance(parent, RollRecord | SealedRecord):
@@ -338,6 +343,12 @@ class Client:
         )
 
     async def _record_of(self, rolled: Rolled | str | int) -> Record | None:
+        if isinstance(rolled, str) and (named := _REFERENCE.fullmatch(rolled)):
+            entry = await reading.entry_at(self._link, int(named[1]))
+            if entry and tag_of(entry.receipt) == named[2]:
+                return entry.record
+            message = "The ledger no longer has that roll. The host may have restored a backup."
+            raise RefusedError(message, code="not_found", field="rolled")
         if not isinstance(rolled, int):
             return (rolled if isinstance(rolled, Rolled) else self._witness(rolled)).record
         if entry := await reading.entry_at(self._link, validate(rolled, Seq, "rolled")):

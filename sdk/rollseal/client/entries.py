@@ -9,6 +9,7 @@ from rollseal.engine.rolls import Roll
 from rollseal.errors import RefusedError
 from rollseal.ledger.cuts import Cut
 from rollseal.ledger.records import Record, RollRecord, SealedRecord, roll_shown
+from rollseal.ledger.signatures import tag_of
 from rollseal.wording.phrases import PHRASES
 
 _UNREADABLE = "An entry that only a newer release of Rollseal can check."
@@ -77,6 +78,11 @@ class Rolled(Struct, Generic[OutcomeT_co], frozen=True):
     @property
     def outcome(self) -> OutcomeT_co:
         return self.roll.outcome
+
+    @property
+    def reference(self) -> str:
+        """A name for `choose` that fits in a button. Unlike `seq`, no other roll can get it."""
+        return f"{self.seq}/{tag_of(self.receipt)}"
 
     def __str__(self) -> str:
         return str(self.record)

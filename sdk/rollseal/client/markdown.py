@@ -44,11 +44,18 @@ def to_markdown(
         raise InputError(f"limit is {show(limit)}, but must be at least {least}.")
     room = limit - len(f" · {anchor}")
     if isinstance(shown, RollsealError):
-        words = str(shown) if shown.column else shown.plain
-        return f"{_code_block(words, room)}\n{anchor}".rstrip()
+        return f"{_code_block(_complaint(shown), room)}\n{anchor}".rstrip()
     headline, notes = _headline_and_notes(shown, room * 3 // 4)
     bullets = _bullets(notes, room - _length(headline))
     return f"{headline} · {anchor}{bullets}" if anchor else headline + bullets
+
+
+def _complaint(error: RollsealError) -> str:
+    if not error.readings:
+        return str(error) if error.column else error.plain
+    readings = (printable(f"{each.formula}  ({each.meaning})") for each in error.readings)
+    numbered = (f"{number}. {each}" for number, each in enumerate(readings, 1))
+    return "\n".join([f"{error.plain} Which do you mean?", *numbered])
 
 
 def _headline_and_notes(shown: Roll | Rolled | Entry, room: int) -> tuple[str, list[str]]:

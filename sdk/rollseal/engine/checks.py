@@ -82,6 +82,13 @@ def admit(check: BaseCheck, rev: int | None = None) -> AnySystem:
     return system
 
 
+def require_not_secret(system: AnySystem, check: BaseCheck) -> None:
+    """Refuse to roll in public a check whose own text asks for secrecy."""
+    if system._asks_for_secrecy(check):
+        message = "The formula asks for a secret roll, but the whole table would see this one."
+        raise CheckError(message, reason="secret", field="visibility")
+
+
 def require_allowed(system: AnySystem, check: BaseCheck) -> None:
     _refusing_on_failure(system, lambda: system.validate(check))
 

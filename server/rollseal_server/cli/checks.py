@@ -4,21 +4,28 @@ import re
 from collections.abc import Callable
 from difflib import get_close_matches
 from inspect import Parameter, signature
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, NamedTuple, cast
 
 import typer
 from rich.markup import escape
 from typer.core import TyperGroup
 
-from rollseal import Check, CheckError, Formula, InputError, interpret
+from rollseal import Check, CheckError, InputError, Visibility
 from rollseal.engine.manifest import Manifest, manifest_of
 from rollseal.engine.registry import installed, skipped
-from rollseal.formulas.source import names
 from rollseal.inputs.validation import decode
 from rollseal.local import DialectName, admitted
 from rollseal.systems.dialects import CHECKS
 from rollseal_server.cli.flags import Flags
-from rollseal_server.cli.output import warn
+from rollseal_server.cli.messages import read_message
+
+
+class Asked(NamedTuple):
+    """A check, with what its text said about the roll."""
+
+    check: Check
+    label: str = ""
+    visibility: Visibility | None = None
 
 
 def _systems() -> dict[str, Manifest]:
@@ -29,7 +36,7 @@ def _systems() -> dict[str, Manifest]:
 
 def _formula(
     formula: Annotated[
-        list[str], typer.Argument(help="Such as 4d6kh3. Put it in quotes if it has * < > ( or #.")
+        list[str], typer.Argument(help="Such as 4d6kh3. Put it in quotes if it has * < > ( ; or #.")
     ],
     data: Annotated[
         list[str] | None,
@@ -39,10 +46,10 @@ def _formula(
     ] = None,
     dialect: Annotated[
         DialectName | None,
-        typer.Option(case_sensitive=False, help="Whose notation it is in. By default, Foundry's."),
+        typer.Option(case_sensitive=False, help="Whose notation it is, if it doesn't show."),
     ] = None,
-) -> Check:
-    """A dice formula, or any check as JSON. The word "formula" may be left out."""
+) -> list[Asked]:
+    """A formula, a message of several, or a check as JSON. The word "formula" may be left out."""
     refuse_invite(formula)
     if re.fullmatch(r"[a-z][\w-]+(\.[a-z][\w-]*)+", kind := formula[0].lower()):
         why = "failed to load" if kind in skipped() else "is not installed"
@@ -63,12 +70,9 @@ def _formula(
             raise InputError('--data goes with a formula\'s text. In JSON, use the "data" field.')
         if dialect:
             raise InputError('--dialect goes with a formula\'s text. In JSON, it is the "kind".')
-        return _warned_of(admitted(decode(text, Any, "check", CheckError))[1])
-    values = read_data(data)
-    wanted = [found[1] for found in names(text)] if dialect in (None, "foundry") else []
-    if unset := [name for name in wanted if name not in values and "-" not in name]:
-        raise InputError(f"@{unset[0]} has no value. Give it one, as in --data {unset[0]}=3.")
-    return _warned_of(admitted(text, values, dialect)[1])
+        return [Asked(admitted(decode(text, Any, "check", CheckError))[1])]
+    rolls = read_message(text, read_data(data), dialect)
+    return [Asked(each.check, each.label, each.visibility) for each in rolls]
 
 
 def refuse_invite(words: list[str]) -> None:
@@ -87,14 +91,6 @@ def read_data(data: list[str] | None) -> dict[str, str]:
     if unpaired := [name for name, equals, _ in pairs if not equals]:
         raise InputError(f'--data is "{unpaired[0]}", but must be NAME=VALUE, such as str.mod=3.')
     return {name.strip().removeprefix("@"): value for name, _, value in pairs}
-
-
-def _warned_of(check: Check) -> Check:
-    for warning in interpret(check).warnings if isinstance(check, Formula) else ():
-        warn(f"Warning: {warning.message}")
-        if warning.rewrite:
-            warn(f"  Did you mean: {warning.rewrite}")
-    return check
 
 
 class _ByKind(TyperGroup):
@@ -121,7 +117,9 @@ def app_by_kind(action: Callable[..., None], summary: str) -> typer.Typer:
     )
     shared = list(signature(action).parameters.values())[1:]
 
-    def add(kind: str, build: Callable[..., Check], own: list[Parameter], **settings: Any) -> None:
+    def add(
+        kind: str, build: Callable[..., list[Asked]], own: list[Parameter], **settings: Any
+    ) -> None:
         def command(**given: Any) -> None:
             options = {each.name: given.pop(each.name) for each in shared}
             action(build(**given), **options)
@@ -146,5 +144,5 @@ def app_by_kind(action: Callable[..., None], summary: str) -> typer.Typer:
     return app
 
 
-def _from_flags(flags: Flags) -> Callable[..., Check]:
-    return lambda **given: admitted(flags.check(given))[1]
+def _from_flags(flags: Flags) -> Callable[..., list[Asked]]:
+    return lambda **given: [Asked(admitted(flags.check(given))[1])]

@@ -1,7 +1,7 @@
 """`rollseal odds`."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import accumulate
 from typing import Any
@@ -9,11 +9,11 @@ from typing import Any
 from msgspec.structs import asdict
 
 import rollseal
-from rollseal import Check, Odds
+from rollseal import Formula, Odds
 from rollseal.probability.chances import add_up
 from rollseal.protocol import OddsReply
 from rollseal.wording.text import percent
-from rollseal_server.cli.checks import app_by_kind
+from rollseal_server.cli.checks import Asked, app_by_kind
 from rollseal_server.cli.options import Json
 from rollseal_server.cli.output import say, say_json, say_table
 
@@ -23,13 +23,16 @@ _FAINT = 1e-4
 """Totals at either end that have less than this chance between them share one row."""
 
 
-def _odds(check: Check, *, as_json: Json = False) -> None:
-    odds = rollseal.odds(check)
-    if as_json:
-        say_json(
-            {name: value for name, value in asdict(OddsReply.of(0, odds)).items() if name != "id"}
-        )
-    else:
+def _odds(asked: Sequence[Asked], *, as_json: Json = False) -> None:
+    distinct = [each for index, each in enumerate(asked) if each not in asked[:index]]
+    for each, odds in [(each, rollseal.odds(each.check)) for each in distinct]:
+        if as_json:
+            fields = asdict(OddsReply.of(0, odds))
+            say_json({name: value for name, value in fields.items() if name != "id"})
+            continue
+        if len(distinct) > 1 and isinstance(each.check, Formula):
+            say()
+            say(": ".join(filter(None, [each.label, each.check.formula])), "bold")
         _chart(odds)
 
 

@@ -1,9 +1,11 @@
 """Write to the terminal. Nothing here reads markup, so users' text stays text."""
 
 import json
+import sys
 from collections.abc import Iterable, Sequence
 
 import msgspec
+import typer
 from rich.console import Console
 from rich.progress import Progress
 from rich.table import Table
@@ -50,6 +52,28 @@ def say_entry_json(entry: Entry | Rolled) -> None:
     if isinstance(entry, Entry):
         told["testimony"] = entry.testimony and entry.testimony.code
     say_json(told)
+
+
+def is_interactive() -> bool:
+    return sys.stdin.isatty() and out.is_terminal
+
+
+def pick(captions: Sequence[str], otherwise: str) -> int | None:
+    """Show a numbered list and, in a terminal, ask for one of it. Gives its index, or None."""
+    for number, caption in enumerate(captions, 1):
+        say(f"  {number}. {caption}")
+    offered = {str(index + 1): index for index in range(len(captions))}
+    numbers = f"1 to {len(offered)}" if len(offered) > 1 else "1"
+    while is_interactive():
+        try:
+            typed = typer.prompt(f"Choose {numbers}, or {otherwise}", "", show_default=False)
+        except typer.Abort:  # Ctrl-C declines too, since it can't take back a roll that was made.
+            say()
+            return None
+        if (picked := typed.strip(" .")) in offered or not picked:
+            return offered.get(picked)
+        say("Type just one of the numbers above.")
+    return None
 
 
 def progress_bar() -> Progress:

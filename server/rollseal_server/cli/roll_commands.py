@@ -1,8 +1,7 @@
 """`rollseal roll`, `choose`, `resume` and `reveal`."""
 
 import re
-import sys
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Annotated
 
 import typer
@@ -14,7 +13,7 @@ from rollseal.engine.checks import admit
 from rollseal.engine.manifest import manifest_of
 from rollseal.ledger.records import RollRecord, Visibility
 from rollseal.wording.phrases import PHRASES
-from rollseal_server.cli.checks import app_by_kind
+from rollseal_server.cli.checks import Asked, app_by_kind
 from rollseal_server.cli.consulting import consult, entry_at, require_latest
 from rollseal_server.cli.inputs import pasted
 from rollseal_server.cli.options import (
@@ -27,13 +26,21 @@ from rollseal_server.cli.options import (
     VisibilityOption,
     typed,
 )
-from rollseal_server.cli.output import out, say, say_entry, say_entry_json, say_json, warn
+from rollseal_server.cli.output import (
+    is_interactive,
+    pick,
+    say,
+    say_entry,
+    say_entry_json,
+    say_json,
+    warn,
+)
 
 _RESUME_COMMAND = re.compile(r"\bresume\s([\w\s>-]+?)--invite", re.ASCII)
 
 
 def _roll(
-    check: Check,
+    asked: Sequence[Asked],
     *,
     context: typer.Context,
     invite: OptionalInvite = None,
@@ -47,23 +54,35 @@ def _roll(
     times: Annotated[int, typer.Option(min=1, max=100, help="Make so many separate rolls.")] = 1,
     as_json: Json = False,
 ) -> None:
-    if times > 1 and seed is not None:
-        raise InputError("--seed makes one roll, so it can't go with --times.")
+    wanted = list(asked) * times
+    if len(wanted) > 1 and seed is not None:
+        raise InputError("--seed makes one roll, so it can't go with --times or several rolls.")
     if invite is None or (seed is not None and not typed(context, "invite")):
         if label or actor or cut or visibility != "public":
             raise InputError(
                 "--label, --actor, --visibility and --cut are for a table: add --invite."
             )
-        for _ in range(times):
-            _roll_here(rollseal.roll(check, seed=seed), as_json)
-    elif seed is not None:
+        for each in wanted:
+            if each.label and not as_json:
+                say(f"{each.label}:")
+            _roll_here(rollseal.roll(each.check, seed=seed), as_json)
+        return
+    if seed is not None:
         raise InputError("--seed is for rolls on this machine. At a table, nobody picks the seed.")
-    else:
-        with rollseal.connect_blocking(invite) as table:
-            check = for_visibility(table, check, visibility)
-            for _ in range(times):
-                rolled = table.roll(check, label=label, actor=actor, visibility=visibility, cut=cut)
-                roll_at_table(table, rolled, as_json, cut=cut)
+    named = {each.visibility for each in asked} - {None, visibility}
+    if named and typed(context, "visibility"):
+        raise InputError(f"--visibility is {visibility}, but the text asks for {named.pop()}.")
+    with rollseal.connect_blocking(invite) as table:
+        checks = [for_visibility(table, each.check, visibility) for each in asked]
+        for each, check in zip(wanted, checks * times, strict=True):
+            rolled = table.roll(
+                check,
+                label=label or each.label,
+                actor=actor,
+                visibility=each.visibility or visibility,
+                cut=cut,
+            )
+            roll_at_table(table, rolled, as_json, cut=cut)
 
 
 def for_visibility(
@@ -79,7 +98,7 @@ def for_visibility(
         return replace(check, auto=True)
     if not (has_switch and asdict(check)["auto"]):
         warn("Warning: this roll is blind, so nobody can make any choice that it offers.")
-        if sys.stdin.isatty() and out.is_terminal:
+        if is_interactive():
             typer.confirm("Roll it anyway?", abort=True)
     return check
 
@@ -136,20 +155,8 @@ def _present(roll: Roll) -> Choice | None:
     if not breakdown.choices:
         return None
     say("Open choices:")
-    for number, caption in enumerate(breakdown.choices, 1):
-        say(f"  {number}. {caption}")
-    offered = {str(number): choice for number, choice in enumerate(roll.outcome.choices, 1)}
-    while sys.stdin.isatty() and out.is_terminal:
-        question = f"Choose 1 to {len(offered)}, or press Enter to leave it open"
-        try:
-            picked = typer.prompt(question, default="", show_default=False).strip(" .")
-        except typer.Abort:  # Ctrl-C can't take back a roll that has been made.
-            say()
-            return None
-        if picked in offered or not picked:
-            return offered.get(picked)
-        say("Type just the number of one of the choices above.")
-    return None
+    index = pick(breakdown.choices, "press Enter to leave it open")
+    return None if index is None else roll.outcome.choices[index]
 
 
 def choose(
@@ -233,5 +240,5 @@ def reveal(
 
 
 roll_app = app_by_kind(
-    _roll, "Roll a formula or a game system's check, here or at a table with --invite."
+    _roll, "Roll a formula, a macro or a game system's check, here or at a table with --invite."
 )

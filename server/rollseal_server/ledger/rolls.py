@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from rollseal.engine import play
-from rollseal.engine.checks import admit, read_check, require_some_choice
+from rollseal.engine.checks import admit, read_check, require_not_secret, require_some_choice
 from rollseal.engine.kinds import BaseCheck
 from rollseal.engine.rolls import Roll
 from rollseal.engine.system import AnySystem
@@ -49,6 +49,8 @@ def admit_roll(request: StepRequest) -> Admitted | None:
     check = read_check(request.check)
     try:
         system = admit(check)
+        if request.visibility == "public":
+            require_not_secret(system, check)
     except CheckError as refusal:
         return Admitted(check, refusal)
     if request.rev not in (None, system.rev):
@@ -58,9 +60,6 @@ def admit_roll(request: StepRequest) -> Admitted | None:
         )
         plain = "This app and the server have different rules. Reload it, or tell the host."
         return Admitted(check, CheckError(message, plain=plain, reason="invalid", field="rev"))
-    if request.visibility == "public" and system._asks_for_secrecy(check):
-        message = "The formula asks for a secret roll, but the whole table would see this one."
-        return Admitted(check, CheckError(message, reason="secret", field="visibility"))
     return Admitted(check, system)
 
 
