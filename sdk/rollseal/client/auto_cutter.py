@@ -23,11 +23,11 @@ _MOST_KEPT = 200
 
 class _Kept(Struct):
     receipt: str
-    """The declaration's."""
+    """The receipt of the declaration that was cut."""
     ticket: str
     value: str
     reply: str | None = None
-    """`ok`, or the code of a refusal."""
+    """What the server answered: `ok`, or the code of a refusal."""
 
 
 class _Memory(Struct):
@@ -49,7 +49,7 @@ class Cutting:
         self._recall()
 
     async def renew(self) -> str:
-        """See that the ledger leads from each cut to its present end, with no fork in between."""
+        """Check that the ledger still holds each cut, and return the id to offer under."""
         memory = self._recall()
         kept = {seq: each.receipt for seq, each in memory.cuts.items() if seq >= memory.checked}
         if kept:
@@ -110,7 +110,7 @@ class Cutting:
         return "forged_cut" if declared.cutter.client == self._client else "other_client"
 
     def _recall(self) -> _Memory:
-        """Read afresh each time, since two programs may share the file."""
+        """The cuts made so far, read afresh each time, since two programs may share the file."""
         if self._path and self._path.exists():
             try:
                 self._memory = decoder(_Memory).decode(self._path.read_bytes())

@@ -74,7 +74,7 @@ async def standings(link: Link, tail: Tail, seq: int) -> Standings:
 
 
 async def _hidden_target(link: Link, record: CallRecord) -> int | None:
-    """What a GM is told while the call is open."""
+    """The hidden target of an open call, if this seat is a GM's, held to the call's digest."""
     if not record.digest or link.welcome.role != "gm":
         return None
     told = next((each for each in await open_calls(link) if each.seq == record.seq), None)

@@ -41,13 +41,13 @@ class Entry(Struct, frozen=True):
     seq: int
     receipt: str
     record: Record | None
-    """None if it is signed and in its place, but could not be checked in full."""
+    """Its record. None if it is signed and in its place, but could not be checked in full."""
     unchecked: Record | None = None
-    """In that case, the record of a roll whose dice hold, but whose rules are not installed."""
+    """When `record` is None, a roll whose dice hold, but whose rules are not installed."""
     cut: Cut | None = None
-    """For a roll, unless this client has seen too little of the ledger before it."""
+    """A roll's cut, unless this client has seen too little of the ledger before it."""
     testimony: Testimony | None = None
-    """Only from a watch that offers to cut."""
+    """What this client alone knows of the roll. Only a watch that offers to cut gives it."""
 
     @property
     def roll(self) -> Roll | None:
@@ -64,9 +64,9 @@ class Rolled(Struct, Generic[OutcomeT_co], frozen=True):
     seq: int
     receipt: str
     record: RollRecord | SealedRecord
-    """Sealed only when a player rolls blind."""
+    """The roll's record, which is sealed only when a player rolls blind."""
     cut: Cut | None = None
-    """None only if an earlier step was made too long ago to tell."""
+    """Whether it was cut. None only if an earlier step was made too long ago to tell."""
 
     @property
     def roll(self) -> Roll[OutcomeT_co]:

@@ -8,7 +8,7 @@ from rollseal.ledger.signatures import without_opening
 from rollseal.protocol import HistoryReply, HistoryRequest, SpreadsheetReply, SpreadsheetRequest
 
 _Page = tuple[Sequence[str], int, Head]
-"""Its lines, the last entry that they cover, and the ledger's latest."""
+"""A page's lines, the last entry that they cover, and the ledger's latest."""
 
 
 def receipts(link: Link, opened: bool) -> AsyncIterator[str]:

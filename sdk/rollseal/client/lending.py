@@ -30,7 +30,7 @@ class Lender:
 
     @asynccontextmanager
     async def lend(self, invite: Invite) -> AsyncIterator[Link]:
-        """The link may not be open yet."""
+        """Borrow the shared link for an invite. It may not be open yet."""
         if self._closed:
             raise UnavailableError("The client is closed.")
         if invite not in self._loans:

@@ -36,7 +36,7 @@ T = TypeVar("T")
 
 
 class Receipted(Struct):
-    """All that this client takes from `rolled` and `entry`. The rest of them is unsigned."""
+    """The receipt in a `rolled` or `entry` message. The other fields are unsigned, so unread."""
 
     receipt: str
     ticket: str | None = None
@@ -49,7 +49,7 @@ class Offer(Protocol):
         """The id to offer under, on a new connection."""
 
     async def on_entry(self, entry: Entry, *, is_live: bool) -> Entry:
-        """Cut it if it asks for that, and give it back with any testimony."""
+        """Cut an entry if it asks for that, and give it back with any testimony."""
 
 
 def _back_off() -> Iterator[float]:
@@ -86,7 +86,7 @@ class Link:
         self.ledger = Ledger(REMEMBERED)
         """What this client has seen, so that the server can't show it two different ledgers."""
         self.table: Table | None = None
-        """Under the latest name that the server has given."""
+        """This seat's table, under the latest name that the server has given."""
         self.ids = count(1)
         self.tickets: deque[str] = deque()
         self.tickets_since = 0
@@ -102,7 +102,7 @@ class Link:
         self._closed = False
 
     async def open(self) -> None:
-        """The first attempt is not repeated, so that a wrong address is reported at once."""
+        """Connect. The first attempt is not repeated, so a wrong address is reported at once."""
         try:
             async with asyncio.timeout(self._timeout):
                 self.welcome = (await self._connected()).welcome
@@ -155,7 +155,7 @@ class Link:
         return Entry(seq, receipt, found.record, cut=cut)
 
     def fold(self, found: Examined, *, due: int | None = None) -> int:
-        """Returns the entry's number."""
+        """Add a verified entry to what this client has seen, and return its number."""
         if found.place is None:
             assert found.unsupported
             raise found.unsupported

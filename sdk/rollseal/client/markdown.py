@@ -95,7 +95,7 @@ def _bullets(notes: list[str], room: int) -> str:
 
 
 def _code_block(message: str, room: int) -> str:
-    """A formula's fault is pointed at from the line below, which takes a fixed width."""
+    """A message as a code block, since the line that points at a fault needs a fixed width."""
     text = "\n".join(map(printable, message.split("\n")))
     text = text.replace("`", "'").replace("@", f"@{_SPACE}")
     room -= len("```\n…\n```")
@@ -104,7 +104,7 @@ def _code_block(message: str, room: int) -> str:
 
 
 def _fitted(text: str, room: int) -> str:
-    """Escaped, and if need be without its middle, since totals come at the end."""
+    """Text that is escaped and fits the room. It loses its middle, since totals come at the end."""
 
     def ends(kept: int) -> str:
         # A part of a number would read as another number.
@@ -122,5 +122,5 @@ def _escaped(text: str) -> str:
 
 
 def _length(text: str) -> int:
-    """In UTF-16, where an emoji is two, since some chats count that way."""
+    """A text's length in UTF-16, where an emoji is two, since some chats count that way."""
     return len(text.encode("utf-16-le")) // 2

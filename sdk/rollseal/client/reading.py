@@ -21,7 +21,7 @@ from rollseal.wording.phrases import PHRASES
 LOOK_BACK = 1000
 """How many entries before a roll are read, unasked, to tell whether it was cut."""
 LOOK_BACK_IN_A_DISPUTE = 9000
-"""Fewer than a link remembers."""
+"""How many are read to settle a dispute, which is fewer than a link remembers."""
 _STRIDE = 50
 
 
@@ -33,7 +33,10 @@ async def history(
     expecting: Mapping[int, str] | None = None,
     also: Ledger | None = None,
 ) -> AsyncIterator[Entry]:
-    """`limit` is how many are fetched at a time. `expecting` has receipts that were kept."""
+    """Yield the verified entries after a number, fetching `limit` at a time.
+
+    `expecting` has receipts that were kept, by their numbers, which the ledger must still hold.
+    """
     end = None
     while end is None or after < end:
         seen = link.ledger.head
@@ -70,7 +73,10 @@ async def between(link: Link, after: int, before: int) -> list[Entry]:
 
 
 async def with_whole_cuts(link: Link, entries: AsyncGenerator[Entry, None]) -> AsyncIterator[Entry]:
-    """A watch may begin after a declaration, or after one that was left unrolled."""
+    """Yield a watch's entries, reading back for each roll whose cut is not known in full.
+
+    A watch may begin after a declaration, or after one that was left unrolled.
+    """
     async with aclosing(entries):
         async for entry in entries:
             if is_worth_looking_back(entry):

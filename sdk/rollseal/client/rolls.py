@@ -44,15 +44,15 @@ class Pending(Struct):
     """All of a roll that is under way. It is only ever sent again, and never made anew."""
 
     request: RollRequest | ChooseRequest
-    """Its ticket and nonce are empty until it is first sent. The nonce is this client's half,
-    followed by the cut once there is one."""
+    """The request to send. Its ticket and nonce are empty until it is first sent. The nonce is the
+    random half that this client picked, followed by the cutter's once there is one."""
     visibility: Visibility
     cut: bool | str
-    """What is still to be declared. Once the nonce may have been sent, it is False."""
+    """The cut still to be declared. Once the nonce may have been sent, it is False."""
     before: str | None = None
     """For a choice on a roll that this seat can see, a digest of all that it must repeat."""
     declared: int | None = None
-    """The entry, once there is one."""
+    """The number of its declaration, once there is one."""
     answers: int | None = None
     since: int = 0
     """Only a notice after this entry can have voided its ticket."""
@@ -106,14 +106,17 @@ def require_match(**matches: bool) -> None:
 
 
 async def _take_ticket(link: Link, pending: Pending) -> None:
-    """The half is made second, so the server was bound by its ticket before that existed."""
+    """Give a request its ticket and then its nonce, so that the server is bound first."""
     ticket = await link.ticket()
     pending.request = replace(pending.request, ticket=ticket, nonce=secrets.token_hex(16))
     pending.since = link.tickets_since
 
 
 async def _why_void(link: Link, pending: Pending, seq: int | None) -> RollsealError:
-    """The host has seen the nonce, so only a public notice makes this refusal an honest one."""
+    """The error for a ticket that was refused as void: a veto, unless a notice voided it.
+
+    The host has seen the nonce, so only a public notice makes this refusal an honest one.
+    """
     entry = await reading.entry_at(link, seq) if seq and seq > pending.since else None
     if not (entry and isinstance(entry.record, NoticeRecord) and entry.record.event in VOIDING):
         return VerificationError(PHRASES["vetoed"], code="vetoed")

@@ -54,7 +54,7 @@ class Welcome(Struct, frozen=True):
 
     @property
     def head_seq(self) -> int:
-        """0 for the host, who has no table."""
+        """The number of the latest entry, or 0 for the host, who has no table."""
         return self.head.seq if self.head else 0
 
 

@@ -66,13 +66,16 @@ class Tables:
             yield Client(link)
 
     def _token(self, community: str) -> str:
-        """This can never change, or every bot would lose its tables."""
+        """The token of a community's GM. If this ever changed, every bot would lose its tables."""
         # With the server's key in it, a token that one host has seen is no use at another.
         message = f"table:{self._host.key}:{community}".encode()
         return to_base64(hmac.digest(self._secret, message, "sha256"))
 
     async def _make_table(self, link: Link, name: str) -> None:
-        """The server makes one table for a token, however many ask at once."""
+        """Create a link's table, and open the link.
+
+        The server makes one table for a token, however many ask at once.
+        """
         async with self._lender.lend(self._host) as host:
             await host.open()
             request = CreateTableRequest(next(host.ids), name, digest(link.invite.token))

@@ -9,7 +9,7 @@ from rollseal.ledger.fold import Ledger
 
 
 class Tail:
-    """It is kept between readings, so that each costs only what is new."""
+    """A fold of the ledger's end, kept between readings so that each costs only what is new."""
 
     def __init__(self, link: Link) -> None:
         self._link, self._turn = link, asyncio.Lock()

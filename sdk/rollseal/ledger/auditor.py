@@ -73,7 +73,7 @@ def audit(receipts: Iterable[str], key: str | bytes, *, holding: Iterable[str] =
 
 
 def audit_lines(lines: Iterable[str | Jws], key: bytes, holding: Iterable[str]) -> Report:
-    """A line may have been through `read_signed` already."""
+    """Audit lines that are receipts, or that have been through `read_signed` already."""
     audit = _Audit(_Kept(holding, key))
     try:
         for line in lines:
@@ -114,7 +114,7 @@ class _Audit:
         self.first_unsupported: tuple[int | None, VerificationError | None] = None, None
         self._restored_at: int | None = None
         self._still_sealed: dict[str, CutState] = {}
-        """By their tickets, the steps whose dice have not been shown."""
+        """The cut of each step whose dice have not been shown, by its ticket."""
         self._not_installed: Counter[str] = Counter()
         self._cuts: dict[Seat, Counter[str]] = defaultdict(Counter)
         self._spending = Spending()

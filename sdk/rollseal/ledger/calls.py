@@ -36,7 +36,7 @@ class _Rolled(Struct, frozen=True, gc=False):
     visibility: Visibility
     is_sealed: bool
     follow_ups: tuple[FollowUp, ...] | None = None
-    """None while a seal, or the lack of its rules, hides them."""
+    """What it earned. None while a seal, or the lack of its rules, hides that."""
 
 
 class Answers(Struct):
@@ -133,7 +133,7 @@ class Calls:
             latest[declared.seat.id] = declared
 
     def _add_answer(self, of: int, record: RollRecord | SealedRecord) -> None:
-        """All that shows even under a seal."""
+        """Note that a roll answers entry `of`, with the checks that can be made under a seal."""
         self._require_invited(of, record)
         if later := self._next_steps.get(of):
             raise bad_call(f"It follows up entry {of}, which entry {later} replaced.")
@@ -204,7 +204,7 @@ class Calls:
             raise bad_call(f"Entries {taken} and {seq} both answer entry {of}.")
 
     def _subject(self, of: int, record: Record, verb: str) -> CallRecord | _Rolled | None:
-        """None if it has not been seen."""
+        """The call or roll that a record refers to. None if that entry has not been seen."""
         if of >= record.seq or (of in self._entries and self._entries[of] is None):
             raise bad_call(f"It {verb} entry {of}, which is no earlier call or roll.")
         return self._entries.get(of)

@@ -13,7 +13,7 @@ from rollseal.wording.text import listing, set_apart
 
 CutState = Literal["cut", "overtaken", "lapsed", "uncut"]
 STATES: tuple[CutState, ...] = get_args(CutState)
-"""From the one that proves most."""
+"""Every state, from the one that proves most to the one that proves least."""
 _NOT_CUT = ("lapsed", "uncut")
 
 
@@ -24,7 +24,7 @@ class Cut(Struct, frozen=True):
     """That of its weakest step. It is `lapsed` if the cutter was not heard from, and `overtaken`
     if the roller declared or rolled something else between the declaration and the roll."""
     cutters: tuple[Seat, ...] = ()
-    """Those who were asked, in the steps of that state."""
+    """The seats that were asked to cut, in the steps that are in this state."""
     asked: bool = False
     """Whether the roller asked for a cut."""
     unrolled: int = 0
@@ -61,7 +61,7 @@ def weakest(steps: Sequence[Cut | None]) -> Cut | None:
 
 
 def cut_by_itself(record: RollRecord | SealedRecord) -> Cut | None:
-    """All that one receipt shows: that a nonce is too short to have been cut."""
+    """The cut that one receipt proves: `uncut` if a nonce is too short, and otherwise None."""
     return None if all(map(has_two_halves, _nonces(record))) else Cut("uncut", partial=True)
 
 
@@ -83,7 +83,7 @@ def who_could_steer(record: RollRecord | SealedRecord, cut: Cut | None) -> str:
 
 
 def _nonces(record: RollRecord | SealedRecord) -> list[str]:
-    """Of each step that shows, but for `accept`."""
+    """The nonce of each step that shows, except an `accept`."""
     nonces = [each.nonce for each in stakes_of(record)]
     return nonces[:-1] if isinstance(record, RollRecord) and is_accepted(record.roll) else nonces
 

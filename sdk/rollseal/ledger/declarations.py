@@ -15,7 +15,7 @@ from rollseal.ledger.tickets import HALF, has_two_halves
 
 
 class Intent(Struct, frozen=True):
-    """All that decides what one step's dice will mean."""
+    """What a roller declares: all that decides what one step's dice will mean."""
 
     actor: str
     check: Any
@@ -25,7 +25,10 @@ class Intent(Struct, frozen=True):
     rev: int
 
     def digest(self, secret: bytes) -> str:
-        """Under the ticket's secret, so that a secret roll is bound, but not shown."""
+        """The digest that a declaration holds.
+
+        It is keyed with the ticket's secret, so that a secret roll is bound, but not shown.
+        """
         # Every number is a double to RFC 8785, and the library refuses 2^53 as an integer.
         plain = json.loads(msgspec.json.encode(self), parse_int=float)
         return mac(secret, b"declared:" + rfc8785.dumps(plain)).hex()
@@ -45,7 +48,7 @@ class _Written(Struct):
 
 
 def signed_intent(record: RollRecord, payload: bytes, step: int, parent: int | None) -> Intent:
-    """From the JSON as it was signed, which is all that a reader without the rules has."""
+    """A step's intent, read from the signed JSON, so that a reader needs no rules for it."""
     roll = decoder(_Written).decode(payload).roll
     choice = roll.steps[step].choice
     return Intent(record.actor, roll.check, choice, record.label, parent, record.roll.rev)
@@ -54,7 +57,7 @@ def signed_intent(record: RollRecord, payload: bytes, step: int, parent: int | N
 def require_as_declared(
     declared: DeclaredRecord, record: RollRecord | SealedRecord, nonce: str
 ) -> None:
-    """All that shows even under a seal."""
+    """Raise if a roll differs from its declaration in anything that shows under a seal."""
     if record.seat != declared.seat:
         raise broken(declared, "is by another seat")
     if record.visibility != declared.visibility:

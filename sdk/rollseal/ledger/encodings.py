@@ -10,7 +10,10 @@ def to_base64(data: bytes) -> str:
 
 
 def from_base64(text: str) -> bytes:
-    """It skips characters that are not base64, so hold a stranger's text to the alphabet first."""
+    """Decode unpadded base64url.
+
+    It skips characters that are not base64, so hold a stranger's text to the alphabet first.
+    """
     return urlsafe_b64decode(text + "==")
 
 

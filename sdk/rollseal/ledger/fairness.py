@@ -24,7 +24,7 @@ class DieFairness(Struct, frozen=True, kw_only=True):
     sides: int
     dice: int
     faces: Mapping[int, int]
-    """How often each face came up. Those that never did are left out."""
+    """How often each face came up. Faces that never did are left out."""
     p_value: float | None
     """From Pearson's chi-square test; None if there are too few dice to tell."""
     suspicious: bool
@@ -36,7 +36,7 @@ class SeatLuck(Struct, frozen=True, kw_only=True):
     luck: float
     """How far the seat's faces lie above expectation, in standard deviations."""
     p_value: float | None
-    """Two-sided; None if there are too few dice to tell."""
+    """The two-sided p-value of that luck. None if there are too few dice to tell."""
     suspicious: bool
     state: CutState | None = None
     """Unless it is None, these are only the dice of the seat's rolls that are in this state."""
@@ -116,7 +116,10 @@ def _evenness(sides: int, faces: Counter[int]) -> float | None:
 
 
 def _luck(counts: Mapping[tuple[int, int], int]) -> tuple[int, float, float | None]:
-    """Each die is scaled by its own spread, so that a d100 weighs no more than a d6."""
+    """The number of dice, how lucky they were, and the p-value of that luck.
+
+    Each die is scaled by its own spread, so that a d100 weighs no more than a d6.
+    """
     number = sum(counts.values())
     excess = sum(
         times * (face - (sides + 1) / 2) / math.sqrt((sides**2 - 1) / 12)

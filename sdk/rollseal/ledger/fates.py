@@ -25,23 +25,26 @@ class Fate(Struct, frozen=True):
     record: Record
     """The entry itself or, for a sealed copy, the most that its reader may see of it."""
     message: str = ""
-    """The same in words, for people."""
+    """What has become of the entry, in words for people."""
     superseded: bool | None = None
-    """None if the ledger could not say."""
+    """Whether a later choice replaced it. None if the ledger could not say."""
     superseded_by: int | None = None
     revealed_by: int | None = None
     is_accepted: bool = False
     """Whether all that superseded it was the choice to let it stand."""
     cut: Cut | None = None
     table: str | None = None
-    """Its name."""
+    """The name of its table."""
     closed_by: int | None = None
     answers: int | None = None
     """The call that it answers, or the roll that it follows up."""
 
 
 def traced(fate: Fate, cut: Cut | None, ledger: Ledger, table: str | None) -> Fate:
-    """A fate, with all that shows once `ledger` has been given the roll's declarations."""
+    """Add a roll's cut, its table and what it answers to its fate.
+
+    `ledger` must have been given the roll's declarations.
+    """
     shown = roll_shown(fate.record)
     sealed = fate.record if isinstance(fate.record, SealedRecord) else None
     first = shown.proofs[0] if shown else sealed
@@ -52,7 +55,10 @@ def traced(fate: Fate, cut: Cut | None, ledger: Ledger, table: str | None) -> Fa
 def fate_of(
     record: Record, story: Mapping[int, Record | None], ledger: Ledger, *, sees_seals: bool = True
 ) -> Fate:
-    """`ledger` has been given the `story`. A reader who `sees_seals` was told of the next one."""
+    """What became of a record, by the related entries in `story`, which `ledger` has been given.
+
+    For a reader who `sees_seals`, those include the next sealed entry, which may be a later step.
+    """
     seq = record.of if isinstance(record, RevealRecord) else record.seq
 
     def most_seen(seq: int) -> Record | None:

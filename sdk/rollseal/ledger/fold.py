@@ -49,9 +49,9 @@ class Ledger:
         self.stakes = stakes or Stakes(limit)
         self._seals: Facts[int, bytes | None] = Facts(limit)
         self._visible_digests: Facts[int, bytes | None] = Facts(limit)
-        """For an entry that might be continued, all that shows of it even under a seal."""
+        """For an entry that might be continued, a digest of what shows of it under a seal."""
         self._steps_digests: Facts[int, bytes | None] = Facts(limit)
-        """For an open secret roll, or any with a choice, all that its next step must repeat."""
+        """For an open secret roll, or any with a choice, a digest of what its next step repeats."""
         self._next_steps: Facts[int, int] = Facts(limit)
         self._reveals: Facts[int, int] = Facts(limit)
         self.calls = Calls(limit, self.stakes, self._next_steps, self._is_player)
@@ -67,7 +67,7 @@ class Ledger:
         return self._reveals.get(seq)
 
     def cut_of(self, entry: Examined) -> Cut | None:
-        """For the whole roll. None if it is no roll, or too little has been seen to tell."""
+        """The cut of a whole roll. None if it is no roll, or too little has been seen to tell."""
         cuts = self.cuts_by_step(entry)
         return cuts[0] if len(cuts) == 1 else weakest(cuts)
 
@@ -158,7 +158,10 @@ class Ledger:
             raise
 
     def _extend(self, stored: Record | None, place: Place) -> None:
-        """What is absent proves something only while nothing before it has been missed."""
+        """Add the next entry of an unbroken run to the roster of seats.
+
+        A seat's absence from the roster proves something only if no notice has been missed.
+        """
         if stored is None and place.type == "notice":
             self._seats = None
         if stored and self._seats:
@@ -215,7 +218,7 @@ class Ledger:
             later = made
 
     def _add_step(self, record: RollRecord, step: int, made: int, later: int) -> None:
-        """The entry `made` is an earlier step of this roll, and `later` continued it."""
+        """Note that entry `later` continued entry `made`, and hold that step of the roll to it."""
         if not self._next_steps.agree(made, later):
             message = f"Entry {made} was continued twice: someone chose a second time."
             raise VerificationError(message, code="bad_parent", step=step)

@@ -78,12 +78,18 @@ def verify(receipt: str, key: str | bytes) -> Record:
 
 
 def examine(receipt: str, key: bytes) -> Examined:
-    """Raise a receipt's first fault. To be unsupported is not one."""
+    """Verify a receipt as far as this release can, and raise its first fault.
+
+    A record or rules that are unsupported are no fault: the result says so instead.
+    """
     return examine_signed(read_signed(receipt, key), alone=True)  # 1 to 3
 
 
 def examine_signed(jws: Jws, *, alone: bool) -> Examined:
-    """From 4 on. Unless the receipt is `alone`, what a ledger shows better is left to that."""
+    """Make the checks from 4 on, for a receipt whose signature holds.
+
+    Unless the receipt is `alone`, what a ledger shows better is left to the ledger.
+    """
     found = Examined(jws.hash)
     try:
         found.stored = stored = _read_record(jws)  # 4
@@ -127,7 +133,10 @@ def _open(stored: Record, opening: str | None) -> tuple[Record, RollRecord | Non
 
 
 def _not_the_opening(opening: str) -> VerificationError:
-    """No signature covers an opening that doesn't match, so this is never the server's fault."""
+    """The error for an opening that doesn't match its seal.
+
+    No signature covers such an opening, so this is never the server's fault.
+    """
     try:
         decoder(Any).decode(from_base64(opening))
     except DECODE_ERRORS:

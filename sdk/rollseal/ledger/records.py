@@ -152,7 +152,7 @@ class DeclaredRecord(_Record, frozen=True, kw_only=True, tag="declared"):
     pledge: Hex32
     digest: Hex32
     cut: bool
-    """Whether one was asked for."""
+    """Whether the roller asked for a cut."""
     cutter: Cutter | None
     answers: Seq | None
 
@@ -171,7 +171,7 @@ class CallRecord(_Record, frozen=True, kw_only=True, tag="call"):
     """A kind, and any of its fields."""
     target: Integer | None
     digest: Hex32 | None
-    """Binds a hidden target."""
+    """The digest of a hidden target, which binds the GM to it."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.check.get("kind"), str):
@@ -225,12 +225,12 @@ def roll_shown(record: Record | None) -> RollRecord | None:
 
 
 def stakes_of(record: RollRecord | SealedRecord) -> Sequence[Proof | SealedRecord]:
-    """What has the ticket and the nonce of each step that shows."""
+    """The ticket and nonce of each step that shows: a roll's proofs, or a sealed record itself."""
     return record.proofs if isinstance(record, RollRecord) else (record,)
 
 
 def stake_of(record: RollRecord | SealedRecord) -> Proof | SealedRecord:
-    """What has those that this very entry spends."""
+    """The ticket and nonce that this very entry spends, which are its last step's."""
     return stakes_of(record)[-1]
 
 

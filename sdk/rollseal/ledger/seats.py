@@ -25,7 +25,7 @@ class _Seated(Struct):
 
 
 class Seats:
-    """It must be given every record of a ledger, in order."""
+    """A table's roster of seats. It must be given every record of the ledger, in order."""
 
     def __init__(self) -> None:
         self._seats = {HOST.id: _Seated(HOST, None)}
@@ -82,7 +82,7 @@ class Seats:
 
 
 def _roles_for(record: Record) -> tuple[SeatRole | None, ...]:
-    """None is the host."""
+    """The roles that may write a record. None stands for the host."""
     if isinstance(record, NoticeRecord):
         return (None,) if record.event in VOIDING else (None, "gm")
     is_for_gms = isinstance(record, RevealRecord | CallRecord | ClosedRecord)

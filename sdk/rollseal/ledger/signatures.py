@@ -81,12 +81,18 @@ def _require_signature(jws: Jws, key: bytes) -> None:
 
 
 def entry_hash(receipt: str) -> str:
-    """Leaves out the signature, since the key's holder can make many for one record."""
+    """The hash that chains an entry to the next.
+
+    It leaves out the signature, since the key's holder can make many for one record.
+    """
     return digest(receipt[: receipt.rindex(".")])
 
 
 def tag_of(receipt: str) -> str:
-    """What a short link proves that it has seen. The entry's hash is in the next one's `prev`."""
+    """The tag in a short link, which proves that its maker has seen the receipt.
+
+    The entry's hash would not do, since that is in the next entry's `prev`.
+    """
     return digest(without_opening(receipt))[:32]
 
 

@@ -28,7 +28,10 @@ class Spending:
         self._totals: Counter[tuple[Seat, str, str]] = Counter()
 
     def add(self, record: RollRecord) -> None:
-        """A step tells the cost of the whole roll, and secret ones are revealed in any order."""
+        """Count a step's cost in place of its earlier steps'.
+
+        A step tells the cost of the whole roll, and secret ones are revealed in any order.
+        """
         cost = spent_on(record.roll)
         if cost is None or not (cost or record.parent):  # A choice may give everything back.
             return
@@ -40,7 +43,7 @@ class Spending:
             self._rolls[first] = record.seq, points
 
     def reset_totals(self) -> None:
-        """From here on, the totals are only what later steps add to their rolls' costs."""
+        """Start the totals from zero, so that they are only what later steps add to each cost."""
         self._totals.clear()
 
     def totals(self) -> tuple[Spent, ...]:

@@ -22,13 +22,16 @@ class LeadUp(NamedTuple):
     """What a seat declared between its last roll and one step."""
 
     declarations: Sequence[int]
-    """Their entries, the latest first."""
+    """The numbers of those declarations, the latest first."""
     is_whole: bool
     """False if there is an entry in between that has not been seen, and may be one more."""
 
 
 class Stakes:
-    """Tickets are told apart by their commitments, since a new id hides no spent secret."""
+    """Which entry declared each ticket, and which spent it.
+
+    Tickets are told apart by their commitments, since a new id hides no spent secret.
+    """
 
     def __init__(self, limit: int | None = None) -> None:
         self._spent: Facts[bytes, int] = Facts(limit)
@@ -67,7 +70,7 @@ class Stakes:
         return (each for key, each in self._declared.items() if key not in self._spent)
 
     def lead_up(self, seat: str, ticket: str) -> LeadUp:
-        """To the step that spent a ticket."""
+        """What a seat declared between its previous roll and the step that spent a ticket."""
         if (seq := self.spent_by(ticket)) is None:
             return LeadUp((), False)
         if not self._declared and self.has_seen_all_before(seq):
@@ -86,12 +89,15 @@ class Stakes:
         return LeadUp(declarations, True)
 
     def unrolled_in(self, lead_up: LeadUp, ticket: str) -> int:
-        """Those that are rolled afterwards count too: the roller had seen them, and passed."""
+        """How many declarations of a lead-up are not the ticket's own.
+
+        Those that are rolled afterwards count too: the roller had seen them, and passed.
+        """
         own = self.declaration_of(ticket)
         return sum(own is None or seq != own.seq for seq in lead_up.declarations)
 
     def cut_of(self, seat: str, ticket: str, nonce: str) -> Cut | None:
-        """For one step. None if it may have been cut, and what would tell has not been seen."""
+        """One step's cut. None if it may have been cut, and what would tell has not been seen."""
         declared, lead_up = self.declaration_of(ticket), self.lead_up(seat, ticket)
         unrolled, may_be_cut = self.unrolled_in(lead_up, ticket), has_two_halves(nonce)
         if declared is None:

@@ -25,18 +25,18 @@ class Standings(Struct, frozen=True, kw_only=True):
 
     call: CallRecord
     target: int | None
-    """A hidden one is known to GMs, and to everyone once the call is closed."""
+    """The total to reach. Until the call is closed, only GMs know a hidden one."""
     closed_by: int | None
     answers: tuple[Answer, ...]
     """The best first, and those with no score last."""
     waiting: tuple[Seat, ...]
-    """Those that were called, and have not answered."""
+    """The seats that were called, and have not answered."""
     stopped: tuple[DeclaredRecord, ...]
     """Answers that were declared, and still not rolled at the close."""
 
 
 def standings_of(call: CallRecord, ledger: Ledger, hidden_target: int | None = None) -> Standings:
-    """The ledger must have been given every entry from the call on, in order."""
+    """Rank a call's answers. The ledger must have had every entry from the call on, in order."""
     found, closed = ledger.calls.answers_to(call.seq), ledger.calls.close_of(call.seq)
     target = (closed.target if closed else hidden_target) if call.digest else call.target
     answers = [Answer(each, _score(each, ledger)) for _, each in sorted(found.rolls.items())]

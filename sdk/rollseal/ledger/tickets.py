@@ -16,7 +16,7 @@ HALF = 32
 
 
 def has_two_halves(nonce: str) -> bool:
-    """Whether it is long enough to have been cut."""
+    """Whether a nonce is long enough to have been cut."""
     return len(nonce) == 2 * HALF
 
 

@@ -27,7 +27,10 @@ def turn_at_call(who: Seated, call: CallRecord, intent: Intent, batch: Batch) ->
 
 
 def turn_at_follow_up(source: RollRecord, intent: Intent, batch: Batch) -> Turn:
-    """`source` is the latest step of a roll that the seat made, and may see."""
+    """The turn that following up a roll would take, or a refusal.
+
+    `source` is the latest step of a roll that the seat made, and may see.
+    """
     if earlier := batch.queries.taken_in(turn := _follow_up_of(source)):
         cause = "this roll was already followed up"
         raise too_late("already_answered", "answers", "followed_up", cause, earlier)
@@ -48,7 +51,7 @@ def require_choices_open(step: RollRecord, batch: Batch) -> None:
 
 
 def too_late(code: str, field: str, reason: str, cause: str, seq: int) -> RefusedError:
-    """`seq` is the entry that came first."""
+    """The refusal of a request that entry `seq` came before."""
     message = f"Too late: {cause}, in #{seq}."
     return RefusedError(message, code=code, reason=reason, field=field, seq=seq)
 

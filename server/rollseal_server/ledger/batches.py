@@ -78,7 +78,7 @@ class Batch:
         return bool(self.entries or self.cuts_decided or self.renamed)
 
     def require_room(self, table: str) -> None:
-        """It goes by what is stored already, so that no refusal depends on the dice."""
+        """Refuse if a table is full. Only what is stored counts, so no refusal hangs on dice."""
         size = self._sizes.get(table, 0) + self._added[table]
         if self._table_limit and size >= self._table_limit * 1_000_000:
             raise RefusedError(

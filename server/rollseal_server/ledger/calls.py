@@ -21,7 +21,7 @@ _DECLARATIONS_READ = 200
 
 
 def call(who: Seated, request: CallRequest, batch: Batch) -> Stored:
-    """A request that is resent with its nonce finds its entry."""
+    """Write a call. A request that is resent with its nonce gets the entry that it made."""
     table = who.table.id
     if request.nonce and (earlier := batch.queries.call(table, "nonce", request.nonce)):
         return Stored(row_at(who, "seq", earlier.seq, batch))
@@ -43,7 +43,7 @@ def call(who: Seated, request: CallRequest, batch: Batch) -> Stored:
 
 
 def close(who: Seated, seq: int, batch: Batch, *, patient: bool) -> Stored | None:
-    """If it is `patient`, this gives None rather than stop a roll that is on its way."""
+    """Close a call or a roll. If `patient`, give None rather than stop a roll on its way."""
     table = who.table.id
     if not isinstance(opened(row_at(who, "seq", seq, batch)), CallRecord | RollRecord):
         raise wrong_type("seq", seq, "a call or a roll")

@@ -44,7 +44,10 @@ def declare(
     offers: Mapping[str, str],
     batch: Batch,
 ) -> Declared:
-    """`offers` has a client for each seat that offers to cut. A resent request finds its entry."""
+    """Write a declaration and pick its cutter. A resent request gets the entry that it made.
+
+    `offers` has a client for each seat that offers to cut.
+    """
     spends = ticket_id(request.ticket)
     if earlier := batch.declared.get(spends):
         return Declared(_resent(who, request, rolls.declared_in(earlier, batch)), earlier)

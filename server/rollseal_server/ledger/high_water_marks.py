@@ -21,7 +21,7 @@ class HighWaterMark:
         self._file: int | None = None
         self._own = secrets.token_hex(8)
         self._last = self._read()
-        """A process, and how many commits it had made."""
+        """The process that last wrote the mark, and how many commits it had made."""
 
     @property
     def exists(self) -> bool:
@@ -36,7 +36,7 @@ class HighWaterMark:
         return store.count_commit(self._own)
 
     def save(self, commits: int) -> None:
-        """Only after the commit, so that an ordinary crash can't leave the mark ahead."""
+        """Write the count. Do so after the commit, so that a crash can't leave the mark ahead."""
         self._last = self._own, commits
         try:
             if self._file is None:

@@ -22,7 +22,7 @@ _NEARBY = 2
 class Found(NamedTuple):
     report: ReportReply
     roll: Roll | None
-    """The one whose odds are still to be told."""
+    """The roll whose odds are still to be added to the report."""
 
 
 def for_visitor(table: str, seq: int, tag: str, store: Queries) -> Found | None:

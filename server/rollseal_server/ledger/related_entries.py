@@ -15,7 +15,7 @@ class StoredStakes(Stakes):
         self._table, self._store = table, store
 
     def has_seen_all_before(self, seq: int) -> bool:
-        """In effect, since the fold is given every step and declaration of the roll."""
+        """True in effect, since the fold is given every step and declaration of the roll."""
         return True
 
     def lead_up(self, seat: str, ticket: str) -> LeadUp:

@@ -39,7 +39,8 @@ class Admitted(NamedTuple):
 
     check: BaseCheck
     system: AnySystem | CheckError
-    """A refusal is held back, since a resent request gets its first answer whatever it now says."""
+    """The check's rules, or its refusal. That is held back, since a resent request gets its first
+    answer whatever it now says."""
 
 
 def admit_roll(request: StepRequest) -> Admitted | None:
@@ -70,7 +71,7 @@ class Plan(NamedTuple):
     visibility: Visibility
     secret: bytes
     play: Callable[[bytes], Roll]
-    """Takes the seed."""
+    """Makes the roll from its seed."""
     proofs: tuple[Proof, ...] = ()
 
 
@@ -175,7 +176,7 @@ def _reveal_step(who: Seated, step: Row, batch: Batch) -> Stored:
 
 
 def require_own(who: Seated, request: StepRequest, entry: Stored) -> None:
-    """The entry that spent a ticket answers only the request that made it, or that one resent."""
+    """Refuse a request for a spent ticket, unless it is the one that spent it, sent again."""
     entry.record = record = entry.record or opened(entry.row)
     assert isinstance(record, RollRecord)
     # Tickets and nonces are public once spent, so knowing them shows nothing.

@@ -51,7 +51,10 @@ def spent(who: Seated, request: SpentRequest, store: Queries) -> SpentReply:
 
 
 def _run(viewer: Seated | None, table: str, after: int, store: Queries) -> list[Row]:
-    """Its length goes by what the viewer may see, so that it tells nothing of a sealed roll."""
+    """The next rows that one request covers.
+
+    Their number goes by what the viewer may see, so that it tells nothing of a sealed roll.
+    """
     rows, size = [], 0
     for row in store.entries(table, after, MAX_HISTORY):
         rows.append(row)

@@ -18,7 +18,7 @@ from rollseal_server.ledger.views import opened
 from rollseal_server.stores.queries import Queries, Seated
 
 MAX_SEATS = 1000
-"""Keeps a table's list of seats within one frame."""
+"""The most seats at one table, which keeps their list within one frame."""
 GM_INVITE_SALT = "gm invite"
 """Where the store keeps what the first GM's invite is derived from, beside the secret."""
 
@@ -33,7 +33,7 @@ def create_table(name: str, token_hash: str, batch: Batch) -> Seated:
 
 
 def rename(table: Table, batch: Batch) -> None:
-    """This leaves no notice: records know a table by its id alone."""
+    """Rename a table. This leaves no notice, since records know a table by its id alone."""
     _require_visible(table.name)
     if not batch.queries.rename(table):
         raise no_such("table", table.id)
@@ -135,7 +135,10 @@ def _look_alike(one: str, other: str) -> bool:
 
 @lru_cache(maxsize=4 * MAX_SEATS)
 def _as_read(name: str, unseen: str = "") -> str:
-    """Some fonts draw nothing for such a character, and some a blank."""
+    """A name as it looks, with `unseen` for each character that can't be seen.
+
+    Some fonts draw nothing for such a character, and some a blank.
+    """
     return " ".join(unicodedata.normalize("NFKC", visible(name, unseen)).casefold().split())
 
 

@@ -40,7 +40,7 @@ def receipt_for(viewer: Seated | None, row: Row) -> str:
 
 
 def call_for(viewer: Seated, call: Call) -> OpenCall:
-    """The only way out for a hidden target, until its call is closed."""
+    """An open call as a seat may see it. Until its close, a hidden target leaves only here."""
     return OpenCall(call.seq, call.target, call.salt) if viewer.role == "gm" else OpenCall(call.seq)
 
 

@@ -65,10 +65,10 @@ class Listener(Protocol):
         """The latest entry that this node has heard of."""
 
     def committed(self, entries: list[Stored], cuts_decided: Collection[str]) -> None:
-        """`cuts_decided` are the tables at which a cut was decided."""
+        """Hear of new entries, and of the tables at which a cut was decided."""
 
     def in_doubt(self, table: str) -> None:
-        """A commit failed, and may have gone through all the same."""
+        """Hear that a table's commit failed, and may have gone through all the same."""
 
     def restored(self) -> None: ...
 
@@ -77,13 +77,13 @@ class _Commit(NamedTuple):
     batch: Batch
     results: list[object]
     mark: int | None
-    """None if nothing was written."""
+    """The count of commits, for the high-water mark. None if nothing was written."""
     was_behind: bool
 
 
 class Writer:
     ticket_key: TicketKey
-    """As the store last had it."""
+    """The key of the epoch that the store was last seen to be in."""
 
     def __init__(
         self,
@@ -122,7 +122,10 @@ class Writer:
         await self.submit(lambda _: None, table)
 
     async def look_for_loss(self, tables: Collection[str]) -> None:
-        """An idle node may be the only one that can know of a failover."""
+        """Check whether the store has lost commits, and if so start the restore.
+
+        An idle node may be the only one that can know of a failover.
+        """
         seen = {table: self._listener.seen(table) for table in tables}
 
         def look(queries: Queries) -> tuple[bool, str]:

@@ -47,7 +47,10 @@ async def write(
     work: Callable[[Batch], T],
     ticket: str | None = None,
 ) -> T:
-    """Every table shares a commit, so a caller who runs into debt is put off to later ones."""
+    """Run a caller's work in a commit, and charge them for it.
+
+    Every table shares a commit, so a caller who runs into debt is put off to later ones.
+    """
 
     def if_paid_up(batch: Batch) -> tuple[T] | None:
         return None if caller.pace.is_in_debt() else (caller.pace.run(work, batch),)

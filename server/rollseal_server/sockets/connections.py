@@ -82,7 +82,10 @@ class Connections:
         connection.transport.abort()
 
     async def drop_the_silent(self) -> None:
-        """The library's time-out would blame a peer for pongs that we have left unread."""
+        """Keep dropping the connections that stay silent while we are reading from them.
+
+        The library's own time-out would blame a peer for pongs that we have left unread.
+        """
         while True:
             await asyncio.sleep(PING_SECONDS)
             for connection in list(self._known):

@@ -47,7 +47,7 @@ class Node:
         self._table_paces: dict[str, Pace] = defaultdict(partial(Pace, TABLE_SHARE))
         self.connections_by_seat: Counter[str] = Counter()
         self.first_token = ""
-        """That of the first table's GM, as it was at the start."""
+        """The token of the first table's GM, as it was at the start."""
         self.is_new = False
         """Whether this start made the first table."""
         self.was_copy = self.was_behind = False
@@ -100,7 +100,7 @@ class Node:
         self.rooms.refresh(table)
 
     def restored(self) -> None:
-        """On connecting again, each client gets new tickets, and finds out what it has lost."""
+        """Drop every client, so that each gets new tickets and finds out what it has lost."""
         self.rooms.forget()
         self.connections.drop_all("restored")
 

@@ -79,7 +79,7 @@ class OddsWorker:
             await worker.wait()
 
     def _clock(self) -> float:
-        """Leaves out the time that workers took to start, which says nothing about a check."""
+        """The time, less what workers took to start, which says nothing about a check."""
         return asyncio.get_running_loop().time() - self._seconds_starting
 
     async def _ready_worker(self) -> Process:

@@ -75,7 +75,7 @@ class Pace:
                 self.charge(min(cost, _MOST_CHARGED))
 
     async def do(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """The same, once any debt is paid."""
+        """Do some work once any debt is paid, and charge for it."""
         if not self.is_in_debt():
             return self.run(work, *args, **kwargs)
         async with self.turn():
@@ -87,7 +87,7 @@ class Pace:
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
-        """One at a time, so that each piece of work is paid for before the next begins."""
+        """Wait out the debt, one caller at a time, so each pays before the next begins."""
         async with self._turns:
             await asyncio.sleep(max(self._free_at - time.monotonic(), 0))
             async with self._within.turn() if self._within else nullcontext():

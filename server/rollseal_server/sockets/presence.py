@@ -27,7 +27,7 @@ class Presence:
         self._news = asyncio.Event()
 
     def here(self, table: str) -> Present:
-        """Of a seat's offers the latest counts, as the likeliest to be awake."""
+        """The seats on this node. A seat's latest offer counts, as the likeliest to be awake."""
         members = sorted(self._rooms.members(table), key=lambda member: member.offered_at)
         return _merged({member.who.seat.id: member.offer} for member in members)
 
@@ -49,7 +49,7 @@ class Presence:
         return before
 
     async def keep_telling(self) -> None:
-        """Other nodes take silence to mean that this one, and all its connections, are gone."""
+        """Keep storing this node's seats and heartbeat. Others take silence to mean it is gone."""
         while self._store.IS_SHARED:
             self._news.clear()
             tables, self._untold = self._untold, set()

@@ -30,15 +30,15 @@ class Member:
     pace: Pace
     evict: Callable[[], None]
     after: int | None = None
-    """Set once it watches, and has caught up."""
+    """It is sent each new entry after this one. None until it watches, and has caught up."""
     client: str | None = None
     offered_at: float = 0
     table: Table | None = None
-    """As it was last told, once it has asked to hear of new names."""
+    """Its table under the name last sent, once it has asked to hear of new names."""
 
     @property
     def offer(self) -> str | None:
-        """A client can only cut what it is sent live."""
+        """The client that offers to cut, once it has caught up: it can only cut live entries."""
         return None if self.after is None else self.client
 
 
@@ -131,7 +131,7 @@ class Rooms:
         self._rooms: dict[str, Room] = {}
 
     def join(self, member: Member, seq: int) -> Room:
-        """`seq` is the table's head as the store gave it a moment ago."""
+        """Put a member in its table's room. `seq` is the head that the store gave a moment ago."""
         table = member.who.table.id
         if table not in self._rooms:
             self._rooms[table] = Room(self._store, table, seq)

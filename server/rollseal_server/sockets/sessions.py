@@ -271,5 +271,5 @@ def _unauthorized(message: str) -> RefusedError:
 
 
 def _weight(frame: str | bytes) -> int:
-    """Even an empty frame takes room."""
+    """The bytes that a waiting frame counts for. Even an empty one takes room."""
     return len(frame) + 64
