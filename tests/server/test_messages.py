@@ -1,4 +1,4 @@
-"""Dialects, readings and whole messages, through the protocol, the Python clients and the commands."""
+"""Dialects, readings and messages, through the protocol, the Python clients and the commands."""
 
 import json
 import os
