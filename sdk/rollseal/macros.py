@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, cast
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from rollseal.engine.checks import require_not_secret
 from rollseal.engine.registry import revisions
-from rollseal.errors import CheckError, InputError
+from rollseal.errors import CheckError, InputError, Reading
 from rollseal.formulas.expansion import expanded, require_short
+from rollseal.formulas.limits import MAX_LENGTH
 from rollseal.formulas.meaning import meaning
 from rollseal.formulas.messages import Audience, Piece, pieces_of
 from rollseal.formulas.refusals import refusal
@@ -20,7 +23,11 @@ from rollseal.systems.formula import Formula, FormulaSystem
 
 MAX_ROLLS = 20
 
+_PARSES_OF_A_MESSAGE = 4
+"""How many times over the longest message may be parsed, in one dialect after another."""
+
 _OF_ROLL20 = re.compile(r"[@%?&]\{")
+_ROLL20_COMMAND = re.compile(r"^ *+/(gr|desc|emas|as|direct)\b", re.IGNORECASE | re.MULTILINE)
 
 
 class MacroRoll(Struct, frozen=True):
@@ -51,16 +58,20 @@ def read_macro(
 
 
 class _Message:
+    """Each formula is read in the dialect that was asked for, or else in the one that shows."""
+
     def __init__(self, text: str, data: Mapping[str, Any]) -> None:
         self._text, self._data, self._pieces = text, data, list[Piece]()
+        self._attempts: dict[tuple[str, str], Formula | CheckError] = {}
+        self._parsed_so_far = 0
         for piece in pieces_of(text):
             self._pieces.append(piece)
             _require_few(len(self._pieces) // 3)  # Templates hold many sums that have no dice.
         if not self._pieces:  # Let the formula's own refusal say what is missing.
             self._pieces = [Piece(0, len(text), None)]
 
-    def rolls(self, dialect: str | None) -> list[MacroRoll]:
-        found = [(piece, self._check(piece, dialect)) for piece in self._pieces]
+    def rolls(self, asked: str | None) -> list[MacroRoll]:
+        found = [(piece, self._check(piece, asked)) for piece in self._pieces]
         wanted = [each for each in found if not each[0].is_inline or _has_dice(each[1])] or found
         if not all(piece.times for piece, _ in wanted):
             raise CheckError("A roll can't be repeated 0 times.", reason="invalid", field="text")
@@ -71,32 +82,82 @@ class _Message:
             for _ in range(piece.times)
         ]
 
-    def _check(self, piece: Piece, dialect: str | None) -> Formula:
-        """In the dialect that was asked for or, failing that, in the one that the text shows."""
-        formula = self._text[piece.start : piece.end].strip()
-        for each in dict.fromkeys([dialect or piece.shows, piece.shows or dialect]):
+    def _check(self, piece: Piece, asked: str | None) -> Formula:
+        check = self._read(piece, asked)
+        if isinstance(check, CheckError):
+            raise self._placed(check, piece, asked)
+        if piece.audience in (None, "public"):  # Its data may have brought a command in.
+            require_not_secret(revisions(check.kind)[0], check)
+        return check
+
+    def _read(self, piece: Piece, asked: str | None) -> Formula | CheckError:
+        if asked:
+            check = self._attempt(piece, asked)
+            if isinstance(check, CheckError) and (piece.shows or piece.is_inline):
+                return self._attempt(piece, piece.shows or "roll20")
+            return check
+        if other := self._only_dialect(piece, own := self._shown_by(piece)):
+            return self._attempt(piece, other)
+        is_of_either = piece.is_inline and not (piece.shows or self._is_of_roll20)
+        return (is_of_either and self._doubt_about_inline(piece)) or self._attempt(piece, own)
+
+    def _shown_by(self, piece: Piece) -> str:
+        return piece.shows or ("roll20" if piece.is_inline or self._is_of_roll20 else "foundry")
+
+    @cached_property
+    def _is_of_roll20(self) -> bool:
+        """Whether the message has a command or a formula that only Roll20 has."""
+        return bool(_ROLL20_COMMAND.search(self._text)) or any(
+            self._only_dialect(piece, "foundry") == "roll20"
+            or (piece.is_inline and not self._meaning(piece, "foundry"))
+            for piece in self._pieces
+            if not piece.shows
+        )
+
+    def _only_dialect(self, piece: Piece, tried: str) -> str | None:
+        """The one dialect that reads a formula, if the one that is `tried` doesn't."""
+        match self._attempt(piece, tried):
+            case CheckError(readings=[only]) if only.formula == self._formula(piece):
+                return only.dialect
+        return None
+
+    def _doubt_about_inline(self, piece: Piece) -> CheckError | None:
+        """Roll20 and Foundry both have inline rolls, and [[2d6r1]] is not the same in each."""
+        meanings = {each: self._meaning(piece, each) for each in ("roll20", "foundry")}
+        if not all(meanings.values()) or meanings["roll20"] == meanings["foundry"]:
+            return None
+        formula = self._formula(piece)
+        readings = tuple(Reading(formula, *each) for each in meanings.items())
+        words = "this means one thing in Roll20, and another in Foundry."
+        return refusal(formula, 0, words, reason="ambiguous", readings=readings)
+
+    def _attempt(self, piece: Piece, dialect: str) -> Formula | CheckError:
+        key = self._formula(piece), dialect
+        if key not in self._attempts:
             try:
-                return self._admitted(formula, each)
-            except CheckError as error:
-                refused = error
-        match refused.readings:
-            case [only] if only.formula == formula and not (dialect or piece.shows):
-                return self._admitted(formula, only.dialect)
-        raise self._placed(refused, piece, formula, dialect)
+                check = cast("Formula", admitted(key[0], self._data, dialect)[1])
+                self._attempts[key], length = check, len(_parsed(check).plain)
+            except CheckError as refused:
+                self._attempts[key], length = refused, MAX_LENGTH
+            self._parsed_so_far += length
+            require_short(self._parsed_so_far // _PARSES_OF_A_MESSAGE)
+        return self._attempts[key]
 
-    def _admitted(self, formula: str, dialect: str | None) -> Formula:
-        return cast("Formula", admitted(formula, self._data, dialect)[1])
+    def _formula(self, piece: Piece) -> str:
+        return self._text[piece.start : piece.end].strip()
 
-    def _placed(
-        self, refused: CheckError, piece: Piece, formula: str, dialect: str | None
-    ) -> CheckError:
+    def _meaning(self, piece: Piece, dialect: str) -> str:
+        return _meaning_of(self._attempt(piece, dialect))
+
+    def _placed(self, refused: CheckError, piece: Piece, asked: str | None) -> CheckError:
         """A refusal of one formula, as a refusal of the message."""
         if not refused.column:
             return refused
+        formula = self._formula(piece)
         start = self._text.index(formula, piece.start)
         before, after = self._text[:start], self._text[start + len(formula) :]
         dialects = {each.dialect for each in refused.readings}
-        fit = {each for each in dialects if self._leaves_the_rest(each, piece, dialect)}
+        fit = {each for each in dialects if self._leaves_the_rest(each, piece, asked)}
         readings = tuple(
             replace(each, formula=before + each.formula + after)
             for each in refused.readings
@@ -104,30 +165,27 @@ class _Message:
         )
         words = refused.plain[:1].lower() + refused.plain[1:]
         at, reason = start + refused.column - 1, refused.reason or "invalid"
-        own = piece.shows or dialect or "foundry"
+        own = asked or self._shown_by(piece)
         placed = refusal(self._text, at, words, reason=reason, readings=readings, dialect=own)
         placed.plain = refused.plain
         return placed
 
-    def _leaves_the_rest(self, new: str, piece: Piece, dialect: str | None) -> bool:
-        """Whether the message's other rolls mean the same in a `new` dialect."""
-        if _OF_ROLL20.search(self._text) and new != "roll20":
+    def _leaves_the_rest(self, new: str, piece: Piece, asked: str | None) -> bool:
+        """Whether the message's other rolls mean the same when a `new` dialect is asked for."""
+        if new == asked:
+            return True
+        if _OF_ROLL20.search(self._text):
             return False
-        for other in self._pieces:
-            own = dialect or other.shows or "foundry"
-            if other is piece or own == new:
-                continue
-            formula = self._text[other.start : other.end]
-            meant = self._meaning(formula, own)
-            if meant and meant != self._meaning(formula, new):
-                return False
-        return True
+        return all(
+            meant == _meaning_of(self._read(other, new))
+            for other in self._pieces
+            if other is not piece and (meant := _meaning_of(self._read(other, asked)))
+        )
 
-    def _meaning(self, formula: str, dialect: str) -> str | None:
-        try:
-            return meaning(_parsed(self._admitted(formula, dialect)))
-        except CheckError:
-            return None
+
+def _meaning_of(check: Formula | CheckError) -> str:
+    """It is empty for a refusal."""
+    return "" if isinstance(check, CheckError) else meaning(_parsed(check))
 
 
 def _parsed(check: Formula) -> Parsed:

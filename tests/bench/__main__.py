@@ -236,7 +236,7 @@ def _formula(text, **data):
     return {"kind": "formula", "formula": text, "data": data}
 
 
-_COUNTED = "+".join(["999d1" + "odd" * 10] * 2)
+_COUNTED = "+".join(["999d1" + "odd" * 9 + "cs(1)"] * 2)
 WORST = {
     "accepted": _formula("@a" * 3550 + f" {_COUNTED}" + "+{1}k" * 185, a=""),
     "refused": _formula("(" * 31 + "+".join(["{0}"] * 214) + ")d1" * 31 + "+"),

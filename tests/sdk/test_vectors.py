@@ -12,6 +12,7 @@ from msgspec.structs import astuple
 import rollseal
 from rollseal.dice.stream import Dice
 from rollseal.wording import text
+from tests.sdk.formulas.rolling import stored
 from tests.support import ledger_vectors, vectors
 from tests.support.derived import KNOWN, approximately, derived, receipts_for
 from tests.support.strategies import seeds
@@ -59,11 +60,12 @@ def test_rolls(case):
 
 @named(vectors("formulas")["rolls"], "formula")
 def test_formulas(case):
-    roll = json.loads(rollseal.to_json(rollseal.roll(case["formula"], seed=case["seed"])))
-    assert roll["steps"][0]["dice"] == case["dice"]
-    assert repr(roll["outcome"]["total"]) == repr(case["total"])
-    for rev in (1, 2):  # Both read these alike.
-        assert rollseal.replay(rollseal.from_json(json.dumps(roll | {"rev": rev}))).rev == rev
+    for rev in (1, 2, 3):  # All read these alike.
+        signed = rollseal.to_json(stored(rollseal.Formula(case["formula"]), rev, case["seed"]))
+        roll = json.loads(signed)
+        assert roll["steps"][0]["dice"] == case["dice"]
+        assert repr(roll["outcome"]["total"]) == repr(case["total"])
+        assert rollseal.replay(rollseal.from_json(signed)).rev == rev
 
 
 @pytest.mark.parametrize("formula", vectors("formulas")["refused"])

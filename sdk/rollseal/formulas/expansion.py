@@ -7,14 +7,18 @@ from typing import Any
 
 from rollseal.errors import CheckError
 from rollseal.formulas.dialects.names import SheetNames
+from rollseal.formulas.messages import plain_form
+from rollseal.wording.text import printable, sentence_case
 
 MAX_MESSAGE = 8_000
 _MOST_ROUNDS = 10
 
 _ATTRIBUTE = re.compile(r"[@%]\{([^{}]++)\}")
 _QUERY = re.compile(r"\?\{([^{}|]++)((?:[^{}]|\{[^{}]*+\})*+)\}")
-_NUMBER = re.compile(r"\s*[-+]?[0-9.]+\s*")
-_FIRST_OF_A_LINE = re.compile(r"^[ \t]*+([@%]\{([^{}]++)\})(?=[^\n]*?(\[\[|&\{))", re.MULTILINE)
+_NUMBER, _INTEGER = re.compile(r"\s*+[-+]?[0-9.]++\s*+"), re.compile(r"0|-?[1-9][0-9]{0,14}")
+_ENTITY = re.compile(r"&#?\w{1,8};?")
+_FIRST_OF_A_LINE = re.compile(r"^[^\w@\[{\n]*+(@\{([^{}]++)\})(?=.*?(\[\[|[&{]\{))", re.MULTILINE)
+_OF_A_CHARACTER = ("character_name", "token_name", "charname")
 
 
 def expanded(message: str, data: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
@@ -33,18 +37,18 @@ def expanded(message: str, data: Mapping[str, Any]) -> tuple[str, dict[str, Any]
         name = _ATTRIBUTE.sub(lambda inner: inner[0].replace("|", "&#124;"), found[0])
         if (value := SheetNames().text_for(name, answers)) is None:
             return found[0]
+        if answers.get(found[1]) is None:
+            answers[found[1]] = int(value) if _INTEGER.fullmatch(value) else value
         if _NUMBER.fullmatch(value):
-            answers.setdefault(found[1], value)
             return found[0]
-        answers[found[1]] = value
-        return html.unescape(value)
+        return _ENTITY.sub(lambda entity: html.unescape(entity[0]), value)
 
     for _ in range(_MOST_ROUNDS):
         before = message
         for pattern, value_of in ((_ATTRIBUTE, attribute), (_QUERY, query)):
             message = _substituted(pattern, value_of, message)
         if message == before:
-            _require_known_openings(message, answers)
+            _require_values(message, answers)
             return message, answers
     raise CheckError(
         f"Its names lead to other names over {_MOST_ROUNDS} times. Does one name itself?",
@@ -77,14 +81,23 @@ def _substituted(
     return pattern.sub(counted, message)
 
 
-def _require_known_openings(message: str, answers: Mapping[str, Any]) -> None:
-    """Sheets start a macro with an attribute that holds "/w gm" or nothing, so it is needed."""
-    for found in _FIRST_OF_A_LINE.finditer(message):
-        if found[2] not in answers and not found[2].endswith("name"):
-            raise CheckError(
-                f"{found[1][:60]} has no value, and it may say who sees the roll. "
-                "Give it one, or delete it.",
-                reason="missing",
-                field="data",
-                column=found.start(1) + 1,
-            )
+def _require_values(message: str, answers: Mapping[str, Any]) -> None:
+    """Among words, a name may go without a value, unless it could hold a roll or say who sees one.
+
+    Sheets start a macro with an attribute that holds "/w gm" or nothing.
+    """
+    for found in _FIRST_OF_A_LINE.finditer(plain_form(message)):
+        is_known = isinstance(answers.get(found[2]), str | int | float)
+        if not (is_known or found[2].endswith(_OF_A_CHARACTER)):
+            advice = "It may say who sees the roll. Give it one, or delete it."
+            raise _missing(found[1], found.start(1), advice)
+    for found in (*_QUERY.finditer(message), *_ATTRIBUTE.finditer(message)):
+        if found[0][0] != "@" and answers.get(found[1]) is None:
+            raise _missing(found[0], found.start(), SheetNames().advice_on_missing(found[0]))
+
+
+def _missing(name: str, at: int, advice: str) -> CheckError:
+    message = printable(f"data has no value for {name[:60]}. {advice}")
+    return CheckError(
+        message, plain=sentence_case(message), reason="missing", field="data", column=at + 1
+    )

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from rollseal.errors import CheckError
+from rollseal.formulas.dialects.everyday import FULL_WIDTH
 from rollseal.formulas.dialects.scanner import token
+from rollseal.formulas.secrecy import asks_for_secrecy
 from rollseal.wording.text import compact, quoted
 
 Audience = Literal["public", "gm", "blind"]
@@ -15,16 +17,18 @@ _AUDIENCES: dict[str, Audience] = {
     **dict.fromkeys(("blindroll", "broll", "br"), "blind"),
     **dict.fromkeys(("publicroll", "pr"), "public"),
 }
+_BLANKS = [0xA0, *range(0x2000, 0x200C), 0x200E, 0x200F, 0x202F, 0x205F, 0x2060, 0x3000, 0xFEFF]
+_PLAIN_CHARACTERS = FULL_WIDTH | dict.fromkeys(_BLANKS, ord(" "))
 _ROLL = token(
     r"\s*+(?:[/!](?P<name>gmroll|gmr|gr|blindroll|broll|br|publicroll|pr|roll|r)"
     r"(?![a-ce-z])|!(?:rr|multiroll)\s++(?P<times>[0-9]{1,9})\s)"
 )
-_WHISPER, _TO_THE_GM = (
-    token(r"\s*+/(w|whisper|sr|selfroll)\b"),
-    token(r'\s++(gm|"gm"|\[gm\])(?!\w)'),
-)
+_INLINE_COMMAND = token(rf"\[\[{_ROLL.pattern}")
+_WHISPER = token(r"\s*+/(w|whisper|sr|selfroll)\b")
+_TO_THE_GM = token(r'\s++(gm(?!\w)|["“]gm["”]|\[gm\])')
 _CHAT = token(r"\s*+/(em|me|emote|emas|as|desc|ooc|ic|direct)\b")
-_OTHER_COMMAND = token(r"\s*+([/!][a-z]|#[\w-]++\s*+\Z)")
+_OTHER_COMMAND = token(r"\s*+([/!][a-z]|#[a-z])")
+_MORE_FIELDS = token(r"[ \t]*+\{\{")
 _REPEAT = token(r"\s*+([0-9]{1,9})\s*+#(?=\s*+[-+({\[]*+[0-9]*+\s?[dwk][0-9%f(])")
 _CAPTION = re.compile(r"\s*+([^\W\d_][^:\[\]{}()#@]{0,99}+):")
 _DICE = re.compile(
@@ -49,19 +53,32 @@ class Piece(NamedTuple):
     label: str = ""
     times: int = 1
     shows: str | None = None
-    """The dialect that the text around it belongs to."""
+    """The dialect that its command belongs to, if only one has it."""
     is_inline: bool = False
 
 
-def pieces_of(message: str) -> Iterator[Piece]:
+def plain_form(message: str) -> str:
+    """With each full-width sign and each sort of space as on a keyboard. The length is kept."""
+    return message.translate(_PLAIN_CHARACTERS)
+
+
+def pieces_of(written: str) -> Iterator[Piece]:
+    message, goes_on = plain_form(written), False
     audience: Audience | None = None
     for start, end in _parts(message):
-        if message[start - 1 : start] != ";":  # What a line says of secrecy holds for all of it.
-            audience = None
+        if not (part := message[start:end].strip()):
+            continue
+        audience, after_whisper = audience if goes_on else None, start
         if whisper := _WHISPER.match(message, start, end):
-            start, audience = _after_whisper(message, whisper, end), "gm"
-        if command := _ROLL.match(message, start, end):
+            after_whisper, audience = _after_whisper(message, whisper, end), "gm"
+        if command := _ROLL.match(message, after_whisper, end):
             audience = _audience(command) or audience
+        if audience in (None, "public") and asks_for_secrecy(_INLINE_COMMAND.sub("", part)):
+            raise _refusal("A command for a secret roll must come first on its line.", start)
+        start = after_whisper
+        # Secrecy holds for the rest of its line, and for the next if that is what it introduces.
+        goes_on = message[end : end + 1] == ";" or message[start:end].rstrip()[-1:] in ("", ":")
+        if command:
             shows = "avrae" if "!" in command[0] else None
             times = int(command["times"] or 1)
             yield _formula(message, command.end(), end, audience, times)._replace(shows=shows)
@@ -86,8 +103,8 @@ def _parts(message: str) -> Iterator[tuple[int, int]]:
             starts_anew = (
                 message.startswith(("/", "!"), after) and message[after + 1 :][:1].isalpha()
             )
-            goes_on = depth or _is_in_a_sum(message, start, found.start())
-            if goes_on and not starts_anew:
+            is_open = depth or _MORE_FIELDS.match(message, after)
+            if (is_open or _is_in_a_sum(message, start, found.start())) and not starts_anew:
                 continue
         elif sign != ";" or depth or not _starts_a_roll(message, after):
             continue
@@ -98,7 +115,9 @@ def _parts(message: str) -> Iterator[tuple[int, int]]:
 
 def _is_in_a_sum(message: str, start: int, line_end: int) -> bool:
     line = message[max(start, line_end - 200) : line_end].rstrip()
-    has_operator = line.endswith(_OPERATOR_BEFORE) or _OPERATOR_AFTER.match(message, line_end)
+    has_operator = line.endswith(_OPERATOR_BEFORE) or _OPERATOR_AFTER.match(
+        message, line_end, line_end + 200
+    )
     return bool(has_operator and _DICE.search(line) and not line.endswith(("]]", "}}", "**")))
 
 
@@ -160,12 +179,13 @@ def _inline_rolls(message: str, start: int, end: int, audience: Audience | None)
         label = ": ".join(dict.fromkeys(filter(None, parts)))
         command = _ROLL.match(message, first + 2, last - 2)
         is_foundry = command or re.search(r"@(?!\{)", message[first:last])
+        own = command and _audience(command)
         yield Piece(
             command.end() if command else first + 2,
             last - 2,
-            (command and _audience(command)) or audience,
+            (audience or own) if own == "public" else (own or audience),
             label,
-            shows="foundry" if is_foundry else "roll20",
+            shows="foundry" if is_foundry else None,
             is_inline=True,
         )
         after_last = last
@@ -185,7 +205,7 @@ def _inline_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 def _plain_words(text: str) -> str:
-    return compact(_MARKUP.sub(" ", text)).strip(" .,:;!=-()")
+    return compact(_MARKUP.sub(" ", text)).lstrip(" .,:;!=-)").rstrip(" .,:;!=-(")
 
 
 def _refusal(message: str, at: int) -> CheckError:

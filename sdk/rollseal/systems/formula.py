@@ -18,6 +18,7 @@ from rollseal.errors import CheckError
 from rollseal.formulas.arithmetic import Void, VoidCode
 from rollseal.formulas.dialects import FOUNDRY, FOUNDRY_1, FOUNDRY_2, Dialect
 from rollseal.formulas.limits import MAX_COUNT, MAX_DICE, MAX_SIDES
+from rollseal.formulas.secrecy import asks_for_secrecy
 from rollseal.formulas.source import names, parse, require_one_meaning, template_of
 from rollseal.formulas.totals import against, terms_of, total_of
 from rollseal.formulas.tree import Parsed, Target
@@ -29,8 +30,6 @@ if TYPE_CHECKING:
     Datum = Any  # Python callers may nest mappings, and keep anything under names left unused.
 else:
     Datum = Integer | Annotated[float, Meta(ge=-MAX_INTEGER, le=MAX_INTEGER)] | str
-
-_SECRET_COMMAND = re.compile(r"[\s\u200b\ufeff]*/g", re.IGNORECASE)
 
 _VOIDS: dict[VoidCode, str] = {
     "division_by_zero": "it divided by zero",
@@ -122,7 +121,7 @@ class FormulaSystem(System[Formula, FormulaOutcome]):
         require_one_meaning(check.formula, check.data, self._dialect)
 
     def _asks_for_secrecy(self, check: Formula) -> bool:
-        return bool(_SECRET_COMMAND.match(self._parsed(check).plain))
+        return asks_for_secrecy(self._parsed(check).plain)
 
     def start(self, check: Formula, dice: Dice) -> FormulaOutcome:
         parsed, outcome = parse(check.formula, check.data, self._dialect), self._outcome_type

@@ -1,4 +1,7 @@
-"""Avrae's dialect beside d20, the library that Avrae rolls with, on the very same faces."""
+"""Avrae's dialect beside d20, the library that Avrae rolls with, on the very same faces.
+
+Where Rollseal asks what was meant, its literal reading is compared with d20's roll of the text.
+"""
 
 import os
 import random
@@ -10,6 +13,7 @@ import pytest
 import rollseal
 from rollseal.formulas.limits import MAX_DICE
 from tests.sdk.formulas import grammars
+from tests.sdk.formulas.rolling import literally
 from tests.support import vectors
 
 FORMULAS = int(os.environ.get("FORMULAS", "1000"))
@@ -49,7 +53,7 @@ def by_d20(text, advantage, faces, monkeypatch, most=MAX_DICE):
 def compare(text, word, comment, rng, monkeypatch):
     whole = text + word + (f" {comment}" if word else comment)
     try:
-        roll = rollseal.roll(whole, dialect="avrae", seed=rng.randbytes(32))
+        roll = literally(whole, "avrae", seed=rng.randbytes(32))
     except rollseal.CheckError as refusal:
         if "at most 10 modifiers" in str(refusal):
             return "over a limit"
@@ -64,6 +68,8 @@ def compare(text, word, comment, rng, monkeypatch):
         return "void"
     assert theirs, whole
     assert (roll.outcome.total, faces.left, faces.ran_out) == (theirs[0], [], False), whole
+    if roll.check.formula != whole:
+        return "alike, once asked"
     assert str(roll).endswith(f"“{theirs[1]}”" if theirs[1] else "dialect"), whole
     return "alike"
 
@@ -76,7 +82,8 @@ def test_formulas_from_its_grammar_come_to_the_same(monkeypatch):
         text += grammars.avrae(rng, depth=rng.randrange(3))
         verdicts[compare(text, word, rng.choice(COMMENTS), rng, monkeypatch)] += 1
     print(dict(verdicts))
-    assert verdicts["alike"] > FORMULAS * 0.6
+    assert verdicts["alike"] > FORMULAS * 0.2
+    assert verdicts["alike"] + verdicts["alike, once asked"] > FORMULAS * 0.6
     assert verdicts["refused"] > 0 < verdicts["void"]
 
 
@@ -89,12 +96,12 @@ def test_formulas_from_its_grammar_come_to_the_same(monkeypatch):
 )
 def test_its_corners_come_to_the_same(text, monkeypatch):
     rng = random.Random(text)
-    assert {compare(text, "", "", rng, monkeypatch) for _ in range(30)} == {"alike"}
+    assert all(compare(text, "", "", rng, monkeypatch).startswith("alike") for _ in range(30))
 
 
 @pytest.mark.parametrize("case", vectors("formulas")["avrae"], ids=lambda case: case["formula"])
 def test_known_answers_from_d20_1_1_2(case):
-    roll = rollseal.roll(case["formula"], dialect="avrae", seed=case["seed"])
+    roll = literally(case["formula"], "avrae", seed=case["seed"])
     assert [list(map(list, roll.steps[0].dice)), roll.outcome.total] == [
         case["dice"],
         case["total"],

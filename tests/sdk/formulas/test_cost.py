@@ -23,7 +23,9 @@ def nested(wrap, depth, inner):
     return opening * depth + inner + closing * depth
 
 
-COUNTED = added("999d1" + "odd" * 10, 2)
+ODD = "odd" * 9 + "cs(1)"
+"""The brackets say that it is meant, though each count undoes the one before."""
+COUNTED = added("999d1" + ODD, 2)
 BLANK, PADDING = {"a": ""}, "@a" * 3550 + " "
 BLANKS = {f"{number:02x}": "" for number in range(580)}
 
@@ -36,30 +38,31 @@ ACCEPTED = {
     "many modifiers": (added("d9" + "x" * 10, 76), None),
     "newlines in a comment": ("1#" + "\n" * 998, None),
     "dice counted again and again": (COUNTED, None),
-    "dice counted and deducted": (added("999d1" + "csdf" * 5, 2), None),
+    "dice counted and deducted": (added("999d1" + "csdf" * 5 + "(1)", 2), None),
     "dice sorted again and again": (added("999d999999" + "d" * 10, 2), None),
     "blank names": ("@a" * 4000 + " 1", BLANK),
-    "every limit, with pools": (f"{PADDING}{COUNTED}+{added('{1}k', 185)}", BLANK),
+    "every limit, with pools": (f"{PADDING}{COUNTED}+{added('{1}k', 184)}", BLANK),
     "every limit, with depth": (
-        PADDING + nested("{|}k", 31, f"{added('999d2' + 'cs' * 10, 2)}+{added('{0}', 213)}"),
+        PADDING + nested("{|}k(1)", 31, f"{added('999d2' + ODD, 2)}+{added('{0}', 182)}"),
         BLANK,
     ),
     "every limit, with sorting": (
-        PADDING + nested("{|}", 31, f"{added('999d999999' + 'dheven' * 5, 2)}{',{0}' * 213}"),
+        PADDING
+        + nested("{|}", 31, f"{added('999d999999' + 'evendh' * 5 + '(1)', 2)}{',{0}' * 211}"),
         BLANK,
     ),
     "every limit, with many names": (
-        f"@{'@'.join(BLANKS)} {COUNTED}+{added('{1}k', 185)}",
+        f"@{'@'.join(BLANKS)} {COUNTED}+{added('{1}k', 184)}",
         BLANKS,
     ),
     "every limit, with dice": (
-        f"{PADDING}{added('840d1' + 'odd' * 10, 2)}+{added('d6', 309)}",
+        f"{PADDING}{added('840d1' + ODD, 2)}+{added('d6', 308)}",
         BLANK,
     ),
-    "every limit, with sides left out": (f"{PADDING}{COUNTED}+2D+{added('{1}k', 184)}", BLANK),
+    "every limit, with sides left out": (f"{PADDING}{COUNTED}+2D+{added('{1}k', 183)}", BLANK),
     "sides left out after blank names": (PADDING + added("1D", 333), BLANK),
-    "a warning for each term": (added("d66", 49), None),
-    "a warning for the last term": (added("d9r1", 198) + "+d66", None),
+    "a die for each digit": (added("d666", 200), None),
+    "a search for doubts in each term": (added("d9r1", 200), None),
     "Avrae: sifted again and again": (added("999d999999" + "pl1ph1k>1kh9" * 2, 2), None, "avrae"),
     "Avrae: sifted and recast": (added("999d999999" + "pl1ph1mi9" * 3, 2), None, "avrae"),
     "Avrae: ranked again and again": (added("980d999999" + "eh1ral1" * 5, 2), None, "avrae"),
@@ -120,7 +123,7 @@ def test_the_costly_checks_are_rolled_to_their_end(name):
 
 @pytest.mark.parametrize("name", REFUSED)
 def test_the_costly_refusals_get_past_the_limit_on_bytes(name):
-    with pytest.raises(rollseal.CheckError, match=r"^formula"):
+    with pytest.raises(rollseal.CheckError, match=r"^formula|^The formula is"):
         admitted(*REFUSED[name])
 
 

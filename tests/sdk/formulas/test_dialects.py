@@ -48,7 +48,7 @@ def total(dialect, formula, *faces, data=None):
         ("1d6ro2r1", [1, 2, 1, 2], 2),
         ("1d6!r1", [6, 1, 6, 1, 2], 14),
         ("1dFr", [1, 3], 1),
-        ("2d6d2", [3, 4], 0),
+        ("2d6d(2)", [3, 4], 0),
         ("5d6dl1dh1", [1, 2, 3, 4, 6], 9),
         ("3d6sd", [1, 2, 3], 6),
         ("5d6mt", [2, 2, 2, 5, 5], 2),
@@ -81,10 +81,10 @@ def test_roll20(formula, faces, expected):
     [
         ("!r 1d20+5 adv to hit", [3, 9], 14),
         ("dis 1d20+5", [3, 9], 8),
-        ("2d6 adv", [3, 4], 7),
+        ("2d6 # adv", [3, 4], 7),
         ("4D6KH3 − 1 — Strength", [1, 2, 3, 4], 8),
         ("1d20 @everyone", [4], 4),
-        ("d%", [1], 0),
+        ("d%mi0", [1], 0),
     ],
 )
 def test_avrae_as_people_paste_it(formula, faces, expected):
@@ -112,9 +112,9 @@ def test_roll20_takes_attributes_and_queries_from_data_or_their_defaults():
         ("roll20", "1t[loot]", 2, "t[loot] is a rollable table"),
         ("roll20", "&{template:default} [[1d6]]", 1, "roll template"),
         ("roll20", "[[1d20]] for [[1d6]]", 14, "second roll"),
-        ("roll20", "I hit for [[2d6]]", 1, "give only the inline roll"),
+        ("roll20", "I hit for [[2d6]]", 1, "a whole message"),
         ("roll20", "1d20 to hit +5", 6, "more of the formula"),
-        ("roll20", "4d6 kh3", 5, "write 4d6kh3"),
+        ("roll20", "4d6 kh3", 5, "Write 4d6kh3"),
         ("roll20", "2d6+5 d8", 7, "more of the formula"),
         ("roll20", "2d6x10", 4, "expected an operator"),
         ("roll20", "3d6f1", 4, "say what succeeds"),
@@ -129,7 +129,7 @@ def test_roll20_takes_attributes_and_queries_from_data_or_their_defaults():
         ("roll20", "1" + "**1" * 11, 32, "at most 10 powers"),
         ("roll20", "[[" * 33 + "1" + "]]" * 33, 65, "32 levels"),
         ("roll20", "1d6" + "r1" * 11, 24, "at most 10 modifiers"),
-        ("avrae", "2d20kh+5", 5, "write 2d20kh1+5"),
+        ("avrae", "2d20kh+5", 5, "Write 2d20kh1+5"),
         ("avrae", "1d20 * STR", 8, "the number that STR stands for"),
         ("avrae", "4d6mi<2", 4, "only a number"),
         ("avrae", "4d6rrl1", 4, "never end"),
@@ -183,9 +183,9 @@ def test_the_breakdown(dialect, formula, lines):
 
 
 def test_a_roll_says_which_dialect_it_is_in():
-    roll = rollseal.roll("4d6k6 Luck", dialect="Avrae", seed=ZEROS)
-    assert str(roll) == "4d6k6 = 12, in Avrae's dialect, with the comment “Luck”"
-    assert rollseal.roll({"kind": "avrae", "formula": "4d6k6 Luck"}, seed=ZEROS) == roll
+    roll = rollseal.roll("4d6k>5 Luck", dialect="Avrae", seed=ZEROS)
+    assert str(roll) == "4d6k>5 = 12, in Avrae's dialect, with the comment “Luck”"
+    assert rollseal.roll({"kind": "avrae", "formula": "4d6k>5 Luck"}, seed=ZEROS) == roll
 
 
 @pytest.mark.parametrize(
@@ -209,7 +209,7 @@ def test_a_dialect_that_does_not_fit_is_refused(check, dialect, words):
         ("roll20", "10d6r1!", 10 * 4 / 0.8),
         ("roll20", "{30d20+5}>21", 30 / 4),
         ("roll20", "{4d6+3d8}k4", 20.8888),
-        ("avrae", "10d6k1", 10 / 6),
+        ("avrae", "10d6k1mi0", 10 / 6),
         ("avrae", "5d20ph1pl1", 31.5),
     ],
 )

@@ -14,7 +14,7 @@ ZEROS = "0" * 64
 """Its d6 show 6, 1, 6, 2, 1, 5, 5, 3."""
 
 PLAIN_AND_NEARLY = """+2d6 +d20 +0d4 -3 +7 +0.5 -1d4 +1dF *2 +(-1)d4 +4d6kh3 +3d4kl +3d4dh +2d4dl2
-+2d4kh0 +2d4kh3 +5d2x +3d3x3 +3d3x2 +3d2xo +3d2x1=2 +3d2rr2""".split()
++2d4kh0 +2d4kh3 +5d2x +3d3x3 +3d3x=2 +3d2xo +3d2x1=2 +3d2rr2""".split()
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ PLAIN_AND_NEARLY = """+2d6 +d20 +0d4 -3 +7 +0.5 -1d4 +1dF *2 +(-1)d4 +4d6kh3 +3d
         ("1d20cs>=(10 - 2)", [8], 1),
         ("2dFcs=-1", [1, 2], 1),
         ("1dFx", [3, 1], 0),
-        ("2d6min4cs>=4", [1, 4], 1),
+        ("2d6min4cs>=(4)", [1, 4], 1),
         ("2d6cs>=5r1", [1, 5, 6], 2),
         ("3d6ms10kh", [2, 6, 3], -4),
         ("{1d6/2, 1}kh", [3], 1.5),
@@ -57,7 +57,7 @@ def test_totals(formula, faces, total):
         "/r 4d6kh3cs>=2*2-1",
         "/ROLL4D6KH3CS>=2*2-1",
         "\ufeff4d6kh3cs≥2\u00a0×\u20092 − 1\r\n",
-        "4 d6 kh3 cs >= 2 *\n4 ÷ 2 – 1",
+        "4d6 kh3 cs >= 2 *\n4 ÷ 2 – 1",
     ],
 )
 def test_formulas_as_people_paste_them(pasted):
@@ -68,21 +68,21 @@ def test_formulas_as_people_paste_them(pasted):
     ("formula", "column", "words"),
     [
         ("1d6!>5", 4, "x>=5"),
-        ("1d6!p", 4, "dialect of Roll20"),
-        ("4d6e6", 4, "write 4d6x6"),
-        ("4d6mi2", 4, "write 4d6min2"),
-        ("4d6pl1", 4, "write 4d6dl1"),
+        ("1d6!p", 4, "Write 1d6!p (dialect roll20)"),
+        ("4d6e6", 4, "Write 4d6x=6"),
+        ("4d6mi2", 4, "Write 4d6min2"),
+        ("4d6pl1", 4, "Write 4d6dl1"),
         ("4d6ra6", 4, "x1=6"),
         ("4d6k>3", 5, "how many dice"),
         ("1d10 x 10", 6, "* 10"),
         ("1d6 d8", 5, "+ d8"),
-        ("1d8 radiant", 5, "[radiant]"),
+        ("1d8 radiant + 2", 5, "[radiant]"),
         ("(2d8)10", 6, '"*" missing'),
         ("1d4 + min(str.mod, 0)", 11, "@str.mod"),
         ("sqrt(4)", 1, "floor"),
         ("clamp(1, 2)", 1, "3 arguments"),
         ("1d6[fire", 4, 'closing "]"'),
-        ("[[1d6]]", 1, "dialect of Roll20"),
+        ("[[1d6]]", 1, "(dialect roll20)"),
         ("1d", 3, "sides"),
         ("1d0", 1, "1 to 1,000,000 sides"),
         ("1d1000001", 1, "1 to 1,000,000 sides"),
@@ -104,7 +104,7 @@ def test_formulas_as_people_paste_them(pasted):
         ("(" * 33 + "1" + ")" * 33, 33, "32 levels"),
         ("1d6" + "cs" * 11, 24, "at most 10 modifiers"),
         ("1d20 adv", 6, "2d20kh"),
-        ("1d6[fire]kh", 10, "before the label"),
+        ("1d6[fire]kh", 10, "Write 1d6kh[fire]"),
         ("1d20 # attack\r\n+5", 16, "more of the formula"),
         ("٣d6", 1, "expected a number"),
     ],
@@ -151,7 +151,7 @@ def test_data_is_filled_in_once_as_text_but_not_in_labels():
 
 @pytest.mark.parametrize(
     ("formula", "has_dice"),
-    [("d6", True), ("1 + {abs(-@a)}", True), ("0d6", False), ("{1, 2}kh + 3[d6] # d6", False)],
+    [("d6", True), ("1 + {abs(-@a)}", True), ("0d6", False), ("{1, 2}kh + 3[d6] # Hit", False)],
 )
 def test_a_roll_without_dice_says_so(formula, has_dice):
     told = str(rollseal.roll(formula, data={"a": "1d4"}))
@@ -204,7 +204,7 @@ def test_bad_data(formula, data, words):
         ("2d6rx", ["2d6rx: 6 (exploded), 1 (rerolled), 6 (exploded), 2, 1 = 15"]),
         ("2d6cs>4df", ["2d6cs>4df: 6 (counted), 1 (as -1) = 0"]),
         ("1d6cs>4xo", ["1d6cs>4xo: 6 (counted, exploded), 1 = 1"]),
-        ("1d6cs>4xocs>4", ["1d6cs>4xocs>4: 6 (exploded, counted), 1 = 1"]),
+        ("1d6cs>4xocs>(4)", ["1d6cs>4xocs>(4): 6 (exploded, counted), 1 = 1"]),
         ("2d6min3", ["2d6min3: 6, 1 (as 3) = 9"]),
         ("{1d6,2}kl", ["1d6: 6 (dropped) = 6", "{1d6,2}kl: 6 (dropped), 2 = 2"]),
         ("{1d6,2}kh", ["1d6: 6 = 6", "{1d6,2}kh: 6, 2 (dropped) = 6"]),

@@ -27,8 +27,8 @@ def assert_equals_brute_force(formula, most_dice, dialect=None):
 
 @pytest.mark.parametrize(
     "formula",
-    """3d4 2dF 3dcc0 0d6 3d4k2 3d4kl2 3d4d 3d4dh 3d4dl3 3d4kh0 4d3dldh 3d4r 2d4r<3r4 3d4r1<3 2d4xo
-    2d4xo>2kh 2d3x2=3 2d3rr2=1 3d4min2max3 3d4cs>2 3d4cf 3d4cs>2df 3d4sf<3 3d4even 3d4odd
+    """3d4 2dF 3dcc0 0d6 3d4k2 3d4kl2 3d4d 3d4dh 3d4dl3 3d4kh0 4d3dldh 3d4r 2d4r<3r(4) 3d4r1<3
+    2d4xo 2d4xo>2kh 2d3x2=3 2d3rr2=1 3d4min2max3 3d4cs>2 3d4cf 3d4cs>2df 3d4sf<3 3d4even 3d4odd
     3d4ms5
     3d4rkh2cs>2 3d4khr 3d4min3rkh2 3d4kh2sf3 2d4cs>2xo 2d4cs4r 2d4min2xo1 (1d3-2)d4
     (1d2)d(1d4)kh
@@ -131,7 +131,7 @@ def test_a_capped_explosion_averages_a_die_for_each_that_is_rolled(formula, cap,
 def test_at_least_and_void():
     assert rollseal.odds("2d6 + @n", data={"n": 1}).at_least(9) == Fraction(15, 36)
     assert rollseal.odds("1d6rr1").totals == dict.fromkeys(range(2, 7), Fraction(1, 5))
-    assert rollseal.odds("600d2r3r3cs").mean == 300
+    assert rollseal.odds("600d2r3r(3)cs").mean == 300
     hopeless = rollseal.odds("1/(1d1-1)")
     assert (hopeless.void, hopeless.mean) == (1, None)
 

@@ -1,4 +1,4 @@
-"""Revision 2 of Foundry's dialect mends a few formulas. Revision 1 still replays stored rolls."""
+"""New rolls are played by each dialect's latest revision. Earlier ones replay stored rolls."""
 
 import json
 
@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 import rollseal
 from rollseal.engine.checks import admit
-from rollseal.engine.play import start
+from rollseal.local import admitted
+from tests.sdk.formulas.rolling import ZEROS, stored
 from tests.support import vectors
 from tests.support.scripted import Scripted, play
 
@@ -26,12 +27,9 @@ MENDED = [
 @pytest.mark.parametrize(("formula", "faces", "now", "before"), MENDED)
 def test_a_mended_formula_has_its_old_meaning_under_revision_1(formula, faces, now, before):
     check = rollseal.Formula(formula)
-    assert admit(check).rev == 2
-    assert [admit(check, rev).start(check, Scripted(*faces)).total for rev in (2, 1)] == [
-        now,
-        before,
-    ]
-    signed = rollseal.to_json(start(admit(check, 1), check, bytes(32)))
+    totals = [admit(check, rev).start(check, Scripted(*faces)).total for rev in (3, 2, 1)]
+    assert totals == [now, now, before]
+    signed = rollseal.to_json(stored(check, 1))
     assert rollseal.replay(rollseal.from_json(signed)).rev == json.loads(signed)["rev"] == 1
 
 
@@ -51,7 +49,10 @@ def test_foundrys_example_of_deducting_failures_averages_nothing():
     ],
 )
 def test_new_spellings_need_revision_2(formula, faces, total):
-    assert (play(formula, *faces).total, rollseal.roll(formula).rev) == (total, 2)
+    assert play(formula, *faces).total == total
+    assert (
+        stored(rollseal.Formula(formula), 2).outcome == rollseal.roll(formula, seed=ZEROS).outcome
+    )
     with pytest.raises(rollseal.CheckError):
         admit(rollseal.Formula(formula), 1)
 
@@ -60,10 +61,43 @@ def test_new_spellings_need_revision_2(formula, faces, total):
     "formula",
     ["4d6r", "4d6df", "6d6cs>3df1", "6d6cfdf", "4dFr1", "4dFx", "2D6", "2D 6", "1d6[a—b] # c\n— d"],
 )
-def test_what_is_unchanged_is_signed_as_revision_2_and_replays_under_either(formula):
+def test_what_is_unchanged_is_signed_as_revision_3_and_replays_under_each(formula):
     roll = rollseal.roll(formula)
-    assert roll.rev == 2
-    assert rollseal.replay(replace(roll, rev=1)).outcome == roll.outcome
+    assert roll.rev == 3
+    for rev in (1, 2):
+        assert rollseal.replay(replace(roll, rev=rev)).outcome == roll.outcome
+
+
+@pytest.mark.parametrize(
+    ("dialect", "rev", "formula", "sides", "total"),
+    [
+        ("foundry", 2, "d66", [66], 42),
+        ("foundry", 2, "1d20cs>18 + 7 + 2", [20], 9),
+        ("foundry", 2, "6#4d6d1", [], 6),
+        ("foundry", 2, "2d6cs>=8", [6, 6], 0),
+        ("foundry", 1, "+d20", [20], 10),
+        ("avrae", 1, "2w6+1", [], 2),
+        ("avrae", 1, "2d6 kh1", [6, 6], 7),
+        ("roll20", 1, "d66", [66], 42),
+        ("roll20", 1, "2d6>=8", [6, 6], 0),
+    ],
+)
+def test_what_was_once_rolled_as_it_stood_still_replays_so(dialect, rev, formula, sides, total):
+    check = type(admitted("1", None, dialect)[1])(formula)
+    roll = rollseal.replay(rollseal.from_json(rollseal.to_json(stored(check, rev))))
+    assert ([die[0] for die in roll.steps[0].dice], roll.outcome.total) == (sides, total)
+    assert f" = {total}" in str(rollseal.breakdown(roll))
+
+
+def test_a_doubt_never_keeps_a_stored_roll_from_replaying():
+    roll = rollseal.replay(stored(rollseal.Formula("3d6x5"), 3))
+    assert str(rollseal.breakdown(roll)).startswith("3d6x5 = 13")
+
+
+@pytest.mark.parametrize("formula", ["2w6", "4d6-L", "2d6 >= 8", "1d6 claw", "d00", "2d6ms>(1d4)"])
+def test_everyday_spellings_need_revision_3(formula):
+    with pytest.raises(rollseal.VerificationError):
+        rollseal.replay(replace(rollseal.roll(formula), rev=2))
 
 
 @pytest.mark.parametrize("formula", ["2d", "2d+1", "D", "D+1", "2d6ms<3"])
@@ -99,4 +133,4 @@ def test_a_fraction_is_signed_whole_and_shown_short(formula, shown):
 def test_what_release_1_0_made_of_a_mended_formula_still_replays(signed):
     roll = rollseal.replay(rollseal.from_json(json.dumps(signed)))
     today = rollseal.roll(roll.check, seed=roll.steps[0].seed)
-    assert (roll.rev, today.rev) == (1, 2)
+    assert (roll.rev, today.rev) == (1, 3)

@@ -19,8 +19,8 @@ from rollseal.formulas.dialects.scanner import token
 from rollseal.formulas.refusals import FormulaFault
 from rollseal.formulas.tree import Node
 
-_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_PLAIN_CHARACTERS = _FULL_WIDTH | str.maketrans("\u2010\u2011\u2012\u2015\ufe63\u30fc", "------")
+FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_PLAIN_CHARACTERS = FULL_WIDTH | str.maketrans("\u2010\u2011\u2012\u2015\ufe63\u30fc", "------")
 
 _RESPELLINGS = [
     # German, Polish, Swedish and Russian dice. Anywhere but at a term's start, k is a keep.
@@ -38,10 +38,11 @@ _RESPELLINGS = [
 ]
 """Each keeps the text's length, so that columns still match what was pasted."""
 
-_SLASHES = token(r"//(?!\s*([-+0-9(.]|d[0-9]))")
+_SLASHES = token(r"//(?!\s*([-+0-9(.{]|d[0-9%]))")
 _DIGIT_DICE = token(r"d\s*(666?)\Z")
 _PLACES = (("hundreds", 100.0), ("tens", 10.0), ("units", 1.0))
-_TARGET, _WORDS = token(r"[<>]=?|[≤≥]"), re.compile(r"(?<=\s)[^\W\d_].*", re.DOTALL)
+_TARGET = token(r"[<>]=?|[≤≥]")
+_WORDS = re.compile(r"(?<=\s)([^\W\d_]|\([^\W\d_][^()]*+\)|[\U0001f300-\U0001faff]).*", re.DOTALL)
 _ROLLED_MARGIN = r"ms(>=?|[=≥])?(?=\([^()]*d[0-9])"
 _SPACE = token(r"\s")
 

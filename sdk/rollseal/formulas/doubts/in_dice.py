@@ -26,7 +26,7 @@ def doubt_about(dice: Dice) -> Doubt | None:
 # The dice themselves.
 
 _REPEATED_DIGITS = token(r"d\s*(444?|666?6?|888?|616)\Z")
-_COMMAND_AND_SIGN = token(r"\s*([/!][a-z]+)?\s*([-+])\s*")
+_COMMAND_AND_SIGN = token(r"\s*+([/!][a-z]++)?\s*+([-+])\s*+")
 _COUNT_APART, _ROLL_AND_KEEP = token(r"[0-9]+(\s+)"), token(r"([0-9]+)k([0-9]+)\Z")
 
 
@@ -93,7 +93,7 @@ _TIMES, _BY_NUMBER = token(r"x([0-9]+)"), token(r"([kp])([0-9]+)")
 _AS_ROLL20_MARKS = token(r"cs[>=]?[0-9]*|cf[<=]?[0-9]*|cs>\([0-9]+\)")
 _BONUS, _AT_LEAST = token(r"\s*(\[[^\]]*\]\s*)?[-+]"), token(r"cs>=[0-9]+")
 _STRICT, _REROLL_APART = token(r"(\s*[a-z]+)([<>])([0-9]+)"), token(r"\s+(rr?)([0-9]+)")
-_TARGET, _TARGET_APART = token(r"(.*?)([<>≤≥].*)"), token(r"(.*?)\s+([<>≤≥].*)")
+_TARGET, _TARGET_APART = token(r"(.*?)([<>≤≥].*)"), token(r"(.*?\S)\s++([<>≤≥].*)")
 _NOT_EQUAL, _REROLL_ONCE = token(r"(r|ro|rr|x)!=([0-9]+)"), token("(?<!r)r(?![ro])")
 
 
@@ -196,7 +196,8 @@ def _keep_by_face(dice: Dice) -> Doubt | None:
 
 # What can't do what it was written for.
 
-_DROP_OR_DIE, _COMPARISON = token(r"d([0-9]+)"), token(r"(?:cs)?\s*([<>])=?\s*([0-9]+)\Z")
+_DROP_OR_DIE = token(r"d([0-9]+)")
+_COMPARISON = token(r"(?:cs|(?<!\s))\s*+([<>])=?\s*+([0-9]++)\Z")
 
 
 def _lost_modifier(dice: Dice) -> Doubt | None:
@@ -253,7 +254,8 @@ def doubt_about_group(group: Term, node: tree.PoolOfDice) -> Doubt | None:
 
 def _foregone_count(term: Term, count: m.Count, faces: range, are_several: bool) -> Doubt | None:
     is_met = m.matches_any(count.test, faces)
-    if is_met and not (are_several and m.matches_all(count.test, faces)):
+    can_fail = any(isinstance(each, m.Deduct) for each in term.modifiers)
+    if is_met and (can_fail or not (are_several and m.matches_all(count.test, faces))):
         return None
     message = f"this counts single dice, and {'every' if is_met else 'no'} face meets it."
     found = _COMPARISON.search(term.tail)

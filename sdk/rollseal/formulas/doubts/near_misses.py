@@ -38,13 +38,16 @@ def _near_misses(*rows: tuple[str, str], dialect: Dialect | None = None) -> list
 _DICE = r"[0-9]*d[0-9]+"
 _D20 = r"(?<![\w)])1?d20((?:\s*[-+]\s*[0-9d]+)*)\s*(?:with\s+)?"
 _AFTER_DICE = r"(?<=[0-9])\s*"
+_TIMES = r"\s*(?:x|times)\s*([0-9]+)(?![0-9<>=a-z])"
 
 _IN_ANY_DIALECT = _near_misses(
     (r"(d[0-9]+)o(?![a-z])", r"\g<1>0"),
     (r"(?<=[0-9])dd(?=[0-9])", "d"),
     (r"(?<=[0-9])([hl])k([0-9]+)", r"k\1\2"),
     (r"(?<=[0-9])([hl])k(?![0-9a-z])", r"k\g<1>1"),
-    (r"(?<=[0-9)])\s*(?:x|times)\s*([0-9]+)(?![0-9<>=a-z])", r" * \1"),
+    (rf"(?<![\w)])({_DICE}\s*[-+]\s*[0-9]+){_TIMES}", r"(\1) * \2"),
+    (rf"(?<=[0-9)]){_TIMES}", r" * \1"),
+    (r"\A\s*(`+|\*\*)([^`]+)\1\s*\Z", r"\2"),
     (r"(?<=[0-9])\s+((?:k[hl]?|[dp][hl]|r[ro]|c[sf]|m[ia])[<>]?[0-9]+)", r"\1"),
     (r"(?<![\w)])([0-9]+)\s+(d[0-9]+)", r"\1\2"),
     (rf"{_D20}adv(?:antage)?\b", r"2d20kh1\1"),
@@ -57,6 +60,9 @@ _IN_ANY_DIALECT = _near_misses(
     (rf"({_DICE})\s+drop (?:the )?([hl])(?:ighest|owest)\b(?! [0-9])", r"\1d\2"),
     (rf"({_DICE})\s+explod(?:e|ing)\s*\Z", r"\1x"),
     (rf"({_DICE})\s*t([0-9]+)\s*\Z", r"\1cs>=\2"),
+    (rf"({_DICE})\s*t([0-9]+)\s*f([0-9]+)\s*\Z", r"\1cs>=\2df<=\3"),
+    (rf"({_DICE})\s*ie([0-9]+)\s*\Z", r"\1x>=\2"),
+    (rf"({_DICE})\s+e([0-9]+)\s*\Z", r"\1xo>=\2"),
     dialect=FOUNDRY,
 )
 _NEAR_MISSES = {
@@ -71,7 +77,8 @@ _NEAR_MISSES = {
         (r"(cs[<>=]*[0-9]+)f(=?[0-9]+)", r"\1df\2"),
         (r"(\[[^\[\]]*\])((?:[kd][hl]|k|c[sf]|r|x)[<>=0-9]*)(?![a-z])", r"\2\1"),
         (rf"({_DICE}(?:x|k[hl]))\s*([<>]=?\s*[0-9]+\s*)\Z", r"(\1) \2"),
-        (rf"({_DICE})\s*=\s*([0-9]+)", r"\1cs=\2"),
+        (rf"(?<![0-9])(?!1?d)({_DICE})\s*=\s*([0-9]+)", r"\1cs=\2"),
+        (r"(?<=[0-9)\]])(?::|\s+!)\s+(?=[a-z]{3})", " # "),
     ),
     AVRAE.name: _near_misses((r"(?<=[0-9])([kp][hl])(?![0-9a-z])", r"\g<1>1")),
     ROLL20.name: _near_misses((r"\s*([<>])=?\s*(?=[0-9])", r" \1= "), dialect=FOUNDRY),
@@ -82,7 +89,9 @@ _COMMON_SIDES = (4, 6, 8, 10, 12, 20, 100)
 _WORDS = token(r"(?<=\s)[a-z][a-z' ]+[a-z](?=\s*[-+])")
 _NAME = token(r"(?<![\w.])[a-z_][\w.]+(?![\w.]|\s*\()")
 _AFTER_AN_OPERATOR = token(r"(^|[-+*/%(,{])\s*\Z")
-_REPEATED = token(r"\s*([0-9]+)\s+(?=[0-9]+d[0-9])")
+_REPEATED = token(r"\s*([0-9]+)(?:\s+|\s*x\s*)([0-9]*d[0-9].*)")
+_WORDS_FIRST = token(r"\s*(?:roll\s+)?((?:[a-z']{3,}\s+)*)([0-9]*d[0-9][^#]*)")
+_ONE_MORE_ROLL = token(r",\s+[0-9]*d[0-9]")
 _OF_A_MESSAGE = token(r"\A\s*/(?!r(oll)?\b)[a-z]|;|[a-z\]].*\[\[|&\{template")
 
 
@@ -100,6 +109,7 @@ def mendings(text: str, at: int, dialect: Dialect, *, is_unknown: bool) -> Itera
     yield from _second_die(text, at)
     if (words := _WORDS.match(text, at)) and not OF_THE_RULES.search(words[0]):
         yield Edit(*words.span(), f"[{words[0]}]")
+    yield from _words_first(text, at)
     for other in DIALECTS if is_unknown else ():
         if other is not dialect and (parsed := _try_parse(text, other)) and parsed.comment_at > at:
             yield Edit(0, 0, "", other)
@@ -115,6 +125,13 @@ def _second_die(text: str, at: int) -> Iterator[Edit]:
                 yield Edit(*found.span(2), " + ")
 
 
+def _words_first(text: str, at: int) -> Iterator[Edit]:
+    """In "attack 1d20+7", the words may be only a comment."""
+    found = _WORDS_FIRST.fullmatch(text)
+    if found and at < found.start(2) and not OF_THE_RULES.search(text):
+        yield Edit(0, len(text), f"{found[2].rstrip()} # {found[1]}".rstrip("# "))
+
+
 def advice(text: str, at: int, dialect: Dialect) -> str:
     """What to say of a fault for which there is no formula to offer."""
     before = text[:at]
@@ -122,8 +139,10 @@ def advice(text: str, at: int, dialect: Dialect) -> str:
         return ""
     if text.startswith(("@{", "?{"), at) and dialect is not ROLL20:
         return "Attributes and queries belong to the dialect of Roll20."
-    if (times := _REPEATED.match(text)) and times.end() == at:
-        return f"To roll it {times[1]} times, give {times[1]}#{text[at:].strip()} as a message."
+    if (times := _REPEATED.match(text)) and at <= times.start(2):
+        return f"To roll it {times[1]} times, give {times[1]}#{times[2].strip()} as a message."
+    if _ONE_MORE_ROLL.match(text, at):
+        return 'To make several rolls, put ";" between them in a message.'
     if _OF_A_MESSAGE.search(text):
         return "This looks like a whole message, where only one formula can go."
     if _AFTER_AN_OPERATOR.search(before):

@@ -9,7 +9,8 @@ from rollseal.formulas.dialects import AVRAE, Dialect
 from rollseal.formulas.dialects.scanner import token
 from rollseal.formulas.template import Template
 
-_LAST_NUMBER, _BRACKETED = token(r"[0-9.]+(?=[^0-9.]*\Z)"), token(r"\(([0-9.]+)\)")
+_LAST_NUMBER = token(r"(?<![0-9.])[0-9.]++(?=[^0-9.]*+\Z)")
+_BRACKETED = token(r"\(([0-9.]+)\)")
 
 
 class Edit(NamedTuple):
@@ -82,6 +83,8 @@ class Term:
             return self.with_tail(f"{self.tail}mi0")
         if _LAST_NUMBER.search(self.tail):
             return self.with_tail(_LAST_NUMBER.sub(r"(\g<0>)", self.tail))
+        if self.tail.lower().endswith(("even", "odd")):  # These take no number.
+            return self.with_tail(f"{self.tail}ms(0)")
         return self.with_tail(f"{self.tail}({self._unwritten_number():g})")
 
     def _unwritten_number(self) -> float:

@@ -1,0 +1,18 @@
+"""Find a chat command for a secret roll, however it is spelt and wherever it stands."""
+
+import re
+from unicodedata import normalize
+
+_NOT_PLAIN = re.compile(r"[^ -~\t\n\r]+")
+_COMMAND = re.compile(
+    r"(?:/|&#47;|&sol;)"
+    r"(?: *+(?:gmr|blindroll|broll|selfroll|whisper|w[\s\"'\[]*+gm)"
+    r"|(?<![\w<]/)(?:gr|br|sr)(?![a-ce-z>]))"
+    r"|\A\s*+/w\b",
+    re.IGNORECASE,
+)
+
+
+def asks_for_secrecy(text: str) -> bool:
+    """Whatever is not plain is left out first, since it may not show at all."""
+    return bool(_COMMAND.search(_NOT_PLAIN.sub("", normalize("NFKC", text))))
