@@ -90,6 +90,11 @@ def awkward(registry):
 
 
 @pytest.fixture
+def themed(registry):
+    return SimpleNamespace(**runpy.run_module("tests.support.themed"))
+
+
+@pytest.fixture
 def rate_limit():
     return 0
 

@@ -27,6 +27,13 @@ def line(longest: int, *, shortest: int = 0) -> Meta:
     return matching(r"[^\x00-\x1f\x7f-\x9f]*", meaning, shortest=shortest, longest=longest)
 
 
+def legible(longest: int) -> Meta:
+    """Constrain a game system's word or symbol: not blank, and with no effect on what follows."""
+    meaning = f"text of 1 to {longest} printable characters"
+    pattern = r"(?=.*\S)[^\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]*"
+    return matching(pattern, meaning, longest=longest)
+
+
 Integer = Annotated[int, Meta(ge=-MAX_INTEGER, le=MAX_INTEGER)]
 Hex32 = Annotated[str, matching("[0-9a-f]{64}", "64 lower-case hex digits")]
 Label = Annotated[str, line(200)]

@@ -24,7 +24,7 @@ async def test_who_may_rename_which_table(host, gm, ana):
     await gm.ask("rename_table", name="Friday")
     await host.ask("rename_table", name="Saturday", table=other["table"]["id"])
     friday, saturday = (await host.ask("tables"))["tables"]
-    assert (friday, saturday["name"]) == ({"id": own, "name": "Friday"}, "Saturday")
+    assert (friday["id"], friday["name"], saturday["name"]) == (own, "Friday", "Saturday")
 
 
 async def test_only_those_who_ask_are_told_and_the_ledger_is_as_it_was(gm, ana, seat):
@@ -85,4 +85,4 @@ def test_the_commands_tell_namesakes_apart(served, run):
     with rollseal.connect_blocking(served.gm) as table:
         assert table.rename_table(twin) == table.table
     renamed = run("table", "rename", "Sunday", "--table", twin, "--json", *host).json()
-    assert renamed == {"table": {"id": twin, "name": "Sunday"}}
+    assert renamed == {"table": {"id": twin, "name": "Sunday", "systems": None, "dialect": None}}

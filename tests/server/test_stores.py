@@ -25,8 +25,8 @@ def insert(queries, *rows):
 @pytest.fixture
 async def store(database):
     async with store_at(database) as opened:
-        tables = [("t", "Tísch 💀", 0, None, None), ("u", "Empty", 0, None, None)]
-        await opened.write(lambda queries: queries.insert("tables", tables))
+        await opened.write(lambda queries: queries.add_table("t", "Tísch 💀", None))
+        await opened.write(lambda queries: queries.add_table("u", "Empty", None))
         yield opened
 
 

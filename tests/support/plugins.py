@@ -8,6 +8,8 @@ import zipfile
 from tests.support import ROOT
 
 YEAR_ZERO = {"kind": "example.year-zero", "base": 3, "skill": 2, "gear": 1}
+CARDS = {"kind": "test.cards", "cards": 2}
+IRON = {"kind": "test.iron", "stat": 2}
 
 
 def install_example(folder):
@@ -33,6 +35,10 @@ def install(folder, entry_points, **modules):
 def _on_the_path(*folders):
     inherited = os.environ.get("PYTHONPATH", "").split(os.pathsep)
     return {"PYTHONPATH": os.pathsep.join(filter(None, [*map(str, folders), *inherited]))}
+
+
+def install_themed(folder):
+    return install(folder, dict.fromkeys([CARDS["kind"], IRON["kind"]], "tests.support.themed"))
 
 
 def install_awkward(folder):

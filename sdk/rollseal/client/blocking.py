@@ -1,12 +1,22 @@
 """The same client for scripts without asyncio: it runs on a thread, and each call waits for it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Coroutine, Iterable, Iterator, Mapping
+from collections.abc import (
+    AsyncIterator,
+    Awaitable,
+    Coroutine,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+)
 from concurrent.futures import wait
 from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import Thread
 from typing import Any, TypeVar, Unpack, overload
+
+from msgspec import UNSET, UnsetType
 
 from rollseal.client.client import About, AnyChoice, Client, Invited, connect
 from rollseal.client.entries import Entry, Rolled
@@ -181,6 +191,17 @@ class BlockingClient:
 
     def rename_table(self, name: str, table_id: str | None = None) -> Table:
         return self._background.wait(self._client.rename_table(name, table_id))
+
+    def configure_table(
+        self,
+        *,
+        systems: Sequence[str] | UnsetType | None = UNSET,
+        dialect: DialectName | UnsetType | None = UNSET,
+        table_id: str | None = None,
+    ) -> Table:
+        return self._background.wait(
+            self._client.configure_table(systems=systems, dialect=dialect, table_id=table_id)
+        )
 
     def tables(self) -> tuple[Table, ...]:
         return self._background.wait(self._client.tables())

@@ -2,12 +2,12 @@
 
 import re
 import secrets
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, TypedDict, Unpack, overload
 
-from msgspec import Struct, to_builtins
+from msgspec import UNSET, Struct, UnsetType, to_builtins
 from msgspec.structs import replace
 
 from rollseal import protocol
@@ -313,6 +313,23 @@ class Client:
         """Give this table a new name. For GMs, and for the host, who says which table."""
         name, table = validate(name, Name, "name"), validate(table_id, Reference | None, "table_id")
         request = protocol.RenameTableRequest(self._id(), name, table)
+        return (await self._link.request(request, protocol.RenamedReply)).table
+
+    async def configure_table(
+        self,
+        *,
+        systems: Sequence[str] | UnsetType | None = UNSET,
+        dialect: DialectName | UnsetType | None = UNSET,
+        table_id: str | None = None,
+    ) -> Table:
+        """Set the kinds that this table's forms offer, and its usual dialect.
+
+        A setting that is left out stays as it is, and None clears it. For GMs, and for the host,
+        who says which table.
+        """
+        table = validate(table_id, Reference | None, "table_id")
+        given = protocol.ConfigureTableRequest(self._id(), systems, dialect, table)  # type: ignore[arg-type]
+        request = validate(given, protocol.ConfigureTableRequest, "")
         return (await self._link.request(request, protocol.RenamedReply)).table
 
     async def tables(self) -> tuple[Table, ...]:

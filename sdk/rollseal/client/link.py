@@ -188,7 +188,7 @@ class Link:
                     self._watching.discard(socket)
                     socket.abort()
 
-    def _note_name(self, table: Table | None) -> None:
+    def _note_table(self, table: Table | None) -> None:
         if table and table.id == self.ledger.table:
             self.table = table
 
@@ -210,7 +210,7 @@ class Link:
         async with self._connecting:
             if self._socket is None:
                 self._socket = await self._open_socket()
-                self._note_name(self._socket.welcome.table)
+                self._note_table(self._socket.welcome.table)
                 self.tickets = deque(self._socket.welcome.tickets)
                 self.tickets_since = self._socket.welcome.head_seq
                 self._reader = asyncio.create_task(self._read(self._socket))
@@ -245,7 +245,7 @@ class Link:
             while True:
                 message = await socket.receive()
                 if message.envelope.type == "renamed":
-                    self._note_name(message.read(RenamedReply).table)
+                    self._note_table(message.read(RenamedReply).table)
                 reply = self._waiting.get(message.envelope.id)
                 if reply and not reply.done():
                     reply.set_result(message)

@@ -1,13 +1,23 @@
 """A roll's dice, laid out for display. Derived from the roll on demand, and never signed."""
 
+import re
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Struct
 
+from rollseal.values import legible
 from rollseal.wording.text import compact, decimal, listing, printable
 
 Mark = Literal["dropped", "rerolled", "exploded", "counted", "critical", "fumble", "matched"]
+Tone = Literal["good", "mixed", "bad", "neutral"]
+
+
+class Band(Struct, frozen=True):
+    """One of the results that a game names, such as a weak hit. Its tone is for the roller."""
+
+    name: Annotated[str, legible(40)]
+    tone: Tone
 
 
 class Die(Struct, frozen=True):
@@ -21,6 +31,8 @@ class Die(Struct, frozen=True):
     marks: tuple[Mark, ...] = ()
     replaced: tuple[int, ...] = ()
     """If it was rerolled in its place, the faces that it showed before."""
+    text: Annotated[str, legible(12)] | None = None
+    """What its face shows in place of the number, such as "A♠"."""
 
     def __str__(self) -> str:
         adjusted = self.kept and self.value not in (self.face, 0) and "counted" not in self.marks
@@ -29,7 +41,7 @@ class Die(Struct, frozen=True):
             notes = ["not kept"]
         if self.replaced:
             notes = [f"rerolled from {listing(self.replaced)}", *notes]
-        face = decimal(self.face)
+        face = self.text or decimal(self.face)
         return f"{face} ({', '.join(notes)})" if notes else face
 
 
@@ -73,8 +85,20 @@ class Breakdown(Struct, frozen=True):
     follow_ups: tuple[FollowUp, ...] = ()
     left: tuple[tuple[str, int], ...] = ()
     """What the open choices can still use, such as rerolls, each with its name."""
+    band: Band | None = None
 
     def __str__(self) -> str:
         spent = [printable(f"{points} {name} spent") for name, points in self.spent]
         left = [printable(f"{name} left: {number}") for name, number in self.left]
-        return "\n".join([self.summary, *(f"  {line}" for line in (*self.terms, *spent, *left))])
+        lines = [*map(str, self.terms), *self._band_line(), *spent, *left]
+        return "\n".join([self.summary, *(f"  {line}" for line in lines)])
+
+    def _band_line(self) -> list[str]:
+        """The band, unless the summary or a term's label already names it."""
+        if self.band is None:
+            return []
+        name = self.band.name.replace("-", " ")
+        said = "\n".join([self.summary, *(term.label for term in self.terms)]).replace("-", " ")
+        if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", said, re.IGNORECASE):
+            return []
+        return [printable(f"Result: {self.band.name}")]

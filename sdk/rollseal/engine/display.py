@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import msgspec
+from msgspec.structs import replace
 
 from rollseal.display.breakdowns import Breakdown
 from rollseal.engine.faults import FAULTS, contained, log_failure
@@ -44,6 +45,7 @@ def breakdown_by(system: AnySystem, roll: Roll) -> Breakdown:
         spent=tuple(each for each in system.spent(check, outcome).items() if each[1]),
         follow_ups=tuple(system.follow_ups(check, outcome)),
         left=tuple(each for each in left.items() if each[1]),
+        band=system._band_of(check, outcome),
     )
     if system._is_third_party:
         if len(data := msgspec.json.encode(breakdown)) > MAX_BREAKDOWN_BYTES:
@@ -82,7 +84,8 @@ def likelihood(roll: Roll) -> str:
 def odds_by(system: AnySystem, check: BaseCheck) -> Odds:
     try:
         if isinstance(odds := system.odds(check), Odds):
-            return odds
+            listed = {name: odds.bands[name] for name in system._own_bands if name in odds.bands}
+            return replace(odds, bands={**listed, **odds.bands})
         raise TypeError(f"it gave a {type(odds).__name__} for Odds")
     except (CheckError, TooComplexError):
         raise

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
+from typing import NamedTuple
 
 from rollseal.dice.stream import Dice
 from rollseal.engine.kinds import OutcomeT
@@ -15,6 +16,14 @@ MAX_RUNS = 50_000
 
 _NEGLIGIBLE = 10**18
 """A run is given up once it is only one in so many, since explosions need never end."""
+
+
+class Result(NamedTuple):
+    """What odds count of an outcome."""
+
+    total: int | float | None
+    success: bool | None
+    band: str | None
 
 
 class _GivenUp(BaseException):
@@ -55,20 +64,19 @@ class _EveryRun(Dice):
         return False
 
 
-def enumerated_odds(
-    play: Callable[[Dice], OutcomeT], total_of: Callable[[OutcomeT], int | float | None]
-) -> Odds:
+def enumerated_odds(play: Callable[[Dice], OutcomeT], read: Callable[[OutcomeT], Result]) -> Odds:
     """The odds of what `play` returns. Raises `TooComplexError` if there are too many runs."""
     dice, left_out, void = _EveryRun(), Fraction(0), Fraction(0)
-    runs: Counter[tuple[int | float | None, bool | None, int]] = Counter()
+    runs: Counter[tuple[Result, int]] = Counter()
     for _ in range(MAX_RUNS):
         try:
             outcome = play(dice)
-            runs[total_of(outcome), getattr(outcome, "success", None), dice.out_of] += 1
         except _GivenUp:
             left_out += Fraction(1, dice.out_of)
         except Exception:
             void += Fraction(1, dice.out_of)
+        else:  # A fault in reading an outcome doesn't make its roll void.
+            runs[read(outcome), dice.out_of] += 1
         if left_out >= MAX_LEFT_OUT:
             break
         if not dice.next_run():
@@ -76,15 +84,12 @@ def enumerated_odds(
     raise too_complex("would take too long to work out exactly")
 
 
-def _odds(
-    runs: Counter[tuple[int | float | None, bool | None, int]], void: Fraction, left_out: Fraction
-) -> Odds:
-    chances = [
-        (total, won, Fraction(times, out_of)) for (total, won, out_of), times in runs.items()
-    ]
-    totals = tally(sorted((total, chance) for total, _, chance in chances if total is not None))
+def _odds(runs: Counter[tuple[Result, int]], void: Fraction, left_out: Fraction) -> Odds:
+    chances = [(result, Fraction(times, out_of)) for (result, out_of), times in runs.items()]
+    totals = tally(sorted((each.total, p) for each, p in chances if each.total is not None))
     if len(totals) > MAX_TOTALS:
         raise too_complex(f"have more than {MAX_TOTALS:,} different totals")
-    judged = any(won is not None for _, won, _ in chances)
-    success = add_up(chance for _, won, chance in chances if won) if judged else None
-    return Odds(totals=totals, void=void, cut=left_out, success=success)
+    judged = any(each.success is not None for each, _ in chances)
+    success = add_up(p for each, p in chances if each.success) if judged else None
+    bands = tally((each.band, p) for each, p in chances if each.band is not None)
+    return Odds(totals=totals, void=void, cut=left_out, success=success, bands=bands)

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import msgspec
 from msgspec import Meta, Struct
 
+from rollseal.display.breakdowns import Band
 from rollseal.engine.kinds import Group
 from rollseal.engine.system import AnySystem
 from rollseal.inputs.validation import alternatives
@@ -62,6 +63,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     """If its check is a formula, the name of the dialect."""
     has_choices: bool = False
     """Whether a roll can leave choices open. A switch named `auto` has them played at once."""
+    bands: tuple[Band, ...] = ()
+    """Those that its outcomes can fall in, in the order in which odds list them."""
 
 
 def about(
@@ -110,6 +113,7 @@ def manifest_of(system: AnySystem) -> Manifest:
         fields=fields,
         dialect=system._dialect_name,
         has_choices=bool(system._choice_types),
+        bands=system._bands,
     )
 
 

@@ -8,14 +8,18 @@ import msgspec
 from msgspec.structs import asdict
 
 from rollseal.dice.stream import Dice
-from rollseal.display.breakdowns import Die, FollowUp, Term
-from rollseal.engine.enumeration import enumerated_odds
+from rollseal.display.breakdowns import Band, Die, FollowUp, Term
+from rollseal.engine.enumeration import Result, enumerated_odds
+from rollseal.engine.faults import contained
 from rollseal.engine.kinds import Accept, BaseCheck, BaseChoice, OutcomeT, Step, is_third_party
-from rollseal.inputs.validation import alternatives
+from rollseal.engine.limits import MAX_BANDS
+from rollseal.inputs.validation import alternatives, show, validate
 from rollseal.probability.chances import Odds
 from rollseal.wording.text import decimal, percent, sentence_case
 
 CheckT = TypeVar("CheckT", bound=BaseCheck)
+
+_FAILURE, _SUCCESS = Band("failure", "bad"), Band("success", "good")
 
 
 class System(Generic[CheckT, OutcomeT]):
@@ -27,6 +31,11 @@ class System(Generic[CheckT, OutcomeT]):
     title: ClassVar[str] = ""
     """What forms call it. By default, that is made from the kind."""
     rev: ClassVar[int] = 1
+    bands: ClassVar[Sequence[Band]] = ()
+    """The results that `band` can name, in the order in which odds list them.
+
+    Without any, an outcome that has a `success` is a "failure" or a "success".
+    """
 
     # What decides the signed record.
 
@@ -45,6 +54,10 @@ class System(Generic[CheckT, OutcomeT]):
     def total(self, outcome: OutcomeT) -> int | float | None:
         """The number that a card shows large, and that the odds chart."""
         return getattr(outcome, "total", None)
+
+    def band(self, check: CheckT, outcome: OutcomeT) -> str | None:
+        """The name of the one of `bands` that this outcome falls in, if any."""
+        return None
 
     def score(self, check: CheckT, outcome: OutcomeT) -> int | float | None:
         """What ranks rolls of this kind against each other. Higher is better."""
@@ -83,7 +96,13 @@ class System(Generic[CheckT, OutcomeT]):
 
     def odds(self, check: CheckT) -> Odds:
         """By default, `start` is played on every possible run of faces, if there are few enough."""
-        return enumerated_odds(lambda dice: self.start(check, dice), self.total)
+
+        def read(outcome: OutcomeT) -> Result:
+            band = self._band_of(check, outcome) if self._own_bands else None
+            success = getattr(outcome, "success", None)
+            return Result(self.total(outcome), success, band.name if band else None)
+
+        return enumerated_odds(lambda dice: self.start(check, dice), read)
 
     def likelihood(self, odds: Odds, outcome: OutcomeT) -> str:
         """How likely this outcome, or a better one, was."""
@@ -107,6 +126,28 @@ class System(Generic[CheckT, OutcomeT]):
     def _normalise(self, check: CheckT) -> CheckT:
         """Turn conveniences that only Python callers have into the check as it is written."""
         return check
+
+    def _band_of(self, check: CheckT, outcome: OutcomeT) -> Band | None:
+        if not self._own_bands:
+            success = getattr(outcome, "success", None)
+            return None if success is None else _SUCCESS if success else _FAILURE
+        if (name := self.band(check, outcome)) is None:
+            return None
+        if name not in self._own_bands:
+            raise ValueError(f"its band is {show(name)}, but must be the name of one of its bands")
+        return self._own_bands[name]
+
+    @cached_property
+    def _own_bands(self) -> Mapping[str, Band]:
+        """By name. Faulty ones are left out, since they are no reason to stop rolling."""
+        return contained(self._kind, "list its bands", lambda: bands_by_name(self.bands), dict)
+
+    @cached_property
+    def _bands(self) -> tuple[Band, ...]:
+        """Every band that `_band_of` can give."""
+        if not self._own_bands and "success" in self._outcome_type.__struct_fields__:
+            return _FAILURE, _SUCCESS
+        return tuple(self._own_bands.values())
 
     @cached_property
     def _check_type(self) -> Any:
@@ -138,6 +179,14 @@ def _type_arguments(cls: type) -> tuple[Any, ...]:
     """What is in `System[...]` among the bases. Without those, `register` refuses the system."""
     bases = (base for each in cls.__mro__ for base in getattr(each, "__orig_bases__", ()))
     return next((get_args(base) for base in bases if get_origin(base) is System), (object, object))
+
+
+def bands_by_name(bands: Sequence[Band]) -> dict[str, Band]:
+    """Raises unless they are fit to send to everyone who connects."""
+    by_name = {each.name: each for each in validate(bands, tuple[Band, ...], "bands")}
+    if not len(bands) == len(by_name) <= MAX_BANDS:
+        raise ValueError(f"it must have at most {MAX_BANDS} bands, each with a name of its own")
+    return by_name
 
 
 def total_or_more(odds: Odds, total: float) -> str:

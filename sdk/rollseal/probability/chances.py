@@ -26,6 +26,7 @@ class Odds(Struct, frozen=True, kw_only=True):
     success: Fraction | None = None
     """The chance of a success, for a game system that has those."""
     bands: Mapping[str, Fraction] = {}
+    """The chance of each result that a game system names, in the order of its `bands`."""
     victory_points: Mapping[int, Fraction] = {}
 
     @property

@@ -14,6 +14,10 @@ from rollseal.values import Integer
 class Table(Struct, frozen=True):
     id: str
     name: str
+    systems: tuple[str, ...] | None = None
+    """The kinds that its forms offer, or None for all. "formula" stands for every dialect."""
+    dialect: str | None = None
+    """The one that its formulas are usually written in."""
 
 
 class SeatName(Struct, frozen=True):

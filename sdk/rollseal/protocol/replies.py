@@ -200,7 +200,7 @@ class TableReply(BaseReply, frozen=True, tag="table"):
 
 
 class RenamedReply(Struct, frozen=True, tag_field="type", tag="renamed", omit_defaults=True):
-    """Answers `rename_table`. Without an `id`, it is pushed after a `watch_table`."""
+    """Answers `rename_table` and `configure_table`. Without an `id`, it follows a `watch_table`."""
 
     table: Table
     id: Id | None = None

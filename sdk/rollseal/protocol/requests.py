@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from rollseal.engine.kinds import Fields
 from rollseal.ledger.records import SeatRole, Seq, Visibility
@@ -14,7 +14,7 @@ MAX_HISTORY = 200
 
 FEATURES = (
     *("story", "report", "declare", "cut", "interpret", "call", "close", "calls"),
-    *("rename_table", "watch_table", "spreadsheet", "spent", "read_macro"),
+    *("rename_table", "watch_table", "spreadsheet", "spent", "read_macro", "configure_table"),
 )
 """The types of request that a welcome lists."""
 
@@ -26,6 +26,11 @@ Called = Annotated[
     tuple[Reference, ...],
     Meta(min_length=1, max_length=100, extra={"meaning": "a list of 1 to 100 seats' ids"}),
 ]
+Kinds = Annotated[
+    tuple[Reference, ...],
+    Meta(min_length=1, max_length=100, extra={"meaning": "a list of 1 to 100 kinds"}),
+]
+Dialect = Literal["foundry", "avrae", "roll20"]
 
 
 class BaseRequest(Value, frozen=True, tag_field="type", omit_defaults=True):
@@ -146,7 +151,7 @@ class InterpretRequest(BaseRequest, frozen=True, tag="interpret"):
 class ReadMacroRequest(BaseRequest, frozen=True, tag="read_macro"):
     text: str
     data: Mapping[str, Any] = {}
-    dialect: Literal["foundry", "avrae", "roll20"] | None = None
+    dialect: Dialect | None = None
 
 
 class CreateSeatRequest(BaseRequest, frozen=True, tag="create_seat"):
@@ -178,8 +183,16 @@ class RenameTableRequest(BaseRequest, frozen=True, tag="rename_table"):
     table: Reference | None = None
 
 
+class ConfigureTableRequest(BaseRequest, frozen=True, tag="configure_table"):
+    """A setting that is left out stays as it is, and null clears it."""
+
+    systems: Kinds | UnsetType | None = UNSET
+    dialect: Dialect | UnsetType | None = UNSET
+    table: Reference | None = None
+
+
 class WatchTableRequest(BaseRequest, frozen=True, tag="watch_table"):
-    """New names are pushed only on request, since a simple client takes each frame for a reply."""
+    """Changes are pushed only on request, since a simple client takes each frame for a reply."""
 
 
 class TablesRequest(BaseRequest, frozen=True, tag="tables"):
@@ -213,6 +226,7 @@ Request = (
     | SeatsRequest
     | CreateTableRequest
     | RenameTableRequest
+    | ConfigureTableRequest
     | WatchTableRequest
     | TablesRequest
 )

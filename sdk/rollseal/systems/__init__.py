@@ -5,7 +5,7 @@ here are the built-in systems.
 """
 
 from rollseal.dice.stream import Dice
-from rollseal.display.breakdowns import FollowUp
+from rollseal.display.breakdowns import Band, FollowUp
 from rollseal.engine.kinds import BaseCheck, BaseChoice, BaseOutcome, Group
 from rollseal.engine.manifest import about
 from rollseal.engine.registry import register
@@ -13,6 +13,7 @@ from rollseal.engine.system import System
 from rollseal.systems.modifiers import Modifiers, sum_modifiers
 
 __all__ = [
+    "Band",
     "BaseCheck",
     "BaseChoice",
     "BaseOutcome",

@@ -19,7 +19,7 @@ from rollseal.engine.limits import MAX_DICE, MAX_STEPS
 from rollseal.engine.manifest import manifest_of
 from rollseal.engine.partial import require_partial
 from rollseal.engine.rolls import Roll
-from rollseal.engine.system import AnySystem
+from rollseal.engine.system import AnySystem, bands_by_name
 from rollseal.errors import CheckError, TooComplexError
 from rollseal.inputs.validation import decoder, validate
 from rollseal.probability.chances import add_up
@@ -41,6 +41,7 @@ def assert_sound(*checks: BaseCheck, rolls: int = 100) -> None:
         with _trying(given, "as it was given"):
             check = read_check(validate(given, Fields, "check"))
             system = admit(check)
+            bands_by_name(system.bands)
         _try_check(system, check, rolls)
         for extreme in _extremes(system, check):
             with suppress(CheckError):
@@ -68,6 +69,8 @@ def _try_check(system: AnySystem, check: BaseCheck, rolls: int) -> None:
         odds = system.odds(check)
         whole = add_up([*odds.totals.values(), odds.void, odds.cut])
         assert whole == 1 or not odds.totals, f"the chances add up to {whole}, and not to 1"
+        strays = set(odds.bands) - set(system._own_bands or odds.bands)
+        assert not strays, f"they have bands that it doesn't list: {sorted(strays)}"
     for _ in range(rolls):
         seed = next(seeds)
         with _trying(check, f"from the seed {seed.hex()}"):

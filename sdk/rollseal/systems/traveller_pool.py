@@ -7,7 +7,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from rollseal.dice.stream import Dice
-from rollseal.display.breakdowns import Die, Term
+from rollseal.display.breakdowns import Band, Die, Term
 from rollseal.engine.kinds import Accept, BaseCheck, BaseChoice, BaseOutcome, Group, Step
 from rollseal.engine.manifest import about
 from rollseal.engine.registry import register
@@ -23,7 +23,7 @@ MAX_NET = 20
 LOWEST_SUCCESS = 6
 
 Level = Annotated[int, Meta(ge=0, le=33)]
-Band = Literal[
+BandName = Literal[
     "catastrophe",
     "costly-failure",
     "costly-success",
@@ -32,7 +32,7 @@ Band = Literal[
     "exceptional-success",
 ]
 
-_MEANINGS: dict[Band, str] = {
+_MEANINGS: dict[BandName, str] = {
     "catastrophe": "a catastrophe, bad enough to derail the adventure",
     "costly-failure": "a failure that also costs resources, time or equipment",
     "costly-success": "a success with a downside",
@@ -72,7 +72,7 @@ class TravellerPoolOutcome(BaseOutcome, frozen=True, kw_only=True, tag="travelle
     faces: tuple[Integer, ...]
     kept: tuple[Integer, ...]
     total: Integer
-    band: Band
+    band: BandName
     success: bool
     attempts: Integer
     choices: tuple[Retry | Accept, ...]
@@ -120,7 +120,7 @@ def _net(check: TravellerPool) -> int:
     return sum(map(trait_modifier, _traits(check).values())) + sum_modifiers(check.modifiers)
 
 
-def _band(check: TravellerPool, total: int) -> Band:
+def _band(check: TravellerPool, total: int) -> BandName:
     return "catastrophe" if total <= check.catastrophe else _BANDS[max(total // 2 - 1, 1)]
 
 
@@ -144,6 +144,14 @@ def _attempt(check: TravellerPool, dice: Dice, attempts: int) -> TravellerPoolOu
 @register
 class TravellerPoolSystem(System[TravellerPool, TravellerPoolOutcome]):
     title = "Traveller"
+    bands = (
+        Band("catastrophe", "bad"),
+        Band("costly-failure", "bad"),
+        Band("costly-success", "mixed"),
+        Band("success", "good"),
+        Band("good-success", "good"),
+        Band("exceptional-success", "good"),
+    )
 
     def validate(self, check: TravellerPool) -> None:
         for name, trait in _traits(check).items():
@@ -168,6 +176,9 @@ class TravellerPoolSystem(System[TravellerPool, TravellerPoolOutcome]):
         self, check: TravellerPool, outcome: TravellerPoolOutcome, choice: BaseChoice, dice: Dice
     ) -> TravellerPoolOutcome:
         return _attempt(check, dice, outcome.attempts + 1)
+
+    def band(self, check: TravellerPool, outcome: TravellerPoolOutcome) -> str:
+        return outcome.band
 
     def describe(self, check: TravellerPool, outcome: TravellerPoolOutcome) -> str:
         delayed = check.routine and outcome.band == "costly-success"

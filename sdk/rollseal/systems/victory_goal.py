@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Annotated, Literal, get_args
 
+from msgspec.structs import replace
+
 from rollseal.dice.stream import Dice
-from rollseal.display.breakdowns import Die, FollowUp, Term
+from rollseal.display.breakdowns import Band, Die, FollowUp, Term
 from rollseal.engine.kinds import Accept, BaseCheck, BaseOutcome, Step
 from rollseal.engine.manifest import about
 from rollseal.engine.registry import register
@@ -78,13 +80,22 @@ def _outcome(goal: int, face: int) -> VictoryGoalOutcome:
     )
 
 
+def _band(outcome: VictoryGoalOutcome) -> str:
+    return outcome.accomplishment or ("fumble" if outcome.fumble else "failure")
+
+
 @register
 class VictoryGoalSystem(System[VictoryGoal, VictoryGoalOutcome]):
+    bands = (*(Band(row, "good") for row in _CHART), Band("failure", "bad"), Band("fumble", "bad"))
+
     def start(self, check: VictoryGoal, dice: Dice) -> VictoryGoalOutcome:
         return _outcome(_goal(check), dice.draw(20))
 
     def total(self, outcome: VictoryGoalOutcome) -> int:
         return outcome.face
+
+    def band(self, check: VictoryGoal, outcome: VictoryGoalOutcome) -> str:
+        return _band(outcome)
 
     def score(self, check: VictoryGoal, outcome: VictoryGoalOutcome) -> int:
         return outcome.victory_points
@@ -127,21 +138,13 @@ class VictoryGoalSystem(System[VictoryGoal, VictoryGoalOutcome]):
         return lines
 
     def odds(self, check: VictoryGoal) -> Odds:
-        outcomes, chance = [_outcome(_goal(check), face) for face in range(1, 21)], Fraction(1, 20)
-        failures = {20: "fumble"}
-        return Odds(
-            totals=tally((each.face, chance) for each in outcomes),
-            success=chance * sum(each.success for each in outcomes),
-            bands=tally(
-                (each.accomplishment or failures.get(each.face, "failure"), chance)
-                for each in outcomes
-            ),
-            victory_points=tally(sorted((each.victory_points, chance) for each in outcomes)),
-        )
+        points = sorted(_outcome(_goal(check), face).victory_points for face in range(1, 21))
+        victory_points = tally((each, Fraction(1, 20)) for each in points)
+        return replace(super().odds(check), victory_points=victory_points)
 
     def likelihood(self, odds: Odds, outcome: VictoryGoalOutcome) -> str:
         if not outcome.success:
-            band = "fumble" if outcome.fumble else "failure"
+            band = _band(outcome)
             chances = percent(odds.bands[band]), percent(odds.success or 0)
             return f"A {band} has a chance of {chances[0]}, and a success {chances[1]}."
         earned = outcome.victory_points

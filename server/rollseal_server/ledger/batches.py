@@ -69,13 +69,14 @@ class Batch:
         self.declared: dict[bytes, Declaration] = {}
         self.cuts_decided: set[str] = set()
         """The tables at which a cut was made, or lapsed."""
-        self.renamed: set[str] = set()
+        self.changed: set[str] = set()
+        """The tables that were renamed or configured."""
         self.revoked: set[str] = set()
         """The hashes of tokens that no longer work."""
 
     @property
     def has_written(self) -> bool:
-        return bool(self.entries or self.cuts_decided or self.renamed)
+        return bool(self.entries or self.cuts_decided or self.changed)
 
     def require_room(self, table: str) -> None:
         """Refuse if a table is full. Only what is stored counts, so no refusal hangs on dice."""
@@ -143,7 +144,7 @@ class Batch:
             self._flush()
             if self._added:
                 self.queries.grow(self._added)
-            self.queries.announce({*self._added, *self.cuts_decided, *self.renamed})
+            self.queries.announce({*self._added, *self.cuts_decided, *self.changed})
 
     def _flush(self) -> None:
         rows = [astuple(entry.row) for entry in self.entries[self._written :]]

@@ -48,11 +48,12 @@ def _report(viewer: Seated | None, row: Row, store: Queries) -> Found:
         if found.place:
             ledger.add(found, found.place)
 
-    table, record = store.table_name(row.table), entries[row.seq].record
+    table, record = store.table(row.table), entries[row.seq].record
+    assert table
     assert record
     records = {seq: entries[seq].record for seq in related}
     fate = fate_of(record, records, ledger, sees_seals=viewer is not None)
-    fate = traced(fate, ledger.cut_of(entries[fate.record.seq]), ledger, table)
+    fate = traced(fate, ledger.cut_of(entries[fate.record.seq]), ledger, table.name)
     shown = roll_shown(fate.record)
     # Only a roll that can be read names its earlier steps.
     rest = [
@@ -67,7 +68,7 @@ def _report(viewer: Seated | None, row: Row, store: Queries) -> Found:
         receipt=itself.receipt,
         text=itself.text,
         detail=itself.detail,
-        table=table,
+        table=table.name,
         story=tuple(_described(viewer, each) for each in in_order(rest) if each != row),
         replaced_by=None if fate.is_accepted else fate.superseded_by,
         revealed_by=fate.revealed_by,

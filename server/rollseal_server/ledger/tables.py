@@ -6,7 +6,10 @@ the token, a resent request finds it in place, and changes nothing.
 
 import secrets
 import unicodedata
+from collections.abc import Mapping
 from functools import lru_cache
+
+from msgspec.structs import replace
 
 from rollseal.errors import InputError, RefusedError
 from rollseal.inputs.validation import Fault, show
@@ -28,16 +31,20 @@ def create_table(name: str, token_hash: str, batch: Batch) -> Seated:
     if holder := _holder(token_hash, batch):
         return _resent(holder, holder.table.name == name and holder.role == "gm")
     table = Table(secrets.token_hex(8), name)
-    batch.queries.insert("tables", [(table.id, table.name, 0, batch.ticket_key.epoch, None)])
+    batch.queries.add_table(table.id, name, batch.ticket_key.epoch)
     return create_seat(HOST, table, "GM", "gm", token_hash, batch)
 
 
-def rename(table: Table, batch: Batch) -> None:
-    """Rename a table. This leaves no notice, since records know a table by its id alone."""
-    _require_visible(table.name)
-    if not batch.queries.rename(table):
-        raise no_such("table", table.id)
-    batch.renamed.add(table.id)
+def change(table_id: str, fields: Mapping[str, object], batch: Batch) -> Table:
+    """Set some of a table's fields. This leaves no notice, since no record depends on them."""
+    if (before := batch.queries.table(table_id)) is None:
+        raise no_such("table", table_id)
+    table = replace(before, **fields)
+    if "name" in fields:
+        _require_visible(table.name)
+    batch.queries.update_table(table)
+    batch.changed.add(table.id)
+    return table
 
 
 def create_seat(

@@ -87,6 +87,8 @@ async def reply_to(node: Node, caller: Caller, request: Request) -> Reply | byte
             return await seat_requests.create_table(node, caller, request)
         case protocol.RenameTableRequest():
             return await seat_requests.rename_table(node, caller, request)
+        case protocol.ConfigureTableRequest():
+            return await seat_requests.configure_table(node, caller, request)
         case protocol.TablesRequest():
             return await seat_requests.list_tables(node, caller, request)
         case _:

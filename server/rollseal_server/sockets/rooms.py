@@ -34,7 +34,7 @@ class Member:
     client: str | None = None
     offered_at: float = 0
     table: Table | None = None
-    """Its table under the name last sent, once it has asked to hear of new names."""
+    """Its table as it was last sent, once it has asked to hear of changes."""
 
     @property
     def offer(self) -> str | None:
@@ -70,7 +70,7 @@ class Room:
             self._evict_revoked(entry)
 
     def refresh(self) -> None:
-        """Look in the store for entries that were not published here, and for a new name."""
+        """Look in the store for entries that were not published here, and for a changed table."""
         self._stale = True
         if self._reader is None or self._reader.done():
             self._reader = asyncio.create_task(self._read_new())
@@ -106,13 +106,13 @@ class Room:
                 self.publish(Stored(row))
             self._stale |= len(rows) == _PAGE
             if any(member.table for member in self.members):
-                self._tell_name(await self._read(lambda store: store.table_name(self._table)))
+                self._tell_table(await self._read(lambda store: store.table(self._table)))
 
-    def _tell_name(self, name: str) -> None:
+    def _tell_table(self, table: Table | None) -> None:
         for member in self.members:
-            if member.table and member.table.name != name:
-                member.table = Table(self._table, name)
-                member.connection.push(msgspec.json.encode(RenamedReply(member.table)))
+            if table and member.table and member.table != table:
+                member.table = table
+                member.connection.push(msgspec.json.encode(RenamedReply(table)))
 
     async def _rows(self, after: int, pace: Pace | None = None) -> list[Row]:
         return await self._read(lambda store: store.entries(self._table, after, _PAGE), pace)

@@ -1,15 +1,19 @@
 """The requests that manage tables, seats and invites."""
 
 import secrets
+from collections.abc import Mapping, Sequence
 from functools import partial
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from rollseal import protocol
 from rollseal.errors import InputError
+from rollseal.inputs.validation import Fault, show
 from rollseal.ledger.encodings import digest
 from rollseal.protocol import MAX_TABLES_LISTED, Reply
 from rollseal.protocol.parts import SeatName, SeatStatus, Table
+from rollseal.wording.text import listing
 from rollseal_server.ledger import tables
 from rollseal_server.sockets.callers import Caller, forbidden, write
 from rollseal_server.sockets.node import Node
@@ -60,12 +64,19 @@ async def create_table(node: Node, caller: Caller, request: protocol.CreateTable
 
 
 async def rename_table(node: Node, caller: Caller, request: protocol.RenameTableRequest) -> Reply:
-    if caller.seated:
-        caller.gm()
-    table = Table(_table_meant(caller, request.table), request.name)
-    await write(node, caller, table.id, partial(tables.rename, table))
-    node.rooms.refresh(table.id)
-    return protocol.RenamedReply(table, request.id)
+    table = _managed_table(caller, request.table)
+    changed = await _change_table(node, caller, table, {"name": request.name})
+    return protocol.RenamedReply(changed, request.id)
+
+
+async def configure_table(
+    node: Node, caller: Caller, request: protocol.ConfigureTableRequest
+) -> Reply:
+    table = _managed_table(caller, request.table)
+    systems = _offered(node, request.systems) if request.systems else request.systems
+    settings = {"systems": systems, "dialect": request.dialect}
+    given = {name: value for name, value in settings.items() if value is not UNSET}
+    return protocol.RenamedReply(await _change_table(node, caller, table, given), request.id)
 
 
 async def list_tables(node: Node, caller: Caller, request: protocol.TablesRequest) -> Reply:
@@ -86,6 +97,31 @@ async def _managed_seat(node: Node, caller: Caller, seat_id: str) -> Seated:
     if subject is None or own_table not in (None, subject.table.id):
         raise tables.no_such("seat", seat_id)
     return subject
+
+
+async def _change_table(
+    node: Node, caller: Caller, table: str, fields: Mapping[str, object]
+) -> Table:
+    changed = await write(node, caller, table, partial(tables.change, table, fields))
+    node.rooms.refresh(table)
+    return changed
+
+
+def _offered(node: Node, kinds: Sequence[str]) -> tuple[str, ...]:
+    """Each of the kinds once, with "formula" for that of any dialect."""
+    known = {each.kind: "formula" if each.dialect else each.kind for each in node.systems}
+    for index, kind in enumerate(kinds):
+        if kind not in known:
+            options = listing(map(show, dict.fromkeys(known.values())), "or")
+            fault = Fault(f"systems[{index}]", f"is {show(kind)}, but must be {options}")
+            raise fault.refusal(InputError, f"This server has no game system {show(kind)}.")
+    return tuple(dict.fromkeys(known[kind] for kind in kinds))
+
+
+def _managed_table(caller: Caller, given: str | None) -> str:
+    if caller.seated:
+        caller.gm()
+    return _table_meant(caller, given)
 
 
 def _table_meant(caller: Caller, given: str | None) -> str:

@@ -231,7 +231,7 @@ class Session:
         welcomed_to = self._caller.seat().table
         self._member.table = self._member.table or welcomed_to
         self._send(protocol.OkReply(request.id))
-        self._room.refresh()  # It may have been renamed since the welcome.
+        self._room.refresh()  # It may have changed since the welcome.
 
     def _stop_watching(self) -> None:
         if self._catching_up:

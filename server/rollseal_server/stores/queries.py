@@ -14,6 +14,7 @@ from rollseal.protocol.parts import SeatStatus, Table
 from rollseal_server.stores.schema import MIGRATIONS, SCHEMA_VERSION
 
 _NEAR = 1000
+_TABLE = "tables.id, tables.name, systems, dialect"
 
 
 class StoreError(UnavailableError):
@@ -85,6 +86,10 @@ class Seated(NamedTuple):
     table: Table
     seat: Seat
     role: SeatRole
+
+
+def _table(table: str, name: str, systems: str | None, dialect: str | None) -> Table:
+    return Table(table, name, tuple(systems.split()) if systems else None, dialect)
 
 
 def _placeholders(values: Collection[object]) -> str:
@@ -175,16 +180,20 @@ class Queries(ABC):
 
     def tables(self, after: str | None = None, limit: int = 2**31) -> list[Table]:
         later = "WHERE (name, id) > (SELECT name, id FROM tables WHERE id = ?)" if after else ""
-        sql = f"SELECT id, name FROM tables {later} ORDER BY name, id LIMIT ?"
-        return [Table(*row) for row in self.execute(sql, (after, limit) if after else (limit,))]
+        sql = f"SELECT {_TABLE} FROM tables {later} ORDER BY name, id LIMIT ?"
+        return [_table(*row) for row in self.execute(sql, (after, limit) if after else (limit,))]
 
-    def table_name(self, table: str) -> str:
-        return str(self.execute("SELECT name FROM tables WHERE id = ?", (table,))[0][0])
+    def table(self, table: str) -> Table | None:
+        rows = self.execute(f"SELECT {_TABLE} FROM tables WHERE id = ?", (table,))
+        return next(starmap(_table, rows), None)
 
-    def rename(self, table: Table) -> bool:
-        """False if there is no such table."""
-        self.execute("UPDATE tables SET name = ? WHERE id = ?", (table.name, table.id))
-        return bool(self.execute("SELECT 1 FROM tables WHERE id = ?", (table.id,)))
+    def add_table(self, table: str, name: str, epoch: str | None) -> None:
+        self.execute("INSERT INTO tables (id, name, epoch) VALUES (?, ?, ?)", (table, name, epoch))
+
+    def update_table(self, table: Table) -> None:
+        systems = " ".join(table.systems) if table.systems else None
+        sql = "UPDATE tables SET name = ?, systems = ?, dialect = ? WHERE id = ?"
+        self.execute(sql, (table.name, systems, table.dialect, table.id))
 
     def sizes(self, tables: Collection[str]) -> dict[str, int]:
         """The bytes of each table's entries."""
@@ -224,11 +233,11 @@ class Queries(ABC):
 
     def _seated(self, seat_id: str, parameter: str) -> Seated | None:
         rows = self.execute(
-            "SELECT tables.id, tables.name, seats.id, seats.name, role "
+            f"SELECT {_TABLE}, seats.id, seats.name, role "
             f"FROM seats JOIN tables ON tables.id = table_id WHERE seats.id = {seat_id}",
             (parameter,),
         )
-        return next((Seated(Table(*row[:2]), Seat(*row[2:4]), row[4]) for row in rows), None)
+        return next((Seated(_table(*row[:4]), Seat(*row[4:6]), row[6]) for row in rows), None)
 
     def invited(self, seats: Collection[str]) -> set[str]:
         """Those of these seats that are not revoked."""

@@ -82,7 +82,9 @@ UPDATE tables SET bytes = (
     FROM entries WHERE table_id = tables.id
 );
 ALTER TABLE tables ADD COLUMN epoch TEXT;
-ALTER TABLE tables ADD COLUMN voided_in BIGINT
+ALTER TABLE tables ADD COLUMN voided_in BIGINT;
+ALTER TABLE tables ADD COLUMN systems TEXT;
+ALTER TABLE tables ADD COLUMN dialect TEXT
 """,
 )
 SCHEMA_VERSION = len(MIGRATIONS)

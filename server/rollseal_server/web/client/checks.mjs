@@ -58,6 +58,7 @@ import { object, same } from "./plain-json.mjs";
  * @property {Field[]} fields
  * @property {string | null} [dialect] If its check is a formula, the name of the dialect.
  * @property {boolean} [has_choices] A switch named `auto`, if it has one, plays them at once.
+ * @property {import("./protocol.mjs").Band[]} [bands] In the order in which odds list them.
  */
 
 /**

@@ -48,7 +48,7 @@ export async function connect(invite, { storage, onRetry, signal, ...unknown } =
   }
 }
 
-/** A seat at a table, or the host. It fires "status" and "rename". */
+/** A seat at a table, or the host. It fires "status", "table" and "rename". */
 export class Client extends Reader {
   #link;
   #state;
@@ -74,9 +74,11 @@ export class Client extends Reader {
     this.table = link.table;
     this.seat = welcome.seat;
     link.onStatus = () => this.dispatchEvent(new Event("status"));
-    link.onRename = () => {
+    link.onTable = () => {
+      const isRenamed = link.table?.name !== this.table?.name;
       this.table = link.table;
-      this.dispatchEvent(new Event("rename"));
+      this.dispatchEvent(new Event("table"));
+      if (isRenamed) this.dispatchEvent(new Event("rename"));
     };
   }
 

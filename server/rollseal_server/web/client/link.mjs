@@ -4,6 +4,7 @@ import { witness } from "./entries.mjs";
 import { EntryCache } from "./entry-cache.mjs";
 import { isPassing, RollsealError } from "./errors.mjs";
 import { Ledger } from "./ledger.mjs";
+import { same } from "./plain-json.mjs";
 import { Socket, webSocketClass } from "./socket.mjs";
 import { abortable, BackOff } from "./waiting.mjs";
 
@@ -15,9 +16,9 @@ export class Link {
   /** @type {RollsealError | null} */
   error = null;
   onStatus = () => {};
-  /** @type {import("./protocol.mjs").Table | null} Under the latest name that it was given. */
+  /** @type {import("./protocol.mjs").Table | null} As the server last told of it. */
   table = null;
-  onRename = () => {};
+  onTable = () => {};
   /** @type {string[]} */
   tickets = [];
   /** No notice up to this entry can have voided those tickets. */
@@ -151,10 +152,10 @@ export class Link {
    */
   #adopt(socket, { table, head, tickets, systems }) {
     [this.tickets, this.ticketsSince, this.systems] = [tickets, head?.seq ?? 0, systems];
-    this.#noteName(table);
-    socket.onRenamed = (renamed) => this.#noteName(renamed);
+    this.#noteTable(table);
+    socket.onTable = (changed) => this.#noteTable(changed);
     if (table) {
-      socket.ask({ type: "watch_table" }).catch(() => {}); // The next welcome has the name too.
+      socket.ask({ type: "watch_table" }).catch(() => {}); // The next welcome has the table too.
     }
     this.#report("connected", null);
     socket.lost.then((cause) => {
@@ -166,10 +167,10 @@ export class Link {
   }
 
   /** @param {import("./protocol.mjs").Table | null} table */
-  #noteName(table) {
-    if (!table || table.id !== this.ledger.table || table.name === this.table?.name) return;
+  #noteTable(table) {
+    if (!table || table.id !== this.ledger.table || same(table, this.table)) return;
     this.table = table;
-    this.onRename();
+    this.onTable();
   }
 
   /** @param {RollsealError} cause */

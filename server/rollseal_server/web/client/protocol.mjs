@@ -3,9 +3,15 @@
 /**
  * @typedef {import("./records.mjs").Seat} Seat
  * @typedef {import("./records.mjs").SeatRole} SeatRole
- * @typedef {{id: string, name: string}} Table
  * @typedef {{seq: number, hash: string}} Head A ledger's latest entry.
  * @typedef {Seat & {role: SeatRole, revoked: boolean, connected?: boolean}} SeatStatus
+ *
+ * @typedef {object} Table
+ * @property {string} id
+ * @property {string} name
+ * @property {string[] | null} [systems] The kinds that its forms offer, of those that the server
+ *   has; null for all. "formula" stands for every dialect.
+ * @property {string | null} [dialect] The one that its formulas are usually written in.
  *
  * @typedef {object} Welcome
  * @property {string} key
@@ -23,6 +29,11 @@
  * @property {boolean} [kept] True unless it says otherwise.
  * @property {("dropped" | "rerolled" | "exploded" | "counted" | "critical" | "fumble" | "matched")[]} [marks]
  * @property {number[]} [replaced] If it was rerolled in its place, the faces that it showed before.
+ * @property {string | null} [text] What its face shows in place of the number, such as "A♠".
+ *
+ * @typedef {object} Band One of the results that a game names, such as a weak hit.
+ * @property {string} name
+ * @property {"good" | "mixed" | "bad" | "neutral"} tone
  *
  * @typedef {{text: string, label: string, dice: Die[], total: number | null}} Term
  *
@@ -36,6 +47,7 @@
  * @property {[name: string, points: number][]} [spent] What the whole roll has cost so far.
  * @property {{caption: string, check: import("./checks.mjs").Check}[]} [follow_ups]
  * @property {[name: string, number: number][]} [left] What the open choices can still use.
+ * @property {Band | null} [band]
  *
  * @typedef {{seat: Seat, actor: string, name: string, points: number}} Spent
  *

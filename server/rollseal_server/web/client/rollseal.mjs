@@ -45,5 +45,6 @@ export { sha256 } from "./sha256.mjs";
  * @typedef {import("./protocol.mjs").EntryReport} EntryReport
  * @typedef {import("./protocol.mjs").Term} Term
  * @typedef {import("./protocol.mjs").Die} Die
+ * @typedef {import("./protocol.mjs").Band} Band
  * @typedef {import("./protocol.mjs").Spent} Spent
  */

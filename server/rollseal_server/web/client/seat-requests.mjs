@@ -90,6 +90,19 @@ export class Seating extends EventTarget {
   }
 
   /**
+   * Set the kinds that this table's forms offer, and its usual dialect. A setting that is left out
+   * stays as it is, and null clears it. For GMs, and for the host, who says which table.
+   * @param {{systems?: readonly string[] | null, dialect?: string | null, tableId?: string}
+   *   & Abortable} [options]
+   * @returns {Promise<Table>}
+   */
+  async configureTable({ systems, dialect, tableId, signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    const request = { type: "configure_table", systems, dialect, table: tableId };
+    return (await this.#link.request(request, signal)).table;
+  }
+
+  /**
    * List every table. For the host.
    * @param {Abortable} [options]
    */

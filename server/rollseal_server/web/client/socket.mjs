@@ -26,7 +26,7 @@ export class Socket {
   /** @type {Promise<RollsealError>} Settles with the cause, once the socket is of no more use. */
   lost;
   /** @type {(table: import("./protocol.mjs").Table) => void} */
-  onRenamed = () => {};
+  onTable = () => {};
   /** @type {(cause: RollsealError) => void} */
   #onLost = () => {};
   /** @type {RollsealError | null} */
@@ -113,7 +113,7 @@ export class Socket {
     this.#quietPulses = 0;
     const message = parse(frame);
     const waiting = this.#waiting.get(message?.id);
-    if (message?.type === "renamed") this.onRenamed(message.table);
+    if (message?.type === "renamed") this.onTable(message.table);
     if (!message) {
       this.close(new RollsealError("bad_reply", "The server's reply is not a Rollseal message."));
     } else if (waiting) {
