@@ -28,6 +28,10 @@ class Asked(NamedTuple):
     visibility: Visibility | None = None
 
 
+Reader = Callable[[DialectName | None], list[Asked]]
+"""Gives what was asked for, once it is told the dialect of a text that was given none."""
+
+
 def _systems() -> dict[str, Manifest]:
     """Those with flags, which a formula needs none of."""
     known = {kind: manifest_of(latest) for kind, (latest, *_) in installed().items()}
@@ -46,9 +50,11 @@ def _formula(
     ] = None,
     dialect: Annotated[
         DialectName | None,
-        typer.Option(case_sensitive=False, help="Whose notation it is, if it doesn't show."),
+        typer.Option(
+            case_sensitive=False, help="Whose notation it is. At a table, by default the table's."
+        ),
     ] = None,
-) -> list[Asked]:
+) -> Reader:
     """A formula, a message of several, or a check as JSON. The word "formula" may be left out."""
     refuse_invite(formula)
     if re.fullmatch(r"[a-z][\w-]+(\.[a-z][\w-]*)+", kind := formula[0].lower()):
@@ -70,9 +76,17 @@ def _formula(
             raise InputError('--data goes with a formula\'s text. In JSON, use the "data" field.')
         if dialect:
             raise InputError('--dialect goes with a formula\'s text. In JSON, it is the "kind".')
-        return [Asked(admitted(decode(text, Any, "check", CheckError))[1])]
-    rolls = read_message(text, read_data(data), dialect)
-    return [Asked(each.check, each.label, each.visibility) for each in rolls]
+        return _just(decode(text, Any, "check", CheckError))
+    values = read_data(data)
+    return lambda usual: [
+        Asked(each.check, each.label, each.visibility)
+        for each in read_message(text, values, dialect or usual)
+    ]
+
+
+def _just(fields: Any) -> Reader:
+    asked = Asked(admitted(fields)[1])
+    return lambda _: [asked]
 
 
 def refuse_invite(words: list[str]) -> None:
@@ -117,9 +131,7 @@ def app_by_kind(action: Callable[..., None], summary: str) -> typer.Typer:
     )
     shared = list(signature(action).parameters.values())[1:]
 
-    def add(
-        kind: str, build: Callable[..., list[Asked]], own: list[Parameter], **settings: Any
-    ) -> None:
+    def add(kind: str, build: Callable[..., Reader], own: list[Parameter], **settings: Any) -> None:
         def command(**given: Any) -> None:
             options = {each.name: given.pop(each.name) for each in shared}
             action(build(**given), **options)
@@ -144,5 +156,5 @@ def app_by_kind(action: Callable[..., None], summary: str) -> typer.Typer:
     return app
 
 
-def _from_flags(flags: Flags) -> Callable[..., list[Asked]]:
-    return lambda **given: [Asked(admitted(flags.check(given))[1])]
+def _from_flags(flags: Flags) -> Callable[..., Reader]:
+    return lambda **given: _just(flags.check(given))

@@ -1,7 +1,7 @@
 """`rollseal odds`."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from fractions import Fraction
 from itertools import accumulate
 from typing import Any
@@ -13,7 +13,7 @@ from rollseal import Formula, Odds
 from rollseal.probability.chances import add_up
 from rollseal.protocol import OddsReply
 from rollseal.wording.text import percent
-from rollseal_server.cli.checks import Asked, app_by_kind
+from rollseal_server.cli.checks import Reader, app_by_kind
 from rollseal_server.cli.options import Json
 from rollseal_server.cli.output import say, say_json, say_table
 
@@ -23,7 +23,8 @@ _FAINT = 1e-4
 """Totals at either end that have less than this chance between them share one row."""
 
 
-def _odds(asked: Sequence[Asked], *, as_json: Json = False) -> None:
+def _odds(read: Reader, *, as_json: Json = False) -> None:
+    asked = read(None)
     distinct = [each for index, each in enumerate(asked) if each not in asked[:index]]
     for each, odds in [(each, rollseal.odds(each.check)) for each in distinct]:
         if as_json:

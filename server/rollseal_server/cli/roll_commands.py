@@ -1,8 +1,8 @@
 """`rollseal roll`, `choose`, `resume` and `reveal`."""
 
 import re
-from collections.abc import Collection, Sequence
-from typing import Annotated
+from collections.abc import Collection
+from typing import Annotated, cast
 
 import typer
 from msgspec.structs import asdict, replace
@@ -12,8 +12,9 @@ from rollseal import BlockingClient, Check, Choice, InputError, Roll, Rolled
 from rollseal.engine.checks import admit
 from rollseal.engine.manifest import manifest_of
 from rollseal.ledger.records import RollRecord, Visibility
+from rollseal.local import DialectName
 from rollseal.wording.phrases import PHRASES
-from rollseal_server.cli.checks import Asked, app_by_kind
+from rollseal_server.cli.checks import Reader, app_by_kind
 from rollseal_server.cli.consulting import consult, entry_at, require_latest
 from rollseal_server.cli.inputs import pasted
 from rollseal_server.cli.options import (
@@ -40,7 +41,7 @@ _RESUME_COMMAND = re.compile(r"\bresume\s([\w\s>-]+?)--invite", re.ASCII)
 
 
 def _roll(
-    asked: Sequence[Asked],
+    read: Reader,
     *,
     context: typer.Context,
     invite: OptionalInvite = None,
@@ -54,10 +55,10 @@ def _roll(
     times: Annotated[int, typer.Option(min=1, max=100, help="Make so many separate rolls.")] = 1,
     as_json: Json = False,
 ) -> None:
-    wanted = list(asked) * times
-    if len(wanted) > 1 and seed is not None:
-        raise InputError("--seed makes one roll, so it can't go with --times or several rolls.")
     if invite is None or (seed is not None and not typed(context, "invite")):
+        wanted = read(None) * times
+        if len(wanted) > 1 and seed is not None:
+            raise InputError("--seed makes one roll, so it can't go with --times or several rolls.")
         if label or actor or cut or visibility != "public":
             raise InputError(
                 "--label, --actor, --visibility and --cut are for a table: add --invite."
@@ -69,12 +70,13 @@ def _roll(
         return
     if seed is not None:
         raise InputError("--seed is for rolls on this machine. At a table, nobody picks the seed.")
-    named = {each.visibility for each in asked} - {None, visibility}
-    if named and typed(context, "visibility"):
-        raise InputError(f"--visibility is {visibility}, but the text asks for {named.pop()}.")
     with rollseal.connect_blocking(invite) as table:
+        asked = read(cast("DialectName | None", table.table and table.table.dialect))
+        named = {each.visibility for each in asked} - {None, visibility}
+        if named and typed(context, "visibility"):
+            raise InputError(f"--visibility is {visibility}, but the text asks for {named.pop()}.")
         checks = [for_visibility(table, each.check, visibility) for each in asked]
-        for each, check in zip(wanted, checks * times, strict=True):
+        for each, check in zip(asked * times, checks * times, strict=True):
             rolled = table.roll(
                 check,
                 label=label or each.label,

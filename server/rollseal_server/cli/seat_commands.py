@@ -1,9 +1,10 @@
 """`rollseal table` and `rollseal seat`."""
 
 from collections.abc import Sequence
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import typer
+from msgspec import UNSET
 
 import rollseal
 from rollseal import BlockingClient, InputError, Invited, SeatStatus, Table
@@ -18,7 +19,7 @@ Named = TypeVar("Named", Table, SeatStatus)
 _SHORT_ID = 6
 """As much of an id as the table page shows beside a name that two tables share."""
 
-table_app = typer.Typer(no_args_is_help=True, help="Make, list and rename tables.")
+table_app = typer.Typer(no_args_is_help=True, help="Make, list, rename and configure tables.")
 seat_app = typer.Typer(no_args_is_help=True, help="Seat players, and replace or revoke invites.")
 
 _Name = Annotated[list[str], typer.Argument(metavar="NAME")]
@@ -64,6 +65,38 @@ def rename_table(
         say_json({"table": new})
     else:
         say(f'The table "{old.name}" ({old.id}) is now "{new.name}".')
+
+
+@table_app.command("configure")
+def configure_table(
+    invite: RequiredInvite,
+    system: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KIND", help='A game system for forms to offer, or "all". Repeat it.'),
+    ] = None,
+    dialect: Annotated[
+        Literal["foundry", "avrae", "roll20", "none"] | None,
+        typer.Option(case_sensitive=False, help="Whose notation its players usually write."),
+    ] = None,
+    table: _WhichTable = None,
+    as_json: Json = False,
+) -> None:
+    """Set or show the game systems that a table offers, and its dialect. For GMs and the host."""
+    kinds = [each.strip().lower() for each in system or ()]
+    if "all" in kinds and len(set(kinds)) > 1:
+        raise InputError("--system all can't go with another --system.")
+    with rollseal.connect_blocking(invite) as client:
+        new = client.configure_table(
+            systems=None if "all" in kinds else kinds or UNSET,
+            dialect=None if dialect == "none" else dialect or UNSET,
+            table_id=_table(client, table).id,
+        )
+    if as_json:
+        say_json({"table": new})
+    else:
+        offered = listing(new.systems) if new.systems else "every game system"
+        say(f'The table "{new.name}" ({new.id}) offers {offered}.')
+        say(f"Its usual dialect is {new.dialect}." if new.dialect else "It has no usual dialect.")
 
 
 @seat_app.command("create")
