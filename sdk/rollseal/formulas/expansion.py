@@ -1,13 +1,14 @@
 """Write out those of Roll20's names that hold more than a number, as its chat does first."""
 
-import html
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from rollseal.errors import CheckError
 from rollseal.formulas.dialects.names import SheetNames
-from rollseal.formulas.messages import plain_form
+from rollseal.formulas.messages import plain_form, unescaped
+from rollseal.inputs.validation import validate
+from rollseal.values import Integer
 from rollseal.wording.text import printable, sentence_case
 
 MAX_MESSAGE = 8_000
@@ -16,7 +17,6 @@ _MOST_ROUNDS = 10
 _ATTRIBUTE = re.compile(r"[@%]\{([^{}]++)\}")
 _QUERY = re.compile(r"\?\{([^{}|]++)((?:[^{}]|\{[^{}]*+\})*+)\}")
 _NUMBER, _INTEGER = re.compile(r"\s*+[-+]?[0-9.]++\s*+"), re.compile(r"0|-?[1-9][0-9]{0,14}")
-_ENTITY = re.compile(r"&#?\w{1,8};?")
 _FIRST_OF_A_LINE = re.compile(r"^[^\w@\[{\n]*+(@\{([^{}]++)\})(?=.*?(\[\[|[&{]\{))", re.MULTILINE)
 _OF_A_CHARACTER = ("character_name", "token_name", "charname")
 
@@ -33,15 +33,14 @@ def expanded(message: str, data: Mapping[str, Any]) -> tuple[str, dict[str, Any]
         return value if isinstance(value, str) and not _NUMBER.fullmatch(value) else found[0]
 
     def query(found: re.Match[str]) -> str:
+        validate(answers.get(found[1]), Integer | float | str | None, "data", CheckError)
         # A "|" in an attribute's name doesn't start an option.
         name = _ATTRIBUTE.sub(lambda inner: inner[0].replace("|", "&#124;"), found[0])
         if (value := SheetNames().text_for(name, answers)) is None:
             return found[0]
         if answers.get(found[1]) is None:
             answers[found[1]] = int(value) if _INTEGER.fullmatch(value) else value
-        if _NUMBER.fullmatch(value):
-            return found[0]
-        return _ENTITY.sub(lambda entity: html.unescape(entity[0]), value)
+        return found[0] if _NUMBER.fullmatch(value) else unescaped(value)
 
     for _ in range(_MOST_ROUNDS):
         before = message

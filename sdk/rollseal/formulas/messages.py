@@ -1,5 +1,6 @@
 """Find the formulas in a chat message or a macro: its lines, repeats and inline rolls."""
 
+import html
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -28,15 +29,20 @@ _WHISPER = token(r"\s*+/(w|whisper|sr|selfroll)\b")
 _TO_THE_GM = token(r'\s++(gm(?!\w)|["“]gm["”]|\[gm\])')
 _CHAT = token(r"\s*+/(em|me|emote|emas|as|desc|ooc|ic|direct)\b")
 _OTHER_COMMAND = token(r"\s*+([/!][a-z]|#[a-z])")
-_MORE_FIELDS = token(r"[ \t]*+\{\{")
+_MORE_FIELDS = token(r"\s{0,200}+\{\{")
 _REPEAT = token(r"\s*+([0-9]{1,9})\s*+#(?=\s*+[-+({\[]*+[0-9]*+\s?[dwk][0-9%f(])")
-_CAPTION = re.compile(r"\s*+([^\W\d_][^:\[\]{}()#@]{0,99}+):")
+_CAPTION = re.compile(r"\s*+([^\W\d_][^:\[\]{}#@]{0,99}+):")
 _DICE = re.compile(
     r"(?<![^\W\d_])[dwkt\u0434\u043a\uff44][\d%]|\d\s?[d\uff44](?![a-z])|(?<![a-z])df(ate)?\b", re.I
 )
 _STARTS_A_FORMULA = re.compile(r"\s*+([-+(\[{@]|\d|[dwk][\d%f(]|[a-z]++\(|\?\{|%\{)", re.I)
-_BRACKET = re.compile(r"[\[\]{}()\n;]")
-_OPERATOR_AFTER, _OPERATOR_BEFORE = token(r"\s*+([-+*%−–×÷]|/(?![a-z/]))"), ("+", "*", "/", "-")
+_ENTITY = re.compile(r"&#?\w{1,8};?")
+_BRACKET = re.compile(rf"[\[\]{{}}()\n;]|{_ENTITY.pattern}(?<=;)")
+"""An entity is matched only so that its ";" is passed over."""
+_OPERATOR_AFTER, _OPERATOR_BEFORE = (
+    token(r"\s{0,200}+([-+*%−–×÷]|/(?![a-z/]))"),
+    ("+", "*", "/", "-"),
+)
 _WORD_OR_FIELD = re.compile(r"[^\W\d_]{2}|\{\{|&\{template")
 _NAMES_AND_LABELS = re.compile(r"[@%?]\{[^{}]*+\}|&\{(?!template)[^{}]*+\}|@[\w.-]++|\[[^\[\]]*+\]")
 _MARKUP = re.compile(r"[@%?&]\{[^{}]*+\}|<[^<>]*+>|[{}*`_|~]")
@@ -60,6 +66,11 @@ class Piece(NamedTuple):
 def plain_form(message: str) -> str:
     """With each full-width sign and each sort of space as on a keyboard. The length is kept."""
     return message.translate(_PLAIN_CHARACTERS)
+
+
+def unescaped(text: str) -> str:
+    """Unlike `html.unescape` alone, this can't fail on a number with thousands of digits."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def pieces_of(written: str) -> Iterator[Piece]:
@@ -115,9 +126,7 @@ def _parts(message: str) -> Iterator[tuple[int, int]]:
 
 def _is_in_a_sum(message: str, start: int, line_end: int) -> bool:
     line = message[max(start, line_end - 200) : line_end].rstrip()
-    has_operator = line.endswith(_OPERATOR_BEFORE) or _OPERATOR_AFTER.match(
-        message, line_end, line_end + 200
-    )
+    has_operator = line.endswith(_OPERATOR_BEFORE) or _OPERATOR_AFTER.match(message, line_end)
     return bool(has_operator and _DICE.search(line) and not line.endswith(("]]", "}}", "**")))
 
 
@@ -160,7 +169,7 @@ def _formula(
     message: str, start: int, end: int, audience: Audience | None, times: int = 1
 ) -> Piece:
     label = ""
-    if caption := _CAPTION.match(message, start, end):
+    if (caption := _CAPTION.match(message, start, end)) and not _DICE.search(caption[1]):
         label, start = caption[1], caption.end()
     if times == 1 and (repeat := _REPEAT.match(message, start, end)):
         times, start = int(repeat[1]), repeat.end()
@@ -205,7 +214,7 @@ def _inline_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 def _plain_words(text: str) -> str:
-    return compact(_MARKUP.sub(" ", text)).lstrip(" .,:;!=-)").rstrip(" .,:;!=-(")
+    return compact(_MARKUP.sub(" ", unescaped(text))).lstrip(" .,:;!=-)").rstrip(" .,:;!=-(")
 
 
 def _refusal(message: str, at: int) -> CheckError:

@@ -12,6 +12,8 @@ from rollseal.formulas import source
 
 REFERENCE = "999d6kh500+999d6dl3"
 MAX_RATIO = 10
+MAX_RATIO_OF_A_MESSAGE = 80
+"""A message may be as long as eight formulas."""
 
 USES = ("roll", "breakdown", "interpret", "serve")
 """To serve is to play a check from its JSON form, as a server does."""
@@ -29,6 +31,8 @@ def play_afresh(formula, data=None, dialect=None, *, use="roll"):
     with suppress(rollseal.CheckError):
         if use == "interpret":
             rollseal.interpret(formula, data=data, dialect=dialect)
+        elif use == "message":
+            rollseal.read_macro(formula, data=data, dialect=dialect)
         elif use == "serve":
             kind = dialect or "formula"
             check = read_check({"kind": kind, "formula": formula, "data": data or {}})

@@ -4,6 +4,7 @@ import tracemalloc
 from collections import UserDict
 from contextlib import suppress
 from functools import reduce
+from itertools import pairwise
 
 import pytest
 
@@ -11,7 +12,14 @@ import rollseal
 from rollseal.formulas import source
 from rollseal.formulas.dialects import FOUNDRY, grammar
 from rollseal.local import admitted
-from tests.sdk.formulas.costs import MAX_RATIO, REFERENCE, USES, reference_for, work
+from tests.sdk.formulas.costs import (
+    MAX_RATIO,
+    MAX_RATIO_OF_A_MESSAGE,
+    REFERENCE,
+    USES,
+    reference_for,
+    work,
+)
 
 
 def added(term, times):
@@ -94,6 +102,16 @@ ACCEPTED = {
     ),
 }
 REFUSED = {
+    "a doubt in each term": (added("d9x5", 200), None),
+    "a doubt in the last term": (added("d9r1", 198) + "+d88", None),
+    "doubts with many readings": (added("d9r1r2", 6), None),
+    "doubts among names": (PADDING + added("d9x5", 140), BLANK),
+    "one doubt after names": (PADDING + added("{d6}k", 160) + "+d88", BLANK),
+    "short doubts after names": (PADDING + added("d9r1r2", 3), BLANK),
+    "near misses after names": (PADDING + added("d9e9", 6), BLANK),
+    "a near miss in each term": (added("d9e9", 40), None),
+    "Avrae: a doubt in each term": (added("d%", 333), None, "avrae"),
+    "Roll20: a doubt in each group": (added("{2d6}>7", 100), None, "roll20"),
     "Roll20: defaults": ("".join(f"?{{{n:x}|}}" for n in range(1150)) + "1", None, "roll20"),
     "tried in each dialect": ("2dd6+" + added("{d6}k", 19), None),
     "Roll20: open queries": ("?{a|" * 2000, None, "roll20"),
@@ -107,12 +125,42 @@ REFUSED = {
 COSTLY = ACCEPTED | REFUSED
 
 
+def each_of(number, text):
+    return "".join(text.replace("N", str(each)) for each in range(number))
+
+
+MESSAGES = {
+    "blank lines": ("\n" * 8000, None),
+    "lines of words": ("a\n" * 4000, None),
+    "whispers": ("/w gm\n" * 1333, None),
+    "semicolons": (";" * 8000, None),
+    "one long sum": ("d6" + "\n+" * 3999, None),
+    "brackets": ("[" * 4000 + "]" * 4000, None),
+    "inline rolls": ("[[]]" * 2000, None),
+    "long formulas": (each_of(8, added("{d6}k", 165) + "+N\n"), None),
+    "long inline rolls": (each_of(8, f"[[{added('d6', 325)}+N]] a "), None),
+    "long rolls, then a doubt": (each_of(8, added("d6", 325) + "+N\n") + "d6r1r2", None),
+    "doubts": (each_of(60, added("d9r1r2", 6) + "+N\n"), None),
+    "another dialect's rolls": (each_of(60, added("d6", 40) + "//1N\n"), None),
+    "long values": (each_of(60, "@a+N\n"), {"a": added("{d6}k", 165)}),
+    "queries": (each_of(1000, "?{N|1}"), None),
+    "names in names": ("@{a}" * 2000, {a: f"@{{{b}}}" for a, b in pairwise("abcdefghijk")}),
+    "queries in queries": ("?{a}" * 2000, {a: f"?{{{b}}}" for a, b in pairwise("abcdefghijk")}),
+}
+
+
 @pytest.mark.parametrize("use", USES)
 @pytest.mark.parametrize("name", COSTLY)
 @pytest.mark.slow
 def test_no_check_does_ten_times_the_work_of_the_reference(name, use):
     ratio = work(*COSTLY[name], use=use) / work(REFERENCE, use=reference_for(use))
     assert ratio <= MAX_RATIO
+
+
+@pytest.mark.parametrize("name", MESSAGES)
+@pytest.mark.slow
+def test_reading_a_message_does_no_more_work_than_eight_checks_may(name):
+    assert work(*MESSAGES[name], use="message") / work(REFERENCE) <= MAX_RATIO_OF_A_MESSAGE
 
 
 @pytest.mark.parametrize("name", ACCEPTED)

@@ -90,7 +90,7 @@ _WORDS = token(r"(?<=\s)[a-z][a-z' ]+[a-z](?=\s*[-+])")
 _NAME = token(r"(?<![\w.])[a-z_][\w.]+(?![\w.]|\s*\()")
 _AFTER_AN_OPERATOR = token(r"(^|[-+*/%(,{])\s*\Z")
 _REPEATED = token(r"\s*([0-9]+)(?:\s+|\s*x\s*)([0-9]*d[0-9].*)")
-_WORDS_FIRST = token(r"\s*(?:roll\s+)?((?:[a-z']{3,}\s+)*)([0-9]*d[0-9][^#]*)")
+_WORDS_FIRST = token(r"\s*(?:roll\s+)?((?:[a-z']{3,}(?<!roll)\s+)*)([0-9]*d[0-9][^#]*)")
 _ONE_MORE_ROLL = token(r",\s+[0-9]*d[0-9]")
 _OF_A_MESSAGE = token(r"\A\s*/(?!r(oll)?\b)[a-z]|;|[a-z\]].*\[\[|&\{template")
 

@@ -12,6 +12,7 @@ from rollseal.formulas.doubts.parts import Doubt, Edit, Text
 from rollseal.formulas.limits import MAX_LENGTH
 from rollseal.formulas.meaning import meaning
 from rollseal.formulas.refusals import FormulaFault, UnexpectedText
+from rollseal.formulas.secrecy import asks_for_secrecy
 from rollseal.formulas.template import Template
 
 _MOST_READINGS = 6
@@ -93,7 +94,9 @@ class Readings:
             template = Template(formula, self._data, names) if names else None
         except (FormulaFault, CheckError):
             return None
-        return _Candidate(formula, template, dialect)
+        edited = _Candidate(formula, template, dialect)
+        loses_secrecy = asks_for_secrecy(candidate.text) and not asks_for_secrecy(edited.text)
+        return None if loses_secrecy else edited
 
 
 class _Candidate:
