@@ -88,9 +88,12 @@ async def playing(site, table, visit):
 async def checking(site, table, visit):
     receipts = [(await table.gm.roll("20d6"))["receipt"] for _ in range(4)]
     page = await visit.seated(table.invite)
-    await write(page, Dice_formula="2d20kh2")
+    await write(page, Dice_formula="3d6x5")
     await expect(page.locator(".reading .note")).to_be_visible()
-    yield "formula", page
+    yield "readings", page
+    await write(page, Dice_formula="Hit: 1d20 + ?{Bonus|0}\n/gmroll ?{With|Fist,1d4|Axe,1d8}")
+    await expect(page.locator(".reading .secret")).to_be_visible()
+    yield "message", page
     await press(entry(page, 3), "Verify")
     await expect(page.locator("#verdict")).to_be_visible()
     yield "report", page

@@ -174,6 +174,21 @@ async def test_a_reload_during_a_series_says_how_far_it_got(table, visit):
     await expect(page.get_by_label("Times")).to_have_value("1")
 
 
+async def test_a_message_that_a_reload_cut_short_goes_on_where_it_stopped(table, visit):
+    relay, stuck = Relay(), asyncio.Event()
+    relay.request = lambda message: message if len(relay.sent("roll")) < 2 else stuck.set()
+    page = await visit.seated(table.invite, relay=relay)
+    await write(page, Dice_formula="1d4; 1d6; 1d8", Times=2)
+    await press(page, "Roll")
+    await stuck.wait()
+    relay.reset()
+    await page.reload()
+    await expect(page.get_by_text("2 of 6 made. Press Roll for the other 4.")).to_be_visible()
+    await roll(page, 7)
+    made = [each["roll"]["check"]["formula"] for each in (await records(table))[1:]]
+    assert made == ["1d4", "1d6", "1d8"] * 2
+
+
 async def test_a_roll_that_the_server_throws_away_raises_an_alarm(table, visit):
     relay = Relay()
     relay.request = changing("roll", ticket=f"{'0' * 32}.{'0' * 64}")
@@ -190,6 +205,8 @@ async def test_a_die_goes_before_the_comment(table, visit):
         "2d6 # fire": "3d6 # fire",
         "1d8[a # b]": "1d8[a # b] + 1d6",
         "1d8 + 2 to hit": "1d8 + 2 + 1d6 to hit",
+        "1d20 # hit\n/gmroll Damage: 1d6": "1d20 # hit\n/gmroll Damage: 2d6",
+        "1d20; 6#3d6 // each": "1d20; 6#4d6 // each",
     }.items():
         await write(page, Dice_formula=typed)
         await press(page, "Add a d6")

@@ -1,9 +1,9 @@
-"""Dialects, meanings, rewrites and repeats, on the table page."""
+"""Dialects and repeats, on the table page."""
 
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.acts import MARKUP, button, entry, write
+from tests.browser.acts import button, entry, write
 from tests.support.forge import payload
 
 pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
@@ -11,21 +11,6 @@ pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 async def rolls_at(table):
     return [payload(receipt)["roll"] for receipt in (await table.gm.ledger())[1:]]
-
-
-async def test_the_page_says_what_is_typed_and_offers_the_rewrite(table, visit):
-    page = await visit.seated(table.invite)
-    meaning = page.get_by_role("region", name="Meaning")
-    await write(page, Dice_formula=f"3d6x5 # {MARKUP}")
-    await expect(meaning).to_contain_text("x5 adds a die for each 5")
-    await expect(meaning).to_contain_text(MARKUP)
-    await meaning.get_by_role("button").click()
-    await expect(page.get_by_label("Dice formula")).to_have_value(f"3d6 * 5 # {MARKUP}")
-    await expect(meaning).to_contain_text("Three 6-sided dice times 5.")
-    await expect(meaning.get_by_role("button")).to_have_count(0)
-    await expect(page.get_by_role("region", name="Odds")).to_contain_text("52.5 on average")
-    await write(page, Dice_formula="3d6 *")
-    await expect(meaning).to_be_hidden()
 
 
 async def test_the_page_remembers_the_dialect_and_repeats_a_roll(table, visit):

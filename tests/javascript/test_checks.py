@@ -7,11 +7,11 @@ from tests.support.forge import payload
 async def test_the_client_takes_a_dialect(gm, gm_invite, js):
     found = await js(
         """const table = await connect(invite), dialect = "avrae";
-        await table.roll("4d6k3", { dialect });
+        await table.roll("1d20 adv", { dialect });
         await table.roll("2D", { dialect: "foundry" });
         return [
-          (await table.odds("4d6k3", { dialect })).mean,
-          (await table.interpret("4d6k3", { dialect })).warnings[0].rewrite,
+          (await table.odds("4d6k3mi0", { dialect })).mean,
+          (await table.interpret("4d6k3", { dialect })).readings[0].formula,
           await faultOf(() => table.roll("1d6", { dialect: "maiden" })),
         ];""",
         invite=gm_invite,
@@ -20,7 +20,7 @@ async def test_the_client_takes_a_dialect(gm, gm_invite, js):
     assert found[2].startswith('bad_request: dialect is "maiden", but this server has only foundry')
     rolls = [payload(receipt)["roll"] for receipt in (await gm.ledger())[1:]]
     signed = [(roll["check"]["kind"], roll["rev"]) for roll in rolls]
-    assert signed == [("avrae", 1), ("formula", 2)]
+    assert signed == [("avrae", 2), ("formula", 3)]
 
 
 async def test_the_revision_is_settled_before_the_nonce_is_sent(awkward, js, relay):

@@ -19,8 +19,10 @@ async def test_the_other_samples_in_the_docs_run(gm, gm_invite, js):
         + "".join(f"{{ {sample} }}" for sample in SAMPLES[1:]),
         invite=gm_invite,
     )
-    kinds = [payload(receipt)["roll"]["check"]["kind"] for receipt in (await gm.ledger())[1:]]
-    assert kinds == ["victory-pool", "victory-pool", "external"]
+    *public, secret = [payload(receipt) for receipt in (await gm.ledger())[1:]]
+    kinds = [record["roll"]["check"]["kind"] for record in public]
+    assert kinds == ["victory-pool", "victory-pool", "external", "formula"]
+    assert secret["visibility"] == "gm"
 
 
 async def test_more_rolls_at_once_than_tickets_and_more_history_than_a_page(gm_invite, js):

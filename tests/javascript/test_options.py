@@ -73,7 +73,7 @@ async def test_an_unknown_option_is_an_error_in_every_method(gm, gm_invite, js):
           standings: [seq], createSeat: ["Bo"], invite: [id], revokeSeat: [id], seats: [],
           createTable: ["T"], renameTable: ["T"], configureTable: [],
           tables: [], history: [], watch: [],
-          spreadsheet: [], spent: [], entry: [seq], readFrom: [seq],
+          spreadsheet: [], spent: [], entry: [seq], readFrom: [seq], readMacro: ["1d6"],
         };
         const attempts = Object.entries(given).map(async ([name, rest]) => {
           const result = await gm[name](...rest, odd);

@@ -1,7 +1,7 @@
 /** A module as a user would write it. Strict TypeScript must accept it, but for the marked lines. */
 
 import { connect, RollsealError, verify } from "rollseal";
-import type { AnyCheck, Check, Checks, Client, Outcome } from "rollseal";
+import type { AnyCheck, Check, Checks, Client, Outcome, Reading } from "rollseal";
 
 const POOL = { kind: "victory-pool", characteristic: 6, skill: 7, difficulty: "tough" } as const;
 
@@ -19,6 +19,17 @@ export async function play(invite: string) {
 }
 
 export const codeOf = (error: unknown) => error instanceof RollsealError && error.code;
+
+export async function rollAll(table: Client, text: string): Promise<Reading[]> {
+  try {
+    for (const { check, label, visibility } of await table.readMacro(text, { data: { a: 1 } })) {
+      await table.roll(check, { label, visibility: visibility ?? "public" });
+    }
+    return (await table.interpret("3d6x5")).readings;
+  } catch (error) {
+    return error instanceof RollsealError ? error.readings : [];
+  }
+}
 
 function pointsOf(outcome: Outcome): number | string | null {
   // @ts-expect-error Not every kind has them.

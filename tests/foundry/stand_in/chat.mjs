@@ -101,8 +101,9 @@ export function show(id) {
 }
 
 async function submit(typed) {
-  const paragraph = Object.assign(document.createElement("p"), { textContent: typed });
-  const sent = isV14() ? paragraph.outerHTML : typed;
+  const paragraph = (textContent) => Object.assign(document.createElement("p"), { textContent });
+  const paragraphs = typed.split("\n").map((line) => paragraph(line).outerHTML);
+  const sent = isV14() ? paragraphs.join("") : typed;
   if (Hooks.call("chatMessage", {}, sent, { speaker: ChatMessage.getSpeaker() }) === false) return;
   if (typed.startsWith("/r ")) await Roll.create(typed.slice(3)).toMessage();
   else if (typed.startsWith("/")) throw new Error(`${typed} is not a valid chat command.`);
@@ -112,7 +113,9 @@ async function submit(typed) {
 export function listen() {
   const box = document.querySelector("#chat-message");
   box.addEventListener("keydown", (event) => {
-    if (event.key === "Enter") submit(box.value).catch((error) => ui.notifications.error(error));
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    submit(box.value).catch((error) => ui.notifications.error(error));
   });
 
   const entries = [];

@@ -30,7 +30,7 @@ import { object, same } from "./plain-json.mjs";
 /**
  * @typedef {{kind: string, [field: string]: unknown}} Check
  *
- * @typedef {object} Reading How a formula's text is read.
+ * @typedef {object} FormulaOptions How a formula's text is read.
  * @property {string} [dialect] Whose notation it is in.
  * @property {object | null} [data] Values for its names. Only those that it uses are sent.
  *
@@ -66,7 +66,7 @@ import { object, same } from "./plain-json.mjs";
  * It is a copy, so a resent request can't have changed.
  * @param {Check | string} given
  * @param {Manifest[]} manifests
- * @param {Reading} [reading]
+ * @param {FormulaOptions} [reading]
  * @returns {Check}
  */
 export function asCheck(given, manifests, { dialect, data } = {}) {

@@ -2,6 +2,7 @@
 
 import { Calling } from "./call-requests.mjs";
 import { asCheck } from "./checks.mjs";
+import { mentionedData } from "./data.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
 import { checkInvite, parseInvite } from "./invites.mjs";
 import { Link } from "./link.mjs";
@@ -14,9 +15,9 @@ import { abortable, Turns } from "./waiting.mjs";
 
 /** @import { Entry } from "./entries.mjs" */
 /** @import { Finishing, Pending } from "./rolls.mjs" */
-/** @import { CheckOf, Reading, TermsOf } from "./checks.mjs" */
+/** @import { CheckOf, FormulaOptions, TermsOf } from "./checks.mjs" */
 /** @import { Storage } from "./memory.mjs" */
-/** @import { Detail, EntryReport, Interpretation, Odds, Welcome } from "./protocol.mjs" */
+/** @import { Detail, EntryReport, Interpretation, MacroRoll, Odds, Welcome } from "./protocol.mjs" */
 /** @import { CheckName, Verdict } from "./receipts.mjs" */
 /** @import { Choice, Seat, SeatRole, Visibility } from "./records.mjs" */
 
@@ -111,7 +112,7 @@ export class Client extends Reader {
    * @template {string} Kind
    * @param {CheckOf<Kind> | string} check A check, or a formula's text.
    * @param {{label?: string, actor?: string, visibility?: Visibility, answers?: number | null}
-   *   & Reading & Rolling} [options] `answers` is a call, or the roll that this follows up.
+   *   & FormulaOptions & Rolling} [options] `answers` is a call, or the roll that this follows up.
    * @returns {Promise<Entry>}
    */
   async roll(check, options = {}) {
@@ -233,7 +234,7 @@ export class Client extends Reader {
   /**
    * @template {string} Kind
    * @param {CheckOf<Kind> | string} check
-   * @param {Reading & Abortable} [options]
+   * @param {FormulaOptions & Abortable} [options]
    * @returns {Promise<Odds>}
    */
   async odds(check, { dialect, data, signal, ...unknown } = {}) {
@@ -243,17 +244,30 @@ export class Client extends Reader {
   }
 
   /**
-   * Have the server say a formula back in words, and warn of what may not be meant.
+   * Have the server say a formula back in words, and what else it may mean if it would be refused.
    * @template {string} Kind
    * @param {CheckOf<Kind> | string} check
-   * @param {Reading & Abortable} [options]
+   * @param {FormulaOptions & Abortable} [options]
    * @returns {Promise<Interpretation>}
    */
   async interpret(check, { dialect, data, signal, ...unknown } = {}) {
     refuseOptions(unknown);
     const request = { type: "interpret", check: asCheck(check, this.systems, { dialect, data }) };
-    const { meaning, warnings } = await this.#link.request(request, signal);
-    return { meaning, warnings };
+    const { meaning, warnings, readings } = await this.#link.request(request, signal);
+    return { meaning, warnings, readings };
+  }
+
+  /**
+   * Every roll in a chat message or a macro, in order. Nothing is rolled. The `readings` of a
+   * refusal are whole messages, to be read again in their dialect.
+   * @param {string} text
+   * @param {FormulaOptions & Abortable} [options] Without a `dialect`, the text shows its own.
+   * @returns {Promise<MacroRoll[]>}
+   */
+  async readMacro(text, { dialect, data, signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    const given = { dialect: dialect?.toLowerCase(), data: mentionedData(`${text}`, data ?? {}) };
+    return (await this.#link.request({ type: "read_macro", text, ...given }, signal)).rolls;
   }
 
   /**
@@ -274,7 +288,7 @@ export class Client extends Reader {
    * Call on seats for a roll. For GMs.
    * @template {string} Kind
    * @param {TermsOf<Kind> | string} check A kind, and those of its fields that are the GM's to set.
-   * @param {import("./call-requests.mjs").CallOptions & Reading} options
+   * @param {import("./call-requests.mjs").CallOptions & FormulaOptions} options
    */
   async call(check, options) {
     const { dialect, data, ...rest } = { ...options };

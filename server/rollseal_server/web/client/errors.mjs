@@ -5,6 +5,7 @@
  * @property {string} [field] The path of the value at fault.
  * @property {number} [column] Counts from 1 to a fault in a formula.
  * @property {number} [seq] The entry that the error is about.
+ * @property {import("./protocol.mjs").Reading[]} [readings] What a refused formula may mean.
  */
 
 /**
@@ -21,7 +22,7 @@ export class RollsealError extends Error {
    * @param {string} message
    * @param {Facts} [facts]
    */
-  constructor(code, message, { plain, reason, field, column, seq } = {}) {
+  constructor(code, message, { plain, reason, field, column, seq, readings } = {}) {
     super(message);
     this.code = code;
     this.plain = plain ?? message;
@@ -29,6 +30,7 @@ export class RollsealError extends Error {
     this.field = field ?? null;
     this.column = column ?? null;
     this.seq = seq ?? null;
+    this.readings = readings ?? [];
   }
 }
 

@@ -66,9 +66,20 @@
  * @property {[band: string, chance: number][]} bands
  * @property {[points: number, chance: number][]} victory_points
  *
+ * @typedef {object} Reading One thing that a refused text may mean, spelt so as to mean only that.
+ * @property {string} formula
+ * @property {string} dialect
+ * @property {string} meaning The formula, said back in words.
+ *
  * @typedef {object} Interpretation
  * @property {string} meaning
- * @property {{message: string, rewrite: string | null}[]} warnings
+ * @property {{message: string, rewrite: string | null}[]} warnings Why it would be refused.
+ * @property {Reading[]} readings What may then be rolled in its place.
+ *
+ * @typedef {object} MacroRoll One roll that a message asks for.
+ * @property {import("./checks.mjs").Check} check
+ * @property {string} label It may be empty.
+ * @property {import("./records.mjs").Visibility | null} visibility Null unless the text names one.
  */
 
 export const PROTOCOL = 1;

@@ -39,6 +39,8 @@ export { sha256 } from "./sha256.mjs";
  * @typedef {import("./records.mjs").CallRecord} CallRecord
  * @typedef {import("./protocol.mjs").Detail} Detail
  * @typedef {import("./protocol.mjs").Interpretation} Interpretation
+ * @typedef {import("./protocol.mjs").Reading} Reading
+ * @typedef {import("./protocol.mjs").MacroRoll} MacroRoll
  * @typedef {import("./protocol.mjs").Odds} Odds
  * @typedef {import("./protocol.mjs").Table} Table
  * @typedef {import("./protocol.mjs").SeatStatus} SeatStatus

@@ -6,6 +6,7 @@ import { Composer } from "./composer.mjs";
 import { field, h } from "./dom.mjs";
 import { FieldError, showDialog, submitting, toast } from "./feedback.mjs";
 import { PHRASES } from "./generated.mjs";
+import { meaningView } from "./meaning.mjs";
 import { targetOf } from "./standings.mjs";
 import { Systems } from "./systems.mjs";
 import { once } from "./taps.mjs";
@@ -23,22 +24,24 @@ export async function makeCall(room) {
   );
   const systems = new Systems(client, { isCall: true });
   systems.show(room.draft().kind);
+  const meaning = meaningView(client, systems);
   const label = h("input", { maxlength: 200, placeholder: "Optional" });
   const target = h("input", { type: "number", placeholder: "Optional" });
   const hidden = h("input", { type: "checkbox" });
   const button = h("button", { class: "primary large" }, "Call");
 
   async function call() {
-    const { editor } = systems;
     const ids = boxes.filter(({ checked }) => checked).map(({ value }) => value);
     if (!ids.length) throw new FieldError(boxes[0], "Pick at least one seat.");
-    const [check, number] = [editor.read(), target.value ? target.valueAsNumber : null];
+    const number = target.value ? target.valueAsNumber : null;
     if (!target.validity.valid || !Number.isSafeInteger(number ?? 0)) {
       throw new FieldError(target, "The target must be a whole number.");
     }
     if (hidden.checked && number === null) throw new FieldError(target, "Give a target to hide.");
     const terms = { seats: ids, label: label.value.trim(), target: number, hidden: hidden.checked };
-    const entry = await once(() => client.call(check, terms)).catch((error) => {
+    const { editor } = systems;
+    const send = async () => client.call((await editor.read())[0].check, terms);
+    const entry = await once(send).catch((error) => {
       throw editor.place(error);
     });
     dialog.close();
@@ -53,11 +56,13 @@ export async function makeCall(room) {
     {
       class: "stack",
       novalidate: true,
+      oninput: meaning.refresh,
       onsubmit: (event) => (event.preventDefault(), submitting(button, call)),
     },
     h("fieldset", {}, h("legend", {}, "Who rolls"), h("div", { class: "inline ticks" }, ticks)),
     h("p", { class: "muted" }, "What you fill in is locked. What you leave blank is up to them."),
     systems.element,
+    meaning.element,
     h("div", { class: "fields" }, field("What for", label), field("Target", target)),
     h("label", { class: "tick" }, hidden, "Hide the target until I close the call"),
     button,

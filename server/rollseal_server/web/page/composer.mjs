@@ -1,14 +1,16 @@
 /** Where a roll is made: its character, its check, who may see it, the button, and the odds. */
 
+import { asPicked } from "../shared/messages.mjs";
 import { unattended } from "../shared/partial.mjs";
 import { field, h, switcher, switchTo } from "./dom.mjs";
 import { FieldError, submitting } from "./feedback.mjs";
+import { audiencesOf, meaningView } from "./meaning.mjs";
 import { oddsView } from "./odds.mjs";
 import { remembered } from "./saved-seats.mjs";
 import { Sheet } from "./sheet.mjs";
 import { Systems } from "./systems.mjs";
 
-/** @import { Check, Entry, Visibility } from "../client/rollseal.mjs" */
+/** @import { Check, MacroRoll, Visibility } from "../client/rollseal.mjs" */
 /** @import { Typed } from "../shared/forms.mjs" */
 /** @import { Room } from "./room.mjs" */
 
@@ -21,15 +23,16 @@ import { Systems } from "./systems.mjs";
  * @property {Visibility} visibility
  *
  * @typedef {{seq: number, check: Check}} Asked The call or the roll that is answered, and its terms.
+ *
+ * @typedef {object} Series The rolls of one press of the button.
+ * @property {number} made
+ * @property {number} times How many there are in all.
+ * @property {MacroRoll[]} [rolls] Those that are repeated, in their order.
  */
 
 const MOST_TIMES = 20;
 const PLAYED = "This roll is blind, so its choices are made for you.";
 const DEAD_END = "This roll is blind, so nobody can make any choice that it offers.";
-const AUDIENCES = {
-  gm: { public: "Everyone", gm: "GMs only" },
-  player: { public: "Everyone", gm: "GM and me", blind: "GM only (blind)" },
-};
 
 /** It fires "edited" whenever its draft may have changed, and "rolled" after a roll. */
 export class Composer extends EventTarget {
@@ -37,6 +40,7 @@ export class Composer extends EventTarget {
   #asked;
   #systems;
   #sheet;
+  #meaning;
   #odds;
   #audience;
   #label = h("input", { maxlength: 200, placeholder: "Optional" });
@@ -45,6 +49,9 @@ export class Composer extends EventTarget {
   #cutShort = h("p", { class: "note", role: "status", hidden: true });
   /** How far a series of rolls has got, in case this tab is reloaded or left. */
   #series;
+  #unread;
+  /** @type {Series | null} */
+  #stopped = null;
   #button = h("button", { class: "primary large" }, "Roll");
 
   /**
@@ -56,15 +63,16 @@ export class Composer extends EventTarget {
     const { client, roller } = (this.#room = room);
     this.#asked = asked;
     this.#series = remembered("sessionStorage", client, "series");
+    this.#unread = remembered("sessionStorage", client, "unread");
     this.#systems = new Systems(client, { settled: asked?.check });
     this.#sheet = new Sheet(room, this.#systems, {
       draft: () => this.draft,
       fill: (draft) => this.fill(draft),
       ready: () => this.#button.focus(),
     });
-    this.#odds = oddsView(client, this.#systems, () => this.#read());
-    const audiences = AUDIENCES[client.role === "gm" ? "gm" : "player"];
-    this.#audience = switcher("Who sees it", audiences, () => {});
+    this.#meaning = meaningView(client, this.#systems, () => this.draft.visibility);
+    this.#odds = oddsView(client, this.#systems, (signal) => this.#read(signal));
+    this.#audience = switcher("Who sees it", audiencesOf(client), () => {});
     this.element = h(
       "form",
       // The editors name their own faults: the browser can't point at a field that is folded away.
@@ -77,6 +85,7 @@ export class Composer extends EventTarget {
       },
       this.#sheet.shortcuts,
       this.#systems.element,
+      this.#meaning.element,
       h(
         "div",
         { class: "fields" },
@@ -127,26 +136,43 @@ export class Composer extends EventTarget {
   resume() {
     const resumed = this.#room.roller.resume();
     const shown = resumed.map(async (rolling) => this.#room.showOwn(await rolling));
-    const series = this.#series.get();
+    const [series, unread] = [this.#series.get(), this.#unread.get()];
     if (resumed.length) this.#submit(() => Promise.all(shown));
+    else if (unread) {
+      this.fill(unread.draft);
+      this.#times.value = unread.times;
+      return this.#submit(() => this.#roll());
+    }
     if (!series) return;
     // Only one roll of a series is ever under way.
     Promise.allSettled(resumed.slice(-1)).then(([last]) => {
-      this.#endSeries(series.made + Number(last?.status === "fulfilled"), series.times);
+      this.#endSeries({ ...series, made: series.made + Number(last?.status === "fulfilled") });
     });
   }
 
   /**
    * Say so if a series stopped short, and leave the form ready to make the rest.
-   * @param {number} made
-   * @param {number} times
+   * @param {Series} series
    */
-  #endSeries(made, times) {
+  #endSeries(series) {
     if (this.#room.client.status === "closed") return;
+    const { made, times, rolls = [] } = series;
     this.#series.set(null);
-    this.#times.value = `${times - made || 1}`;
+    this.#stopped = series;
+    this.#times.value = `${Math.ceil((times - made) / (rolls.length || 1)) || 1}`;
     this.#cutShort.hidden = made === times;
     this.#cutShort.textContent = `${made} of ${times} made. Press Roll for the other ${times - made}.`;
+  }
+
+  /**
+   * How many of a message's rolls were made before it stopped short, so that none is made twice.
+   * @param {MacroRoll[]} rolls
+   */
+  #madeOf(rolls) {
+    const stopped = this.#stopped;
+    this.#stopped = null;
+    const isSame = stopped && JSON.stringify(stopped.rolls) === JSON.stringify(rolls);
+    return isSame ? stopped.made % rolls.length : 0;
   }
 
   #edited() {
@@ -154,12 +180,26 @@ export class Composer extends EventTarget {
     const { check, isDeadEnd } = this.#suited({ kind: editor.kind() });
     this.#blind.textContent = isDeadEnd ? DEAD_END : PLAYED;
     this.#blind.hidden = !manifest.has_choices || !(isDeadEnd || check.auto);
+    this.#meaning.refresh();
     this.#odds.refresh();
     this.dispatchEvent(new Event("edited"));
   }
 
-  #read() {
-    return this.#suited(this.#systems.editor.read()).check;
+  /** @param {AbortSignal} [signal] */
+  async #read(signal) {
+    const rolls = await this.#systems.editor.read(signal);
+    return rolls.map((roll) => ({ ...roll, check: this.#suited(roll.check).check }));
+  }
+
+  /** Only the server can read a message, so until it has, the form is what a reload must keep. */
+  async #readToRoll() {
+    const { roller } = this.#room;
+    if (!this.#asked) this.#unread.set({ draft: this.draft, times: this.#times.value });
+    try {
+      return await roller.wait((signal) => this.#read(signal));
+    } finally {
+      if (!this.#asked && !roller.isInterrupted) this.#unread.set(null);
+    }
   }
 
   /** @param {Check} check */
@@ -176,26 +216,28 @@ export class Composer extends EventTarget {
 
   async #roll() {
     const { actor, label, visibility } = this.draft;
-    const about = { actor, label, visibility, answers: this.#asked?.seq };
     if (!this.#times.validity.valid) {
       throw new FieldError(this.#times, `Times must be from 1 to ${MOST_TIMES}.`);
     }
-    const times = this.#times.valueAsNumber;
-    let made = 0;
+    const [repeats, isMessage] = [this.#times.valueAsNumber, !!this.#systems.manifest.dialect];
+    const rolls = await this.#readToRoll();
     this.#cutShort.hidden = true;
+    const series = { made: this.#madeOf(rolls), times: repeats * rolls.length, rolls };
     try {
-      for (; made < times; made++) {
-        // It is read anew, since the roll before may have spent points.
-        const check = this.#read();
+      for (; series.made < series.times; series.made++) {
+        // A game system's check is read anew, since the roll before may have spent points.
+        const roll = (isMessage ? rolls : await this.#read())[series.made % rolls.length];
+        const { check, ...about } = asPicked(roll, { label, visibility });
         this.#sheet.keep();
-        if (times > 1) this.#series.set({ made, times });
-        const entry = await this.#room.roller.roll(check, about);
+        if (series.times > 1) this.#series.set(series);
+        const answers = this.#asked?.seq;
+        const entry = await this.#room.roller.roll(check, { ...about, actor, answers });
         this.dispatchEvent(new Event("rolled"));
         this.#room.showOwn(entry);
       }
     } finally {
-      if (times > 1) this.#endSeries(made, times);
-      this.#cutShort.hidden ||= !made; // The refusal says it all.
+      if (series.times > 1) this.#endSeries(series);
+      this.#cutShort.hidden ||= !series.made; // The refusal says it all.
     }
     // It would not be noticed on the next roll.
     if (this.draft.label === label) this.fill({ label: "" });

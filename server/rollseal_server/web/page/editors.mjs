@@ -2,12 +2,13 @@
 
 import { RollsealError } from "../client/rollseal.mjs";
 import { checkOf, partialOf, readField, typedOf } from "../shared/forms.mjs";
+import { justThe } from "../shared/messages.mjs";
 import { completed, isSettled } from "../shared/partial.mjs";
 import { control, rangeFault } from "./controls.mjs";
 import { h } from "./dom.mjs";
 import { FieldError, messageOf } from "./feedback.mjs";
 
-/** @import { Check, Manifest } from "../client/rollseal.mjs" */
+/** @import { Check, MacroRoll, Manifest, Reading } from "../client/rollseal.mjs" */
 /** @import { Typed } from "../shared/forms.mjs" */
 /** @import { Control } from "./controls.mjs" */
 
@@ -15,11 +16,13 @@ import { FieldError, messageOf } from "./feedback.mjs";
  * @typedef {object} Editor
  * @property {HTMLElement} element
  * @property {() => string} kind
- * @property {() => Check} read Throws for a field that can't be read.
+ * @property {(signal?: AbortSignal) => Promise<MacroRoll[]>} read Only a message has several.
+ *   It throws for a field that can't be read.
  * @property {() => Typed} typed All that is not locked.
  * @property {(typed: Typed) => void} write Fields that it doesn't name stay as they are.
  * @property {(error: unknown) => unknown} place A refusal of the check, as a `FieldError` at
  *   the control to blame. Any other error is given back.
+ * @property {(reading: Reading) => Promise<void>} [take] Write a reading in place of a refused text.
  *
  * @typedef {object} Purpose Without either, it is for a whole check.
  * @property {boolean} [isCall] It is for the terms of a call, so any field may be left blank.
@@ -71,10 +74,10 @@ export function systemEditor(manifest, { isCall = false, settled = { kind: manif
     }
   }
 
-  function read() {
+  async function read() {
     open.forEach(requireReadable);
-    if (isCall) return partialOf(manifest, typed());
-    return completed(settled, checkOf(manifest, { ...typed(), ...locked }));
+    if (isCall) return [justThe(partialOf(manifest, typed()))];
+    return [justThe(completed(settled, checkOf(manifest, { ...typed(), ...locked })))];
   }
 
   /** @param {unknown} error */

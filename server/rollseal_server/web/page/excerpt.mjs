@@ -89,7 +89,7 @@ export class Excerpt {
   }
 
   /**
-   * Whether an entry is worth a row, and has the filter's seat and label.
+   * Whether an entry is worth a row, and has the filter's seat and words.
    * @param {number} seq
    */
   matches(seq) {
@@ -100,7 +100,8 @@ export class Excerpt {
       if (this.#underWay.has(seq) || this.#client.later(seq).rolledBy) return false;
     }
     const roll = rollShown(record);
-    const words = roll ? [roll.label, roll.actor] : record?.type === "call" ? [record.label] : [];
+    const called = record?.type === "call" ? [record.label, record.check.formula] : [];
+    const words = roll ? [roll.label, roll.actor, roll.roll.check.formula] : called;
     const about = words.join("\n").toLowerCase();
     return (!seat || (roll ?? record)?.seat.id === seat) && about.includes(label);
   }

@@ -22,7 +22,7 @@ export class Log {
   #rows = new Map();
   #list = h("ol", { id: "log", class: "stack", "aria-label": "Rolls, newest first" });
   #seat = h("select", { "aria-label": "Whose rolls" });
-  #sought = h("input", { type: "search", "aria-label": "Find", placeholder: "Label, or #number" });
+  #sought = h("input", { type: "search", "aria-label": "Find", placeholder: "Words, or #number" });
   #older = actionButton("Show older entries", () => this.#showOlder());
   #skip = actionButton("Skip to older entries", () => this.#older.focus(), { class: "skip" });
   #newest = actionButton("Back to the newest", () => this.showAll(), { hidden: true });

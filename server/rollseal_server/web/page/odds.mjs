@@ -1,13 +1,15 @@
 /** The exact odds of the check that is being written, kept up to date. */
 
+import { runsOf } from "../shared/messages.mjs";
 import { decimal, percent, sentenceCase } from "../shared/words.mjs";
 import { barChart } from "./chart.mjs";
 import { fill, h } from "./dom.mjs";
 import { afterTyping, explain } from "./feedback.mjs";
 
-/** @import { Client, Odds } from "../client/rollseal.mjs" */
+/** @import { Client, MacroRoll, Odds } from "../client/rollseal.mjs" */
 
 const MAX_BARS = 40;
+const MOST_HEADLINES = 4;
 /** Totals at either end that are this much rarer than the likeliest would be bars of no height. */
 const TOO_RARE = 1 / 2000;
 
@@ -16,13 +18,15 @@ const EXAMPLES = [
   ["4d6dl", "drop the lowest"],
   ["3d6x", "sixes explode"],
   ["6d10cs>=8", "count successes"],
+  ["2d6 + 1 >= 8", "meet a target"],
   ["4dF + 2", "Fate dice"],
+  ["1d20 + 5; 1d8", "several rolls"],
 ];
 
 /**
  * @param {Client} client
  * @param {import("./systems.mjs").Systems} systems
- * @param {() => import("../client/rollseal.mjs").Check} read
+ * @param {(signal: AbortSignal) => Promise<MacroRoll[]>} read
  */
 export function oddsView(client, systems, read) {
   const element = h("section", { class: "odds stack", "aria-label": "Odds" });
@@ -33,7 +37,16 @@ export function oddsView(client, systems, read) {
     if (manifest.kind === "formula" && editor.typed().formula?.trim() === "") return examples();
     if (editor.typed().formula?.trim() === "") return h("small", {}, manifest.about);
     try {
-      return draw(await client.odds(read(), { signal }));
+      const rolls = runsOf(await read(signal)).map(({ roll }) => roll);
+      const asked = rolls
+        .slice(0, MOST_HEADLINES)
+        .map(({ check }) => client.odds(check, { signal }));
+      const odds = await Promise.all(asked);
+      if (rolls.length === 1) return draw(odds[0]);
+      return odds.map((each, index) => {
+        const { label, check } = rolls[index];
+        return headline(each, [" for ", h("bdi", {}, label || `${check.formula}`)]);
+      });
     } catch (error) {
       return !signal.aborted && h("p", { class: "no-odds muted" }, explain(editor.place(error)));
     }
@@ -57,12 +70,21 @@ function examples() {
   );
 }
 
-/** @param {Odds} odds */
-function draw({ totals, mean, success, bands, victory_points: points, void: voided }) {
-  const headline =
+/**
+ * @param {Odds} odds
+ * @param {import("./dom.mjs").Child[]} [about]
+ */
+function headline({ mean, success }, about) {
+  const words =
     success === null
       ? mean !== null && [h("strong", {}, decimal(Number(mean.toFixed(2)))), " on average"]
       : [h("strong", {}, percent(success)), " chance of success"];
+  return h("p", { class: "headline" }, words, words && about);
+}
+
+/** @param {Odds} odds */
+function draw(odds) {
+  const { totals, bands, victory_points: points, void: voided } = odds;
   const chart = points.length
     ? barChart(barsOf(points), "The chance of each number of victory points")
     : totals.length > 1 && barChart(barsOf(totals), "The chance of each total");
@@ -70,7 +92,7 @@ function draw({ totals, mean, success, bands, victory_points: points, void: void
     h("div", {}, h("dt", {}, sentenceCase(band)), h("dd", {}, percent(chance))),
   );
   return [
-    h("p", { class: "headline" }, headline),
+    headline(odds),
     voided > 0 && h("p", { class: "note" }, `${percent(voided)} of these rolls would be void.`),
     chart,
     rows.length > 0 && h("dl", { class: "bands" }, rows),

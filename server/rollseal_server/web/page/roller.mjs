@@ -77,6 +77,29 @@ export class Roller {
     return this.#make((options) => this.#client.choose(entry, choice, { cut, ...options }));
   }
 
+  /**
+   * Wait for the server on a roll's behalf, until the roller gives up.
+   * @template T
+   * @param {(signal: AbortSignal) => Promise<T>} ask
+   */
+  async wait(ask) {
+    const sending = new AbortController();
+    const timer = setTimeout(() => this.#setSlow(sending, true), PATIENCE_MS);
+    underWay.add(sending);
+    try {
+      return await once(() => ask(sending.signal));
+    } finally {
+      underWay.delete(sending);
+      clearTimeout(timer);
+      this.#setSlow(sending, false);
+    }
+  }
+
+  /** A client that was closed has left its roll neither made nor refused. */
+  get isInterrupted() {
+    return this.#client.status === "closed" && !this.#client.error;
+  }
+
   /** Finish what this tab had under way before it was reloaded. */
   resume() {
     return Object.entries(this.#pending.get() ?? {}).map(([name, pending]) =>
@@ -89,23 +112,15 @@ export class Roller {
    * @param {string} [name] What it is saved under while it is under way.
    */
   async #make(send, name = `roll ${crypto.getRandomValues(new BigUint64Array(1))}`) {
-    const sending = new AbortController();
-    const timer = setTimeout(() => this.#setSlow(sending, true), PATIENCE_MS);
     /** @param {Pending} [pending] */
     const keep = (pending) => this.#pending.set({ ...this.#pending.get(), [name]: pending });
-    const options = { onPending: keep, signal: sending.signal };
-    underWay.add(sending);
     try {
-      return await once(() => send(options));
+      return await this.wait((signal) => send({ onPending: keep, signal }));
     } catch (error) {
       if (error instanceof RollsealError && error.code === "vetoed") this.#onVeto(error);
       throw error;
     } finally {
-      underWay.delete(sending);
-      // A client that was closed has left its roll neither made nor refused.
-      if (this.#client.status !== "closed" || this.#client.error) keep();
-      clearTimeout(timer);
-      this.#setSlow(sending, false);
+      if (!this.isInterrupted) keep();
     }
   }
 

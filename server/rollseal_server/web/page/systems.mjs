@@ -21,6 +21,7 @@ export class Systems {
    */
   constructor(client, purpose) {
     this.#manifests = client.systems;
+    this.isAnswer = !!purpose.settled;
     const only = purpose.settled && this.#tabOf(purpose.settled.kind);
     const manifests = offered(client.systems).filter(({ kind }) => !only || kind === only);
     for (const each of manifests) {

@@ -1,6 +1,7 @@
 /** What a form remembers of a seat's characters: their numbers, their points and favourite rolls. */
 
 import { rollShown } from "../client/rollseal.mjs";
+import { isQuery } from "./variables.mjs";
 
 /** @import { Entry, Manifest } from "../client/rollseal.mjs" */
 /** @import { Typed } from "./forms.mjs" */
@@ -69,7 +70,7 @@ export class Characters {
   }
 
   /**
-   * Note what a character is about to roll with. Modifiers and text belong to the moment.
+   * Note what a character is about to roll with. Modifiers, text and queries belong to the moment.
    * @param {string} name
    * @param {Manifest} manifest
    * @param {Typed} typed Only what the roller typed, and not what a call settled.
@@ -84,6 +85,7 @@ export class Characters {
       if (points && amount >= 0) [character.points[points], character.seq] = [amount, seq];
       if (points || type === "modifiers" || type === "text") delete numbers[names[0]];
     }
+    for (const key of Object.keys(numbers).filter(isQuery)) delete numbers[key];
     const others = kept.characters.filter((each) => each !== character);
     this.#store.set({ ...kept, characters: [character, ...others].slice(0, MOST_CHARACTERS) });
   }

@@ -4,13 +4,17 @@ import { checkOf, partialOf } from "../../shared/forms.mjs";
 import { text } from "../text.mjs";
 import { kindsOf, systemNamed } from "./kinds.mjs";
 
-/** @import { Check, Manifest } from "../../client/rollseal.mjs" */
+/** @import { Check, MacroRoll, Manifest } from "../../client/rollseal.mjs" */
 
 /**
  * @typedef {{type: "connect" | "unposted" | "selftest" | "calls"}
  *   | {type: "prompt" | "call", check?: Check, label: string}
- *   | {type: "roll", check: Check, label: string}} Command
+ *   | {type: "roll", check: Check, label: string}
+ *   | {type: "message", kind: string, formula: string}} Command
  */
+
+/** A "#" in a die's label or in a name starts no comment. */
+const COMMENT = /\[[^[\]]*\]|[@%?]\{(?:[^{}]|\{[^{}]*\})*\}|#(.*)/gs;
 
 /**
  * What follows "/rollseal", or null if the line is not for us.
@@ -38,7 +42,23 @@ export async function parseCommand(given, systems) {
   const { manifest, typed } = parseCheck(word === "call" ? rest : asked, kindsOf(await systems()));
   if (word === "call") return { type: "call", check: partialOf(manifest, typed ?? {}), label };
   if (!typed) return { type: "prompt", check: { kind: manifest.kind }, label };
-  return { type: "roll", check: checkOf(manifest, typed), label };
+  if (!manifest.dialect) return { type: "roll", check: checkOf(manifest, typed), label };
+  // In a message a "#" may be a repeat's, or label only one of its rolls.
+  const formula = typed.formula + given.slice(asked.length);
+  return { type: "message", kind: manifest.kind, formula };
+}
+
+/**
+ * Text after a "#" labels a formula, as it does any other check in the command.
+ * @param {MacroRoll} roll
+ * @returns {MacroRoll}
+ */
+export function withCommentAsLabel(roll) {
+  const whole = `${roll.check.formula}`;
+  const comment = [...whole.matchAll(COMMENT)].find((found) => found[1] !== undefined);
+  if (!comment) return roll;
+  const check = { ...roll.check, formula: whole.slice(0, comment.index).trim() };
+  return { ...roll, check, label: [roll.label, comment[1].trim()].filter(Boolean).join(": ") };
 }
 
 /**
@@ -48,8 +68,9 @@ export async function parseCommand(given, systems) {
  */
 function parseCheck(asked, kinds) {
   const [word, rest] = firstWord(asked);
-  const isKind = /^(?:[a-z-]{4,}|[a-z][\w-]+(?:\.[a-z][\w-]*)+)$/.test(word);
-  if (!isKind && !kinds.some(({ kind }) => kind === word)) {
+  const isName = /^(?:[a-z-]{4,}|[a-z][\w-]+(?:\.[a-z][\w-]*)+)$/.test(word);
+  const isAmongWords = /\[\[|^[^=]*:/.test(rest);
+  if ((!isName || isAmongWords) && !kinds.some(({ kind }) => kind === word)) {
     return { manifest: kinds[0], typed: { formula: asked } };
   }
   const manifest = systemNamed(kinds, word);

@@ -112,18 +112,29 @@ export class Session {
    */
   async spend(send) {
     const { client, characters } = await this.require();
+    try {
+      const entry = await this.wait((signal) => send(client, { cut: this.world.cut, signal }));
+      characters.hear(entry);
+      return entry;
+    } catch (error) {
+      if (error instanceof RollsealError && error.code === "vetoed") this.#listener.onVeto(error);
+      throw error;
+    }
+  }
+
+  /**
+   * Wait for the server on a roll's behalf, until the user gives up.
+   * @template T
+   * @param {(signal: AbortSignal) => Promise<T>} ask
+   */
+  async wait(ask) {
     const patience = new AbortController();
     const timer = setTimeout(() => {
       this.#slow.add(patience);
       this.#listener.onWait(() => this.#giveUp());
     }, SLOW_MS);
     try {
-      const entry = await send(client, { cut: this.world.cut, signal: patience.signal });
-      characters.hear(entry);
-      return entry;
-    } catch (error) {
-      if (error instanceof RollsealError && error.code === "vetoed") this.#listener.onVeto(error);
-      throw error;
+      return await ask(patience.signal);
     } finally {
       clearTimeout(timer);
       if (this.#slow.delete(patience) && !this.#slow.size) this.#listener.onWaitOver();

@@ -40,7 +40,7 @@ export function termsOfFollowUp({ seq, actor, roll }, { caption, check }) {
 }
 
 /**
- * A formula has no success of its own, but its total can reach a call's target.
+ * A call's target is for a formula's total, whatever target the formula has itself.
  * @param {Odds} odds
  * @param {Manifest} manifest
  * @param {number | null} [target]

@@ -2,9 +2,10 @@
 
 import { partialOf, typedOf } from "../../shared/forms.mjs";
 import { systemNamed } from "../core/kinds.mjs";
-import { messageOf, text } from "../text.mjs";
-import { element, note, problem } from "./elements.mjs";
+import { text } from "../text.mjs";
+import { element, note } from "./elements.mjs";
 import { callersFields, flag, kindMenu, labelled } from "./fields.mjs";
+import { refusal } from "./message.mjs";
 
 /** @import { Check, Manifest } from "../../client/rollseal.mjs" */
 /** @typedef {{users: string[], label: string, target: number | null, hidden: boolean}} Called */
@@ -27,14 +28,22 @@ export function callForm(kinds, users, start, call) {
 
   let fields = callersFields(manifest(), typedOf(manifest(), start.check));
   const rows = element("div", { className: "rollseal-stack" }, ...fields.rows);
-  kind.oninput = () => {
-    fields = callersFields(manifest(), {});
+  const refused = element("div", { className: "rollseal-odds" });
+  /** @param {import("../../shared/forms.mjs").Typed} typed */
+  const showFields = (typed) => {
+    fields = callersFields(manifest(), typed);
     rows.replaceChildren(...fields.rows);
+    refused.replaceChildren();
+  };
+  kind.oninput = () => showFields({});
+  /** @type {(picked: string, formula: string) => void} */
+  const take = (picked, formula) => {
+    kind.value = picked;
+    showFields({ formula });
   };
 
   const aim = labelled([text("Call.target"), target]);
   aim.append(flag(text("Call.hide"), hidden));
-  const refusal = problem("");
   const submit = element("button", { type: "submit" }, text("Call.submit"));
   const form = element(
     "form",
@@ -49,12 +58,13 @@ export function callForm(kinds, users, start, call) {
     rows,
     aim,
     note(text("Call.advice")),
-    refusal,
+    refused,
     submit,
   );
   form.onsubmit = async (event) => {
     event.preventDefault();
-    [submit.disabled, refusal.textContent] = [true, ""];
+    submit.disabled = true;
+    refused.replaceChildren();
     try {
       await call(partialOf(manifest(), fields.typed()), {
         users: users.filter((_, index) => boxes[index].checked).map(({ id }) => id),
@@ -63,7 +73,7 @@ export function callForm(kinds, users, start, call) {
         hidden: hidden.checked,
       });
     } catch (error) {
-      refusal.textContent = messageOf(error);
+      refused.replaceChildren(...refusal(error, kinds, take));
     }
     submit.disabled = false;
   };

@@ -4,6 +4,7 @@ import { inWords, typedOf, writeField } from "../../shared/forms.mjs";
 import { isSettled } from "../../shared/partial.mjs";
 import { text } from "../text.mjs";
 import { element, note } from "./elements.mjs";
+import { messageFields } from "./message.mjs";
 
 /** @import { Check, Field, Manifest } from "../../client/rollseal.mjs" */
 /** @import { Typed } from "../../shared/forms.mjs" */
@@ -23,6 +24,7 @@ import { element, note } from "./elements.mjs";
  * @param {Check} [partial]
  */
 export function rollersFields(manifest, values, partial = { kind: manifest.kind }) {
+  if (manifest.dialect) return messageFields(manifest, values, partial);
   const [given, fixed] = [values, typedOf(manifest, partial)].map(byName);
   return laidOut(manifest.fields, (field) => {
     const isLocked = isSettled(partial, field);
@@ -43,9 +45,10 @@ export function rollersFields(manifest, values, partial = { kind: manifest.kind 
  * @param {Manifest} manifest
  * @param {Typed} values
  */
-export function callersFields({ fields }, values) {
+export function callersFields(manifest, values) {
+  if (manifest.dialect) return messageFields(manifest, values, null);
   const given = byName(values);
-  const theirs = fields.filter(({ points }) => !points);
+  const theirs = manifest.fields.filter(({ points }) => !points);
   return laidOut(theirs, (field) => callersControl(field, given(field)));
 }
 

@@ -1,14 +1,16 @@
 /** The dialog for a roll: a character, a check's fields, and its odds as they are typed. */
 
 import { typedOf } from "../../shared/forms.mjs";
+import { isQuery } from "../../shared/variables.mjs";
 import { same, sleep } from "../core/helpers.mjs";
 import { systemNamed } from "../core/kinds.mjs";
-import { messageOf, text } from "../text.mjs";
-import { button, element, note, problem } from "./elements.mjs";
+import { text } from "../text.mjs";
+import { button, element, note } from "./elements.mjs";
 import { kindMenu, labelled, rollersFields } from "./fields.mjs";
+import { refusal } from "./message.mjs";
 import { oddsView } from "./odds.mjs";
 
-/** @import { Check, Manifest, Odds } from "../../client/rollseal.mjs" */
+/** @import { Check, MacroRoll, Manifest, Odds } from "../../client/rollseal.mjs" */
 /** @import { Characters, Favourite } from "../../shared/characters.mjs" */
 /** @import { Typed } from "../../shared/forms.mjs" */
 
@@ -23,7 +25,7 @@ import { oddsView } from "./odds.mjs";
  * @property {string} [about] Who or what settled it.
  *
  * @typedef {object} Actions
- * @property {(draft: Draft) => Promise<Odds>} odds
+ * @property {(draft: Draft) => Promise<{roll: MacroRoll, odds: Odds}[]>} odds
  * @property {(draft: Draft) => {text: string, mustBeRead: boolean} | null} caution
  * @property {(draft: Draft) => Promise<void>} roll
  * @property {(draft: Draft) => void} favour
@@ -168,7 +170,7 @@ export class RollForm {
     await sleep(TYPING_MS);
     if (mine !== this.#asked) return;
     const shown = this.element.checkValidity()
-      ? await this.#actions.odds(this.#draft).then(oddsView, (error) => [problem(messageOf(error))])
+      ? await this.#actions.odds(this.#draft).then(oddsView, (error) => this.#refusal(error))
       : [element("small", {}, text("Form.incomplete"))];
     if (mine === this.#asked) this.#chances.replaceChildren(...shown);
   }
@@ -182,9 +184,21 @@ export class RollForm {
     // Odds that are still on their way must not replace the reason for a refusal.
     this.#asked++;
     await this.#actions.roll(draft).catch((error) => {
-      this.#chances.replaceChildren(problem(messageOf(error)));
+      this.#chances.replaceChildren(...this.#refusal(error));
     });
     this.#submit.disabled = false;
+  }
+
+  /** @param {unknown} error */
+  #refusal(error) {
+    // Of an answer, the dialect is locked, and the formula may be.
+    const open = this.#partial?.formula ? [] : this.#partial ? [this.#manifest] : this.#kinds;
+    return refusal(error, open, (kind, formula) => {
+      this.#kind.value = kind;
+      this.#showFields({ ...this.#typed(), formula });
+      this.#showOdds();
+      this.#submit.focus();
+    });
   }
 
   #favour() {
@@ -209,10 +223,11 @@ export class RollForm {
     this.#favourites.replaceChildren(...rows);
   }
 
-  /** @param {Favourite} favourite */
+  /** @param {Favourite} favourite One with a query waits for its answer. */
   #rollFavourite({ actor, label, kind, typed }) {
     [this.#actor.value, this.#label.value, this.#kind.value] = [actor, label, kind];
     this.#showFields({ ...typed, ...this.#pointsLeft });
-    this.element.requestSubmit();
+    if (Object.keys(typed).some(isQuery)) this.#showOdds();
+    else this.element.requestSubmit();
   }
 }

@@ -1,13 +1,22 @@
-/** A check's odds, as a headline and a few bars. */
+/** Each roll's odds, as a headline and a few bars. */
 
 import { decimal, percent } from "../../shared/words.mjs";
 import { text } from "../text.mjs";
 import { element } from "./elements.mjs";
 
-/** @import { Odds } from "../../client/rollseal.mjs" */
+/** @import { MacroRoll, Odds } from "../../client/rollseal.mjs" */
+
+/** @param {{roll: MacroRoll, odds: Odds}[]} rolls */
+export function oddsView(rolls) {
+  return rolls.flatMap(({ roll: { check, label, visibility }, odds }) => {
+    const secrecy = visibility && visibility !== "public" && text(`Secrecy.${visibility}`);
+    const about = [label, rolls.length > 1 && check.formula, secrecy].filter(Boolean).join(" · ");
+    return [...(about ? [element("small", {}, about)] : []), ...chances(odds)];
+  });
+}
 
 /** @param {Odds} odds */
-export function oddsView({ success, mean, bands, victory_points: points }) {
+function chances({ success, mean, bands, victory_points: points }) {
   const headline =
     success === null
       ? text("Form.mean", { mean: mean === null ? "–" : decimal(Number(mean.toFixed(2))) })

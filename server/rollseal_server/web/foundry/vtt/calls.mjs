@@ -1,5 +1,6 @@
 /** Making and closing calls, and prompting those who are called. */
 
+import { requireOneFormula } from "../../shared/messages.mjs";
 import { manifestOf } from "../../shared/forms.mjs";
 import { callCard } from "../core/cards.mjs";
 import { firstKind, kindsOf, refuseExternal } from "../core/kinds.mjs";
@@ -64,13 +65,15 @@ export class Calls {
    * @param {string} label
    */
   async prompt(check, label) {
-    const kinds = kindsOf((await this.#requireGm()).client.systems);
+    const { client } = await this.#requireGm();
+    const kinds = kindsOf(client.systems);
     const present = presentPlayers();
     const users = game.users.contents.map(userOf).map((user) => {
       return { ...user, checked: present.includes(user.id) };
     });
     const start = { check: check ?? { kind: firstKind(kinds, this.#lastKind) }, label };
     const body = callForm(kinds, users, start, async (asked, options) => {
+      await requireOneFormula(client, asked);
       await this.call(asked, options);
       this.#lastKind = asked.kind;
       close();

@@ -1,16 +1,19 @@
 /** Rolls that the server resolves: making and continuing one, and the dialog that leads to it. */
 
 import { checkOf, manifestOf, typedOf } from "../../shared/forms.mjs";
+import { asPicked, justThe, readingsOf, rollsOf, runsOf } from "../../shared/messages.mjs";
 import { completed, unattended } from "../../shared/partial.mjs";
+import { variablesIn } from "../../shared/variables.mjs";
+import { withCommentAsLabel } from "../core/commands.mjs";
 import { firstKind, kindsOf, refuseExternal } from "../core/kinds.mjs";
 import { MAX_ACTOR, MAX_LABEL } from "../core/session.mjs";
 import { againstTarget } from "../core/terms.mjs";
-import { oneLine, text } from "../text.mjs";
+import { messageOf, oneLine, text } from "../text.mjs";
 import { RollForm } from "../views/form.mjs";
 import { continueCard, modeOf, postCard, verdictsOn } from "./messages.mjs";
 import { openWindow } from "./windows.mjs";
 
-/** @import { Check, Choice, Client, Entry, Outcome } from "../../client/rollseal.mjs" */
+/** @import { Check, Choice, Client, Entry, MacroRoll, Outcome } from "../../client/rollseal.mjs" */
 /** @import { Session } from "../core/session.mjs" */
 /** @import { Terms } from "../core/terms.mjs" */
 /** @import { Draft } from "../views/form.mjs" */
@@ -21,6 +24,8 @@ import { openWindow } from "./windows.mjs";
  * @typedef {{message: ChatMessage | null, receipt: string, outcome: Outcome | null}} Rolled
  *   `message` is null if another module stopped it, and `outcome` if a player rolled blind.
  */
+
+const MOST_ODDS = 4;
 
 export class Roller {
   /** @type {Map<number, () => void>} What closes the dialog for each call or follow-up. */
@@ -61,6 +66,45 @@ export class Roller {
     });
     if (terms) this.dismiss(terms.seq);
     return rolled(await postCard(entry, mode, speaker), entry);
+  }
+
+  /**
+   * Roll all of a message or, if there is anything to ask of its author first, open the dialog.
+   * @param {string} kind
+   * @param {string} formula
+   */
+  async rollMessage(kind, formula) {
+    const { client } = await this.#session.require();
+    const ask = () => this.prompt({ kind, formula }, {});
+    if (variablesIn(formula, {}).length) return ask();
+    // The mode may be changed for the next roll while these are on their way.
+    const [message, mode] = [{ kind, typed: { formula } }, modeOf()];
+    const rolls = await this.#session
+      .wait((signal) => rollsOf(client, message, { signal }))
+      .catch((error) => (readingsOf(error).length ? null : Promise.reject(error)));
+    return rolls ? this.#rollEach(rolls.map(withCommentAsLabel), { mode }) : ask();
+  }
+
+  /**
+   * @param {MacroRoll[]} rolls
+   * @param {Options} options
+   * @returns {Promise<Rolled>} The last.
+   */
+  async #rollEach(rolls, options) {
+    const [mode, made] = [modeOf(options.mode), /** @type {Rolled[]} */ ([])];
+    const picked = { label: options.label ?? "", visibility: visibilityOf(mode) };
+    try {
+      for (const roll of rolls) {
+        const { check, label, visibility } = asPicked(roll, picked);
+        const own = { label, mode: visibility === picked.visibility ? mode : visibility };
+        made.push(await this.roll(check, { ...options, ...own }));
+      }
+    } catch (cause) {
+      if (!made.length) throw cause;
+      const facts = { made: made.length, all: rolls.length, why: messageOf(cause) };
+      throw new Error(text("Form.cutShort", facts), { cause });
+    }
+    return made[made.length - 1];
   }
 
   /**
@@ -111,23 +155,29 @@ export class Roller {
       let isRolling = false;
       const form = new RollForm(kinds, characters, start, {
         odds: async (draft) => {
-          const odds = await client.odds(planned(client, checkIn(draft, terms), options).check);
-          return againstTarget(odds, draft.manifest, terms?.target);
+          const runs = runsOf(await rollsIn(client, draft, terms)).slice(0, MOST_ODDS);
+          const asked = runs.map(async ({ roll }) => {
+            const odds = await client.odds(planned(client, roll.check, options).check);
+            return { roll, odds: againstTarget(odds, draft.manifest, terms?.target) };
+          });
+          return Promise.all(asked);
         },
         caution: ({ manifest }) => cautionFor(client, manifest.kind, options),
         roll: async (draft) => {
           const { manifest, typed, actor, label } = draft;
-          const [asked, name] = [checkIn(draft, terms), oneLine(actor, MAX_ACTOR)];
+          const [name, mode] = [oneLine(actor, MAX_ACTOR), modeOf(options.mode)];
+          const rolls = await this.#session.wait((signal) => rollsIn(client, draft, terms, signal));
           characters.keep(name, manifest, typed, client.head.seq);
           characters.last = { kind: terms ? kind : manifest.kind, actor: name };
           isRolling = true;
-          const made = this.roll(asked, { ...options, label, speaker: speakerFor(name, speaker) });
+          const own = { label: label.trim(), mode, speaker: speakerFor(name, speaker) };
+          const made = this.#rollEach(rolls, { ...options, ...own });
           resolve(await made.finally(() => (isRolling = false)));
           close();
         },
         favour: ({ manifest: { kind, title }, typed, actor, label }) => {
           const visibility = visibilityOf(modeOf(options.mode));
-          const name = label.trim() || typed.formula || title;
+          const name = label.trim() || oneLine(typed.formula, MAX_LABEL) || title;
           characters.addFavourite({ label: name, actor, kind, typed, visibility });
         },
       });
@@ -162,12 +212,16 @@ function rolled(message, { receipt, roll }) {
 }
 
 /**
- * The locked fields count too, since one may be what brings its group into the check.
+ * @param {Client} client
  * @param {Draft} draft
  * @param {Terms} [terms]
+ * @param {AbortSignal} [signal]
  */
-function checkIn({ manifest, typed }, terms) {
-  return checkOf(manifest, { ...(terms && typedOf(manifest, terms.check)), ...typed });
+async function rollsIn(client, { manifest, typed }, terms, signal) {
+  const { kind, dialect } = manifest;
+  if (dialect) return rollsOf(client, { kind, typed }, { settled: terms?.check, signal });
+  // The locked fields count too, since one may be what brings its group into the check.
+  return [justThe(checkOf(manifest, { ...(terms && typedOf(manifest, terms.check)), ...typed }))];
 }
 
 /**

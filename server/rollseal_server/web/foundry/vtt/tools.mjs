@@ -84,6 +84,8 @@ export function obey(session, { api, chat, roller, calls }, typed) {
         return calls.prompt(command.check, command.label);
       case "prompt":
         return roller.prompt(command.check, { label: command.label });
+      case "message":
+        return roller.rollMessage(command.kind, command.formula);
       case "roll": {
         const { check, label } = command;
         // The dialog has the warning.
@@ -105,8 +107,8 @@ async function outcomeOf({ roll: { check, steps, outcome } }) {
 
 /** @param {string} html */
 function plainText(html) {
-  const spaced = html.replace(/<br\s*\/?>|<\/p>/gi, " ");
-  return new DOMParser().parseFromString(spaced, "text/html").body.textContent ?? "";
+  const lines = html.replace(/<br\s*\/?>|<\/p>/gi, "\n");
+  return new DOMParser().parseFromString(lines, "text/html").body.textContent ?? "";
 }
 
 function requireGm() {
