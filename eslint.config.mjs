@@ -3,7 +3,7 @@ import globals from "globals";
 
 const foundry = ["CONFIG", "CONST", "ChatMessage", "Hooks", "Roll", "foundry", "game", "ui"];
 
-const BACK_DOOR = /\/client\/(?!rollseal\.mjs)/;
+const BACK_DOOR = /\/client\/(?!rollseal\.mjs|elements\.mjs)/;
 const message = "Import the client only through client/rollseal.mjs.";
 
 /** `no-restricted-imports` sees neither JSDoc's imports nor `import()`. */
@@ -42,7 +42,7 @@ export default [
     },
   },
   {
-    files: ["server/**/web/{page,foundry,shared}/**"],
+    files: ["server/**/web/{elements,page,foundry}/**"],
     plugins: { rollseal: { rules: { "no-inner-types": noInnerTypes } } },
     rules: {
       "no-restricted-imports": ["error", { patterns: [{ regex: BACK_DOOR.source, message }] }],
@@ -50,9 +50,14 @@ export default [
     },
   },
   {
-    // The npm package holds only this folder.
+    // The client is of use without the elements.
     files: ["server/**/web/client/**"],
+    ignores: ["**/client/elements.mjs"],
     rules: { "no-restricted-imports": ["error", { patterns: ["../*"] }] },
+  },
+  {
+    files: ["**/english.mjs"],
+    rules: { "max-lines": "off" },
   },
   {
     // The rest of the module is kept free of Foundry.

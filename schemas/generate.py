@@ -31,7 +31,7 @@ import { object } from "./plain-json.mjs";
 /** @import { Choice, Outcome } from "./records.mjs" */
 """
 _ANY_FIELDS = "Record<string, any>"
-_PAGE_PHRASES = ("holds", "missing", "restored", "ends")
+_ELEMENTS_PHRASES = ("holds", "missing", "restored", "ends")
 
 
 def schemas() -> dict[str, str]:
@@ -57,14 +57,14 @@ def for_the_client() -> dict[str, str]:
         "generated.mjs": _HEADER + _constants(_client_values()),
         "kinds.mjs": _HEADER + _typedefs(),
         "shapes.mjs": _HEADER + _SHAPES_HEADER + _shapes(),
-        "../page/generated.mjs": _HEADER + _constants(_page_values()),
+        "../elements/generated.mjs": _HEADER + _constants(_elements_values()),
     }
 
 
-def _page_values() -> dict[str, Any]:
+def _elements_values() -> dict[str, Any]:
     thresholds = ("FALSE_ALARM_RATE", "MIN_PER_FACE", "MIN_PER_SEAT")
     values = {name: getattr(fairness, name) for name in thresholds}
-    phrases = {name: PHRASES[name] for name in _PAGE_PHRASES}
+    phrases = {name: PHRASES[name] for name in _ELEMENTS_PHRASES}
     return values | {"CUT_STATES": cuts.STATES, "PHRASES": phrases}
 
 
@@ -75,7 +75,7 @@ def _client_values() -> dict[str, Any]:
         for each in DIALECTS
         if each.names
     }
-    phrases = {name: text for name, text in PHRASES.items() if name not in _PAGE_PHRASES}
+    phrases = {name: text for name, text in PHRASES.items() if name not in _ELEMENTS_PHRASES}
     sets = {"unsafe": wording.UNSAFE, "invisible": wording.INVISIBLE, "quotes": wording.QUOTES}
     characters = {
         name: re.sub(r"\\U000(\w{5})", r"\\u{\1}", each.pattern) for name, each in sets.items()

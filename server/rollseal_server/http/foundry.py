@@ -36,7 +36,7 @@ def _code() -> bytes:
     """The folders keep their places side by side, so that relative imports hold."""
     buffer = BytesIO()
     with ZipFile(buffer, "w") as zipped:
-        for folder in ("client", "shared", "foundry"):
+        for folder in ("client", "elements", "foundry"):
             for path in sorted((_WEB / folder).rglob("*")):
                 if path.suffix in (".css", ".json", ".mjs") and path != _TEMPLATE:
                     _add(zipped, path.relative_to(_WEB).as_posix(), path.read_bytes())

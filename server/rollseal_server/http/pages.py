@@ -58,7 +58,7 @@ def _files() -> dict[str, Path]:
     """Every file that is served. A path is looked up here, and never joined to a folder."""
     files = {
         f"/{path.relative_to(WEB).as_posix()}": path
-        for folder in ("client", "shared", "page")
+        for folder in ("client", "elements", "page")
         for path in (WEB / folder).rglob("*")
         if path.suffix in _TYPES
     }

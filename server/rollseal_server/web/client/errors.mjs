@@ -8,6 +8,8 @@
  * @property {import("./protocol.mjs").Reading[]} [readings] What a refused formula may mean.
  */
 
+const BRAND = Symbol.for("rollseal.error");
+
 /**
  * All that the client throws. `message` is for the programmer, and `plain` says the same for a
  * player. Those words may change in any release, but the facts stay.
@@ -31,6 +33,16 @@ export class RollsealError extends Error {
     this.column = column ?? null;
     this.seq = seq ?? null;
     this.readings = readings ?? [];
+    Object.defineProperty(this, BRAND, { value: true });
+  }
+
+  /**
+   * A page may have its client from one copy of this code, and its elements from another.
+   * @param {unknown} value
+   */
+  static [Symbol.hasInstance](value) {
+    const isOne = Object.prototype.isPrototypeOf.call(this.prototype, Object(value));
+    return isOne || (this === RollsealError && BRAND in Object(value));
   }
 }
 

@@ -1,71 +1,57 @@
 /** What the host sees: every table with its seats, and a form for one more. */
 
-import { h } from "./dom.mjs";
-import { showInvite } from "./invite-dialogs.mjs";
-import { keepFresh, rowsIn } from "./lists.mjs";
-import { nameForm, renameButton, toldApart, writeTitle } from "./names.mjs";
-import { seatsView } from "./seats.mjs";
+import { custom, h, keyedList } from "../elements/base/dom.mjs";
+import { keepFresh } from "../elements/base/element.mjs";
+import { text } from "../elements/base/words.mjs";
+import { showInvite } from "../elements/seats/invites.mjs";
+import { nameForm } from "../elements/seats/names.mjs";
+import { toldApart, writeTitle } from "./titles.mjs";
 
 /** @import { Client } from "../client/rollseal.mjs" */
-/** @import { Title } from "./names.mjs" */
+/** @import { Title } from "./titles.mjs" */
 
-/** @param {Client} client */
-export async function hostView(client) {
-  const list = h("div", { class: "tables stack" });
-  const show = rowsIn(
+/**
+ * @param {Client} client
+ * @param {AbortSignal} signal
+ */
+export function hostView(client, signal) {
+  const list = h("div", { class: "tables rs-stack" });
+  const show = keyedList(
     list,
     (/** @type {Title} */ table) => table.id,
-    (table) => folder(client, table, refresh),
+    () => folder(client),
   );
-  /** @type {() => Promise<void>} */
-  const refresh = keepFresh(client, list, async () => {
+
+  async function load() {
     const tables = await client.tables();
     show(toldApart(tables.sort((a, b) => a.name.localeCompare(b.name))));
-  });
+  }
 
   /** @param {string} name */
   async function create(name) {
-    await showInvite(await client.createTable(name));
-    await refresh();
+    await showInvite(list, await client.createTable(name));
+    await load();
   }
 
-  await refresh();
+  keepFresh(list, client, load, signal);
+  const form = nameForm({ label: text("Host.name"), caption: text("Host.create") }, create);
   return h(
     "div",
-    { class: "column stack" },
-    h("h2", {}, "Tables"),
-    h(
-      "p",
-      { class: "muted" },
-      "Each table has its own ledger and its own GM, who invites the players. " +
-        "If a GM's invite is lost or has leaked, open their table here and press New invite.",
-    ),
-    h(
-      "div",
-      { class: "panel" },
-      nameForm({ label: "Table name", caption: "Create table" }, create),
-    ),
+    { class: "column rs-stack" },
+    h("h2", {}, text("Host.tables")),
+    h("p", { class: "rs-muted" }, text("Host.about")),
+    h("div", { class: "rs-panel" }, form),
     list,
   );
 }
 
-/**
- * @param {Client} client
- * @param {Title} table
- * @param {() => Promise<void>} refresh
- */
-function folder(client, table, refresh) {
-  const summary = h("summary");
-  const seats = seatsView(client, table.id);
-  seats.element.append(
-    h(
-      "footer",
-      {},
-      renameButton(client, () => table, refresh),
-    ),
-  );
+/** @param {Client} client */
+function folder(client) {
+  const [summary, seats] = [h("summary"), custom("rollseal-seats", { client, hidden: true })];
+  const ontoggle = () => (seats.hidden = !element.open);
+  const element = h("details", { class: "rs-panel", ontoggle }, summary, seats);
   return {
-    element: h("details", { class: "panel", ontoggle: seats.refresh }, summary, seats.element),
-    update: (/** @type {Title} */ latest) => writeTitle(summary, (table = latest)),
+    element,
+    update: (/** @type {Title} */ table) => writeTitle(summary, (seats.table = table)),
   };
 }

@@ -1,31 +1,37 @@
 /** The top of the table page: where you are, as whom, and whether the connection is up. */
 
-import { byId, fill, h } from "./dom.mjs";
-import { ROLES } from "./names.mjs";
+import { fill, h } from "../elements/base/dom.mjs";
+import { text } from "../elements/base/words.mjs";
+import { roleOf } from "../elements/seats/names.mjs";
+import { byId } from "./parts.mjs";
 
 /** @import { Client } from "../client/rollseal.mjs" */
 
 export function showNobody() {
-  showTitles("Rollseal", "Dice that anyone can check");
+  showTitles("Rollseal", text("Page.motto"));
   showConnection("");
   byId("leave").hidden = true;
 }
 
 export function showConnecting() {
-  showConnection("connecting", "Connecting…");
+  showConnection("connecting", text("Page.connecting"));
   byId("leave").hidden = false;
 }
 
 /** @param {Client} client */
 export function showSeated({ table, seat, role, status }) {
-  showTitles(table?.name ?? "Rollseal", seat ? `${seat.name} · ${ROLES[role]}` : ROLES[role]);
-  if (status === "connected") showConnection(status, "Live");
-  else showConnection(status, h("div", {}, "Connection lost", h("span", {}, ". Reconnecting…")));
+  showTitles(table?.name ?? "Rollseal", seat ? `${seat.name} · ${roleOf(role)}` : roleOf(role));
+  if (status === "connected") showConnection(status, text("Page.live"));
+  else
+    showConnection(
+      status,
+      h("div", {}, text("Page.lost"), h("span", {}, `. ${text("Page.reconnecting")}`)),
+    );
 }
 
 /**
  * @param {string} status
- * @param {import("./dom.mjs").Child[]} words
+ * @param {import("../elements/base/dom.mjs").Child[]} words
  */
 function showConnection(status, ...words) {
   // A screen reader would say the same words again.

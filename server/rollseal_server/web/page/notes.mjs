@@ -1,11 +1,13 @@
-/** What someone should know about their way back into this seat. */
+/** A seat's way back in: its own link, and what its holder should know about that. */
 
 import { writeInvite } from "../client/rollseal.mjs";
-import { byId, h } from "./dom.mjs";
-import { actionButton } from "./feedback.mjs";
-import { showOwnLink } from "./invite-dialogs.mjs";
-import { HOME, remembered, setTabInvite } from "./saved-seats.mjs";
-import { publicAddress } from "./server.mjs";
+import { showDialog } from "../elements/base/dialogs.mjs";
+import { h } from "../elements/base/dom.mjs";
+import { actionButton, copyButton } from "../elements/base/feedback.mjs";
+import { text, words } from "../elements/base/words.mjs";
+import { handOver, publicAddress } from "../elements/seats/invites.mjs";
+import { byId } from "./parts.mjs";
+import { HOME, rememberedFor, setTabInvite, tabInvite } from "./saved-seats.mjs";
 
 /** @import { Client } from "../client/rollseal.mjs" */
 /** @import { HeldInvite } from "./saved-seats.mjs" */
@@ -16,9 +18,25 @@ import { publicAddress } from "./server.mjs";
  */
 export function notes(client, invite) {
   const own = invite.isTrial ? trial(invite) : forgetful(client);
-  const element = h("div", { class: "notes stack" }, own);
+  const element = h("div", { class: "notes rs-stack" }, own);
   if (client.role !== "player" && !invite.isTrial) followAddress(client, invite, element);
   return element;
+}
+
+/** @param {Client} client */
+export async function showOwnLink({ role }) {
+  const invite = tabInvite();
+  if (!invite) return;
+  const link = writeInvite({ ...invite, url: await publicAddress(HOME) });
+  const advice = words("MyLink.about", {
+    bookmark: h("strong", {}, text("MyLink.bookmark")),
+    remedy: text(role === "gm" ? "MyLink.gm" : "MyLink.player"),
+  });
+  const copy = copyButton(text("Card.link"), link, { class: "rs-primary", autofocus: true });
+  const content = [h("p", {}, advice), ...handOver(HOME, link, copy)];
+  const dialog = showDialog(document.body, text("MyLink.title"), ...content);
+  history.replaceState(null, "", writeInvite(invite));
+  dialog.addEventListener("close", () => history.replaceState(null, "", location.pathname));
 }
 
 /** @param {HeldInvite} invite */
@@ -28,8 +46,7 @@ function trial(invite) {
     location.reload();
   }
 
-  const text = "You are trying this invite. Rolls are real, but this browser won't keep the seat.";
-  return note(text, actionButton("Keep this seat", keep));
+  return note(text("Note.trial"), actionButton(text("Note.keep"), keep));
 }
 
 /**
@@ -37,11 +54,11 @@ function trial(invite) {
  * @param {Client} client
  */
 function forgetful(client) {
-  const told = remembered("localStorage", client, "told to bookmark");
+  const told = rememberedFor(client)("localStorage", "told to bookmark");
   if (!client.seat || !navigator.vendor.startsWith("Apple") || told.get()) return null;
   return note(
-    "This browser may forget your seat after a week away. A bookmark gets you back in.",
-    actionButton("My link", () => showOwnLink(client)),
+    text("Note.forgetful"),
+    actionButton(text("Seats.myLink"), () => showOwnLink(client)),
     dismissButton(() => told.set(true)),
   );
 }
@@ -53,18 +70,18 @@ function forgetful(client) {
  * @param {Element} holder
  */
 function followAddress(client, invite, holder) {
-  const dismissed = remembered("localStorage", client, "stays despite");
+  const dismissed = rememberedFor(client)("localStorage", "stays despite");
   /** @type {Element | undefined} */
   let shown;
 
   async function look() {
     if (client.status !== "connected") return;
-    const url = await publicAddress();
+    const url = await publicAddress(HOME);
     shown?.remove();
     if (url === HOME || url === dismissed.get()) return;
     shown = note(
-      `Invites now use the address ${url}`,
-      h("a", { class: "button", href: writeInvite({ ...invite, url }) }, "Go there as yourself"),
+      text("Note.address", { url }),
+      h("a", { class: "rs-button", href: writeInvite({ ...invite, url }) }, text("Note.go")),
       dismissButton(() => dismissed.set(url)),
     );
     holder.append(shown);
@@ -75,18 +92,18 @@ function followAddress(client, invite, holder) {
 }
 
 /**
- * @param {string} text
+ * @param {string} line
  * @param {Element[]} buttons
  */
-function note(text, ...buttons) {
-  return h("div", { class: "note" }, h("p", {}, text), h("div", { class: "buttons" }, buttons));
+function note(line, ...buttons) {
+  return h("div", { class: "rs-note rs-alert" }, h("p", { class: "rs-grow" }, line), buttons);
 }
 
 /** @param {() => void} remember */
 function dismissButton(remember) {
-  const button = actionButton("Dismiss", () => {
+  const button = actionButton(text("Note.dismiss"), () => {
     remember();
-    button.closest(".note")?.remove();
+    button.closest(".rs-note")?.remove();
     byId("title").focus();
   });
   return button;

@@ -5,6 +5,8 @@
  * link opens every table, so it is kept for its tab alone.
  */
 
+import { stored } from "../elements/session/storage.mjs";
+
 /** @import { Client, Invite, Seat, Table } from "../client/rollseal.mjs" */
 
 /**
@@ -16,17 +18,15 @@
 /** This server's address, with its path prefix if it has one. */
 export const HOME = new URL(".", location.href).href;
 
-/** At the end of an invite, it asks for a trial. */
-export const TRIAL = "trial";
-
 const NAME = `rollseal ${HOME}`;
+const [inBrowser, inTab] = [stored("localStorage", NAME), stored("sessionStorage", NAME)];
 
 /** @type {HeldInvite | null} */
-let held = read("sessionStorage");
+let held = inTab.get();
 
 /** @returns {SavedSeat[]} The latest first. */
 export function savedSeats() {
-  return read("localStorage") ?? [];
+  return inBrowser.get() ?? [];
 }
 
 export function tabInvite() {
@@ -35,7 +35,7 @@ export function tabInvite() {
 
 /** @param {HeldInvite | null} invite */
 export function setTabInvite(invite) {
-  write("sessionStorage", (held = invite));
+  inTab.set((held = invite));
 }
 
 /**
@@ -58,7 +58,7 @@ export function saveSeat(invite, { table, seat, role }) {
   setTabInvite({ ...invite, role });
   if (!table || !seat || invite.isTrial) return;
   const saved = { ...invite, role, table, seat };
-  if (write("localStorage", [saved, ...seatsBut(seat)])) setTabInvite(saved);
+  if (inBrowser.set([saved, ...seatsBut(seat)])) setTabInvite(saved);
 }
 
 /** @param {Client} client */
@@ -66,7 +66,7 @@ export function renameSavedTable({ table }) {
   const renamed = savedSeats().map((saved) =>
     saved.table.id === table?.id ? { ...saved, table } : saved,
   );
-  if (renamed.length) write("localStorage", renamed);
+  if (renamed.length) inBrowser.set(renamed);
 }
 
 /**
@@ -74,7 +74,7 @@ export function renameSavedTable({ table }) {
  * @param {Seat} seat
  */
 export function forgetSeat(seat) {
-  write("localStorage", seatsBut(seat));
+  inBrowser.set(seatsBut(seat));
   for (const storage of [localStorage, sessionStorage]) {
     const names = Object.keys(storage).filter((name) => name.startsWith(`${NAME} ${seat.id} `));
     for (const name of names) storage.removeItem(name);
@@ -87,7 +87,7 @@ export function forgetSeat(seat) {
  */
 export function forgetInvite({ token }) {
   const others = savedSeats().filter((saved) => saved.token !== token);
-  write("localStorage", others);
+  inBrowser.set(others);
 }
 
 /** Whether this tab's seat was saved, and no longer is. */
@@ -106,17 +106,11 @@ export function lastingStorage() {
 }
 
 /**
- * One thing that is remembered for a seat.
- * @param {"localStorage" | "sessionStorage"} storage
  * @param {Client} client
- * @param {string} what
+ * @returns {import("../elements/session/storage.mjs").Remembered}
  */
-export function remembered(storage, { seat }, what) {
-  const name = `${NAME} ${seat?.id} ${what}`;
-  return {
-    get: () => read(unlessTrial(storage), name),
-    set: (/** @type {unknown} */ value) => write(unlessTrial(storage), value, name),
-  };
+export function rememberedFor({ seat }) {
+  return (shelf, what) => stored(unlessTrial(shelf), `${NAME} ${seat?.id} ${what}`);
 }
 
 /** @param {Seat} seat */
@@ -127,27 +121,4 @@ function seatsBut({ id }) {
 /** @param {"localStorage" | "sessionStorage"} storage */
 function unlessTrial(storage) {
   return held?.isTrial ? "sessionStorage" : storage;
-}
-
-/** @param {"localStorage" | "sessionStorage"} storage */
-function read(storage, name = NAME) {
-  try {
-    return JSON.parse(window[storage].getItem(name) ?? "null");
-  } catch {
-    return null;
-  }
-}
-
-/**
- * @param {"localStorage" | "sessionStorage"} storage
- * @param {unknown} value
- */
-function write(storage, value, name = NAME) {
-  try {
-    window[storage].setItem(name, JSON.stringify(value));
-    return true;
-  } catch {
-    // Where a browser blocks storage, the page works until it is reloaded.
-    return false;
-  }
 }

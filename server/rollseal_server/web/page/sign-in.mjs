@@ -1,25 +1,27 @@
 /** What someone without a seat sees: the seats that they have used, and a box for an invite. */
 
 import { parseInvite, writeInvite } from "../client/rollseal.mjs";
-import { field, h } from "./dom.mjs";
-import { complain, confirmed, messageOf } from "./feedback.mjs";
-import { rowsIn } from "./lists.mjs";
-import { ROLES, toldApart, writeTitle } from "./names.mjs";
+import { ask } from "../elements/base/dialogs.mjs";
+import { field, h, keyedList } from "../elements/base/dom.mjs";
+import { complain, messageOf } from "../elements/base/feedback.mjs";
+import { text, words } from "../elements/base/words.mjs";
+import { roleOf } from "../elements/seats/names.mjs";
 import { forgetSeat, HOME, recognise, savedSeats } from "./saved-seats.mjs";
+import { toldApart, writeTitle } from "./titles.mjs";
 
 /** @import { HeldInvite, SavedSeat } from "./saved-seats.mjs" */
-/** @typedef {{saved: SavedSeat, title: import("./names.mjs").Title}} Listed */
+/** @typedef {{saved: SavedSeat, title: import("./titles.mjs").Title}} Listed */
 
 /**
  * @param {(invite: HeldInvite) => void} enter
  * @param {AbortSignal} signal Aborts when the page moves on.
- * @param {import("./dom.mjs").Child[]} problem Why the last invite didn't work.
+ * @param {import("../elements/base/dom.mjs").Child[]} problem Why the last invite didn't work.
  */
-export function door(enter, signal, problem) {
-  const heading = h("h2", { tabindex: -1 }, "Take a seat");
-  const alert = h("p", { class: "problem", role: "alert" }, problem);
-  const list = h("ul", { class: "panel rows", "aria-label": "Your seats" });
-  const show = rowsIn(
+export function signInView(enter, signal, problem) {
+  const heading = h("h2", { tabindex: -1 }, text("SignIn.title"));
+  const alert = h("p", { class: "rs-problem", role: "alert" }, problem);
+  const list = h("ul", { class: "rs-panel rs-rows", "aria-label": text("SignIn.seats") });
+  const show = keyedList(
     list,
     (/** @type {Listed} */ { saved }) => saved.seat.id,
     ({ saved }) => savedSeat(saved, enter, forget),
@@ -33,10 +35,9 @@ export function door(enter, signal, problem) {
 
   /** @param {SavedSeat} saved */
   async function forget({ seat }) {
-    const consequence =
-      "Every tab of this browser leaves it, and you will need an invite to sit here again. " +
-      "Your rolls stay in the ledger.";
-    if (!(await confirmed("Forget this seat?", consequence, "Forget"))) return;
+    const consequence = text("SignIn.forgetEffect");
+    if (!(await ask(list, text("SignIn.forgetQuestion"), consequence, text("SignIn.forget"))))
+      return;
     forgetSeat(seat);
     refresh();
     heading.focus();
@@ -46,9 +47,9 @@ export function door(enter, signal, problem) {
   refresh();
   return h(
     "div",
-    { class: "column door stack" },
+    { class: "column sign-in rs-stack" },
     heading,
-    h("p", { class: "muted" }, "Every roll here is signed, and anyone can check it afterwards."),
+    h("p", { class: "rs-muted" }, text("SignIn.about")),
     alert,
     list,
     inviteForm(enter, () => alert.remove()),
@@ -71,7 +72,7 @@ function inviteForm(enter, onTry) {
   function join(event) {
     event.preventDefault();
     onTry();
-    if (!pasted.value.trim()) return complain(pasted, "Paste your invite here.");
+    if (!pasted.value.trim()) return complain(pasted, text("SignIn.blank"));
     try {
       const invite = parseInvite(pasted.value);
       // This page may only connect to its own server.
@@ -84,17 +85,10 @@ function inviteForm(enter, onTry) {
 
   return h(
     "form",
-    { class: "panel stack", novalidate: true, onsubmit: join },
-    field("Invite", pasted),
-    h("button", { class: "primary" }, "Join the table"),
-    h(
-      "small",
-      {},
-      "If this browser has forgotten you, the invite that you were sent still works. " +
-        "Players get one from their GM, and a GM from the host's link, which ",
-      h("code", {}, "rollseal serve"),
-      " prints.",
-    ),
+    { class: "rs-panel rs-stack", novalidate: true, onsubmit: join },
+    field(text("SignIn.invite"), pasted),
+    h("button", { class: "rs-primary" }, text("SignIn.join")),
+    h("small", {}, words("SignIn.help", { command: h("code", {}, "rollseal links") })),
   );
 }
 
@@ -105,21 +99,30 @@ function inviteForm(enter, onTry) {
  */
 function savedSeat(saved, enter, forget) {
   const [name, who] = [h("strong"), h("small")];
-  const about = h("div", { class: "grow", id: `seat-${saved.seat.id}` }, name, who);
+  const about = h("div", { class: "rs-grow", id: `seat-${saved.seat.id}` }, name, who);
   const described = { "aria-describedby": about.id };
 
   /** @param {Listed} latest */
   function update(latest) {
     saved = latest.saved;
     writeTitle(name, latest.title);
-    who.textContent = `as ${saved.seat.name}${saved.role ? ` · ${ROLES[saved.role]}` : ""}`;
+    who.textContent = [
+      text("SignIn.as", { name: saved.seat.name }),
+      saved.role && roleOf(saved.role),
+    ]
+      .filter(Boolean)
+      .join(" · ");
   }
 
   const buttons = h(
     "div",
-    { class: "buttons" },
-    h("button", { class: "quiet", onclick: () => forget(saved), ...described }, "Forget"),
-    h("button", { onclick: () => enter(saved), ...described }, "Sit down"),
+    { class: "rs-buttons" },
+    h(
+      "button",
+      { class: "rs-quiet", onclick: () => forget(saved), ...described },
+      text("SignIn.forget"),
+    ),
+    h("button", { onclick: () => enter(saved), ...described }, text("SignIn.sit")),
   );
   return { element: h("li", {}, about, buttons), update };
 }

@@ -1,32 +1,37 @@
 /** The table page: find an invite, connect with it, and show what its role is for. */
 
+import "../client/elements.mjs";
 import { connect, parseInvite, RollsealError } from "../client/rollseal.mjs";
-import { byId, fill, h } from "./dom.mjs";
-import { door } from "./sign-in.mjs";
-import { confirmed, copyButton, messageOf } from "./feedback.mjs";
+import { ask } from "../elements/base/dialogs.mjs";
+import { custom, fill, h } from "../elements/base/dom.mjs";
+import { copyButton, messageOf } from "../elements/base/feedback.mjs";
+import { text } from "../elements/base/words.mjs";
+import { TRIAL } from "../elements/seats/invites.mjs";
+import { sessionOf } from "../elements/session/session.mjs";
 import { hostView } from "./host.mjs";
 import { showConnecting, showNobody, showSeated } from "./masthead.mjs";
-import { notes } from "./notes.mjs";
-import { hasRollUnderWay } from "./roller.mjs";
-import { room } from "./room.mjs";
+import { notes, showOwnLink } from "./notes.mjs";
+import { byId } from "./parts.mjs";
 import {
   forgetInvite,
   lastingStorage,
   recognise,
+  rememberedFor,
   renameSavedTable,
   saveSeat,
   setTabInvite,
   tabInvite,
-  TRIAL,
   wasForgotten,
 } from "./saved-seats.mjs";
+import { signInView } from "./sign-in.mjs";
 import { whyRefused, whyUnreached } from "./troubles.mjs";
 
-/** @import { Entry } from "../client/rollseal.mjs" */
 /** @import { HeldInvite } from "./saved-seats.mjs" */
 
 /** Ends whatever the page is showing: its connection, or its attempts at one. */
 let visit = new AbortController();
+/** @type {import("../elements/session/session.mjs").Session | null} */
+let session = null;
 
 // Pasting an invite over this page's own address changes the hash, and loads nothing.
 addEventListener("hashchange", arrive);
@@ -44,10 +49,10 @@ function arrive() {
     } else if (!leaveIfForgotten()) {
       const invite = tabInvite();
       if (invite) enter(invite);
-      else showDoor();
+      else showSignIn();
     }
   } catch (error) {
-    showDoor(messageOf(error));
+    showSignIn(messageOf(error));
   }
 }
 
@@ -56,8 +61,6 @@ async function enter(invite) {
   const signal = begin();
   setTabInvite(invite);
   showConnecting();
-  /** The receipt of the last entry shown, which vouches for all before it. */
-  let latest = "";
 
   /** @param {unknown} error */
   async function fail(error) {
@@ -69,7 +72,9 @@ async function enter(invite) {
       setTabInvite(null);
     }
     const isLost = error instanceof RollsealError && ["fork", "missing"].includes(error.code);
-    showDoor(problem, isLost && latest && copyButton("Copy the last receipt seen", latest));
+    // The last entry that was shown vouches for all before it.
+    const [latest] = session?.entries.get(session.followed)?.receipt.split("~") ?? [];
+    showSignIn(problem, isLost && latest && copyButton(text("Page.lastReceipt"), latest));
   }
 
   try {
@@ -85,9 +90,11 @@ async function enter(invite) {
       renameSavedTable(client);
     });
     showSeated(client);
-    const keep = (/** @type {Entry} */ { receipt }) => ([latest] = receipt.split("~"));
-    const view = client.table ? room(client, fail, keep) : await hostView(client);
-    if (!signal.aborted) fill(byId("main"), notes(client, invite), view);
+    session = sessionOf(client, rememberedFor(client));
+    const table = custom("rollseal-table", { client }, { "my-link": true });
+    table.addEventListener("rollseal-my-link", () => showOwnLink(client));
+    table.addEventListener("rollseal-error", ({ detail }) => fail(detail.error));
+    fill(byId("main"), notes(client, invite), client.seat ? table : hostView(client, signal));
   } catch (error) {
     fail(error);
   }
@@ -100,44 +107,43 @@ async function enter(invite) {
 function connectPatiently(invite, signal) {
   /** @param {RollsealError} error */
   const onRetry = async (error) => {
-    const waiting = `${await whyUnreached(error)} This page keeps trying.`;
-    if (!signal.aborted) fill(byId("main"), h("p", { class: "column empty" }, waiting));
+    const waiting = text("Page.retrying", { why: await whyUnreached(error) });
+    if (!signal.aborted) fill(byId("main"), h("p", { class: "column rs-empty" }, waiting));
   };
   return connect(invite, { storage: lastingStorage(), onRetry, signal });
 }
 
 async function leave() {
-  const warning =
-    "The server has not answered yet. The roll waits until you sit down again in this tab.";
-  if (hasRollUnderWay() && !(await confirmed("Leave with a roll under way?", warning, "Leave"))) {
-    return;
+  if (session?.rolling.isUnderWay) {
+    const [question, warning] = [text("Page.leaveQuestion"), text("Page.leaveEffect")];
+    if (!(await ask(document.body, question, warning, text("Page.leave")))) return;
   }
   setTabInvite(null);
-  showDoor();
+  showSignIn();
 }
 
 function leaveIfForgotten() {
   if (!wasForgotten()) return false;
   setTabInvite(null);
-  showDoor("That seat was forgotten or revoked in another tab.");
+  showSignIn(text("Page.forgotten"));
   return true;
 }
 
-/** @param {import("./dom.mjs").Child[]} problem */
-function showDoor(...problem) {
+/** @param {import("../elements/base/dom.mjs").Child[]} problem */
+function showSignIn(...problem) {
   /** @param {HeldInvite} invite */
   function sitDown(invite) {
     enter(invite);
     byId("title").focus();
   }
 
-  fill(byId("main"), door(sitDown, begin(), problem));
+  fill(byId("main"), signInView(sitDown, begin(), problem));
   byId("main").querySelector("h2")?.focus();
 }
 
 function begin() {
   visit.abort();
-  visit = new AbortController();
+  [visit, session] = [new AbortController(), null];
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   fill(byId("main"));
   showNobody();

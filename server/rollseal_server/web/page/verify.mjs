@@ -8,12 +8,12 @@ import {
   RollsealError,
   verify,
 } from "../client/rollseal.mjs";
-import { byId, fill, h } from "./dom.mjs";
-import { announce } from "./feedback.mjs";
-import { UNKNOWN } from "./headlines.mjs";
-import { inquire, lookUp, PATIENCE_MS } from "./inquiry.mjs";
-import { addressElsewhere } from "./links.mjs";
-import { banner, report } from "./report.mjs";
+import { fill, h } from "../elements/base/dom.mjs";
+import { announce, prepareForNotices } from "../elements/base/feedback.mjs";
+import { text } from "../elements/base/words.mjs";
+import { inquire, lookUp, PATIENCE_MS } from "../elements/reports/inquiry.mjs";
+import { banner, drawReport } from "../elements/reports/report.mjs";
+import { byId } from "./parts.mjs";
 import { HOME, savedSeats } from "./saved-seats.mjs";
 
 /** @import { Client } from "../client/rollseal.mjs" */
@@ -33,6 +33,7 @@ byId("form").addEventListener("submit", (event) => {
 // On a slow connection the form is there first, and the browser would try to send it.
 byId("submit").removeAttribute("disabled");
 addEventListener("hashchange", followLink);
+prepareForNotices(document);
 followLink();
 
 function followLink() {
@@ -48,15 +49,15 @@ function followLink() {
  */
 async function show(pasted, typedKey) {
   const turn = ++latest;
-  fill(byId("result"), h("p", { class: "empty" }, "Checking…"));
+  fill(byId("result"), h("p", { class: "rs-empty" }, text("Report.checking")));
   const result = await check(pasted, typedKey).catch((error) => {
     // Anyone can write a receipt, so one may be too strange to draw.
-    const message = error instanceof RollsealError ? error.message : "This receipt can't be shown.";
-    return h("p", { class: "problem" }, message);
+    const message = error instanceof RollsealError ? error.message : text("Verifier.strange");
+    return h("p", { class: "rs-problem" }, message);
   });
   if (turn !== latest) return;
   fill(byId("result"), result);
-  announce((result.querySelector("h2") ?? result).textContent);
+  announce(result, (result.querySelector("h2") ?? result).textContent);
   scrollTo(0, 0);
 }
 
@@ -66,46 +67,52 @@ async function show(pasted, typedKey) {
  */
 async function check(pasted, typedKey) {
   if (/[#&]token=/.test(pasted)) {
-    const message = "That is an invite, which is a password. Paste a roll's link or receipt.";
+    const message = text("Verifier.invite");
     throw new RollsealError("bad_request", message);
   }
-  const text = parseLink(pasted).entry ? (await lookUp(pasted))?.receipt : pasted;
-  if (!text) return notFound(addressElsewhere(pasted));
+  const receipt = parseLink(pasted).entry ? (await lookUp(HOME, pasted))?.receipt : pasted;
+  if (!receipt) return notFound(parseLink(pasted));
 
   const own = await serverKey();
   const offered = offeredKey(pasted, typedKey, own);
-  const warnings = offered ? [`${offered.source} is not this server's, which is ${own}.`] : [];
-  if (offered && (await verify(text, own)).code === "wrong_key") {
-    const verdict = await verify(text, offered.key);
+  const warnings = offered ? [text("Verifier.otherKey", { source: offered.source, own })] : [];
+  if (offered && (await verify(receipt, own)).code === "wrong_key") {
+    const verdict = await verify(receipt, offered.key);
     const signer = { ...offered, foreign: true };
-    return report({ verdict, ledger: "unasked", report: null }, signer, { warnings });
+    return drawReport({ verdict, ledger: "unasked", report: null }, signer, {
+      url: HOME,
+      warnings,
+    });
   }
 
   const seats = savedSeats().filter((saved) => saved.key === own);
   /** @type {Client[]} */
   const opened = [];
   try {
-    const findings = await inquire(text, own, (table) => sitDown(seats, table, opened));
+    const findings = await inquire(receipt, { url: HOME, key: own }, (table) =>
+      sitDown(seats, table, opened),
+    );
     const { record } = findings.verdict;
     // Any GM on this server can seat an "Ana" at another table, and roll there until it suits them.
     if (record && seats.length && !seats.some(({ table }) => table.id === record.table)) {
-      warnings.push("This receipt is from another table than the ones that you sit at.");
+      warnings.push(text("Verifier.otherTable"));
     }
-    const signer = { key: own, source: "This server's key", foreign: false };
-    return await report(findings, signer, { warnings, systems: opened[0]?.systems });
+    const signer = { key: own, source: text("Verifier.ownKey"), foreign: false };
+    return await drawReport(findings, signer, { url: HOME, warnings, systems: opened[0]?.systems });
   } finally {
     opened[0]?.close();
   }
 }
 
-/** @param {string | null} elsewhere Where a short link leads, if that is not here. */
-function notFound(elsewhere) {
-  if (!elsewhere) {
-    return banner({ state: "invalid", code: "missing", title: "Not in the ledger", why: UNKNOWN });
+/** @param {ReturnType<typeof parseLink>} shortLink */
+function notFound({ url, entry }) {
+  if (!url || url.toLowerCase() === HOME.toLowerCase()) {
+    const [title, why] = [text("Verdict.missing"), text("Verdict.missingWhy")];
+    return banner({ state: "invalid", code: "missing", title, why });
   }
-  const title = "This link is for another server";
-  const why = "This one doesn't have that entry, and can't judge it. Open it there:";
-  const link = h("a", { href: elsewhere, class: "address" }, elsewhere);
+  const [title, why] = [text("Verdict.elsewhere"), text("Verdict.elsewhereWhy")];
+  const href = `${url}verify#entry=${entry}`;
+  const link = h("a", { href }, href);
   return banner({ state: "unchecked", code: "elsewhere", title, why }, () => null, link);
 }
 
@@ -117,7 +124,7 @@ function notFound(elsewhere) {
  */
 function offeredKey(pasted, typedKey, own) {
   const linked = parseLink(pasted).key ?? "";
-  const source = typedKey.trim() ? "The key you gave" : "The link's key";
+  const source = text(typedKey.trim() ? "Verifier.typedKey" : "Verifier.linksKey");
   if (!typedKey.trim() && own.startsWith(linked.toLowerCase())) return null;
   const key = parseKey(typedKey.trim() || linked, source);
   return key === own ? null : { key, source };
@@ -126,7 +133,7 @@ function offeredKey(pasted, typedKey, own) {
 async function serverKey() {
   const key = (await fetchedKey) ?? (await (fetchedKey = fetchKey(HOME)));
   if (key) return key;
-  const message = "The server can't be reached for its key, so nothing was checked. Try again.";
+  const message = text("Verifier.noKey");
   throw new RollsealError("unavailable", message);
 }
 

@@ -1,6 +1,6 @@
 /** A card's message holds one receipt. All that the card shows is read from the ledger. */
 
-import { manifestOf } from "../../shared/forms.mjs";
+import { manifestOf } from "../../elements/forms/fields.mjs";
 import { verdict } from "./states.mjs";
 import { linksOf, stepsOf } from "./steps.mjs";
 

@@ -1,7 +1,7 @@
 /** What this browser remembers for a seat's dialog. */
 
 import { rollShown } from "../../client/rollseal.mjs";
-import { Characters } from "../../shared/characters.mjs";
+import { Characters } from "../../elements/session/characters.mjs";
 
 /** @import { Client, Entry } from "../../client/rollseal.mjs" */
 

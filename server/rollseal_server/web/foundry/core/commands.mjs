@@ -1,6 +1,6 @@
 /** The chat command, /rollseal. */
 
-import { checkOf, partialOf } from "../../shared/forms.mjs";
+import { checkOf, partialOf } from "../../elements/forms/fields.mjs";
 import { text } from "../text.mjs";
 import { kindsOf, systemNamed } from "./kinds.mjs";
 

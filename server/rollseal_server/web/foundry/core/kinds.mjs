@@ -1,6 +1,6 @@
 /** Which of the server's kinds of check the module offers. */
 
-import { manifestOf, offered } from "../../shared/forms.mjs";
+import { manifestOf, offered } from "../../elements/forms/fields.mjs";
 import { text } from "../text.mjs";
 
 /** @import { Check, Manifest } from "../../client/rollseal.mjs" */

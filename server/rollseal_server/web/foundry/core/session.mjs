@@ -1,7 +1,7 @@
 /** This user's connection to the table: getting it, keeping it, and rolling through it. */
 
 import { connect, RollsealError } from "../../client/rollseal.mjs";
-import { followThroughForks } from "../../shared/forks.mjs";
+import { followThroughForks } from "./forks.mjs";
 import { oneLine, text } from "../text.mjs";
 import { SeatsCharacters } from "./characters.mjs";
 import { Enrolment } from "./enrolment.mjs";

@@ -1,6 +1,6 @@
 /** The dialog in which a GM calls for a roll. */
 
-import { partialOf, typedOf } from "../../shared/forms.mjs";
+import { partialOf, typedOf } from "../../elements/forms/fields.mjs";
 import { systemNamed } from "../core/kinds.mjs";
 import { text } from "../text.mjs";
 import { element, note } from "./elements.mjs";
@@ -29,7 +29,7 @@ export function callForm(kinds, users, start, call) {
   let fields = callersFields(manifest(), typedOf(manifest(), start.check));
   const rows = element("div", { className: "rollseal-stack" }, ...fields.rows);
   const refused = element("div", { className: "rollseal-odds" });
-  /** @param {import("../../shared/forms.mjs").Typed} typed */
+  /** @param {import("../../elements/forms/fields.mjs").Typed} typed */
   const showFields = (typed) => {
     fields = callersFields(manifest(), typed);
     rows.replaceChildren(...fields.rows);

@@ -1,6 +1,6 @@
 /** The chat card of a roll that the server resolved. It knows no game's rules. */
 
-import { inWords } from "../../shared/forms.mjs";
+import { inWords } from "../../elements/forms/fields.mjs";
 import { text } from "../text.mjs";
 import { button, element, note } from "./elements.mjs";
 

@@ -1,13 +1,13 @@
 /** The controls for a kind's fields, made from its manifest. */
 
-import { inWords, typedOf, writeField } from "../../shared/forms.mjs";
-import { isSettled } from "../../shared/partial.mjs";
+import { inWords, typedOf, writeField } from "../../elements/forms/fields.mjs";
+import { isSettled } from "../../elements/forms/partial.mjs";
 import { text } from "../text.mjs";
 import { element, note } from "./elements.mjs";
 import { messageFields } from "./message.mjs";
 
 /** @import { Check, Field, Manifest } from "../../client/rollseal.mjs" */
-/** @import { Typed } from "../../shared/forms.mjs" */
+/** @import { Typed } from "../../elements/forms/fields.mjs" */
 
 /**
  * @typedef {{input: HTMLInputElement | HTMLSelectElement, read: () => string}} Control

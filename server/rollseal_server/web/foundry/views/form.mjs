@@ -1,7 +1,7 @@
 /** The dialog for a roll: a character, a check's fields, and its odds as they are typed. */
 
-import { typedOf } from "../../shared/forms.mjs";
-import { isQuery } from "../../shared/variables.mjs";
+import { typedOf } from "../../elements/forms/fields.mjs";
+import { isQuery } from "../../elements/forms/variables.mjs";
 import { same, sleep } from "../core/helpers.mjs";
 import { systemNamed } from "../core/kinds.mjs";
 import { text } from "../text.mjs";
@@ -11,8 +11,8 @@ import { refusal } from "./message.mjs";
 import { oddsView } from "./odds.mjs";
 
 /** @import { Check, MacroRoll, Manifest, Odds } from "../../client/rollseal.mjs" */
-/** @import { Characters, Favourite } from "../../shared/characters.mjs" */
-/** @import { Typed } from "../../shared/forms.mjs" */
+/** @import { Characters, Favourite } from "../../elements/session/characters.mjs" */
+/** @import { Typed } from "../../elements/forms/fields.mjs" */
 
 /**
  * @typedef {{manifest: Manifest, typed: Typed, actor: string, label: string}} Draft

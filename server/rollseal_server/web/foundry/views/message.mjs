@@ -1,13 +1,13 @@
 /** The box for a formula or a whole message, its variables, and the readings of a refused one. */
 
-import { readingsOf } from "../../shared/messages.mjs";
-import { variablesIn } from "../../shared/variables.mjs";
+import { readingsOf } from "../../elements/forms/messages.mjs";
+import { variablesIn } from "../../elements/forms/variables.mjs";
 import { messageOf, text } from "../text.mjs";
 import { button, element, problem } from "./elements.mjs";
 
 /** @import { Check, Manifest } from "../../client/rollseal.mjs" */
-/** @import { Typed } from "../../shared/forms.mjs" */
-/** @import { Variable } from "../../shared/variables.mjs" */
+/** @import { Typed } from "../../elements/forms/fields.mjs" */
+/** @import { Variable } from "../../elements/forms/variables.mjs" */
 
 const MOST_LINES = 8;
 

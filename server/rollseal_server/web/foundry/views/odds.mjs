@@ -1,6 +1,6 @@
 /** Each roll's odds, as a headline and a few bars. */
 
-import { decimal, percent } from "../../shared/words.mjs";
+import { decimal, percent } from "../../elements/base/words.mjs";
 import { text } from "../text.mjs";
 import { element } from "./elements.mjs";
 

@@ -1,6 +1,6 @@
 /** The small windows: setting up, unposted rolls, the self-test, and waiting for the server. */
 
-import { manifestOf } from "../../shared/forms.mjs";
+import { manifestOf } from "../../elements/forms/fields.mjs";
 import { ENTRIES, HOURS } from "../core/unposted.mjs";
 import { messageOf, text } from "../text.mjs";
 import { button, copyBox, element, problem } from "./elements.mjs";

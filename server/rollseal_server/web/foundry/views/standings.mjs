@@ -1,7 +1,7 @@
 /** The card of a call: its terms, its answers by rank, and who is still to roll. */
 
-import { inWords } from "../../shared/forms.mjs";
-import { decimal } from "../../shared/words.mjs";
+import { inWords } from "../../elements/forms/fields.mjs";
+import { decimal } from "../../elements/base/words.mjs";
 import { targetInWords } from "../core/terms.mjs";
 import { text } from "../text.mjs";
 import { button, element, note } from "./elements.mjs";

@@ -1,7 +1,7 @@
 /** Making and closing calls, and prompting those who are called. */
 
-import { requireOneFormula } from "../../shared/messages.mjs";
-import { manifestOf } from "../../shared/forms.mjs";
+import { requireOneFormula } from "../../elements/forms/messages.mjs";
+import { manifestOf } from "../../elements/forms/fields.mjs";
 import { callCard } from "../core/cards.mjs";
 import { firstKind, kindsOf, refuseExternal } from "../core/kinds.mjs";
 import { MAX_LABEL } from "../core/session.mjs";

@@ -1,9 +1,9 @@
 /** Rolls that the server resolves: making and continuing one, and the dialog that leads to it. */
 
-import { checkOf, manifestOf, typedOf } from "../../shared/forms.mjs";
-import { asPicked, justThe, readingsOf, rollsOf, runsOf } from "../../shared/messages.mjs";
-import { completed, unattended } from "../../shared/partial.mjs";
-import { variablesIn } from "../../shared/variables.mjs";
+import { checkOf, manifestOf, typedOf } from "../../elements/forms/fields.mjs";
+import { asPicked, justThe, readingsOf, rollsOf, runsOf } from "../../elements/forms/messages.mjs";
+import { completed, unattended } from "../../elements/forms/partial.mjs";
+import { variablesIn } from "../../elements/forms/variables.mjs";
 import { withCommentAsLabel } from "../core/commands.mjs";
 import { firstKind, kindsOf, refuseExternal } from "../core/kinds.mjs";
 import { MAX_ACTOR, MAX_LABEL } from "../core/session.mjs";

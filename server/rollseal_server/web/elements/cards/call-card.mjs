@@ -1,0 +1,87 @@
+/** A call's card: its terms, its answers in their ranks, and who is still to roll. */
+
+import { h, named } from "../base/dom.mjs";
+import { decimal, text, words } from "../base/words.mjs";
+import { header, termsOf } from "./roll-card.mjs";
+
+/** @import { Answer, CallRecord, Seat, Standings } from "../../client/rollseal.mjs" */
+/** @import { Child } from "../base/dom.mjs" */
+/** @import { Session } from "../session/session.mjs" */
+
+/**
+ * @param {Session} session
+ * @param {CallRecord} call
+ * @param {{withLinks: (words: string) => Child[], below: Child, actions: Child}} extras
+ */
+export function callCard(session, call, { withLinks, below, actions }) {
+  const standings = session.calls.standingsOf(call.seq);
+  const { answers = [], waiting = [], stopped = [], closedBy } = standings ?? {};
+  const idle = waiting.filter(({ id }) => !stopped.some(({ seat }) => seat.id === id));
+  const target = standings && targetOf(standings);
+  const closed = closedBy && withLinks(text("Card.closedIn", { seq: closedBy }));
+  return h(
+    "article",
+    { class: "rs-card rs-call" },
+    header(call, words("Call.calls", { name: named(call.seat.name) })),
+    call.label && h("h3", {}, call.label),
+    h("p", { class: "rs-muted" }, termsOf(call.check, session.client.systems)),
+    target && h("p", { class: "rs-target" }, target),
+    answers.length > 0 &&
+      h(
+        "ol",
+        { class: "rs-standings", "aria-label": text("Call.answers") },
+        answers.map((answer) => answerRow(session, answer, withLinks)),
+      ),
+    listed(closedBy ? "Call.absent" : "Call.waiting", idle),
+    listed(
+      "Call.stopped",
+      stopped.map(({ seat }) => seat),
+    ),
+    below,
+    h("footer", {}, h("small", { class: "rs-grow" }, closed), actions),
+  );
+}
+
+/** @param {Standings} standings */
+export function targetOf({ call, target, closedBy }) {
+  if (target === null) return call.digest && text("Target.hidden");
+  const hidden = closedBy ? "Target.opened" : "Target.secret";
+  return text(call.digest ? hidden : "Target.open", { target: decimal(target) });
+}
+
+/**
+ * @param {Session} session
+ * @param {Answer} answer
+ * @param {(words: string) => Child[]} withLinks
+ */
+function answerRow(session, { record, score, rank, reached }, withLinks) {
+  const roll = record.type === "roll" ? record : null;
+  const mayChange = roll && roll.visibility !== "blind" && session.isOpen(roll);
+  const { name } = record.seat;
+  const verdict = reached !== null && text(reached ? "Call.reached" : "Call.missed");
+  return h(
+    "li",
+    {},
+    h("span", { class: "rs-rank" }, rank ?? "–"),
+    h(
+      "span",
+      { class: "rs-grow" },
+      roll?.actor ? [named(roll.actor), " (", h("bdi", {}, name), ")"] : named(name),
+      " ",
+      h("small", {}, withLinks(`#${record.seq}`)),
+      !roll && h("span", { class: "rs-tag" }, text("Call.sealed")),
+      mayChange && h("span", { class: "rs-tag" }, text("Call.mayChange")),
+      verdict && h("span", { class: "rs-tag", "data-tone": reached ? "good" : "bad" }, verdict),
+    ),
+    score !== null && h("strong", {}, decimal(score)),
+  );
+}
+
+/**
+ * @param {import("../base/words.mjs").Key} key
+ * @param {Seat[]} seats
+ */
+function listed(key, seats) {
+  const names = seats.flatMap(({ name }, index) => [index > 0 && ", ", h("bdi", {}, name)]);
+  return seats.length > 0 && h("p", { class: "rs-muted" }, words(key, { names }));
+}

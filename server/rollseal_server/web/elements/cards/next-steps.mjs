@@ -1,0 +1,121 @@
+/** What can still be done with a roll: its choices, its follow-ups, a GM's close, or another try. */
+
+import { ask } from "../base/dialogs.mjs";
+import { h } from "../base/dom.mjs";
+import { emit } from "../base/element.mjs";
+import { actionButton, whileBusy } from "../base/feedback.mjs";
+import { text, words } from "../base/words.mjs";
+import { checkOf, manifestOf, typedOf } from "../forms/fields.mjs";
+import { takeFollowUp } from "./asking.mjs";
+
+/** @import { Entry, RollRecord } from "../../client/rollseal.mjs" */
+/** @import { Child } from "../base/dom.mjs" */
+/** @import { Place } from "./entry-card.mjs" */
+
+const CLOSES = /** @type {const} */ ({
+  call: ["Close.callQuestion", "Close.callEffect", "Close.call"],
+  roll: ["Close.rollQuestion", "Close.rollEffect", "Close.roll"],
+});
+
+/**
+ * @param {Place} place
+ * @param {Entry} entry The roll, or its reveal.
+ * @param {RollRecord} record A step that nothing is known to have continued.
+ */
+export function nextSteps(place, entry, record) {
+  const { session } = place;
+  if (entry.record?.type === "reveal") {
+    const mayGoOn = record.roll.outcome.choices.length > 0 && record.visibility !== "blind";
+    return mayGoOn && h("p", { class: "rs-note" }, text("Card.mayGoOn"));
+  }
+  const isEarned = session.isOwn(record) && !session.client.linksOf(record).followedBy;
+  const followUps = ((isEarned && entry.detail?.follow_ups) || []).map((each) =>
+    actionButton(each.caption, () => takeFollowUp(place, record, each), { class: "rs-earned" }),
+  );
+  const group = h(
+    "div",
+    { class: "rs-choices", role: "group", "aria-label": text("Card.next") },
+    session.isOpen(record) && choices(place, entry, record),
+    followUps,
+  );
+  return group.hasChildNodes() && group;
+}
+
+/**
+ * @param {Place} place
+ * @param {number} seq
+ * @param {keyof typeof CLOSES} what
+ */
+export function closeButton(place, seq, what) {
+  const { client } = place.session;
+  const [question, consequence, caption] = CLOSES[what].map((key) => text(key, { seq }));
+  async function close() {
+    if (await ask(place.element, question, consequence, caption)) {
+      made(place, await client.closeEntry(seq));
+    }
+  }
+  return client.role === "gm" && actionButton(caption, close, { class: "rs-quiet" });
+}
+
+/**
+ * The same check, for the same character, but with the points that they have now.
+ * @param {Place} place
+ * @param {RollRecord} record
+ */
+export function rollAgainButton(place, record) {
+  const { session } = place;
+  const { roll, label, actor, visibility } = record;
+  const manifest = manifestOf(session.client.systems, roll.check.kind);
+  if (!manifest || manifest.kind === "external" || !session.isOwn(record)) return null;
+  const again = async () => {
+    const points = session.characters.pointsOf(actor, manifest);
+    const typed = { ...typedOf(manifest, roll.check), ...points };
+    const check = Object.keys(points).length ? checkOf(manifest, typed) : roll.check;
+    made(place, await session.rolling.roll(check, { label, actor, visibility }));
+  };
+  return actionButton(text("Card.again"), again, { class: "rs-quiet" });
+}
+
+/**
+ * The page hears first, since the session may then have the element taken out of it.
+ * @param {Place} place
+ * @param {Entry} entry
+ */
+export function made({ session, element }, entry) {
+  emit(element, "rollseal-made", { entry });
+  session.made(entry);
+}
+
+/**
+ * @param {Place} place
+ * @param {Entry} entry
+ * @param {RollRecord} record
+ */
+function choices(place, entry, record) {
+  const { session, isCompact } = place;
+  const [{ detail }, { seq, seat, roll, visibility }] = [entry, record];
+  const left = (detail?.left ?? [])
+    .map(([name, number]) => text("Card.left", { name, number }))
+    .join(" · ");
+  /** @param {(Child | Child[])[]} line */
+  const saying = (...line) => h("p", { class: "rs-muted rs-grow" }, ...line);
+  const name = h("bdi", {}, seat.name);
+
+  if (detail?.choices.length === 0) return [saying(text("Card.noRules"))];
+  if (!session.isOwn(record)) {
+    if (visibility === "blind") return [saying(words("Card.unseen", { name }))];
+    const waiting = saying(words("Card.waiting", { name }), " ", left);
+    return [waiting, closeButton(place, seq, "roll")];
+  }
+  // In a log, a new entry could move the buttons from under a thumb.
+  if (!isCompact && session.rollers.size) {
+    return [actionButton(text("Card.choose"), () => session.hold(seq))];
+  }
+  const buttons = roll.outcome.choices.map((choice, index) => {
+    const choose = async () => made(place, await session.rolling.choose(entry, choice));
+    const button = h("button", { type: "button" }, detail?.choices[index] ?? choice.type);
+    button.addEventListener("click", () => whileBusy(button.parentElement ?? button, choose));
+    return button;
+  });
+  return [left && h("small", { class: "rs-left" }, left), ...buttons];
+}

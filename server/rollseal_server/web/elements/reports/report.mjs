@@ -1,0 +1,184 @@
+/** A verdict for people: the answer, the roll, a few questions and, folded away, the checks. */
+
+import { rollShown, shortLink, verify, whoCouldSteer } from "../../client/rollseal.mjs";
+import { h } from "../base/dom.mjs";
+import { copyButton } from "../base/feedback.mjs";
+import { sentenceCase, text, words } from "../base/words.mjs";
+import { linked, notice, rollCard, sealedCard } from "../cards/roll-card.mjs";
+import { checkList } from "./checks.mjs";
+import { headline } from "./headlines.mjs";
+
+/** @import { Detail, EntryReport, LedgerRecord, Manifest, Testimony, Verdict } from "../../client/rollseal.mjs" */
+/** @import { Child } from "../base/dom.mjs" */
+/** @import { Findings } from "./inquiry.mjs" */
+
+const MARKS = { valid: "✓", superseded: "↻", invalid: "✕", unchecked: "?", foreign: "!" };
+
+/**
+ * @param {Findings} findings
+ * @param {import("./checks.mjs").Signer} signer
+ * @param {{url: string, warnings?: string[], systems?: Manifest[], testimony?: Testimony | null,
+ *   target?: string}} context `target` is the window that links open in.
+ */
+export async function drawReport(findings, signer, context) {
+  const { url, warnings = [], systems = [], testimony, target } = context;
+  const { verdict, ledger, report: told, story = [], reveal } = findings;
+  const { checks, receipt, record } = verdict;
+  const said = headline(findings, signer.foreign);
+  const { state, code } = said;
+  const holds = state === "valid" || state === "superseded";
+  const nearby = await verified(told?.nearby ?? [], signer.key);
+  const isRoll = !!rollShown(record) || record?.type === "sealed";
+  const what = text(!holds ? "Report.claims" : isRoll ? "Report.rolled" : "Report.says");
+
+  /** @type {(seq: number, caption: string) => Child} */
+  const link = (seq, caption) => {
+    const other = [...story, ...nearby].find((each) => each.seq === seq);
+    if (!other?.record) return null;
+    return h("a", { href: shortLink(url, other.receipt), target }, caption);
+  };
+
+  return h(
+    "div",
+    { class: "rs-report rs-stack" },
+    banner(said, link, holds && h("small", {}, caveat(checks))),
+    [...warnings, ledger === "unreachable" && text("Report.unreachable")].map(
+      (warning) => warning && h("p", { class: "rs-note" }, warning),
+    ),
+    record && [
+      h("h3", {}, what, told && atTable(told.table)),
+      reveal?.record
+        ? card(reveal.record, reveal, systems)
+        : card(record, { text: told?.text, detail: verdict.detail }, systems),
+    ],
+    holds && answers(findings, testimony).map((section) => drawSection(section, link)),
+    nearby.length > 0 && [
+      h("h3", {}, text("Report.nearby")),
+      h(
+        "ul",
+        { class: "rs-nearby" },
+        nearby.map(({ seq, text: line }) => h("li", {}, link(seq, `#${seq}`), ` ${line}`)),
+      ),
+    ],
+    !!checks.signature &&
+      h(
+        "details",
+        { open: state === "invalid" && code !== "missing" },
+        h("summary", {}, text("Report.checks")),
+        h(
+          "div",
+          { class: "rs-stack" },
+          checkList(checks, verdict.roll && rollShown(record), signer),
+          !signer.foreign && [
+            h("p", {}, text("Report.command")),
+            command(`rollseal replay --key ${signer.key} ${receipt}`),
+          ],
+        ),
+      ),
+    record &&
+      !signer.foreign &&
+      h(
+        "div",
+        { class: "rs-buttons" },
+        told && copyButton(text("Card.link"), shortLink(url, receipt)),
+        copyButton(text(receipt.includes("~") ? "Report.copySecret" : "Report.copy"), receipt),
+      ),
+  );
+}
+
+/**
+ * @param {import("./headlines.mjs").Headline} said
+ * @param {(seq: number, caption: string) => Child} [link]
+ * @param {Child} [more]
+ */
+export function banner({ state, code, title, why }, link = () => null, more = null) {
+  return h(
+    "div",
+    { class: "rs-verdict", "data-state": state, "data-code": code },
+    h("span", { class: "rs-mark", "aria-hidden": "true" }, MARKS[state]),
+    h("div", { class: "rs-grow" }, h("h2", {}, linked(title, link)), h("p", {}, why), more),
+  );
+}
+
+/** @param {string} line */
+export function command(line) {
+  return h("div", { class: "rs-command" }, h("code", {}, line), copyButton(text("Copy.go"), line));
+}
+
+/** @param {string} name */
+function atTable(name) {
+  return h(
+    "span",
+    { class: "rs-muted rs-at-table" },
+    words("Report.at", { name: h("bdi", {}, name) }),
+  );
+}
+
+/** @param {Verdict["checks"]} checks */
+function caveat({ signature, outcome }) {
+  const caveats = [
+    signature === "vouched" && text("Report.vouched"),
+    outcome === "vouched" && text("Report.replayed"),
+    outcome === "skipped" && text("Report.unreplayed"),
+  ];
+  return caveats.filter(Boolean).join(" ");
+}
+
+/**
+ * The server's answers, but for who could have steered it, where this browser can tell by itself.
+ * @param {Findings} findings
+ * @param {Testimony | null} [testimony]
+ */
+function answers({ verdict: { record, roll }, report: told, reveal, cut }, testimony) {
+  const rolled = rollShown(reveal?.record ?? record) ?? (record?.type === "sealed" && record);
+  const sections = new Map(told?.sections.map((section) => [section.name, section]));
+  sections.delete("what");
+  if (told?.replaced_by) sections.delete("standing");
+  if (!told && roll?.outcome.choices.length) {
+    const lines = [text("Report.open")];
+    sections.set("standing", { name: "standing", question: text("Report.standing"), lines });
+  }
+  // The server saw only the seal, which hides that there were earlier steps.
+  const sawLess = !!roll && roll.steps.length > 1 && !told?.detail;
+  if (rolled && (cut || !told || sawLess)) {
+    const lines = [whoCouldSteer(rolled, cut), testimony?.message].flatMap((line) => line || []);
+    sections.set("steering", { name: "steering", question: text("Report.steering"), lines });
+  }
+  return [...sections.values()];
+}
+
+/**
+ * @param {EntryReport["sections"][number]} section
+ * @param {(seq: number, caption: string) => Child} link
+ */
+function drawSection({ name, question, lines }, link) {
+  const paragraphs = lines.map((line) =>
+    h("p", { class: line.startsWith(" ") && "rs-within" }, linked(line, link)),
+  );
+  return h("section", { "data-section": name }, h("h3", {}, question), paragraphs);
+}
+
+/**
+ * @param {LedgerRecord} record
+ * @param {{text?: string | null, detail?: Detail | null}} told
+ * @param {Manifest[]} systems
+ */
+function card(record, { text: line, detail }, systems) {
+  const shown = rollShown(record);
+  if (shown) return rollCard(shown, detail ?? null, { systems });
+  if (record.type === "sealed") return sealedCard(record);
+  const bare = record.type === "notice" ? [record.event, record.subject?.name] : [record.type];
+  return notice(line ?? sentenceCase(bare.filter(Boolean).join(": ")), record);
+}
+
+/**
+ * Those of the server's other receipts in which nothing is wrong.
+ * @param {EntryReport["nearby"]} others
+ * @param {string} key
+ */
+async function verified(others, key) {
+  const verdicts = await Promise.all(others.map(({ receipt }) => verify(receipt, key)));
+  return verdicts.flatMap(({ code, record }, index) =>
+    record && !code ? [{ ...others[index], seq: record.seq, record }] : [],
+  );
+}

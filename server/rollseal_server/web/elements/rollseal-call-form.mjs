@@ -1,0 +1,143 @@
+/** `<rollseal-call-form>`: the form in which a GM calls for a roll. */
+
+import { field, fill, h, tick } from "./base/dom.mjs";
+import { emit, RollsealElement } from "./base/element.mjs";
+import { FieldError, messageOf, submitting } from "./base/feedback.mjs";
+import { once } from "./base/taps.mjs";
+import { text } from "./base/words.mjs";
+import { CheckEditor } from "./forms/check-editor.mjs";
+import { meaningView } from "./forms/meaning.mjs";
+
+/** @import { Draft } from "./forms/roll-form.mjs" */
+/** @import { Session } from "./session/session.mjs" */
+/**
+ * @typedef {object} Callee Someone whom a GM can call on.
+ * @property {string} name
+ * @property {boolean} isTicked To begin with.
+ * @property {() => string | Promise<string>} seatId Asked for only if they are called.
+ */
+
+export class RollsealCallForm extends RollsealElement {
+  /** @type {Partial<Draft>} */
+  #draft = {};
+  /** @type {Callee[] | null} */
+  #callees = null;
+
+  /** What the form starts with. */
+  get draft() {
+    return this.#draft;
+  }
+
+  set draft(draft) {
+    this.#draft = draft;
+    this.rebuild();
+  }
+
+  /** By default, every seat, with the players' ticked. */
+  get callees() {
+    return this.#callees;
+  }
+
+  set callees(callees) {
+    this.#callees = callees;
+    this.rebuild();
+  }
+
+  /**
+   * @protected
+   * @param {Session} session
+   * @param {AbortSignal} signal
+   */
+  async build(session, signal) {
+    try {
+      const callees = this.callees ?? (await seatsOf(session));
+      if (!signal.aborted) fill(this, this.#form(session, callees, signal));
+    } catch (error) {
+      fill(this, h("p", { class: "rs-problem" }, messageOf(error)));
+    }
+  }
+
+  /**
+   * @param {Session} session
+   * @param {Callee[]} callees
+   * @param {AbortSignal} signal
+   */
+  #form(session, callees, signal) {
+    const { client } = session;
+    const boxes = callees.map(({ isTicked }) =>
+      h("input", { type: "checkbox", checked: isTicked }),
+    );
+    const check = new CheckEditor(client, { isCall: true }, signal);
+    check.show(this.draft.kind ?? "");
+    for (const [kind, typed] of Object.entries(this.draft.typed ?? {})) {
+      check.editorOf(kind)?.write(typed);
+    }
+    const meaning = meaningView(client, check);
+    const placeholder = text("Form.optional");
+    const label = h("input", { maxlength: 200, placeholder, value: this.draft.label });
+    const target = h("input", { type: "number", placeholder });
+    const hidden = h("input", { type: "checkbox" });
+    const button = h("button", { class: "rs-primary rs-large" }, text("Call.go"));
+
+    const call = async () => {
+      const called = callees.filter((_, index) => boxes[index].checked);
+      const number = target.value ? target.valueAsNumber : null;
+      if (!called.length) throw new FieldError(boxes[0], text("Call.nobody"));
+      if (!target.validity.valid || !Number.isSafeInteger(number ?? 0)) {
+        throw new FieldError(target, text("Call.badTarget"));
+      }
+      if (hidden.checked && number === null) throw new FieldError(target, text("Call.noTarget"));
+      const terms = { label: label.value.trim(), target: number, hidden: hidden.checked };
+      const { editor } = check;
+      const send = async () => {
+        const [{ check: settled }] = await editor.read();
+        const seats = await Promise.all(called.map(({ seatId }) => seatId()));
+        return client.call(settled, { seats, ...terms });
+      };
+      const entry = await once(send).catch((error) => Promise.reject(editor.place(error)));
+      emit(this, "rollseal-made", { entry });
+      session.made(entry);
+    };
+
+    const ticks = callees.map(({ name }, index) => tick(h("bdi", {}, name), boxes[index]));
+    return h(
+      "form",
+      {
+        class: "rs-stack",
+        novalidate: true,
+        oninput: meaning.refresh,
+        onsubmit: (event) => (event.preventDefault(), submitting(button, call)),
+      },
+      h(
+        "fieldset",
+        {},
+        h("legend", {}, text("Call.who")),
+        h("div", { class: "rs-inline rs-ticks" }, ticks),
+      ),
+      h("p", { class: "rs-muted" }, text("Call.advice")),
+      check.element,
+      meaning.element,
+      h(
+        "div",
+        { class: "rs-fields" },
+        field(text("Form.label"), label),
+        field(text("Call.target"), target),
+      ),
+      tick(text("Call.hide"), hidden),
+      button,
+    );
+  }
+}
+
+/**
+ * @param {Session} session
+ * @returns {Promise<Callee[]>}
+ */
+async function seatsOf({ client }) {
+  const seats = (await client.seats()).filter(({ revoked }) => !revoked);
+  return seats.map(({ id, name, role }) => ({
+    name,
+    isTicked: role === "player",
+    seatId: () => id,
+  }));
+}

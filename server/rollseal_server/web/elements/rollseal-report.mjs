@@ -1,0 +1,40 @@
+/** `<rollseal-report>`: all that can be known of a receipt, in words for a dispute. */
+
+import { fill, h } from "./base/dom.mjs";
+import { RollsealElement } from "./base/element.mjs";
+import { text } from "./base/words.mjs";
+import { inquire } from "./reports/inquiry.mjs";
+import { drawReport } from "./reports/report.mjs";
+
+export class RollsealReport extends RollsealElement {
+  /** @type {string | null} */
+  #receipt = null;
+
+  get receipt() {
+    return this.#receipt;
+  }
+
+  set receipt(receipt) {
+    this.#receipt = receipt;
+    this.rebuild();
+  }
+
+  /**
+   * @protected
+   * @param {import("./session/session.mjs").Session} session
+   * @param {AbortSignal} signal
+   */
+  async build({ client, entries }, signal) {
+    if (!this.#receipt) return;
+    fill(this, h("p", { class: "rs-empty" }, text("Report.checking")));
+    const seat = async () => (client.status === "connected" ? client : null);
+    const findings = await inquire(this.#receipt, client, seat);
+    const { place, receipt } = findings.verdict;
+    const entry = entries.get(place?.seq ?? 0);
+    const testimony = entry?.receipt === receipt ? entry.testimony : null;
+    const signer = { key: client.key, source: text("Report.invitesKey"), foreign: false };
+    const context = { url: client.url, systems: client.systems, testimony, target: "_blank" };
+    const report = await drawReport(findings, signer, context);
+    if (!signal.aborted) fill(this, report);
+  }
+}

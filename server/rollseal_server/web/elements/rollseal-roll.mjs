@@ -1,0 +1,105 @@
+/** `<rollseal-roll>`: one card, from an entry or a receipt. It follows what becomes of the roll. */
+
+import { rollShown } from "../client/rollseal.mjs";
+import { fill, focusIn, h } from "./base/dom.mjs";
+import { RollsealElement } from "./base/element.mjs";
+import { messageOf, toastFailure } from "./base/feedback.mjs";
+import { text } from "./base/words.mjs";
+import { entryCard, fateOf } from "./cards/entry-card.mjs";
+
+/** @import { Entry } from "../client/rollseal.mjs" */
+/** @import { Session } from "./session/session.mjs" */
+
+export class RollsealRoll extends RollsealElement {
+  /** @type {Entry | null} */
+  #entry = null;
+  /** @type {string | null} */
+  #receipt = null;
+
+  /** An entry that the client has given: a roll, a call or any other. */
+  get entry() {
+    return this.#entry;
+  }
+
+  set entry(entry) {
+    if (entry !== this.#entry) this.rebuild();
+    this.#entry = entry;
+  }
+
+  /** In place of `entry`. It is shown only if it holds, and is in this table's ledger. */
+  get receipt() {
+    return this.#receipt;
+  }
+
+  set receipt(receipt) {
+    if (receipt !== this.#receipt) this.rebuild();
+    this.#receipt = receipt;
+  }
+
+  /**
+   * @protected
+   * @param {Session} session
+   * @param {AbortSignal} signal
+   */
+  build(session, signal) {
+    const entry = this.#entry;
+    this.tabIndex = -1;
+    if (entry && (entry.text !== null || !entry.record)) return this.#show(session, entry, signal);
+    const receipt = entry?.receipt ?? this.#receipt;
+    if (!receipt) return;
+    fill(this, h("p", { class: "rs-notice" }, text("Report.checking")));
+    entryOf(session, receipt)
+      .catch(messageOf)
+      .then((found) => {
+        if (signal.aborted) return;
+        if (typeof found === "string") fill(this, h("p", { class: "rs-problem" }, found));
+        else this.#show(session, found, signal);
+      });
+  }
+
+  /**
+   * @param {Session} session
+   * @param {Entry} entry
+   * @param {AbortSignal} signal
+   */
+  #show(session, entry, signal) {
+    const place = { session, element: this, isCompact: this.hasAttribute("compact") };
+    /** @type {unknown[] | undefined} */
+    let drawn;
+    const draw = () => {
+      const fate = fateOf(session, entry);
+      if (signal.aborted || drawn?.every((each, index) => each === fate[index])) return;
+      const [card, hadFocus] = [entryCard(place, entry), this.contains(focusIn(this))];
+      card.classList.toggle("rs-fresh", !drawn && session.isFresh(entry.seq));
+      drawn = fate;
+      fill(this, card);
+      if (hadFocus) this.focus({ preventScroll: true });
+    };
+    draw();
+    session.on("change", draw, signal);
+
+    // What has not been read may hold a step that replaced this one.
+    const mayGoOn = entry.roll?.outcome.choices.length || entry.record?.type === "sealed";
+    if (mayGoOn && !session.hasReadOnFrom(entry.seq)) {
+      session.client.story(entry.seq).then(draw, toastFailure(this));
+    }
+  }
+}
+
+/**
+ * The ledger's own entry for a receipt, or why there is none.
+ * @param {Session} session
+ * @param {string} pasted
+ */
+async function entryOf(session, pasted) {
+  const { client, entries } = session;
+  const { code, message, place, receipt, record, detail } = await client.verify(pasted);
+  if (!place || (code && code !== "unsupported")) return message;
+  if (place.table !== client.table?.id) return text("Card.otherTable");
+  await session.load(place.seq - 1, place.seq);
+  const entry = entries.get(place.seq);
+  if (entry?.receipt.split("~")[0] !== receipt.split("~")[0]) return text("Card.missing");
+  // Its opening may show a roll that the ledger keeps from this seat.
+  const roll = rollShown(record)?.roll;
+  return roll && !entry.roll ? { ...entry, receipt, record, roll, detail } : entry;
+}

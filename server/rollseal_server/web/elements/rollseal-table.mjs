@@ -1,0 +1,69 @@
+/** `<rollseal-table>`: all that a seat needs. The roller, beside the log, the seats or the ledger. */
+
+import { custom, fill, h, switcher, switchTo } from "./base/dom.mjs";
+import { RollsealElement } from "./base/element.mjs";
+import { actionButton } from "./base/feedback.mjs";
+import { text } from "./base/words.mjs";
+import { showForm } from "./cards/asking.mjs";
+
+export class RollsealTable extends RollsealElement {
+  /**
+   * @protected
+   * @param {import("./session/session.mjs").Session} session
+   * @param {AbortSignal} signal
+   */
+  build(session, signal) {
+    const { client } = session;
+    if (!client.seat) return fill(this, h("p", { class: "rs-problem" }, text("Table.noSeat")));
+    const roller = custom("rollseal-roller", { client });
+    const log = custom("rollseal-log", { client });
+    const seats = custom("rollseal-seats", { client }, { "my-link": this.hasAttribute("my-link") });
+    const ledger = custom("rollseal-ledger", { client });
+    const captions = {
+      log: text("Table.rolls"),
+      seats: text("Table.seats"),
+      ledger: text("Table.ledger"),
+    };
+    const tabs = switcher(text("Table.view"), captions, show);
+    const news = h("b", { class: "rs-news", "aria-hidden": "true" });
+    tabs.querySelector("span")?.append(news);
+
+    /** @param {string} chosen */
+    function show(chosen) {
+      for (const [name, view] of Object.entries({ log, seats, ledger }))
+        view.hidden = name !== chosen;
+      switchTo(tabs, chosen);
+      if (chosen === "log") news.textContent = "";
+    }
+
+    function call() {
+      const form = custom("rollseal-call-form", { client, draft: { kind: roller.draft.kind } });
+      showForm(log, text("Table.call"), form);
+    }
+
+    function invite() {
+      show("seats");
+      seats.querySelector("input")?.focus();
+    }
+
+    /** @param {import("../client/rollseal.mjs").Entry} entry */
+    function count({ record }) {
+      const isWorthIt = record?.type !== "notice" && record?.type !== "declared";
+      if (log.hidden && isWorthIt) news.textContent = `${Number(news.textContent) + 1}`;
+    }
+
+    // Before the log's own listeners, which can't bring up a card that is hidden.
+    session.on("made", () => show("log"), signal);
+    session.on("open", () => show("log"), signal);
+    session.on("news", count, signal);
+    show("log");
+    const gmButtons = client.role === "gm" && [
+      actionButton(text("Table.call"), call),
+      actionButton(text("Table.invite"), invite),
+    ];
+    const toolbar = h("div", { class: "rs-toolbar" }, tabs, gmButtons);
+    const views = h("div", { class: "rs-views rs-stack" }, toolbar, log, seats, ledger);
+    session.alerts.placeIn(this);
+    this.append(h("div", { class: "rs-room" }, roller, views));
+  }
+}

@@ -1,0 +1,88 @@
+/** The dialogs in which a GM renames a table, and picks what its forms offer. */
+
+import { showDialog } from "../base/dialogs.mjs";
+import { field, h, tick } from "../base/dom.mjs";
+import { actionButton, FieldError, submitting } from "../base/feedback.mjs";
+import { sentenceCase, text } from "../base/words.mjs";
+import { offered } from "../forms/fields.mjs";
+import { nameForm } from "./names.mjs";
+
+/** @import { Client, Table } from "../../client/rollseal.mjs" */
+
+/**
+ * @param {Client} client
+ * @param {() => Table | null} current
+ */
+export function settingsButtons(client, current) {
+  return [
+    actionButton(text("Settings.rename"), (button) => rename(button, client, current())),
+    actionButton(text("Settings.systems"), (button) => pickSystems(button, client, current())),
+  ];
+}
+
+/**
+ * @param {Element} from
+ * @param {Client} client
+ * @param {Table | null} table
+ */
+function rename(from, client, table) {
+  const captions = {
+    label: text("Settings.newName"),
+    caption: text("Settings.renameGo"),
+    value: table?.name,
+  };
+  const form = nameForm(captions, async (name) => {
+    await client.renameTable(name, { tableId: table?.id });
+    dialog.close();
+  });
+  const note = h("small", {}, text("Settings.invitesWork"));
+  const dialog = showDialog(from, text("Settings.renameTitle"), form, note);
+  form.querySelector("input")?.focus();
+  form.querySelector("input")?.select();
+}
+
+/**
+ * @param {Element} from
+ * @param {Client} client
+ * @param {Table | null} table
+ */
+function pickSystems(from, client, table) {
+  const manifests = offered(client.systems);
+  const boxes = manifests.map(({ kind }) => {
+    const checked = table?.systems?.includes(kind) ?? true;
+    return h("input", { type: "checkbox", value: kind, checked });
+  });
+  const dialects = client.systems.flatMap(({ dialect }) => dialect ?? []);
+  const menu = h(
+    "select",
+    {},
+    h("option", { value: "" }, text("Formula.any")),
+    dialects.map((value) => h("option", { value }, sentenceCase(value))),
+  );
+  menu.value = table?.dialect ?? "";
+  const button = h("button", { class: "rs-primary" }, text("Settings.save"));
+
+  async function save() {
+    const kinds = boxes.filter(({ checked }) => checked).map(({ value }) => value);
+    if (!kinds.length) throw new FieldError(boxes[0], text("Settings.noSystem"));
+    // With all of them picked, one that is installed later is offered too.
+    const systems = kinds.length < boxes.length ? kinds : null;
+    await client.configureTable({ systems, dialect: menu.value || null, tableId: table?.id });
+    dialog.close();
+  }
+
+  const ticks = manifests.map(({ title }, index) => tick(title, boxes[index]));
+  const form = h(
+    "form",
+    { class: "rs-stack", onsubmit: (event) => (event.preventDefault(), submitting(button, save)) },
+    h(
+      "fieldset",
+      {},
+      h("legend", {}, text("Settings.offered")),
+      h("div", { class: "rs-inline rs-ticks" }, ticks),
+    ),
+    field(text("Settings.dialect"), menu),
+    button,
+  );
+  const dialog = showDialog(from, text("Settings.systems"), form);
+}

@@ -1,0 +1,244 @@
+/** All that the elements of one client share: one watch, the entries read, and this seat's rolls. */
+
+import { RollsealError, rollShown } from "../../client/rollseal.mjs";
+import { Alerts } from "./alerts.mjs";
+import { Calls } from "./calls.mjs";
+import { Characters } from "./characters.mjs";
+import { Rolling } from "./rolling.mjs";
+import { inBrowser } from "./storage.mjs";
+
+/** @import { Client, Entry, RollRecord, Seat, SeatStatus } from "../../client/rollseal.mjs" */
+/** @import { Remembered } from "./storage.mjs" */
+/**
+ * @typedef {object} SessionEvents By each event's type, what its listeners are given.
+ * @property {void} change Something that an element shows may have changed.
+ * @property {Entry} entry The watch has brought it. Each comes once, in order.
+ * @property {Entry} news It has just been made, by anyone.
+ * @property {Entry} made This seat has just made it, here.
+ * @property {void} hold `held` was asked for.
+ * @property {number} open An entry's number was pressed.
+ * @property {void} characters Their names or points have changed.
+ * @property {unknown} failure The ledger can't be followed any further.
+ */
+
+/** How many entries are read at the start, and at each step back. */
+export const PAGE = 30;
+const MOST_MISSED = 2000;
+/** Longer than a cut can take. */
+const FRESH_MS = 3000;
+/** On the client itself, so that a second copy of this code finds the same session. */
+const SESSION = Symbol.for("rollseal.session");
+
+/**
+ * A client's session, which begins when it is first asked for, and ends when the client closes.
+ * @param {Client & {[SESSION]?: Session}} client
+ * @param {Remembered} [remembered] Where it keeps things. Only the first call can say.
+ */
+export function sessionOf(client, remembered = inBrowser(client)) {
+  return (client[SESSION] ??= new Session(client, remembered));
+}
+
+export class Session {
+  /** @type {Map<number, Entry>} Those that have been read, with their detail. */
+  entries = new Map();
+  /** @type {Map<string, Seat & {role: SeatStatus["role"] | null}>} By id. */
+  seats = new Map();
+  /** @type {number[]} The rolls of this seat's latest press, which a roller shows by its button. */
+  held = [];
+  /** @type {Set<Element>} The rollers that do so. */
+  rollers = new Set();
+  /** @type {Set<Element>} */
+  logs = new Set();
+  /** @type {Set<number>} */
+  #fresh = new Set();
+  #events = new EventTarget();
+  /** Every entry after this one has been read. */
+  #floor;
+
+  /**
+   * @param {Client} client
+   * @param {Remembered} remembered
+   */
+  constructor(client, remembered) {
+    this.client = client;
+    this.remembered = remembered;
+    this.characters = new Characters(remembered("localStorage", "characters"));
+    this.alerts = new Alerts(remembered);
+    this.rolling = new Rolling(this);
+    this.calls = new Calls(this);
+    /** Entries after this one are news. */
+    this.arrival = client.seat ? client.head.seq : 0;
+    // What was done in this seat's name while it was away is read too, for what it may prove.
+    const seen = remembered("localStorage", "heeded").get() ?? this.arrival;
+    const missed = Math.max(seen, this.arrival - MOST_MISSED);
+    /** The latest entry that the watch has brought. */
+    this.followed = this.#floor = Math.max(Math.min(missed, this.arrival - PAGE), 0);
+    if (client.seat) this.#start().catch((error) => this.#fail(error));
+  }
+
+  /**
+   * @template {keyof SessionEvents} Type
+   * @param {Type} type
+   * @param {(detail: SessionEvents[Type]) => unknown} listener
+   * @param {AbortSignal} [signal]
+   */
+  on(type, listener, signal) {
+    const handle = (/** @type {Event} */ event) => listener(Object(event).detail);
+    this.#events.addEventListener(type, handle, { signal });
+  }
+
+  /**
+   * @template {keyof SessionEvents} Type
+   * @param {Type} type
+   * @param {SessionEvents[Type]} [detail]
+   */
+  emit(type, detail) {
+    this.#events.dispatchEvent(new CustomEvent(type, { detail }));
+  }
+
+  /**
+   * Take in an entry that this seat has just made, without waiting for the watch.
+   * @param {Entry} entry
+   * @param {{isInSeries?: boolean}} [options] Whether one press made others before it.
+   */
+  made(entry, { isInSeries = false } = {}) {
+    const { seq, record } = entry;
+    const isRoll = record?.type === "roll" || record?.type === "sealed";
+    if (isRoll && !this.held.some((each) => this.latestStep(each) === seq)) {
+      this.held = isInSeries ? [...this.held, seq] : [seq];
+    }
+    this.#add(entry);
+    this.emit("made", entry);
+  }
+
+  /** @param {number[]} seqs */
+  hold(...seqs) {
+    this.held = seqs;
+    this.emit("change");
+    this.emit("hold");
+  }
+
+  /**
+   * Read the entries between two numbers, as far as they have not been read.
+   * @param {number} after
+   * @param {number} last
+   */
+  async load(after, last) {
+    while (after < last && this.entries.has(after + 1)) after++;
+    while (after < last && this.entries.has(last)) last--;
+    if (after === last) return;
+    for await (const entry of this.client.history({ after, before: last + 1, detail: true })) {
+      if (!this.entries.has(entry.seq)) this.entries.set(entry.seq, entry);
+    }
+    while (this.entries.has(this.#floor)) this.#floor--;
+  }
+
+  /**
+   * Whether every later entry has been read, so that none can hide what became of this one.
+   * @param {number} seq
+   */
+  hasReadOnFrom(seq) {
+    return seq >= this.#floor;
+  }
+
+  /** @param {number} seq */
+  isFresh(seq) {
+    return this.#fresh.has(seq);
+  }
+
+  /** @param {{seat: Seat}} record */
+  isOwn({ seat }) {
+    return seat.id === this.client.seat?.id;
+  }
+
+  /** @param {number} seq */
+  latestStep(seq) {
+    for (let next; (next = this.client.later(seq).continuedBy);) seq = next;
+    return seq;
+  }
+
+  /**
+   * Whether a roll has choices that nothing has ended.
+   * @param {RollRecord} record
+   */
+  isOpen(record) {
+    if (!record.roll.outcome.choices.length) return false;
+    const { closedBy, followedBy } = this.client.linksOf(record);
+    return !(closedBy || followedBy || this.client.later(record.seq).continuedBy);
+  }
+
+  /**
+   * Whether an entry is a roll of this seat's that waits for a choice.
+   * @param {Entry} entry
+   */
+  awaitsChoice({ record, detail }) {
+    if (record?.type !== "roll" || !this.isOwn(record)) return false;
+    return this.isOpen(record) && detail?.choices.length !== 0;
+  }
+
+  async #start() {
+    for (const seat of await this.client.seats()) this.seats.set(seat.id, seat);
+    await Promise.all([this.#followThroughForks(), this.calls.findOpen()]);
+  }
+
+  /** Watch and cut. After a fork, watch without cutting until the user chooses to forget it. */
+  async #followThroughForks() {
+    try {
+      await this.#follow({ cut: true });
+    } catch (error) {
+      if (!(error instanceof RollsealError && error.receipts.length)) throw error;
+      const meanwhile = new AbortController();
+      this.alerts.fork(error, () => meanwhile.abort());
+      await this.#follow({ signal: meanwhile.signal });
+      if (!meanwhile.signal.aborted) return;
+      this.client.forgetCuts();
+      await this.#followThroughForks();
+    }
+  }
+
+  /** @param {{cut?: boolean, signal?: AbortSignal}} options */
+  async #follow(options) {
+    for await (const entry of this.client.watch({ after: this.followed, ...options })) {
+      const { seq, record } = entry;
+      if (record?.type === "notice" && record.subject && !this.seats.has(record.subject.id)) {
+        this.seats.set(record.subject.id, { ...record.subject, role: record.role });
+      }
+      this.followed = seq;
+      const isAwaited = this.awaitsChoice(entry) && !this.entries.has(seq);
+      if (isAwaited && (seq <= this.arrival || !this.held.length)) this.held = [seq];
+      this.#add(entry);
+      this.alerts.handleEntry(entry);
+      this.emit("entry", entry);
+      if (seq >= this.arrival) this.remembered("localStorage", "heeded").set(seq);
+    }
+  }
+
+  /**
+   * This seat's own entries come twice, in any order.
+   * @param {Entry} entry
+   */
+  #add(entry) {
+    const { seq, record, detail } = entry;
+    const isNews = seq > this.arrival && !this.entries.has(seq);
+    if (!this.entries.has(seq)) this.entries.set(seq, entry);
+    if (isNews || record?.type === "declared") {
+      this.#fresh.add(seq);
+      setTimeout(() => (this.#fresh.delete(seq), this.emit("change")), FRESH_MS);
+    }
+    const roll = rollShown(record);
+    if (roll && this.isOwn(roll) && detail?.spent?.length) {
+      this.characters.spend(entry);
+      this.emit("characters");
+    }
+    this.calls.handleEntry(entry);
+    this.emit("change");
+    if (isNews) this.emit("news", entry);
+  }
+
+  /** @param {unknown} error */
+  #fail(error) {
+    if (this.client.status === "closed" && !this.client.error) return;
+    this.emit("failure", error);
+    this.alerts.failure(error);
+  }
+}

@@ -1,0 +1,41 @@
+/** What a browser remembers for a seat. */
+
+/**
+ * @typedef {{get: () => any, set: (value: unknown) => unknown}} Stored
+ * @typedef {"localStorage" | "sessionStorage"} Shelf For this browser, or for this tab alone.
+ * @typedef {(shelf: Shelf, what: string) => Stored} Remembered One thing that is kept for a seat.
+ */
+
+/**
+ * @param {import("../../client/rollseal.mjs").Client} client
+ * @returns {Remembered}
+ */
+export function inBrowser({ url, seat }) {
+  return (shelf, what) => stored(shelf, `rollseal ${url} ${seat?.id} ${what}`);
+}
+
+/**
+ * A convenience must never stop a roll, so storage that is blocked, full or garbled is done without.
+ * @param {Shelf} shelf
+ * @param {string} name
+ */
+export function stored(shelf, name) {
+  return {
+    get() {
+      try {
+        return JSON.parse(window[shelf].getItem(name) ?? "null");
+      } catch {
+        return null;
+      }
+    },
+    /** @param {unknown} value */
+    set(value) {
+      try {
+        window[shelf].setItem(name, JSON.stringify(value));
+        return true;
+      } catch {
+        return false;
+      }
+    },
+  };
+}
