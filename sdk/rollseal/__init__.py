@@ -58,6 +58,7 @@ if TYPE_CHECKING:
     from rollseal.client.blocking import BlockingClient, connect_blocking
     from rollseal.client.client import Client, Invited, connect
     from rollseal.client.entries import Entry, Rolled, Testimony
+    from rollseal.client.own import Mine
     from rollseal.client.markdown import to_markdown
     from rollseal.client.tables import Tables, connect_tables
     from rollseal.ledger.auditor import Report, SeatCuts, audit
@@ -106,6 +107,7 @@ else:
         "ledger.cuts": ("Cut",),
         "client.blocking": ("BlockingClient", "connect_blocking"),
         "client.entries": ("Entry", "Rolled", "Testimony"),
+        "client.own": ("Mine",),
         "client.client": ("Client", "Invited", "connect"),
         "client.markdown": ("to_markdown",),
         "client.tables": ("Tables", "connect_tables"),
@@ -162,6 +164,7 @@ __all__ = [
     "Invited",
     "MacroRoll",
     "Modifier",
+    "Mine",
     "NoticeRecord",
     "Odds",
     "Outcome",

@@ -74,7 +74,9 @@ class Cutting:
 
     async def _cut(self, entry: Entry, ticket: str) -> None:
         cuts = self._recall().cuts
-        kept = cuts.setdefault(entry.seq, _Kept(entry.receipt, ticket, secrets.token_hex(16)))
+        assert self._link.own
+        value = self._link.own.cut(entry_hash(entry.receipt))
+        kept = cuts.setdefault(entry.seq, _Kept(entry.receipt, ticket, value))
         if entry_hash(kept.receipt) != entry_hash(entry.receipt):
             raise reading.fork(entry.seq, kept.receipt, entry.receipt)
         self._save()

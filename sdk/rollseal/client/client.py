@@ -16,12 +16,13 @@ from rollseal.client.auto_cutter import Cutting
 from rollseal.client.entries import Entry, Rolled
 from rollseal.client.link import Link, Receipted
 from rollseal.client.tail import Tail
-from rollseal.engine.checks import not_offered, require_not_secret
+from rollseal.engine.checks import not_offered, read_check, require_not_secret
 from rollseal.engine.kinds import AnyCheck, BaseCheck, BaseChoice, OutcomeT
 from rollseal.engine.play import open_choice
 from rollseal.errors import InputError, RefusedError
 from rollseal.inputs.pasting import unwrap
 from rollseal.inputs.validation import show, validate
+from rollseal.ledger.declarations import Intent
 from rollseal.ledger.encodings import digest
 from rollseal.ledger.fates import Fate
 from rollseal.ledger.fold import steps_digest
@@ -153,9 +154,9 @@ class Client:
         request = protocol.RollRequest(
             0, to_builtins(valid), "", "", label, actor, visibility, system.rev
         )
-        return await rolls.finish(
-            self._link, rolls.Pending(request, visibility, cut, answers=answers)
-        )
+        intent = Intent(actor, read_check(request.check), None, label, None, system.rev)
+        pending = rolls.Pending(request, visibility, cut, answers=answers)
+        return await rolls.finish(self._link, pending, intent)
 
     @overload
     async def choose(
@@ -178,14 +179,17 @@ class Client:
                 "rolled must be a roll that this seat made, its receipt or its number."
             )
         fields = choice_fields(_choice_at(choice, parent) if isinstance(choice, int) else choice)
-        cut, before = validate(cut, bool | Reference, "cut"), None
+        cut, before, intent = validate(cut, bool | Reference, "cut"), None, None
+        if isinstance(parent, SealedRecord):  # The half is bound to what the seal hides.
+            opened = await self._record_of(parent.seq)
+            parent = opened if isinstance(opened, RollRecord) else parent
         if isinstance(parent, RollRecord):
-            open_choice(parent.roll, fields)
+            roll, made = parent.roll, open_choice(parent.roll, fields)
+            intent = Intent(parent.actor, roll.check, made, parent.label, parent.seq, roll.rev)
             before = steps_digest(parent, len(parent.proofs)).hex()
         request = protocol.ChooseRequest(0, parent.seq, fields, "", "")
-        return await rolls.finish(
-            self._link, rolls.Pending(request, parent.visibility, cut, before)
-        )
+        pending = rolls.Pending(request, parent.visibility, cut, before)
+        return await rolls.finish(self._link, pending, intent)
 
     async def resume(self, pending: str) -> Rolled:
         """Finish a roll that raised `UnavailableError`, from the latest error's `pending`.

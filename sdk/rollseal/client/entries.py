@@ -4,6 +4,7 @@ from typing import Generic, Literal, cast
 
 from msgspec import Struct
 
+from rollseal.client.own import Mine
 from rollseal.engine.kinds import OutcomeT_co
 from rollseal.engine.rolls import Roll
 from rollseal.errors import RefusedError
@@ -48,6 +49,8 @@ class Entry(Struct, frozen=True):
     """A roll's cut, unless this client has seen too little of the ledger before it."""
     testimony: Testimony | None = None
     """What this client alone knows of the roll. Only a watch that offers to cut gives it."""
+    mine: Mine | None = None
+    """What of the roll this player made. None if it is no roll, or the client has no secret."""
 
     @property
     def roll(self) -> Roll | None:
@@ -67,6 +70,7 @@ class Rolled(Struct, Generic[OutcomeT_co], frozen=True):
     """The roll's record, which is sealed only when a player rolls blind."""
     cut: Cut | None = None
     """Whether it was cut. None only if an earlier step was made too long ago to tell."""
+    mine: Mine | None = None
 
     @property
     def roll(self) -> Roll[OutcomeT_co]:

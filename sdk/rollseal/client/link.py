@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import secrets
 from collections import deque
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
 from contextlib import nullcontext
@@ -11,6 +12,7 @@ from typing import Protocol, TypeVar
 from msgspec import Struct
 
 from rollseal.client.entries import Entry
+from rollseal.client.own import Mine, Own, mine_of
 from rollseal.client.socket import Message, Socket, Welcome
 from rollseal.errors import RollsealError, UnavailableError, VerificationError
 from rollseal.ledger.facts import REMEMBERED, Facts
@@ -87,6 +89,7 @@ class Link:
         """What this client has seen, so that the server can't show it two different ledgers."""
         self.table: Table | None = None
         """This seat's table, under the latest name that the server has given."""
+        self.own: Own | None = None
         self.ids = count(1)
         self.tickets: deque[str] = deque()
         self.tickets_since = 0
@@ -108,6 +111,7 @@ class Link:
                 self.welcome = (await self._connected()).welcome
         except TimeoutError:
             raise UnavailableError(f"The server at {self.invite.url} did not answer.") from None
+        self.own = self.own or Own(secrets.token_hex(32), self.welcome.head_seq)
 
     async def aclose(self) -> None:
         self._closed = True
@@ -149,10 +153,15 @@ class Link:
         seq = self.fold(found, due=due)
         if also and found.place:
             also.add(found, found.place)
-        cut = self.ledger.cut_of(found)
+        cut, mine = self.ledger.cut_of(found), self.mine_of(found)
         if found.unsupported:
-            return Entry(seq, receipt, None, unchecked=found.record, cut=cut)
-        return Entry(seq, receipt, found.record, cut=cut)
+            return Entry(seq, receipt, None, unchecked=found.record, cut=cut, mine=mine)
+        return Entry(seq, receipt, found.record, cut=cut, mine=mine)
+
+    def mine_of(self, found: Examined) -> Mine | None:
+        if not (self.own and self.welcome.seat):
+            return None
+        return mine_of(self.own, self.welcome.seat.id, found, self.ledger)
 
     def fold(self, found: Examined, *, due: int | None = None) -> int:
         """Add a verified entry to what this client has seen, and return its number."""

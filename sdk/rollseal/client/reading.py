@@ -81,7 +81,8 @@ async def with_whole_cuts(link: Link, entries: AsyncGenerator[Entry, None]) -> A
         async for entry in entries:
             if is_worth_looking_back(entry):
                 with suppress(UnavailableError):
-                    entry = replace(entry, cut=await cut_of(link, entry.receipt, LOOK_BACK))
+                    cut = await cut_of(link, entry.receipt, LOOK_BACK)
+                    entry = replace(entry, cut=cut, mine=link.witness(entry.receipt).mine)
             yield entry
 
 

@@ -21,6 +21,7 @@ from rollseal.errors import (
 )
 from rollseal.inputs.pasting import tidy
 from rollseal.inputs.validation import DECODE_ERRORS, decoder
+from rollseal.ledger.declarations import Intent
 from rollseal.ledger.encodings import digest, from_base64, to_base64
 from rollseal.ledger.fold import steps_digest
 from rollseal.ledger.receipts import examine
@@ -75,13 +76,14 @@ class _Declared(Struct):
     cut: Half | None
 
 
-async def finish(link: Link, pending: Pending) -> Rolled:
+async def finish(link: Link, pending: Pending, intent: Intent | None = None) -> Rolled:
+    """`intent` is what the half is to be bound to, if the request has none yet."""
     needs_declaration = bool(pending.cut or pending.answers)
     must_declare = needs_declaration and not pending.declared
     try:
         async with link.declaring if must_declare else nullcontext():
             if not pending.request.ticket:
-                await _take_ticket(link, pending)
+                await _take_ticket(link, pending, intent)
             if must_declare:
                 await _declare(link, pending)
             pending.cut = False
@@ -105,10 +107,12 @@ def require_match(**matches: bool) -> None:
             raise _swapped(name)
 
 
-async def _take_ticket(link: Link, pending: Pending) -> None:
+async def _take_ticket(link: Link, pending: Pending, intent: Intent | None) -> None:
     """Give a request its ticket and then its nonce, so that the server is bound first."""
     ticket = await link.ticket()
-    pending.request = replace(pending.request, ticket=ticket, nonce=secrets.token_hex(16))
+    own = link.own
+    half = own.half(ticket, pending.visibility, intent) if own else secrets.token_hex(16)
+    pending.request = replace(pending.request, ticket=ticket, nonce=half)
     pending.since = link.tickets_since
 
 
@@ -176,7 +180,7 @@ async def _spend(link: Link, pending: Pending) -> Rolled:
     if pending.declared and (cut is None or cut.partial):
         with suppress(UnavailableError):
             cut = await reading.cut_of(link, reply.receipt, reading.LOOK_BACK)
-    return Rolled(record.seq, reply.receipt, record, cut)
+    return Rolled(record.seq, reply.receipt, record, cut, link.mine_of(found))
 
 
 async def _closed_since_declared(link: Link, pending: Pending) -> int | None:

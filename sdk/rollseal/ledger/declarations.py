@@ -29,9 +29,11 @@ class Intent(Struct, frozen=True):
 
         It is keyed with the ticket's secret, so that a secret roll is bound, but not shown.
         """
+        return mac(secret, b"declared:" + self.text()).hex()
+
+    def text(self) -> bytes:
         # Every number is a double to RFC 8785, and the library refuses 2^53 as an integer.
-        plain = json.loads(msgspec.json.encode(self), parse_int=float)
-        return mac(secret, b"declared:" + rfc8785.dumps(plain)).hex()
+        return rfc8785.dumps(json.loads(msgspec.json.encode(self), parse_int=float))
 
 
 class _Step(Struct):

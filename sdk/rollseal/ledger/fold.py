@@ -63,6 +63,9 @@ class Ledger:
             latest = later
         return latest
 
+    def hash_of(self, seq: int) -> str | None:
+        return self._hashes.get(seq)
+
     def revealed_by(self, seq: int) -> int | None:
         return self._reveals.get(seq)
 

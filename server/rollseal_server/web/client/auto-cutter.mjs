@@ -3,6 +3,7 @@
 import { randomBytes, toHex } from "./bytes.mjs";
 import { phrase } from "./cuts.mjs";
 import { RollsealError } from "./errors.mjs";
+import { cutFor } from "./own.mjs";
 import { history } from "./reading.mjs";
 import { entryHash, examine } from "./receipts.mjs";
 import { HALF, stakeOf } from "./records.mjs";
@@ -70,7 +71,8 @@ export class Cutting {
     if (record?.type !== "declared") return;
     const { cutter, ticket } = record;
     if (!cutter || cutter.seat.id !== welcome.seat?.id || cutter.client !== this.#client) return;
-    const kept = memory.cut(seq) ?? { receipt, ticket, value: toHex(randomBytes(16)), reply: null };
+    const value = cutFor(this.#state.own, entryHash(receipt));
+    const kept = memory.cut(seq) ?? { receipt, ticket, value, reply: null };
     if (entryHash(kept.receipt) !== entryHash(receipt)) throw fork(seq, kept.receipt, receipt);
     memory.keepCut(seq, kept);
     const reply = await link.request({ type: "cut", seq, value: kept.value }, signal).then(

@@ -1,5 +1,6 @@
 /** The client that programs use. It returns no entry that it has not verified. */
 
+import { randomBytes, toHex } from "./bytes.mjs";
 import { Calling } from "./call-requests.mjs";
 import { asCheck } from "./checks.mjs";
 import { mentionedData } from "./data.mjs";
@@ -7,6 +8,7 @@ import { refuseOptions, RollsealError } from "./errors.mjs";
 import { checkInvite, parseInvite } from "./invites.mjs";
 import { Link } from "./link.mjs";
 import { Memory } from "./memory.mjs";
+import { mineOf } from "./own.mjs";
 import { Reader } from "./reader.mjs";
 import { blame, judge, verify } from "./receipts.mjs";
 import { choose, finish, requireMatch, roll } from "./rolls.mjs";
@@ -64,7 +66,9 @@ export class Client extends Reader {
   constructor(link, welcome, storage) {
     const prefix = `rollseal ${link.invite.key.slice(0, 16)} ${welcome.seat?.id}`;
     const memory = new Memory(welcome.seat ? storage : undefined, prefix, welcome.head?.seq ?? 0);
-    const state = { link, welcome, memory, declaring: new Turns() };
+    const own = { secret: toHex(randomBytes(32)), since: welcome.head?.seq ?? 0 };
+    link.mineOf = (record) => mineOf(own, welcome.seat?.id ?? "", record, link.ledger);
+    const state = { link, welcome, own, memory, declaring: new Turns() };
     super(state);
     this.#link = link;
     this.#state = state;

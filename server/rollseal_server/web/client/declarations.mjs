@@ -31,12 +31,22 @@ export function requireAsDeclared(declared, { seat, visibility }, nonce) {
  * @param {number} step
  * @param {number | null} parent The entry that made the step before.
  */
-export function requireTerms(declared, { actor, label, proofs, roll }, step, parent) {
-  const { check, rev, steps } = roll;
-  const intent = canonical({ actor, check, choice: steps[step].choice, label, parent, rev });
+export function requireTerms(declared, record, step, parent) {
+  const { proofs, roll } = record;
+  const intent = intentOf(record, roll.steps[step].choice, parent);
   if (toHex(hmac(fromHex(proofs[step].secret), utf8(`declared:${intent}`))) !== declared.digest) {
     throw broken(declared, "has another check, choice, label or character");
   }
+}
+
+/**
+ * The text that a declaration digests: all that decides what one step's dice will mean.
+ * @param {{actor: string, label: string, roll: {check: unknown, rev: number}}} record
+ * @param {unknown} choice
+ * @param {number | null} parent
+ */
+export function intentOf({ actor, label, roll: { check, rev } }, choice, parent) {
+  return canonical({ actor, check, choice, label, parent, rev });
 }
 
 /** @param {string} message */

@@ -20,6 +20,8 @@ import { entryHash, examine } from "./receipts.mjs";
  * @property {import("./cuts.mjs").Cut["state"] | null} step The same, for its latest step alone.
  * @property {import("./auto-cutter.mjs").Testimony | null} testimony From a watch, or from
  *   `history` with `detail`.
+ * @property {import("./own.mjs").Mine | null} mine What of the roll this player made. Null if it
+ *   is no roll, or the client has no secret.
  * @property {string | null} text The server's line for people. Not signed, and only in
  *   `history` with `detail`.
  * @property {Detail | null} detail The server's layout of the roll. The same goes for this.
@@ -57,6 +59,7 @@ export async function witness(ledger, key, { receipt, text, detail }, expected =
     cut: weakest(steps),
     step: steps.at(-1)?.state ?? null,
     testimony: null,
+    mine: null,
     text: text ?? null,
     detail: detail ?? null,
   };

@@ -66,6 +66,11 @@ export class Ledger {
   }
 
   /** @param {number} seq */
+  hashOf(seq) {
+    return this.#hashes.get(seq) ?? null;
+  }
+
+  /** @param {number} seq */
   revealedBy(seq) {
     return this.#reveals.get(seq) ?? null;
   }

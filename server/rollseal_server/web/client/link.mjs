@@ -26,6 +26,8 @@ export class Link {
   /** What this client has seen, so that the server can't show it two different ledgers. */
   ledger = new Ledger();
   cache = new EntryCache();
+  /** @type {(record: import("./records.mjs").LedgerRecord | null) => import("./own.mjs").Mine | null} */
+  mineOf = () => null;
   /** @type {import("./checks.mjs").Manifest[]} As of the latest connection. */
   systems = [];
   /** @type {Set<Socket>} */
@@ -96,6 +98,7 @@ export class Link {
    */
   async witness(message, expected) {
     const entry = await witness(this.ledger, this.invite.key, message, expected);
+    entry.mine = this.mineOf(entry.record);
     this.cache.keep(entry);
     return entry;
   }

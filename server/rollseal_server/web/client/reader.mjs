@@ -159,7 +159,8 @@ export class Reader extends Seating {
    */
   async #completed(entry, signal) {
     const cut = await wholeCut(this.#link, entry, signal);
-    const completed = { ...entry, cut, testimony: await this.#cutting.testify(entry) };
+    const mine = this.#link.mineOf(entry.record);
+    const completed = { ...entry, cut, mine, testimony: await this.#cutting.testify(entry) };
     this.#link.cache.keep(completed);
     return completed;
   }

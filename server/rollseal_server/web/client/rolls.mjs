@@ -1,12 +1,13 @@
 /** Spend a ticket on a roll or a choice, and see that the receipt is for that very request. */
 
-import { randomBytes, toHex } from "./bytes.mjs";
 import { asRecorded } from "./checks.mjs";
 import { phrase } from "./cuts.mjs";
+import { intentOf } from "./declarations.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
 import { stepsDigest } from "./ledger.mjs";
+import { halfOf } from "./own.mjs";
 import { same } from "./plain-json.mjs";
-import { between, wholeCut } from "./reading.mjs";
+import { between, entryAt, wholeCut } from "./reading.mjs";
 import { isHalf, stakeOf, VOIDING } from "./records.mjs";
 import { sha256 } from "./sha256.mjs";
 
@@ -19,6 +20,7 @@ import { sha256 } from "./sha256.mjs";
  * @typedef {object} ClientState
  * @property {Link} link
  * @property {Welcome} welcome
+ * @property {import("./own.mjs").Own} own
  * @property {import("./memory.mjs").Memory} memory
  * @property {import("./waiting.mjs").Turns} declaring
  *
@@ -75,7 +77,7 @@ export function finish(state, pending, { onPending, signal, ...unknown }) {
   const mustDeclare = (pending.cut || isAnswer) && !pending.declared;
 
   async function send() {
-    if (!pending.request.ticket) pending = await withTicket(link, pending, signal);
+    if (!pending.request.ticket) pending = await withTicket(state, pending, signal);
     try {
       if (mustDeclare) pending = await declare(state, pending, options);
       return await spend(state, pending, options);
@@ -99,17 +101,23 @@ export function requireMatch(matches) {
 
 /**
  * The nonce is made last, so that the host can suit neither its ticket nor the rules to the dice.
- * @param {Link} link
+ * @param {ClientState} state
  * @param {Pending} pending
  * @param {AbortSignal} [signal]
  * @returns {Promise<Pending>}
  */
-async function withTicket(link, pending, signal) {
+async function withTicket({ link, own }, pending, signal) {
+  const { actor, label, parent, choice } = pending.request;
+  const continued = parent ? (await entryAt(link, parent, signal))?.record : null;
   const ticket = await link.ticket(signal);
   const manifest = link.systems.find(({ kind }) => kind === pending.request.check?.kind);
   const check = manifest && asRecorded(pending.request.check, manifest);
   const rules = pending.request.type === "roll" && { rev: manifest?.rev };
-  const request = { ...pending.request, ...rules, ticket, nonce: toHex(randomBytes(16)) };
+  let intent = null;
+  if (manifest) intent = intentOf({ actor, label, roll: { check, rev: manifest.rev } }, null, null);
+  if (continued?.type === "roll") intent = intentOf(continued, choice, parent);
+  const nonce = halfOf(own, { ticket, visibility: pending.visibility, intent });
+  const request = { ...pending.request, ...rules, ticket, nonce };
   return { ...pending, request, check, since: link.ticketsSince };
 }
 

@@ -23,6 +23,7 @@ export { sha256 } from "./sha256.mjs";
  * @typedef {import("./standings.mjs").Answer} Answer
  * @typedef {import("./cuts.mjs").Cut} Cut
  * @typedef {import("./auto-cutter.mjs").Testimony} Testimony
+ * @typedef {import("./own.mjs").Mine} Mine
  * @typedef {import("./rolls.mjs").Pending} Pending
  * @typedef {import("./receipts.mjs").Verdict} Verdict
  * @typedef {import("./checks.mjs").Check} Check

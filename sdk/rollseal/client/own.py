@@ -1,0 +1,88 @@
+"""A player's own secret, by which each of their devices knows what the others rolled and cut."""
+
+import secrets
+
+from msgspec import Struct
+
+from rollseal.ledger.declarations import Intent, signed_intent
+from rollseal.ledger.encodings import mac
+from rollseal.ledger.fold import Ledger
+from rollseal.ledger.receipts import Examined
+from rollseal.ledger.records import RollRecord, SealedRecord, Visibility, stakes_of
+from rollseal.ledger.tickets import HALF, has_two_halves
+from rollseal.values import Hex32
+
+_SALT, _TAG = 16, 8
+"""How many digits of a half are random, and how many each of its two tags has."""
+
+
+class Mine(Struct, frozen=True):
+    """What of a roll was made with this player's own secret, on any of their devices."""
+
+    rolled: bool
+    """Whether every step that can be read was. Under a seal, that doesn't cover what was rolled."""
+    cut_steps: tuple[int, ...]
+    """The steps, from 1, that were cut with it. The one step that shows under a seal is 1."""
+
+
+class Own(Struct, frozen=True):
+    secret: Hex32
+    since: int
+    """The ledger's latest entry when the secret was made."""
+
+    def half(
+        self, ticket: str, visibility: Visibility, intent: Intent | None, salt: str | None = None
+    ) -> str:
+        """A roller's half. The salt keeps a ticket that is issued twice from repeating its dice."""
+        salt = salt or secrets.token_hex(_SALT // 2)
+        first = self._mac(f"half:{ticket}:{salt}:{visibility}".encode())
+        second = self._mac(f"terms:{ticket}:{salt}:".encode() + (intent.text() if intent else b""))
+        return salt + first[:_TAG] + second[:_TAG]
+
+    def cut(self, declaration_hash: str) -> str:
+        return self._mac(f"cut:{declaration_hash}".encode())[:HALF]
+
+    def made(self, ticket: str, nonce: str, visibility: Visibility, intent: Intent | None) -> bool:
+        """Whether a nonce starts with a half of this secret's. With no intent, by its first tag."""
+        known = HALF if intent else _SALT + _TAG
+        half = self.half(ticket, visibility, intent, nonce[:_SALT])
+        return (len(nonce) == HALF or has_two_halves(nonce)) and nonce[:known] == half[:known]
+
+    def _mac(self, message: bytes) -> str:
+        return mac(bytes.fromhex(self.secret), message).hex()
+
+    def __repr__(self) -> str:
+        return f"Own(secret hidden, since={self.since})"
+
+
+def mine_of(own: Own, seat_id: str, found: Examined, ledger: Ledger) -> Mine | None:
+    record = found.shown or found.stored
+    if not isinstance(record, RollRecord | SealedRecord):
+        return None
+    stakes = stakes_of(record)
+    rolled = record.seat.id == seat_id and all(
+        own.made(each.ticket, each.nonce, record.visibility, intent_of(found, step, ledger))
+        for step, each in enumerate(stakes)
+    )
+
+    def was_cut(ticket: str, nonce: str) -> bool:
+        declared = ledger.stakes.declaration_of(ticket)
+        if not (declared and declared.cutter and declared.cutter.seat.id == seat_id):
+            return False
+        declaration_hash = ledger.hash_of(declared.seq)
+        return declaration_hash is not None and nonce[HALF:] == own.cut(declaration_hash)
+
+    steps = enumerate(stakes, 1)
+    return Mine(rolled, tuple(step for step, each in steps if was_cut(each.ticket, each.nonce)))
+
+
+def intent_of(found: Examined, step: int, ledger: Ledger) -> Intent | None:
+    """None under a seal, or for a middle step whose parent has not been seen."""
+    if (record := found.shown) is None:
+        return None
+    parent = None
+    if step == len(record.proofs) - 1:
+        parent = record.parent
+    elif step and not (parent := ledger.stakes.spent_by(record.proofs[step - 1].ticket)):
+        return None
+    return signed_intent(record, found.payload, step, parent)

@@ -1,0 +1,102 @@
+/** A player's own secret, by which each of their devices knows what the others rolled and cut. */
+
+import { fromHex, randomBytes, toHex, utf8 } from "./bytes.mjs";
+import { intentOf } from "./declarations.mjs";
+import { HALF, hasTwoHalves, rollShown, stakesOf } from "./records.mjs";
+import { hmac } from "./sha256.mjs";
+
+/** @import { Ledger } from "./ledger.mjs" */
+/** @import { LedgerRecord, RollRecord, SealedRecord, Visibility } from "./records.mjs" */
+
+/**
+ * @typedef {object} Own
+ * @property {string} secret 64 hex digits.
+ * @property {number} since The ledger's latest entry when the secret was made.
+ *
+ * @typedef {object} Mine What of a roll was made with this player's own secret, on any device.
+ * @property {boolean} rolled Whether every step that can be read was. Under a seal, that doesn't
+ *   cover what was rolled.
+ * @property {number[]} cutSteps The steps, from 1, that were cut with it. The one step that shows
+ *   under a seal is 1.
+ *
+ * @typedef {{ticket: string, visibility: Visibility, intent: string | null}} Step
+ */
+
+/** How many digits of a half are random, and how many each of its two tags has. */
+const [SALT, TAG] = [16, 8];
+
+/**
+ * A roller's half. The salt keeps a ticket that is issued twice from repeating its dice.
+ * @param {Own} own
+ * @param {Step} step
+ */
+export function halfOf(own, { ticket, visibility, intent }, salt = toHex(randomBytes(SALT / 2))) {
+  const first = mac(own, `half:${ticket}:${salt}:${visibility}`);
+  const second = mac(own, `terms:${ticket}:${salt}:${intent ?? ""}`);
+  return salt + first.slice(0, TAG) + second.slice(0, TAG);
+}
+
+/**
+ * @param {Own} own
+ * @param {string} declarationHash
+ */
+export function cutFor(own, declarationHash) {
+  return mac(own, `cut:${declarationHash}`).slice(0, HALF);
+}
+
+/**
+ * Whether a nonce starts with a half of this secret's. With no intent, by its first tag.
+ * @param {Own} own
+ * @param {Step} step
+ * @param {string} nonce
+ */
+export function hasMade(own, step, nonce) {
+  const known = halfOf(own, step, nonce.slice(0, SALT)).slice(0, step.intent ? HALF : SALT + TAG);
+  return (nonce.length === HALF || hasTwoHalves(nonce)) && nonce.startsWith(known);
+}
+
+/**
+ * @param {Own} own
+ * @param {string} seatId
+ * @param {LedgerRecord | null} record
+ * @param {Ledger} ledger
+ * @returns {Mine | null}
+ */
+export function mineOf(own, seatId, record, ledger) {
+  const roll = rollShown(record) ?? record;
+  if (roll?.type !== "roll" && roll?.type !== "sealed") return null;
+  const stakes = stakesOf(roll);
+  const rolled =
+    roll.seat.id === seatId &&
+    stakes.every(({ nonce }, step) => hasMade(own, stepOf(roll, step, ledger), nonce));
+  const cutSteps = stakes.flatMap(({ ticket, nonce }, step) => {
+    const declared = ledger.stakes.declarationOf(ticket);
+    const hash = declared?.cutter?.seat.id === seatId && ledger.hashOf(declared.seq);
+    return hash && nonce.slice(HALF) === cutFor(own, hash) ? [step + 1] : [];
+  });
+  return { rolled, cutSteps };
+}
+
+/**
+ * It has no intent under a seal, or if it is a middle step whose parent has not been seen.
+ * @param {RollRecord | SealedRecord} record
+ * @param {number} step
+ * @param {Ledger} ledger
+ * @returns {Step}
+ */
+export function stepOf(record, step, ledger) {
+  const [{ visibility }, stakes] = [record, stakesOf(record)];
+  let parent = step ? ledger.stakes.spentBy(stakes[step - 1].ticket) : null;
+  if (record.type === "roll" && step === stakes.length - 1) parent = record.parent;
+  const isKnown = record.type === "roll" && (!step || parent);
+  const intent = isKnown ? intentOf(record, record.roll.steps[step].choice, parent) : null;
+  return { ticket: stakes[step].ticket, visibility, intent };
+}
+
+/**
+ * @param {Own} own
+ * @param {string} message
+ */
+function mac({ secret }, message) {
+  return toHex(hmac(fromHex(secret), utf8(message)));
+}
