@@ -58,16 +58,16 @@ if TYPE_CHECKING:
     from rollseal.client.blocking import BlockingClient, connect_blocking
     from rollseal.client.client import Client, Invited, connect
     from rollseal.client.entries import Entry, Rolled, Testimony
-    from rollseal.client.own import Mine
     from rollseal.client.markdown import to_markdown
     from rollseal.client.tables import Tables, connect_tables
-    from rollseal.ledger.auditor import Report, SeatCuts, audit
+    from rollseal.ledger.auditor import CutterCount, Report, SeatCuts, audit
     from rollseal.ledger.cuts import Cut
     from rollseal.ledger.fairness import DieFairness, Fairness, SeatLuck
     from rollseal.ledger.fates import Fate
     from rollseal.ledger.receipts import verify
     from rollseal.ledger.spending import Spent
     from rollseal.ledger.standings import Answer, Standings
+    from rollseal.ledger.verdicts import Mine, may_be_green, who_could_steer
     from rollseal.macros import MacroRoll, read_macro
     from rollseal.protocol.parts import SeatStatus, Table
 
@@ -103,11 +103,10 @@ else:
 
     # These need PyNaCl or websockets, or are just not needed to roll: they load on first use.
     _LAZY = {
-        "ledger.auditor": ("Report", "SeatCuts", "audit"),
+        "ledger.auditor": ("CutterCount", "Report", "SeatCuts", "audit"),
         "ledger.cuts": ("Cut",),
         "client.blocking": ("BlockingClient", "connect_blocking"),
         "client.entries": ("Entry", "Rolled", "Testimony"),
-        "client.own": ("Mine",),
         "client.client": ("Client", "Invited", "connect"),
         "client.markdown": ("to_markdown",),
         "client.tables": ("Tables", "connect_tables"),
@@ -116,6 +115,7 @@ else:
         "macros": ("MacroRoll", "read_macro"),
         "protocol.parts": ("SeatStatus", "Table"),
         "ledger.receipts": ("verify",),
+        "ledger.verdicts": ("Mine", "may_be_green", "who_could_steer"),
         "ledger.spending": ("Spent",),
         "ledger.standings": ("Answer", "Standings"),
     }
@@ -145,6 +145,7 @@ __all__ = [
     "ClosedRecord",
     "Cut",
     "Cutter",
+    "CutterCount",
     "DeclaredRecord",
     "Die",
     "DieFairness",
@@ -163,8 +164,8 @@ __all__ = [
     "Interpretation",
     "Invited",
     "MacroRoll",
-    "Modifier",
     "Mine",
+    "Modifier",
     "NoticeRecord",
     "Odds",
     "Outcome",
@@ -214,6 +215,7 @@ __all__ = [
     "connect_tables",
     "from_json",
     "interpret",
+    "may_be_green",
     "odds",
     "read_macro",
     "replay",
@@ -221,4 +223,5 @@ __all__ = [
     "to_json",
     "to_markdown",
     "verify",
+    "who_could_steer",
 ]

@@ -26,12 +26,12 @@ DERIVE = """const { standingsOf } = await import("./client/standings.mjs");
       facts.may_go_on_unseen = ledger.calls.mayGoOnUnseen(record);
     }
     if (record.type === "roll" || record.type === "sealed") {
-      const cut = ledger.cutOf(record);
-      facts.cut = cut && { ...cut, cutters: cut.cutters.map(({ id }) => id) };
+      const cut = ledger.cutOf(read), { sealedNearby: sealed_nearby, ...rest } = cut ?? {};
+      facts.cut = cut && { ...rest, sealed_nearby, cutters: cut.cutters.map(({ id }) => id) };
+      facts.needs_mark = cut && rollseal.needsMark(cut);
       facts.mark = cut && rollseal.markOf(cut);
       facts.steps = ledger.stepsOf(record).map((each) => each?.state);
       facts.has_read_back = ledger.hasReadBack(record);
-      facts.steering = rollseal.whoCouldSteer(record, cut);
     }
     if (record.type === "call") {
       const told = await standingsOf(record, ledger, null, ({ seq }) => ({ score: scores[seq] }));
@@ -65,6 +65,41 @@ TALLY = """const tally = new (await import("./page/fairness.mjs")).Tally();
 async def test_cuts_links_and_standings(js, reading):
     given = {"receipts": receipts_for(reading), "key": KNOWN["key"], "scores": KNOWN["scores"]}
     assert await js(READ + DERIVE, **given) == reading["entries"]
+
+
+async def test_verdicts(js):
+    known = vectors("verdicts")
+    told = await js(
+        """return Promise.all(cases.map(async ({ roll, cut: given, mine: part, role }) => {
+          const { record } = await rollseal.verify(receipts[roll], key);
+          const cut = given && { ...given, sealedNearby: given.sealed_nearby };
+          const mine = part && { rolled: part.rolled, cutSteps: part.cut_steps };
+          const words = rollseal.whoCouldSteer(record, cut, { mine, role });
+          return [cut && rollseal.markOf(cut), rollseal.mayBeGreen(record, cut, mine), words];
+        }));""",
+        **{name: known[name] for name in ("cases", "receipts", "key")},
+    )
+    assert told == [
+        [each["mark"], each["green"], f"{each['words']} {known['ending']}"]
+        for each in known["cases"]
+    ]
+
+
+async def test_who_cut_whose_rolls(js):
+    counted = await js(
+        READ
+        + """const counts = {};
+        for (const { record, stepCutter } of entries) {
+          const isAccept = record.type === "roll" && rollseal.isAccepted(record.roll);
+          if (!stepCutter || isAccept || record.type === "reveal") continue;
+          const pair = `${record.seat.id} ${stepCutter.id}`;
+          counts[pair] = (counts[pair] ?? 0) + 1;
+        }
+        return counts;""",
+        receipts=[each.partition("~")[0] for each in KNOWN["receipts"]],
+        key=KNOWN["key"],
+    )
+    assert counted == KNOWN["cutters"]
 
 
 async def test_the_tally(js):

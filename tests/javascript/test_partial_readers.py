@@ -11,11 +11,11 @@ from types import SimpleNamespace
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
 import rollseal
-from rollseal import Cut
+from rollseal import Cut, who_could_steer
 from rollseal.client import reading
-from rollseal.ledger.cuts import who_could_steer
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import examine
 from rollseal.ledger.standings import standings_of
@@ -49,6 +49,8 @@ async def game(seed, gm, ana, seat, key, monkeypatch):
         entries[seq] = entry = examine(receipt, bytes.fromhex(key))
         whole.add(entry, entry.place)
         cuts[seq] = whole.cut_of(entry)
+    # Only what is still sealed can change later.
+    cuts |= {seq: whole.cut_of(entries[seq]) for seq, cut in cuts.items() if cut and cut.revealed}
     assert {"cut", "uncut"} < {cut.state for cut in cuts.values() if cut and not cut.partial}
     for module in ("link", "tail"):
         monkeypatch.setattr(f"rollseal.client.{module}.REMEMBERED", WINDOWS["REMEMBERED"])
@@ -59,6 +61,7 @@ async def game(seed, gm, ana, seat, key, monkeypatch):
         chance=chance,
         receipts=receipts,
         entries=entries,
+        whole=whole,
         cuts=cuts,
         standings={seq: ranks(standings_of(entries[seq].record, whole)) for seq in calls},
         starts=chance.sample(range(len(receipts)), 3),
@@ -74,7 +77,10 @@ def ranks(standings):
 
 def assert_true_or_modest(found, cuts):
     for seq, cut in found:
+        if cut and cut.sealed_nearby is None:
+            cut = replace(cut, sealed_nearby=cuts[seq].sealed_nearby)
         if cut and cut.partial:
+            assert cut.sealed_nearby == cuts[seq].sealed_nearby, seq
             assert cut.unrolled <= cuts[seq].unrolled, seq
             assert (cut.state, cuts[seq].state) in [(cut.state,) * 2, ("uncut", "lapsed")], seq
         elif cut:
@@ -84,10 +90,32 @@ def assert_true_or_modest(found, cuts):
 
 async def check_the_servers_reports(game, ana):
     for seq, entry in game.entries.items():
-        if isinstance(entry.record, rollseal.RollRecord):
+        if shown := entry.shown:
             sections = (await ana.ask("report", seq=seq))["sections"]
             [told] = [each["lines"] for each in sections if each["name"] == "steering"]
-            assert told == [who_could_steer(entry.record, game.cuts[seq])], seq
+            cut = game.cuts[game.whole.revealed_by(seq) or seq]
+            role = "gm" if shown.seat.name == "GM" else "player"
+            assert told == [who_could_steer(shown, cut, role=role)], seq
+
+
+async def check_disputes(game, invite, js):
+    """With their full reach, both clients can always tell of a revealed roll."""
+    reveals = {seq: cut for seq, cut in game.cuts.items() if cut and cut.revealed}
+    for seq, cut in reveals.items():
+        async with rollseal.connect(invite) as table:
+            found = await reading.cut_of(table._link, game.receipts[seq - 1], 9000)
+        assert found.sealed_nearby == cut.sealed_nearby, seq
+    counts = await js(
+        """const counts = [];
+        for (const receipt of receipts) {
+          const table = clients[clients.push(await rollseal.connect(invite)) - 1];
+          counts.push((await table.cutOf(receipt)).sealedNearby);
+        }
+        return counts;""",
+        invite=invite,
+        receipts=[game.receipts[seq - 1] for seq in reveals],
+    )
+    assert counts == [cut.sealed_nearby for cut in reveals.values()]
 
 
 async def check_python(game, invite):
@@ -129,7 +157,8 @@ async def check_javascript(game, invite, js, client):
           const ids = waiting.map(({ id }) => id);
           standings.push([ranks, ids, stopped.map(({ seq }) => seq), closedBy]);
         }
-        return [found, standings];""",
+        const spelt = ({ sealedNearby, ...cut }) => ({ ...cut, sealed_nearby: sealedNearby });
+        return [found.map(([seq, cut]) => [seq, cut && spelt(cut)]), standings];""",
         client=client,
         invite=invite,
         starts=game.starts,
@@ -142,7 +171,11 @@ async def check_javascript(game, invite, js, client):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("GAMES", "4"))))
-async def test_every_reader_agrees_with_the_audit_or_cannot_tell(game, ana, js, small_client):
+async def test_every_reader_agrees_with_the_audit_or_cannot_tell(
+    game, ana, js, small_client, monkeypatch
+):
     await check_the_servers_reports(game, ana)
     await check_python(game, ana.invite)
     await check_javascript(game, ana.invite, js, small_client)
+    monkeypatch.setattr("rollseal.client.link.REMEMBERED", 1000)
+    await check_disputes(game, ana.invite, js)

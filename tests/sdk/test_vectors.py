@@ -7,9 +7,11 @@ from hashlib import sha256
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import convert
 from msgspec.structs import astuple
 
 import rollseal
+from rollseal import Cut, Mine
 from rollseal.dice.stream import Dice
 from rollseal.wording import text
 from tests.sdk.formulas.rolling import stored
@@ -17,7 +19,7 @@ from tests.support import ledger_vectors, vectors
 from tests.support.derived import KNOWN, approximately, derived, receipts_for
 from tests.support.strategies import seeds
 
-RECEIPTS = vectors("receipts")
+RECEIPTS, VERDICTS = vectors("receipts"), vectors("verdicts")
 
 
 def named(cases, field="name"):
@@ -93,6 +95,22 @@ def test_ledgers(case):
 @named(KNOWN["readings"])
 def test_cuts_links_and_standings(case):
     assert derived(receipts_for(case), KNOWN["key"]) == case["entries"]
+
+
+@named(VERDICTS["cases"])
+def test_verdicts(case):
+    record = rollseal.verify(VERDICTS["receipts"][case["roll"]], VERDICTS["key"])
+    cut, mine = convert(case["cut"], Cut | None), convert(case["mine"], Mine | None)
+    words = rollseal.who_could_steer(record, cut, mine=mine, role=case["role"])
+    assert words == f"{case['words']} {VERDICTS['ending']}"
+    assert (cut and str(cut)) == case["mark"]
+    assert rollseal.may_be_green(record, cut, mine) == case["green"]
+
+
+def test_who_cut_whose_rolls():
+    report = rollseal.audit([each.partition("~")[0] for each in KNOWN["receipts"]], KNOWN["key"])
+    counted = {f"{each.roller.id} {each.cutter.id}": each.cuts for each in report.cutters}
+    assert counted == KNOWN["cutters"]
 
 
 def test_the_tally():

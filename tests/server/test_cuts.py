@@ -12,7 +12,7 @@ from tests.support.forge import sha
 from tests.support.processes import ServerProcess
 
 POOL = {"kind": "victory-pool", "characteristic": 6, "skill": 9, "difficulty": 25}
-CUT = "cd" * 16
+CUT, REROLL = "cd" * 16, {"type": "reroll", "die": 0}
 both_stores = pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
 
 
@@ -46,6 +46,49 @@ async def test_a_roll_and_a_choice_are_cut(gm, ana, key):
     for reader in (gm, ana):
         [cuts] = rollseal.audit(await reader.ledger(), key).cuts
         assert (cuts.cut, cuts.uncut, cuts.unrolled) == (3, 0, 0)
+
+
+@pytest.fixture
+async def cutters(ana, seat):
+    return [await each.offer() for each in (ana, await seat("Ben"), await seat("Cal"))]
+
+
+async def cut_by_any(gm, cutters, **fields):
+    """Make a cut roll or choice. Returns its entry's number, and who was asked to cut it."""
+    asking = {asyncio.create_task(each.cut()) for each in cutters}
+    reply, request = await gm.declared(POOL, **fields)
+    for task in (await asyncio.wait(asking, return_when=asyncio.FIRST_COMPLETED))[1]:
+        task.cancel()
+    rolled = await gm.ask("choose" if "parent" in fields else "roll", **request)
+    return rolled["record"]["seq"], reply["record"]["cutter"]["seat"]["name"]
+
+
+@both_stores
+async def test_a_later_step_goes_to_the_same_cutter_while_it_offers(gm, cutters, key, run):
+    rolls = [await cut_by_any(gm, cutters) for _ in range(4)]
+    assert len({name for _, name in rolls}) == 3
+    seq, name = rolls[3]
+    assert (await cut_by_any(gm, cutters, parent=seq, choice=REROLL))[1] == name
+
+    seq, absent = rolls[1]
+    [leaving] = [each for each in cutters if each.welcome["seat"]["name"] == absent]
+    await gm.ask("revoke_seat", seat=leaving.id)
+    cutters.remove(leaving)
+    _, stand_in = await cut_by_any(gm, cutters, parent=seq, choice=REROLL)
+    assert stand_in != absent
+
+    counts = Counter([*(name for _, name in rolls), name, stand_in])
+    told = run("audit", "-", "--key", key, stdin="\n".join(await gm.ledger())).out
+    rows = [line.split() for line in told.partition("Who cut them?")[2].splitlines()]
+    assert [["GM", name, str(cuts)] in rows for name, cuts in counts.items()] == [True] * 3
+
+
+@both_stores
+async def test_the_cutter_does_not_give_away_which_sealed_roll_continues_another(gm, cutters):
+    seq, name = await cut_by_any(gm, cutters, visibility="gm")
+    later_step = await cut_by_any(gm, cutters, parent=seq, choice=REROLL)
+    new_roll = await cut_by_any(gm, cutters, visibility="gm")
+    assert later_step[1] == new_roll[1] == name
 
 
 @both_stores

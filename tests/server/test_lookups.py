@@ -7,6 +7,7 @@ from http.client import HTTPConnection
 
 import pytest
 
+import rollseal
 from tests.support.forge import payload, sha
 from tests.support.processes import rollseal_command
 
@@ -58,11 +59,59 @@ async def test_it_tells_the_rest_of_the_story_and_no_more(gm, ana, look_up):
         first["detail"],
         [],
     )
-    assert "It was cut by Ana." in report["said"]["steering"]
+    assert report["said"]["steering"].startswith("Cut by Ana. Only Ana's device can confirm it")
     assert "declared 1 roll without rolling" in report["said"]["steering"]
     assert "chance" in report["said"]["odds"]
     nearby = (await ana.ask("report", seq=6))["nearby"]
     assert [payload(each["receipt"])["seq"] for each in nearby] == [7, 8]
+
+
+async def cut_roll(roller, cutter, check="1d20", **fields):
+    _, (_, request) = await asyncio.gather(cutter.cut(), roller.declared(check, **fields))
+    return await roller.ask("choose" if "parent" in fields else "roll", **request)
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
+async def test_a_throwaway_secret_roll_hides_no_dropped_one(gm, ana, look_up):
+    await ana.offer()
+    await asyncio.gather(ana.cut(), gm.declared())
+    await gm.roll(visibility="gm")
+    await cut_roll(gm, ana, visibility="gm")
+    real, later = await cut_roll(gm, ana), await cut_roll(gm, ana)
+    assert "declared 1 roll without rolling" in (await look_up(real))["said"]["steering"]
+    assert "without rolling" not in (await look_up(later))["said"]["steering"]
+    async with rollseal.connect(ana.invite) as table:
+        entry = await anext(table.watch(real["record"]["seq"] - 1))
+    assert "Cut by Ana, after 1 unrolled" in rollseal.to_markdown(entry)
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
+async def test_the_best_of_five_secret_rolls_is_not_clean(gm, gm_invite, ana, look_up, run):
+    async def replayed(invite, seq):
+        told = await asyncio.to_thread(run, "replay", "--seq", seq, "--invite", invite)
+        return " ".join(told.out.split())
+
+    await ana.offer()
+    five = [await cut_roll(gm, ana, visibility="gm") for _ in range(5)]
+    best, *rest = (five[index]["record"]["seq"] for index in (2, 0, 1, 3, 4))
+    reveal = await gm.ask("reveal", seq=best)
+    for report in (await look_up(five[2]), await look_up(reveal)):
+        assert "4 are still sealed. This may be the best of them." in report["said"]["steering"]
+        assert set(report["seqs"]) <= {best - 1, best, reveal["record"]["seq"]}
+    for invite in (ana.invite, gm_invite):
+        assert "4 are still sealed" in await replayed(invite, best)
+    async with rollseal.connect(ana.invite) as table:
+        entry = await anext(table.watch(reveal["record"]["seq"] - 1))
+    assert "Cut by Ana, among 4 still sealed" in rollseal.to_markdown(entry)
+    for seq in rest:
+        await gm.ask("reveal", seq=seq)
+    for told in ((await look_up(reveal))["said"]["steering"], await replayed(ana.invite, best)):
+        assert "none of GM's other rolls from around then is still sealed" in told
+
+
+async def test_a_players_lucky_roll_is_no_accusation(ana, look_up):
+    told = (await look_up(await ana.roll()))["said"]["steering"]
+    assert told.startswith("Ana could not have chosen or faked this without the host's help.")
 
 
 async def test_any_mismatch_is_the_same_404(gm, get):

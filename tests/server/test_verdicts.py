@@ -11,6 +11,7 @@ from rollseal import Reroll, UnavailableError, VerificationError, VictoryPool
 from rollseal.client import rolls
 from rollseal_server.ledger import calls
 from rollseal_server.ledger.rolls import _reveal_step, row_at
+from tests.support import cutters
 
 POOL = VictoryPool(characteristic=6, skill=9, difficulty=1)
 POOL_FLAGS = "victory-pool --characteristic 6 --skill 9 --difficulty 1"
@@ -61,9 +62,26 @@ async def test_a_revealed_roll_is_as_weak_as_its_first_step(gm, gm_invite, ana_i
     assert (await typing(gm_invite, f"replay {sealed} --json")).json()["cut"]["state"] == "uncut"
     await gm.reveal(last.seq)
     told = (await typing(ana_invite, f"replay --seq {last.seq}")).out
-    assert "It was not cut." in told
+    assert "At least one of its steps was not cut." in told
     assert "goes by its weakest step" in told
     assert f"The roll itself is entry {last.seq}" in told
+
+
+async def test_only_its_cutter_is_told_that_a_roll_is_proved(gm, ana_invite):
+    def words(fate):
+        return rollseal.who_could_steer(fate.record, fate.cut, mine=fate.mine, role=fate.role)
+
+    ben_invite = (await gm.create_seat("Ben")).invite
+    async with cutters.cutting(ana_invite, roller=gm) as ana, rollseal.connect(ben_invite) as ben:
+        entry = await ana.saw(rolled := await gm.roll("1d20", cut=True))
+        fates = [await each.fate_of(rolled.receipt) for each in (ana.table, gm, ben)]
+    assert rollseal.may_be_green(entry.record, entry.cut, entry.mine)
+    assert [rollseal.may_be_green(f.record, f.cut, f.mine) for f in fates] == [True, False, False]
+    assert [words(fate).partition(".")[0] for fate in fates] == [
+        "You cut this roll, so neither GM nor the host could have chosen its dice",
+        "You rolled this, and the host could not have chosen its dice",
+        "Cut by Ana",
+    ]
 
 
 async def test_a_step_that_offers_a_choice_is_not_taken_for_the_end(gm, ana_invite, typing):
@@ -100,7 +118,7 @@ async def test_a_cut_follow_up_is_said_to_rest_on_its_uncut_roll(gm, gm_invite, 
     attack = await gm.roll(POOL)
     damage = (await typing(gm_invite, f"answer {attack.seq} --weapon 3 --cut --json")).json()
     told = (await typing(ana_invite, f"replay {damage['receipt']}")).out
-    assert "It was cut by Ana." in told
+    assert "Cut by Ana. Only Ana's device can confirm it" in told
     assert f"It answers #{attack.seq}. Any numbers from there" in told
     assert "It answers" not in (await typing(ana_invite, f"replay --seq {attack.seq}")).out
     attack = await gm.roll(POOL, visibility="gm")

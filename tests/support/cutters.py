@@ -8,7 +8,7 @@ import rollseal
 
 class Cutter:
     def __init__(self, table, **options):
-        self.entries, self._news = {}, asyncio.Event()
+        self.table, self.entries, self._news = table, {}, asyncio.Event()
         self.watching = asyncio.create_task(self._watch(table.watch(cut=True, **options)))
 
     async def _watch(self, entries):

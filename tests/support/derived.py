@@ -4,7 +4,6 @@ import pytest
 from msgspec import to_builtins
 
 from rollseal import CallRecord, DeclaredRecord, RollRecord, SealedRecord
-from rollseal.ledger.cuts import who_could_steer
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import examine
 from rollseal.ledger.standings import standings_of
@@ -52,9 +51,9 @@ def _facts(entry, ledger):
         if cut := ledger.cut_of(entry):
             yield "cut", to_builtins(cut) | {"cutters": [each.id for each in cut.cutters]}
             yield "mark", str(cut)
+            yield "needs_mark", cut.needs_mark
         yield "steps", [each and each.state for each in ledger.cuts_by_step(entry)]
         yield "has_read_back", ledger.has_read_back(entry)
-        yield "steering", who_could_steer(record, cut)
     if isinstance(record, CallRecord):
         yield "standings", _standings(standings_of(record, ledger))
 

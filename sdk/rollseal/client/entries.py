@@ -4,13 +4,13 @@ from typing import Generic, Literal, cast
 
 from msgspec import Struct
 
-from rollseal.client.own import Mine
 from rollseal.engine.kinds import OutcomeT_co
 from rollseal.engine.rolls import Roll
 from rollseal.errors import RefusedError
 from rollseal.ledger.cuts import Cut
 from rollseal.ledger.records import Record, RollRecord, SealedRecord, roll_shown
 from rollseal.ledger.signatures import tag_of
+from rollseal.ledger.verdicts import Mine
 from rollseal.wording.phrases import PHRASES
 
 _UNREADABLE = "An entry that only a newer release of Rollseal can check."

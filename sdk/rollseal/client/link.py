@@ -12,13 +12,14 @@ from typing import Protocol, TypeVar
 from msgspec import Struct
 
 from rollseal.client.entries import Entry
-from rollseal.client.own import Mine, Own, mine_of
+from rollseal.client.own import Own, mine_of
 from rollseal.client.socket import Message, Socket, Welcome
 from rollseal.errors import RollsealError, UnavailableError, VerificationError
 from rollseal.ledger.facts import REMEMBERED, Facts
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import Examined, examine
 from rollseal.ledger.records import Head
+from rollseal.ledger.verdicts import Mine
 from rollseal.protocol import (
     HistoryReply,
     HistoryRequest,

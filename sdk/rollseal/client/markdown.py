@@ -65,7 +65,7 @@ def _headline_and_notes(shown: Roll | Rolled | Entry, room: int) -> tuple[str, l
     if isinstance(shown, Rolled) and isinstance(record, RollRecord) and record.actor.strip():
         # A bot has one seat for all its users, so its own rolls go by the character.
         record = replace(record, seat=replace(record.seat, name=record.actor), actor="")
-    marks = [str(shown.cut)] if shown.cut and (shown.cut.asked or shown.cut.unrolled) else []
+    marks = [str(shown.cut)] if shown.cut and shown.cut.needs_mark else []
     if not (opened := roll_shown(record)):
         return _fitted(str(shown), room), marks
     breakdown = lay_out(opened.roll)

@@ -10,19 +10,11 @@ from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import Examined
 from rollseal.ledger.records import RollRecord, SealedRecord, Visibility, stakes_of
 from rollseal.ledger.tickets import HALF, has_two_halves
+from rollseal.ledger.verdicts import Mine
 from rollseal.values import Hex32
 
 _SALT, _TAG = 16, 8
 """How many digits of a half are random, and how many each of its two tags has."""
-
-
-class Mine(Struct, frozen=True):
-    """What of a roll was made with this player's own secret, on any of their devices."""
-
-    rolled: bool
-    """Whether every step that can be read was. Under a seal, that doesn't cover what was rolled."""
-    cut_steps: tuple[int, ...]
-    """The steps, from 1, that were cut with it. The one step that shows under a seal is 1."""
 
 
 class Own(Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from contextlib import aclosing, suppress
+from itertools import groupby
 
 from msgspec.structs import replace
 
@@ -9,13 +10,21 @@ from rollseal.client.entries import Entry
 from rollseal.client.link import Link, require_reach, withheld
 from rollseal.errors import UnavailableError, VerificationError
 from rollseal.ledger import fates
-from rollseal.ledger.cuts import Cut
+from rollseal.ledger.cuts import NEARBY, Cut
 from rollseal.ledger.fates import Fate
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import examine
 from rollseal.ledger.records import ClosedRecord, RevealRecord, RollRecord, SealedRecord, roll_shown
 from rollseal.ledger.signatures import entry_hash
-from rollseal.protocol import MAX_HISTORY, HistoryReply, HistoryRequest, StoryReply, StoryRequest
+from rollseal.protocol import (
+    MAX_HISTORY,
+    HistoryReply,
+    HistoryRequest,
+    SeatsReply,
+    SeatsRequest,
+    StoryReply,
+    StoryRequest,
+)
 from rollseal.wording.phrases import PHRASES
 
 LOOK_BACK = 1000
@@ -87,7 +96,9 @@ async def with_whole_cuts(link: Link, entries: AsyncGenerator[Entry, None]) -> A
 
 
 def is_worth_looking_back(entry: Entry) -> bool:
-    """Whether it is a roll that may have been cut, and that is not yet known in full."""
+    """Whether it is a revealed roll, or one that may have been cut, not yet known in full."""
+    if isinstance(entry.record or entry.unchecked, RevealRecord):
+        return entry.cut is None or entry.cut.partial or entry.cut.sealed_nearby is None
     is_roll = isinstance(entry.record or entry.unchecked, RollRecord | SealedRecord)
     return is_roll and (entry.cut is None or (entry.cut.partial and entry.cut.asked))
 
@@ -105,8 +116,30 @@ async def cut_of(link: Link, receipt: str, reach: int) -> Cut | None:
             start -= 1
         await between(link, start - 1, before)
         before = start
+    if found.shown and isinstance(found.stored, RevealRecord):
+        await _read_around(link, found.shown, reach)
     link.fold(found)  # Now that what it names has been seen.
     return ledger.cut_of(found)
+
+
+async def _read_around(link: Link, roll: RollRecord, reach: int) -> None:
+    """Read the rolls near a revealed one and, if any is sealed, all that might have revealed it."""
+    ledger = link.ledger
+    for proof in roll.proofs:
+        if step := ledger.stakes.spent_by(proof.ticket):
+            await _read_unseen(link, max(step - NEARBY, 1), step + NEARBY)
+    through = 0
+    while through < ledger.head.seq <= roll.seq + reach and ledger.sealed_near(roll) is None:
+        first = ledger.stakes.spent_by(roll.proofs[0].ticket) or roll.seq
+        await _read_unseen(link, max(first, roll.seq - reach), through := ledger.head.seq)
+
+
+async def _read_unseen(link: Link, first: int, last: int) -> None:
+    seqs = range(first, min(last, link.ledger.head.seq) + 1)
+    for is_seen, run in groupby(seqs, link.ledger.stakes.has_seen):
+        if not is_seen:
+            unseen = list(run)
+            await between(link, unseen[0] - 1, unseen[-1] + 1)
 
 
 async def entry_at(link: Link, seq: int) -> Entry | None:
@@ -135,8 +168,12 @@ async def fate_of(link: Link, receipt: str) -> Fate:
     if isinstance(record, ClosedRecord) and record.salt:
         fate = replace(fate, message=f"{fate.message} {PHRASES['unmoved'].format(seq=record.of)}")
     # A sealed copy shows one step, and an opened one or a reveal shows them all.
-    cut = await cut_of(link, story[fate.record.seq].receipt, LOOK_BACK_IN_A_DISPUTE)
-    return fates.traced(fate, cut, link.ledger, link.table.name if link.table else None)
+    told = story.get(fates.most_telling(fate)) or story[fate.record.seq]
+    cut = await cut_of(link, told.receipt, LOOK_BACK_IN_A_DISPUTE)
+    seats = (await link.request(SeatsRequest(next(link.ids)), SeatsReply)).seats
+    table, roles = link.table.name if link.table else None, {each.id: each.role for each in seats}
+    fate = replace(fate, mine=link.witness(told.receipt).mine)
+    return fates.traced(fate, cut, link.ledger, table, roles)
 
 
 async def _story(link: Link, seq: int) -> AsyncIterator[Entry]:

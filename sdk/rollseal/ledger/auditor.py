@@ -10,7 +10,7 @@ from rollseal.engine.rolls import is_accepted
 from rollseal.errors import InputError, VerificationError
 from rollseal.inputs.pasting import unwrap
 from rollseal.inputs.validation import read_hex
-from rollseal.ledger.cuts import CutState
+from rollseal.ledger.cuts import NOT_CUT, Cut, CutState
 from rollseal.ledger.fairness import Fairness, Tally
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import Examined, examine, examine_signed
@@ -39,6 +39,14 @@ class SeatCuts(Struct, frozen=True, kw_only=True):
     """Declared, and never made."""
 
 
+class CutterCount(Struct, frozen=True):
+    """How many of one roller's cuts one seat made, by the server's word."""
+
+    roller: Seat
+    cutter: Seat
+    cuts: int
+
+
 class Report(Struct, frozen=True, kw_only=True):
     """What an audit found. It stops at the first fault, so the counts cover what came before."""
 
@@ -58,6 +66,7 @@ class Report(Struct, frozen=True, kw_only=True):
     spent: tuple[Spent, ...] = ()
     kept_through: int = 0
     """If `ok`, the latest entry in `holding`. The host could have rewritten any after it."""
+    cutters: tuple[CutterCount, ...] = ()
 
 
 def audit(receipts: Iterable[str], key: str | bytes, *, holding: Iterable[str] = ()) -> Report:
@@ -117,6 +126,7 @@ class _Audit:
         """The cut of each step whose dice have not been shown, by its ticket."""
         self._not_installed: Counter[str] = Counter()
         self._cuts: dict[Seat, Counter[str]] = defaultdict(Counter)
+        self._cutters: Counter[tuple[Seat, Seat]] = Counter()
         self._spending = Spending()
 
     def add(self, jws: Jws) -> None:
@@ -136,7 +146,7 @@ class _Audit:
                 code="fork",
             )
         self.entries = seq
-        self._count(entry, cuts[-1].state if cuts and cuts[-1] else "uncut")
+        self._count(entry, cuts[-1] if cuts and cuts[-1] else Cut("uncut"))
 
     def finish(self) -> None:
         if not self.entries:
@@ -167,6 +177,7 @@ class _Audit:
             cuts=tuple(SeatCuts(seat=seat, **counts) for seat, counts in self._cuts.items()),
             spent=self._spending.totals(),
             kept_through=0 if fault else max(self._kept.hashes, default=0),
+            cutters=tuple(CutterCount(*seats, cuts) for seats, cuts in self._cutters.items()),
         )
 
     def _require_next(self, place: Place) -> None:
@@ -177,15 +188,17 @@ class _Audit:
             message = "It was written after another entry than the one before it here. "
             raise VerificationError(message + "One of the two was replaced.", code="broken_chain")
 
-    def _count(self, entry: Examined, state: CutState) -> None:
+    def _count(self, entry: Examined, step_cut: Cut) -> None:
         stored, shown = entry.stored, entry.shown
         is_plug_in = bool(shown and is_third_party(shown.roll.check.kind))
         if entry.unsupported and not is_plug_in and not self.first_unsupported[1]:
             self.first_unsupported = self.entries, entry.unsupported
         if isinstance(stored, RollRecord | SealedRecord):
-            self._still_sealed[stake_of(stored).ticket] = state
+            self._still_sealed[stake_of(stored).ticket] = step_cut.state
             if not (shown and is_accepted(shown.roll)):
-                self._cuts[stored.seat][state] += 1
+                self._cuts[stored.seat][step_cut.state] += 1
+                if step_cut.state not in NOT_CUT:
+                    self._cutters[stored.seat, step_cut.cutters[0]] += 1
         if shown is None:
             return
         # A step shows all those before it, which may have been counted already.

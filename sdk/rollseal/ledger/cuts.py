@@ -14,7 +14,9 @@ from rollseal.wording.text import listing, set_apart
 CutState = Literal["cut", "overtaken", "lapsed", "uncut"]
 STATES: tuple[CutState, ...] = get_args(CutState)
 """Every state, from the one that proves most to the one that proves least."""
-_NOT_CUT = ("lapsed", "uncut")
+NOT_CUT: tuple[CutState, ...] = ("lapsed", "uncut")
+NEARBY = 50
+"""How many entries either side of a revealed roll are searched for others that are still sealed."""
 
 
 class Cut(Struct, frozen=True):
@@ -28,19 +30,33 @@ class Cut(Struct, frozen=True):
     asked: bool = False
     """Whether the roller asked for a cut."""
     unrolled: int = 0
-    """How many declarations the seat had left unrolled just before."""
+    """How many declarations the seat had left unrolled since its last public roll."""
     partial: bool = False
     """Whether some entries that could bear on it were not read. `unrolled` is then the least that
     it can be, and a roll that is `uncut` may have been asked for, or have lapsed."""
+    revealed: bool = False
+    """Whether it was a secret roll, and is told here as a GM revealed it."""
+    sealed_nearby: int | None = 0
+    """If `revealed`, how many of its seat's other rolls within 50 entries are still sealed. It may
+    be the best of them. None if too little was read to tell."""
+
+    @property
+    def needs_mark(self) -> bool:
+        """Whether even a player's card should show the mark, which otherwise says nothing new."""
+        return self.asked or self.unrolled > 0 or self.sealed_nearby != 0
 
     def __str__(self) -> str:
-        mark = _phrase("mark", self)
+        is_cut = self.state not in NOT_CUT
+        mark = [PHRASES["mark.cut" if is_cut else "mark.uncut"].format(cutters=cutters_of(self))]
+        if self.state == "overtaken":
+            mark.append(PHRASES["mark.overtaken"])
         if self.unrolled:
-            return PHRASES["mark.unrolled"].format(mark=mark, number=self._how_many_unrolled())
-        return PHRASES["mark.partial"].format(mark=mark) if self.partial and self.asked else mark
-
-    def _how_many_unrolled(self) -> str:
-        return f"{'at least ' if self.partial else ''}{self.unrolled}"
+            mark.append(PHRASES["mark.unrolled"].format(number=how_many_unrolled(self)))
+        if self.sealed_nearby:
+            mark.append(PHRASES["mark.sealed"].format(number=self.sealed_nearby))
+        if self.sealed_nearby is None or (self.partial and self.asked and not self.unrolled):
+            mark.append(PHRASES["mark.partial"])
+        return ", ".join(mark)
 
 
 def weakest(steps: Sequence[Cut | None]) -> Cut | None:
@@ -49,7 +65,7 @@ def weakest(steps: Sequence[Cut | None]) -> Cut | None:
     state = STATES[max((STATES.index(each.state) for each in cuts), default=0)]
     unrolled = sum(each.unrolled for each in cuts)
     if not steps or None in steps:
-        return Cut("uncut", unrolled=unrolled, partial=True) if state in _NOT_CUT else None
+        return Cut("uncut", unrolled=unrolled, partial=True) if state in NOT_CUT else None
     alike = [each for each in cuts if each.state == state]
     return Cut(
         state,
@@ -62,33 +78,18 @@ def weakest(steps: Sequence[Cut | None]) -> Cut | None:
 
 def cut_by_itself(record: RollRecord | SealedRecord) -> Cut | None:
     """The cut that one receipt proves: `uncut` if a nonce is too short, and otherwise None."""
-    return None if all(map(has_two_halves, _nonces(record))) else Cut("uncut", partial=True)
+    return None if all(map(has_two_halves, nonces_of(record))) else Cut("uncut", partial=True)
 
 
-def who_could_steer(record: RollRecord | SealedRecord, cut: Cut | None) -> str:
-    name, cut = set_apart(record.seat.name), cut or cut_by_itself(record)
-    told = [_phrase("steer", cut, roller=name) if cut else PHRASES["steer.unknown"]]
-    if cut is None or cut.state in _NOT_CUT:
-        told.append(PHRASES["steer.together"].format(roller=name))
-    if cut and cut.unrolled:
-        rolls = f"{cut._how_many_unrolled()} {'roll' if cut.unrolled == 1 else 'rolls'}"
-        told.append(PHRASES["steer.unrolled"].format(roller=name, rolls=rolls))
-    elif cut and cut.partial and cut.asked:
-        told.append(PHRASES["steer.partial"].format(roller=name))
-    if isinstance(record, SealedRecord):
-        told.append(PHRASES["steer.sealed"])
-    elif cut and cut.state != "cut" and len(_nonces(record)) > 1:
-        told.append(PHRASES["steer.weakest"])
-    return " ".join(told)
-
-
-def _nonces(record: RollRecord | SealedRecord) -> list[str]:
+def nonces_of(record: RollRecord | SealedRecord) -> list[str]:
     """The nonce of each step that shows, except an `accept`."""
     nonces = [each.nonce for each in stakes_of(record)]
     return nonces[:-1] if isinstance(record, RollRecord) and is_accepted(record.roll) else nonces
 
 
-def _phrase(sort: str, cut: Cut, **names: str) -> str:
-    case = "alone" if cut.state == "uncut" and cut.asked else cut.state
-    cutters = listing(set_apart(each.name) for each in cut.cutters) if cut.cutters else ""
-    return PHRASES[f"{sort}.{case}"].format(cutters=cutters, **names)
+def cutters_of(cut: Cut) -> str:
+    return listing(set_apart(each.name) for each in cut.cutters) if cut.cutters else ""
+
+
+def how_many_unrolled(cut: Cut) -> str:
+    return f"{'at least ' if cut.partial else ''}{cut.unrolled}"

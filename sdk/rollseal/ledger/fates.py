@@ -14,8 +14,10 @@ from rollseal.ledger.records import (
     RevealRecord,
     RollRecord,
     SealedRecord,
+    SeatRole,
     roll_shown,
 )
+from rollseal.ledger.verdicts import Mine
 from rollseal.wording.phrases import PHRASES
 
 
@@ -38,18 +40,31 @@ class Fate(Struct, frozen=True):
     closed_by: int | None = None
     answers: int | None = None
     """The call that it answers, or the roll that it follows up."""
+    role: SeatRole | None = None
+    """That of the roll's seat, by the server's word."""
+    mine: Mine | None = None
+    """The reader's own part in the roll."""
 
 
-def traced(fate: Fate, cut: Cut | None, ledger: Ledger, table: str | None) -> Fate:
-    """Add a roll's cut, its table and what it answers to its fate.
+def most_telling(fate: Fate) -> int:
+    """The entry by which a roll's cut is told: its reveal, if it has one."""
+    return fate.revealed_by or fate.record.seq
 
-    `ledger` must have been given the roll's declarations.
+
+def traced(
+    fate: Fate, cut: Cut | None, ledger: Ledger, table: str | None, roles: Mapping[str, SeatRole]
+) -> Fate:
+    """Add a roll's cut, its table, what it answers and its roller's role to its fate.
+
+    `ledger` must have been given the roll's declarations. `roles` goes by seats' ids.
     """
     shown = roll_shown(fate.record)
     sealed = fate.record if isinstance(fate.record, SealedRecord) else None
     first = shown.proofs[0] if shown else sealed
     declared = ledger.stakes.declaration_of(first.ticket) if first else None
-    return replace(fate, cut=cut, table=table, answers=declared.answers if declared else None)
+    role = roles.get(roll.seat.id) if (roll := shown or sealed) else None
+    answers = declared.answers if declared else None
+    return replace(fate, cut=cut, table=table, answers=answers, role=role)
 
 
 def fate_of(

@@ -32,7 +32,7 @@ from rollseal.ledger.records import (
     stakes_of,
 )
 from rollseal.ledger.seats import Seats
-from rollseal.ledger.stakes import Stakes
+from rollseal.ledger.stakes import LeadUp, Stakes
 from rollseal.wording.text import printable
 
 
@@ -72,14 +72,24 @@ class Ledger:
     def cut_of(self, entry: Examined) -> Cut | None:
         """The cut of a whole roll. None if it is no roll, or too little has been seen to tell."""
         cuts = self.cuts_by_step(entry)
-        return cuts[0] if len(cuts) == 1 else weakest(cuts)
+        cut = cuts[0] if len(cuts) == 1 else weakest(cuts)
+        if cut and entry.shown and isinstance(entry.stored, RevealRecord):
+            return replace(cut, revealed=True, sealed_nearby=self.sealed_near(entry.shown))
+        return cut
+
+    def sealed_near(self, record: RollRecord) -> int | None:
+        """How many of its seat's other rolls near any of its steps are still sealed, at `head`."""
+        steps = [seq for proof in record.proofs if (seq := self.stakes.spent_by(proof.ticket))]
+        if len(steps) < len(record.proofs):
+            return None
+        return self.stakes.sealed_near(record.seat.id, steps, self._reveals, self.head.seq)
 
     def has_read_back(self, entry: Examined) -> bool:
         """Whether a roll's cut is known, with all that its seat did just before each step."""
         record = entry.shown or entry.stored
         if not isinstance(record, RollRecord | SealedRecord):
             return True
-        lead_ups = (self.stakes.lead_up(record.seat.id, each.ticket) for each in stakes_of(record))
+        lead_ups = (self._lead_up(record, step) for step in range(len(stakes_of(record))))
         return all(each.is_whole for each in lead_ups) and self.cut_of(entry) is not None
 
     def cuts_by_step(self, entry: Examined) -> list[Cut | None]:
@@ -88,7 +98,7 @@ class Ledger:
         if isinstance(record, SealedRecord):
             if declared := self.stakes.declaration_of(record.ticket):
                 require_as_declared(declared, record, record.nonce)
-            return [self.stakes.cut_of(record.seat.id, record.ticket, record.nonce)]
+            return [self.stakes.cut_of(record.seat.id, record.ticket, record.nonce, None)]
         if not isinstance(record, RollRecord):
             return []
         cuts = [
@@ -98,8 +108,8 @@ class Ledger:
             del cuts[-1]
             if cuts and (last := cuts[-1]):
                 # A choice may have been declared, and then dropped in favour of accepting.
-                lead_up = self.stakes.lead_up(record.seat.id, ticket := record.proofs[-1].ticket)
-                unrolled = last.unrolled + self.stakes.unrolled_in(lead_up, ticket)
+                lead_up = self._lead_up(record, len(cuts))
+                unrolled = last.unrolled + lead_up.unrolled
                 partial = last.partial or not lead_up.is_whole
                 cuts[-1] = replace(last, unrolled=unrolled, partial=partial)
         return cuts
@@ -116,7 +126,13 @@ class Ledger:
             intent = signed_intent(record, payload, step, parent)
             if intent.digest(bytes.fromhex(proof.secret)) != declared.digest:
                 raise broken(declared, "has another check, choice, label or character")
-        return self.stakes.cut_of(record.seat.id, proof.ticket, proof.nonce)
+        return self.stakes.cut_of(
+            record.seat.id, proof.ticket, proof.nonce, _previous(record, step)
+        )
+
+    def _lead_up(self, record: RollRecord | SealedRecord, step: int) -> LeadUp:
+        ticket = stakes_of(record)[step].ticket
+        return self.stakes.lead_up(record.seat.id, ticket, _previous(record, step))
 
     def _is_player(self, seat: Seat) -> bool:
         return self._seats is not None and self._seats.role_of(seat) == "player"
@@ -230,6 +246,11 @@ class Ledger:
         )
         if not (looks_same and self._steps_digests.agree(made, steps_digest(record, step))):
             raise _not_the_parent(made)
+
+
+def _previous(record: RollRecord | SealedRecord, step: int) -> str | None:
+    """The ticket of the step before."""
+    return stakes_of(record)[step - 1].ticket if step else None
 
 
 def _visible_digest(record: RollRecord | SealedRecord, proof: Proof | SealedRecord) -> bytes:

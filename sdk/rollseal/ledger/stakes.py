@@ -1,11 +1,11 @@
 """The part of the fold that follows each ticket: who declared it, and what spent it."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from rollseal.errors import VerificationError
-from rollseal.ledger.cuts import Cut, CutState
+from rollseal.ledger.cuts import NEARBY, Cut, CutState
 from rollseal.ledger.facts import Facts
 from rollseal.ledger.records import (
     DeclaredRecord,
@@ -19,12 +19,20 @@ from rollseal.ledger.tickets import commitment, has_two_halves
 
 
 class LeadUp(NamedTuple):
-    """What a seat declared between its last roll and one step."""
+    """What a seat did between one step and its last public roll, or that roll's previous step.
 
-    declarations: Sequence[int]
-    """The numbers of those declarations, the latest first."""
+    A secret roll doesn't end it, or a throwaway one would hide what was left unrolled.
+    """
+
+    after: int
+    """The entry after which it starts."""
+    latest: int | None
+    """The seat's last declaration or roll in it."""
+    unrolled: int
+    """How many of its declarations the step left unrolled. Those that are rolled afterwards count
+    too: the roller had seen them, and passed."""
     is_whole: bool
-    """False if there is an entry in between that has not been seen, and may be one more."""
+    """False if it starts at an entry that has not been seen, so that there may be more."""
 
 
 class Stakes:
@@ -39,6 +47,10 @@ class Stakes:
         self._declared_at: Facts[int, DeclaredRecord] = Facts(limit)
         self._seen: Facts[int, str | None] = Facts(limit)
         """For each entry, the seat that it rolls for or creates. This is forgotten first."""
+        self._sealed: Facts[int, str] = Facts(limit)
+        """The ticket of each sealed entry."""
+        self._lead_ups: Facts[int, LeadUp] = Facts(limit)
+        """Those of sealed entries, so that each of a long run needn't read back over the rest."""
         self._unbroken = 0
 
     def add(self, record: Record) -> None:
@@ -48,6 +60,8 @@ class Stakes:
         elif isinstance(record, RollRecord | SealedRecord):
             self._spend(record)
             seat = record.seat
+            if isinstance(record, SealedRecord):
+                self._sealed.agree(record.seq, record.ticket)
         elif isinstance(record, NoticeRecord) and record.event == "seat-created":
             seat = record.subject
         self._seen.agree(record.seq, sys.intern(seat.id) if seat else None)
@@ -58,6 +72,9 @@ class Stakes:
         return seq in self._seen
 
     def has_seen_all_before(self, seq: int) -> bool:
+        return self._is_unbroken_to(seq)
+
+    def _is_unbroken_to(self, seq: int) -> bool:
         return seq <= self._unbroken + 1 and not self._seen.has_forgotten
 
     def spent_by(self, ticket: str) -> int | None:
@@ -69,37 +86,43 @@ class Stakes:
     def unrolled(self) -> Iterator[DeclaredRecord]:
         return (each for key, each in self._declared.items() if key not in self._spent)
 
-    def lead_up(self, seat: str, ticket: str) -> LeadUp:
-        """What a seat declared between its previous roll and the step that spent a ticket."""
+    def lead_up(self, seat: str, ticket: str, previous: str | None) -> LeadUp:
+        """That of the step that spent a ticket. `previous` is the ticket of the step before."""
         if (seq := self.spent_by(ticket)) is None:
-            return LeadUp((), False)
-        if not self._declared and self.has_seen_all_before(seq):
-            return LeadUp((), True)
-        return self._read_back(seat, seq)
+            return LeadUp(0, None, 0, is_whole=False)
+        if not self._declared and self._is_unbroken_to(seq):
+            return LeadUp(0, None, 0, is_whole=True)
+        found = self._read_back(seat, seq, ticket, previous)
+        if found.is_whole and previous is None and seq in self._sealed:
+            self._lead_ups.agree(seq, found)
+        return found
 
-    def _read_back(self, seat: str, seq: int) -> LeadUp:
-        declarations: list[int] = []
-        for earlier in range(seq - 1, 0, -1):
-            if earlier not in self._seen:
-                return LeadUp(declarations, False)
-            if self._seen[earlier] == seat:
+    def _read_back(self, seat: str, seq: int, ticket: str, previous: str | None) -> LeadUp:
+        may_skip = previous is None and not self._declared.has_forgotten
+        after, latest, declared, spent = seq - 1, None, 0, [ticket]
+        is_whole = True
+        while after:
+            if after not in self._seen:
+                is_whole = False
                 break
-            if (declared := self._declared_at.get(earlier)) and declared.seat.id == seat:
-                declarations.append(earlier)
-        return LeadUp(declarations, True)
+            if self._seen[after] == seat:
+                latest = latest or after
+                if (sealed := self._sealed.get(after)) is None or sealed == previous:
+                    break
+                if may_skip and (rest := self._lead_ups.get(after)):
+                    after, declared = rest.after, declared + rest.unrolled
+                    break
+                spent.append(sealed)
+            elif (found := self._declared_at.get(after)) and found.seat.id == seat:
+                latest, declared = latest or after, declared + 1
+            after -= 1
+        rolled = sum(each.seq > after for each in map(self.declaration_of, spent) if each)
+        return LeadUp(after, latest, declared - rolled, is_whole)
 
-    def unrolled_in(self, lead_up: LeadUp, ticket: str) -> int:
-        """How many declarations of a lead-up are not the ticket's own.
-
-        Those that are rolled afterwards count too: the roller had seen them, and passed.
-        """
-        own = self.declaration_of(ticket)
-        return sum(own is None or seq != own.seq for seq in lead_up.declarations)
-
-    def cut_of(self, seat: str, ticket: str, nonce: str) -> Cut | None:
+    def cut_of(self, seat: str, ticket: str, nonce: str, previous: str | None) -> Cut | None:
         """One step's cut. None if it may have been cut, and what would tell has not been seen."""
-        declared, lead_up = self.declaration_of(ticket), self.lead_up(seat, ticket)
-        unrolled, may_be_cut = self.unrolled_in(lead_up, ticket), has_two_halves(nonce)
+        declared, lead_up = self.declaration_of(ticket), self.lead_up(seat, ticket, previous)
+        unrolled, may_be_cut = lead_up.unrolled, has_two_halves(nonce)
         if declared is None:
             seq = self.spent_by(ticket)
             if seq and self.has_seen_all_before(seq):
@@ -110,14 +133,27 @@ class Stakes:
             state = "uncut"
         elif not may_be_cut:
             state = "lapsed"
-        elif lead_up.declarations:
-            state = "cut" if lead_up.declarations[0] == declared.seq else "overtaken"
-        elif lead_up.is_whole:
-            state = "overtaken"  # By another roll.
+        elif lead_up.latest == declared.seq:
+            state = "cut"
+        elif lead_up.latest or lead_up.is_whole:
+            state = "overtaken"
         else:
             return None
         cutters = (declared.cutter.seat,) if declared.cutter else ()
         return Cut(state, cutters, declared.cut, unrolled, partial=not lead_up.is_whole)
+
+    def sealed_near(
+        self, seat: str, steps: Sequence[int], revealed: Container[int], head: int
+    ) -> int | None:
+        """How many of a seat's other rolls near these are still sealed. None if it can't tell."""
+        near = {seq for step in steps for seq in nearby(step) if seq <= head}
+        if not all(map(self.has_seen, near)):
+            return None
+        its_own = (seq for seq in near.difference(steps) if self._seen[seq] == seat)
+        sealed = [seq for seq in its_own if seq in self._sealed and seq not in revealed]
+        if sealed and not all(map(self.has_seen, range(head, min(sealed), -1))):
+            return None
+        return len(sealed)
 
     def _declare(self, record: DeclaredRecord) -> None:
         key = _key(record.ticket)
@@ -135,6 +171,10 @@ class Stakes:
             raise VerificationError(message, code="reused_ticket")
         if (declared := self._declared.get(key)) and declared.seq > record.seq:
             raise _bad(f"Entry {declared.seq} declares the ticket that it had spent.")
+
+
+def nearby(seq: int) -> range:
+    return range(max(seq - NEARBY, 1), seq + NEARBY + 1)
 
 
 def _key(ticket: str) -> bytes:

@@ -10,42 +10,73 @@ PHRASES = {
         "The server signed this, but its ledger no longer has it. The host restored an older "
         "backup, or rewrote the ledger. Keep the receipt, and ask the host."
     ),
-    # A card's mark.
+    # A card's two marks, and the doubts that may follow either.
     "mark.cut": "Cut by {cutters}",
-    "mark.overtaken": "Cut by {cutters}, out of turn",
-    "mark.lapsed": "Not cut: no word from {cutters}",
-    "mark.alone": "Not cut: nobody else could",
     "mark.uncut": "Not cut",
-    "mark.unrolled": "{mark}, after {number} unrolled",
-    "mark.partial": "{mark}, earlier tries unchecked",
-    # Who could have steered a roll.
+    "mark.overtaken": "out of turn",
+    "mark.unrolled": "after {number} unrolled",
+    "mark.sealed": "among {number} still sealed",
+    "mark.partial": "other tries unchecked",
+    # Who could have chosen a roll: the plain answer,
+    "steer.you_cut": (
+        "You cut this roll, so neither {roller} nor the host could have chosen its dice."
+    ),
+    "steer.you_rolled": "You rolled this, and the host could not have chosen its dice.",
+    "steer.player": "{roller} could not have chosen or faked this without the host's help.",
+    "steer.anyone": "Only the host, or someone with the host's help, could have chosen this.",
+    "steer.gm": "This rests on trust: a GM who is also the host could have chosen it.",
+    # how it was cut,
+    "steer.you_cut_it": "You cut it.",
+    "steer.you_cut_steps": "You cut {steps}.",
     "steer.cut": (
-        "It was cut by {cutters}. So {roller} could not steer it alone, even as the host: the "
-        "host, {roller} and {cutters} would all have had to work together. But who cut it is the "
-        "server's word, until {cutters} can confirm it."
+        "Cut by {cutters}. Only {cutters}'s device can confirm it: to anyone else, that is the "
+        "server's word."
     ),
-    "steer.overtaken": (
-        "It was cut by {cutters}, but {roller} began or made another roll before finishing it. "
-        "Two tabs do that innocently. But if {roller} is the host, they could have seen both "
-        "results, and picked."
+    "steer.cut_by_several": (
+        "Cut by {cutters}. Only their devices can confirm it, each for its own steps: to anyone "
+        "else, that is the server's word."
     ),
-    "steer.lapsed": "{cutters} should have cut it, but the server says that no cut came in time.",
-    "steer.alone": "{roller} asked for a cut, but the server says that nobody could make one.",
-    "steer.uncut": "It was not cut.",
+    "steer.lapsed": "{it} was not cut: the server says that no cut came from {cutters} in time.",
+    "steer.alone": "{it} was not cut: the server says that nobody was there to do it.",
+    "steer.uncut": "{it} was not cut.",
+    "steer.it": "It",
+    "steer.step": "At least one of its steps",
     "steer.unknown": "This receipt alone doesn't show whether it was cut. The ledger does.",
-    "steer.sealed": "The seal may hide an earlier step of this roll, which that doesn't cover.",
-    "steer.together": (
-        "Without a cut, if {roller} is the host of the server, they could have picked this result. "
-        "If not, that would take {roller} and the host together, or a host who used that name."
+    # what doubts are left,
+    "steer.weakest": "A roll with choices goes by its weakest step.",
+    "steer.overtaken": (
+        "{roller} began or made another roll before finishing it. Two open tabs do that. "
+        "So does a host who wants two results to pick from."
     ),
-    "steer.weakest": "A roll with choices goes by its weakest step: its others may have been cut.",
     "steer.unrolled": (
-        "Just before, {roller} declared {rolls} without rolling. A lost connection does that. "
-        "So does a host who has seen the dice, and dislikes them."
+        "But before it, {roller} declared {unrolled} without rolling. A lost connection does "
+        "that. So does a host who has seen the dice, and dislikes them."
     ),
     "steer.partial": (
-        "Too little of the ledger was read to tell whether {roller} had just declared other rolls, "
-        "and dropped them. An audit shows that."
+        "Too little of the ledger was read to tell whether other rolls were begun before it, and "
+        "dropped. An audit shows that."
+    ),
+    "steer.sealed": "The seal may hide an earlier step of this roll, which that doesn't cover.",
+    "steer.sealed_mine": (
+        "Under the seal, your device can't check what was rolled, nor any earlier step."
+    ),
+    "steer.secret": "It was rolled in secret, so there may have been other tries.",
+    "steer.among_sealed": (
+        "But it was rolled in secret, and of {roller}'s other rolls from around then, {sealed} "
+        "still sealed. This may be the best of them. A GM can reveal the rest."
+    ),
+    "steer.among_none": (
+        "It was rolled in secret, and none of {roller}'s other rolls from around then is still "
+        "sealed."
+    ),
+    "steer.among_unknown": (
+        "It was rolled in secret, and too little of the ledger was read to tell whether other "
+        "tries are still sealed."
+    ),
+    # and what the words mean.
+    "steer.terms": (
+        "(The host is whoever runs the server, usually the GM. In a cut, someone else's device "
+        "adds a random number to the roll, much as you would cut a deck of cards.)"
     ),
     # What only one client can know.
     "testimony.my_cut": "This device made the cut for entry {seq}.",

@@ -71,7 +71,7 @@ def audit(
                 "To check them, install the server's version of that system."
             )
         say_spent(report.spent)
-        say_cuts(report.cuts)
+        say_cuts(report.cuts, report.cutters)
         say_fairness(report.fairness)
     else:
         say(

@@ -73,7 +73,7 @@ def verify(
         say(f"Entry {record.seq}: {record}")
         if shown := roll_shown(record):
             say(bare_dice(shown.roll))
-        if steering := steering_of(record, None):
+        if steering := steering_of(Fate(record)):
             say(f"{steering.question} {steering.lines[0]}")
         if has_choices := bool(shown and shown.roll.outcome.choices):
             say("Does it still stand? A later choice may have replaced it. The ledger shows that.")

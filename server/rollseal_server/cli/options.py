@@ -46,7 +46,9 @@ VisibilityOption = Annotated[
 ]
 CutOption = Annotated[
     bool,
-    typer.Option("--cut", help="Have another seat cut the roll, so that no host can steer it."),
+    typer.Option(
+        "--cut", help="Have another seat cut the roll, which proves it fair to that seat."
+    ),
 ]
 
 

@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 from msgspec.structs import astuple
 
-from rollseal import Fairness, SeatCuts, Spent
+from rollseal import CutterCount, Fairness, SeatCuts, Spent
 from rollseal.ledger.fairness import FALSE_ALARM_RATE, MIN_PER_FACE, MIN_PER_SEAT
 from rollseal.wording.text import count
 from rollseal_server.cli.output import say, say_table
@@ -21,7 +21,7 @@ def say_spent(spent: tuple[Spent, ...]) -> None:
         say_table(["Seat", "Character", "Spent"], rows)
 
 
-def say_cuts(cuts: Sequence[SeatCuts]) -> None:
+def say_cuts(cuts: Sequence[SeatCuts], cutters: Sequence[CutterCount]) -> None:
     if not cuts:
         return
     say()
@@ -31,11 +31,22 @@ def say_cuts(cuts: Sequence[SeatCuts]) -> None:
         ((each.seat.name, *(f"{number:,}" for number in astuple(each)[1:])) for each in cuts),
     )
     say(
-        "A reroll or other choice counts as a roll. A seat whose holder is also the host could "
-        "steer any roll of theirs but a cut one, and could throw away a cut one, which would show "
-        "here as lapsed or unrolled.",
+        "A reroll or other choice counts as a roll. The host, who runs the server, could choose "
+        "any roll of their own but a cut one, to which someone else's device adds a random number. "
+        "A cut roll that the host threw away would show here as lapsed or unrolled.",
         "dim",
     )
+    if cutters:
+        say()
+        say("Who cut them?", "bold")
+        ranked = sorted(cutters, key=lambda each: (each.roller.name, -each.cuts))
+        rows = ((each.roller.name, each.cutter.name, f"{each.cuts:,}") for each in ranked)
+        say_table(["Roller", "Cut by", "Cuts"], rows)
+        say(
+            "That is the server's word, and only each cutter's own device can confirm it. Check "
+            "that every cutter is someone you know, and was there.",
+            "dim",
+        )
 
 
 def say_fairness(fairness: Fairness) -> None:

@@ -11,7 +11,15 @@ import typer
 from platformdirs import user_state_path
 
 import rollseal
-from rollseal import BlockingClient, DeclaredRecord, Entry, InputError, VerificationError
+from rollseal import (
+    BlockingClient,
+    DeclaredRecord,
+    Entry,
+    InputError,
+    RollRecord,
+    VerificationError,
+    may_be_green,
+)
 from rollseal.inputs.pasting import RECEIPT_START, unwrap
 from rollseal.ledger.encodings import digest
 from rollseal.ledger.receipts import examine
@@ -57,15 +65,20 @@ def watch(
 
 
 def _tell(entry: Entry) -> None:
-    is_marked = entry.cut and (entry.cut.asked or entry.cut.unrolled)
-    mark = f" [{entry.cut}]" if is_marked else ""
-    say(f"#{entry.seq}{mark} {entry}", "dim" if isinstance(entry.record, DeclaredRecord) else None)
+    mark = f" [{entry.cut}]" if entry.cut and entry.cut.needs_mark else ""
+    say(f"#{entry.seq}{mark} {entry}", _style_of(entry))
     # This program never rolls, so all of its seat's rolls are from elsewhere.
     if (testimony := entry.testimony) and testimony.code != "elsewhere":
         if testimony.is_alarm:
             say(f"  ALARM: {testimony}", "bold red")
         else:
             say(f"  {testimony}", "dim")
+
+
+def _style_of(entry: Entry) -> str | None:
+    if isinstance(entry.record, RollRecord) and may_be_green(entry.record, entry.cut, entry.mine):
+        return "green"
+    return "dim" if isinstance(entry.record, DeclaredRecord) else None
 
 
 def _memory_of(table: BlockingClient) -> Path | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from rollseal.errors import InputError, RefusedError
-from rollseal.ledger.records import Cutter, DeclaredRecord
+from rollseal.ledger.records import Cutter, DeclaredRecord, Visibility
 from rollseal.protocol import ChooseRequest, DeclareRequest, RollRequest
 from rollseal_server.ledger import rolls
 from rollseal_server.ledger.batches import Batch, Stored, ticket_id
@@ -57,7 +57,7 @@ def declare(
     planned = rolls.plan(who, step_request_of(request), admitted, batch)
     if request.answers:
         rolls.turn_for(who, request.answers, planned.intent, batch)
-    cutter = _cutter(who, request.cut, offers, batch) if request.cut else None
+    cutter = _cutter(who, request, planned.visibility, offers, batch) if request.cut else None
     record = DeclaredRecord(
         **batch.stamp(who.table.id, who.seat),
         visibility=planned.visibility,
@@ -118,27 +118,55 @@ def _resent(who: Seated, request: DeclareRequest, entry: Stored) -> Stored:
 
 
 def _cutter(
-    who: Seated, wanted: bool | str, offers: Mapping[str, str], batch: Batch
+    who: Seated,
+    request: DeclareRequest,
+    visibility: Visibility,
+    offers: Mapping[str, str],
+    batch: Batch,
 ) -> Cutter | None:
-    if wanted == who.seat.id:
+    if request.cut == who.seat.id:
         raise InputError("A seat can't cut its own roll.", reason="invalid", field="cut")
     # A seat's connections take a moment to close after it is revoked.
     offering = batch.queries.invited(offers) - {who.seat.id}
     others = [seat for seat in offers if seat in offering]
-    seat = wanted if isinstance(wanted, str) else _whose_turn(who.table.id, others, batch)
+    if isinstance(request.cut, str):
+        seat: str | None = request.cut
+    else:
+        preferred = _earlier_cutter(who, request.parent, visibility, batch)
+        seat = _whose_turn(who.table.id, others, preferred, batch)
     if seat is None:
         return None
     named = seat_at(who.table.id, seat, batch)
     return Cutter(named, offers[seat]) if seat in offering else None
 
 
-def _whose_turn(table: str, seats: list[str], batch: Batch) -> str | None:
-    """The seat that was asked longest ago, of those that don't seem to be asleep."""
+def _earlier_cutter(
+    who: Seated, parent: int | None, visibility: Visibility, batch: Batch
+) -> str | None:
+    """The seat that cut a roll's earlier steps, to whom alone a cut of this one would prove it all.
+
+    All of a seat's secret rolls stay with one cutter, or the choice of one would give away which
+    sealed entries continue others.
+    """
+    store, table = batch.queries, who.table.id
+    if visibility != "public":
+        recently = store.heads([table])[table].seq - _TURNS_REMEMBERED
+        return store.last_secret_cutter(table, who.seat.id, recently)
+    while parent and (step := store.find(table, "seq", parent)):
+        for declared in store.declarations([step.ticket_id] if step.ticket_id else []):
+            if declared.cut:
+                return declared.cutter
+        parent = step.parent
+    return None
+
+
+def _whose_turn(table: str, seats: list[str], preferred: str | None, batch: Batch) -> str | None:
+    """Of the seats that don't seem to be asleep, `preferred`, or the one asked longest ago."""
     latest = batch.queries.latest_declarations(table, _TURNS_REMEMBERED) if seats else []
     last_asked = {each.cutter: each for each in reversed(latest)}
     awake = (seat for seat in seats if not _is_asleep(seat, last_asked.get(seat), batch))
     turns = {seat: each.seq for seat, each in last_asked.items()}
-    return min(awake, key=lambda seat: turns.get(seat, 0), default=None)
+    return min(awake, key=lambda seat: (seat != preferred, turns.get(seat, 0)), default=None)
 
 
 def _is_asleep(seat: str, last_asked: Declaration | None, batch: Batch) -> bool:

@@ -4,7 +4,7 @@ import hmac
 from typing import NamedTuple
 
 from rollseal.engine.rolls import Roll
-from rollseal.ledger.fates import fate_of, traced
+from rollseal.ledger.fates import fate_of, most_telling, traced
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.records import ClosedRecord, roll_shown
 from rollseal.ledger.signatures import tag_of
@@ -53,7 +53,9 @@ def _report(viewer: Seated | None, row: Row, store: Queries) -> Found:
     assert record
     records = {seq: entries[seq].record for seq in related}
     fate = fate_of(record, records, ledger, sees_seals=viewer is not None)
-    fate = traced(fate, ledger.cut_of(entries[fate.record.seq]), ledger, table.name)
+    roller = store.seat(first.seat)
+    roles = {roller.seat.id: roller.role} if roller else {}
+    fate = traced(fate, ledger.cut_of(entries[most_telling(fate)]), ledger, table.name, roles)
     shown = roll_shown(fate.record)
     # Only a roll that can be read names its earlier steps.
     rest = [

@@ -1,8 +1,8 @@
 """Find the entries that tell what became of a roll, without reading the ledger between them."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 
-from rollseal.ledger.stakes import LeadUp, Stakes
+from rollseal.ledger.stakes import LeadUp, Stakes, nearby
 from rollseal_server.ledger.views import may_open
 from rollseal_server.stores.queries import Queries, Row, Seated
 
@@ -18,12 +18,22 @@ class StoredStakes(Stakes):
         """True in effect, since the fold is given every step and declaration of the roll."""
         return True
 
-    def lead_up(self, seat: str, ticket: str) -> LeadUp:
-        seq = self.spent_by(ticket)
-        assert seq
-        if (seen := self._read_back(seat, seq)).is_whole:
+    def sealed_near(
+        self, seat: str, steps: Sequence[int], revealed: Container[int], head: int
+    ) -> int:
+        """This goes by no link that a seal hides, so the number is the same for every reader."""
+        near = (self._store.still_sealed(self._table, seat, nearby(step)) for step in steps)
+        return len({seq for sealed in near for seq in sealed}.difference(steps))
+
+    def _read_back(self, seat: str, seq: int, ticket: str, previous: str | None) -> LeadUp:
+        if (seen := super()._read_back(seat, seq, ticket, previous)).is_whole:
             return seen
-        return LeadUp(self._store.declared_since_last_roll(self._table, seat, seq), is_whole=True)
+        store, table = self._store, self._table
+        previous_step = self.spent_by(previous) if previous else None
+        after = store.last_roll(table, seat, previous_step or 0, seq, public=True)
+        last_declared, unrolled = store.declared_between(table, seat, after, seq)
+        latest = max(last_declared or 0, store.last_roll(table, seat, after, seq))
+        return LeadUp(after, latest, unrolled, is_whole=True)
 
 
 def declarations_of(steps: list[Row], store: Queries) -> list[Row]:

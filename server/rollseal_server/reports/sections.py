@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from rollseal.engine.display import explanation, lay_out
 from rollseal.engine.replay import stages
 from rollseal.engine.rolls import Roll, dice_in_words, system_of
-from rollseal.ledger.cuts import Cut, who_could_steer
 from rollseal.ledger.fates import Fate
 from rollseal.ledger.records import Record, RevealRecord, RollRecord, SealedRecord, roll_shown
+from rollseal.ledger.verdicts import who_could_steer
 from rollseal.protocol.parts import Section
 from rollseal.wording.text import set_apart
 
@@ -17,7 +17,7 @@ def sections_of(fate: Fate) -> Iterator[Section]:
     yield Section("what", "What is it?", tuple(_what(fate.record, fate.table)))
     if fate.message:
         yield Section("standing", "Does it still stand?", (fate.message,))
-    if steering := steering_of(fate.record, fate.cut):
+    if steering := steering_of(fate):
         yield steering
     if fate.answers:
         rests = f"It answers #{fate.answers}. Any numbers from there are only as sound as that."
@@ -26,10 +26,11 @@ def sections_of(fate: Fate) -> Iterator[Section]:
         yield rules_of(shown.roll)
 
 
-def steering_of(record: Record, cut: Cut | None) -> Section | None:
-    if not isinstance(roll := roll_shown(record) or record, RollRecord | SealedRecord):
+def steering_of(fate: Fate) -> Section | None:
+    if not isinstance(roll := roll_shown(fate.record) or fate.record, RollRecord | SealedRecord):
         return None
-    return Section("steering", "Who could have steered it?", (who_could_steer(roll, cut),))
+    answer = who_could_steer(roll, fate.cut, mine=fate.mine, role=fate.role)
+    return Section("steering", "Who could have chosen it?", (answer,))
 
 
 def rules_of(roll: Roll) -> Section:

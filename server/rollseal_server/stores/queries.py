@@ -311,6 +311,28 @@ class Queries(ABC):
         span = (row.seq + 1, row.seq + _NEAR) if later else (row.seq - _NEAR, row.seq - 1)
         return list(starmap(Row, self.execute(sql, (row.table, *span, row.seat, limit))))
 
+    def last_roll(
+        self, table: str, seat: str, after: int, before: int, *, public: bool = False
+    ) -> int:
+        """A seat's last roll between two entries. With none, `after` or its seating, if later."""
+        [(seated_in,)] = self.execute("SELECT seq FROM seats WHERE id = ?", (seat,))
+        rows = self.execute(
+            "SELECT seq FROM entries WHERE table_id = ? AND seat_id = ? AND seq > ? AND seq < ? "
+            f"AND ticket_id IS NOT NULL {'AND opening IS NULL' if public else ''} "
+            "ORDER BY seq DESC LIMIT 1",
+            (table, seat, after := max(after, seated_in), before),
+        )
+        return next((seq for (seq,) in rows), after)
+
+    def still_sealed(self, table: str, seat: str, among: range) -> list[int]:
+        rows = self.execute(
+            "SELECT seq FROM entries AS sealed WHERE table_id = ? AND seat_id = ? "
+            "AND seq >= ? AND seq < ? AND opening IS NOT NULL AND NOT EXISTS "
+            "(SELECT 1 FROM entries WHERE table_id = sealed.table_id AND reveals = sealed.seq)",
+            (table, seat, among.start, among.stop),
+        )
+        return [seq for (seq,) in rows]
+
     def spent(self, ticket_ids: Collection[bytes]) -> Iterable[Row]:
         return starmap(Row, self._among("SELECT * FROM entries WHERE ticket_id IN", ticket_ids))
 
@@ -324,21 +346,28 @@ class Queries(ABC):
         sql = "SELECT * FROM declarations WHERE table_id = ? AND seq = ?"
         return next(starmap(Declaration, self.execute(sql, (table, seq))), None)
 
-    def declared_since_last_roll(self, table: str, seat: str, before: int) -> list[int]:
-        """The entries in which a seat declared between its last roll and `before`, latest first."""
-        [(seated_in,)] = self.execute("SELECT seq FROM seats WHERE id = ?", (seat,))
-        between = "table_id = ? AND seat_id = ? AND seq > ? AND seq < ?"
-        last_roll = self.execute(
-            f"SELECT seq FROM entries WHERE {between} AND ticket_id IS NOT NULL "
-            "ORDER BY seq DESC LIMIT 1",
-            (table, seat, seated_in, before),
+    def declared_between(
+        self, table: str, seat: str, after: int, seq: int
+    ) -> tuple[int | None, int]:
+        """A seat's last declaration between two entries, and how many were unrolled by `seq`."""
+        [(last, unrolled)] = self.execute(
+            "SELECT max(seq), count(*) FILTER (WHERE NOT EXISTS (SELECT 1 FROM entries AS spent "
+            "WHERE spent.ticket_id = declarations.ticket_id AND spent.seq <= ?)) "
+            "FROM declarations JOIN entries USING (table_id, seq) "
+            "WHERE table_id = ? AND seat_id = ? AND seq > ? AND seq < ?",
+            (seq, table, seat, after, seq),
         )
-        declared = self.execute(
-            f"SELECT seq FROM declarations JOIN entries USING (table_id, seq) WHERE {between} "
-            "ORDER BY seq DESC",
-            (table, seat, last_roll[0][0] if last_roll else seated_in, before),
+        return last, unrolled
+
+    def last_secret_cutter(self, table: str, seat: str, after: int) -> str | None:
+        """The seat that cut the latest of a seat's secret rolls to have been cut."""
+        rows = self.execute(
+            "SELECT cutter FROM entries JOIN declarations USING (ticket_id) "
+            "WHERE entries.table_id = ? AND seat_id = ? AND entries.seq > ? "
+            "AND opening IS NOT NULL AND cut IS NOT NULL ORDER BY entries.seq DESC LIMIT 1",
+            (table, seat, after),
         )
-        return [seq for (seq,) in declared]
+        return next((cutter for (cutter,) in rows), None)
 
     def latest_declarations(self, table: str, limit: int) -> list[Declaration]:
         sql = "SELECT * FROM declarations WHERE table_id = ? ORDER BY seq DESC LIMIT ?"

@@ -114,8 +114,8 @@ def seeded(monkeypatch):
 SHOWN = {
     "ground_half": ("Cut by Ana", "my_cut"),
     "invented_cut": ("Cut by Ana", "forged_cut"),
-    "false_lapse": ("Not cut: no word from Ana", "false_lapse"),
-    "false_lateness": ("Not cut: no word from Ana", "late_cut"),
+    "false_lapse": ("Not cut", "false_lapse"),
+    "false_lateness": ("Not cut", "late_cut"),
     "unrolled": ("Cut by Ana, after 1 unrolled", "my_cut"),
     "overtaken": ("Cut by Ana, out of turn, after 1 unrolled", "my_cut"),
 }

@@ -1,12 +1,13 @@
 """What a ledger shows of its cuts, and what people are told."""
 
+import random
+
 import pytest
 
 import rollseal
-from rollseal.ledger.cuts import who_could_steer
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import examine
-from rollseal.ledger.records import roll_shown
+from rollseal.ledger.stakes import Stakes
 from tests.support import vectors
 from tests.support.forge import BEN, DECLARATION_TRICKS, KEY, Forge
 
@@ -15,7 +16,7 @@ KNOWN = vectors("ledgers")["cuts"]
 HONEST = KNOWN["ledgers"][0]["export"]
 MARKS = {
     **dict.fromkeys([5, 7, 9, 11, 12], "Cut by Ana Núñez"),
-    14: "Not cut: no word from Ana Núñez",
+    14: "Not cut",
     16: "Not cut",
 }
 
@@ -88,16 +89,6 @@ def test_a_cut_is_not_claimed_while_an_entry_before_the_roll_is_unseen(forge):
         )
 
 
-def test_only_a_cut_roll_is_said_to_need_a_third_hand():
-    for seq, found in cuts_of(HONEST, KNOWN["key"]).items():
-        record = rollseal.verify(HONEST[seq - 1], KNOWN["key"])
-        record = roll_shown(record) or record
-        for cut in (None, found):
-            told, is_cut = who_could_steer(record, cut), bool(cut and cut.state == "cut")
-            assert ("would all have had to work together" in told) == is_cut
-            assert (f"if {record.seat.name} is the host" in told) != is_cut
-
-
 def test_neither_accepting_nor_rolling_it_later_hides_a_discarded_result(forge):
     first = forge.post(forge.declared(POOL, cutter=BEN)())
     forge.declared(cutter=BEN, after=first, choice={"type": "reroll", "die": 0})
@@ -107,3 +98,64 @@ def test_neither_accepting_nor_rolling_it_later_hides_a_discarded_result(forge):
     forge.post(disliked())
     cuts = cuts_of(forge.receipts)
     assert {str(cuts[each["seq"]]) for each in (accepted, kept)} == {"Cut by Ben, after 1 unrolled"}
+
+
+def secret_roll(forge, check="1d20"):
+    return forge.post(forge.declared(check, cutter=BEN, visibility="gm")())
+
+
+def test_a_secret_roll_neither_wipes_the_count_nor_adds_to_it(forge):
+    forge.declared(cutter=BEN)
+    first = secret_roll(forge, POOL)
+    reroll = {"after": first, "choice": {"type": "reroll", "die": 0}}
+    forge.post(forge.declared(cutter=BEN, visibility="gm", **reroll)())
+    for _ in range(2):
+        forge.post(forge.declared(cutter=BEN)())
+    marks = [str(cut) for cut in cuts_of(forge.receipts).values()]
+    assert marks == [*["Cut by Ben, after 1 unrolled"] * 3, "Cut by Ben"]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_count_is_its_literal_description(forge, seed):
+    chance, waiting, counted, expected = random.Random(seed), [], [], []
+    for _ in range(60):
+        if not waiting or chance.random() < 0.55:
+            visibility = chance.choice(["public", *["gm"] * 6])
+            waiting.append(make := forge.declared(cutter=BEN, visibility=visibility))
+            counted.append(make)
+            continue
+        record = forge.post((make := waiting.pop(chance.randrange(len(waiting))))())
+        counted = [each for each in counted if each is not make]
+        expected.append(len(counted))
+        if record["visibility"] == "public":
+            counted = []
+    assert [cut.unrolled for cut in cuts_of(forge.receipts).values()] == expected
+
+
+def test_a_long_run_of_secret_rolls_is_read_back_once(forge, monkeypatch):
+    forge.declared(cutter=BEN)
+    for _ in range(200):
+        secret_roll(forge)
+    asked, declaration_of = [], Stakes.declaration_of
+    monkeypatch.setattr(
+        Stakes, "declaration_of", lambda *given: asked.append(given) or declaration_of(*given)
+    )
+    assert rollseal.audit(forge.receipts, KEY).ok
+    assert len(asked) < 200 * 10
+
+
+@pytest.mark.parametrize(("between", "sealed"), [(49, 2), (50, 0)])
+def test_sealed_rolls_count_within_fifty_entries_of_any_step(forge, between, sealed):
+    def pad(entries):
+        for _ in range(entries):
+            forge.post(forge.record() | {"seat": BEN, "visibility": "gm"})
+
+    forge.post(forge.record() | {"visibility": "gm"})
+    pad(between)
+    first = forge.post(forge.record(POOL) | {"visibility": "gm"})
+    pad(60)
+    accepted = forge.post(forge.record(after=first, choice={"type": "accept"}))
+    pad(between)
+    forge.post(forge.record() | {"visibility": "blind"})
+    forge.reveal(accepted)
+    assert cuts_of(forge.receipts)[len(forge.receipts)].sealed_nearby == sealed

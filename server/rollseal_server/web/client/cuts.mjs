@@ -11,16 +11,35 @@ import { hasTwoHalves, isAccepted, stakesOf } from "./records.mjs";
  * @property {"cut" | "overtaken" | "lapsed" | "uncut"} state That of its weakest step.
  * @property {Seat[]} cutters Those who were asked, in the steps of that state.
  * @property {boolean} asked Whether the roller asked for a cut.
- * @property {number} unrolled How many declarations the seat had left unrolled just before.
+ * @property {number} unrolled How many declarations the seat had left unrolled since its last
+ *   public roll.
  * @property {boolean} partial Whether some entries that could bear on it were not read. `unrolled`
  *   is then the least that it can be, and a roll that is "uncut" may have been asked for, or lapsed.
+ * @property {boolean} revealed Whether it was a secret roll, and is told here as a GM revealed it.
+ * @property {number | null} sealedNearby If `revealed`, how many of its seat's other rolls within
+ *   50 entries are still sealed. It may be the best of them. Null if too little was read to tell.
  */
 
 const STATES = /** @type {const} */ (["cut", "overtaken", "lapsed", "uncut"]);
-const WITHOUT_A_CUT = ["lapsed", "uncut"];
+
+/** How many entries either side of a revealed roll are searched for others that are still sealed. */
+export const NEARBY = 50;
 
 /** @type {Cut} */
-const NOT_CUT = { state: "uncut", cutters: [], asked: false, unrolled: 0, partial: true };
+export const NOT_CUT = {
+  state: "uncut",
+  cutters: [],
+  asked: false,
+  unrolled: 0,
+  partial: true,
+  revealed: false,
+  sealedNearby: 0,
+};
+
+/** @param {Pick<Cut, "state">} cut */
+export function isCut({ state }) {
+  return state === "cut" || state === "overtaken";
+}
 
 /**
  * A whole roll's cut, from those of its steps. Null is a step that can't be told.
@@ -32,11 +51,12 @@ export function weakest(steps) {
   const state = STATES[Math.max(0, ...cuts.map((each) => STATES.indexOf(each.state)))];
   const unrolled = cuts.reduce((sum, each) => sum + each.unrolled, 0);
   if (!steps.length || steps.includes(null)) {
-    return WITHOUT_A_CUT.includes(state) ? { ...NOT_CUT, unrolled } : null;
+    return isCut({ state }) ? null : { ...NOT_CUT, unrolled };
   }
   const alike = cuts.filter((each) => each.state === state);
   const cutters = new Map(alike.flatMap((each) => each.cutters).map((seat) => [seat.id, seat]));
   return {
+    ...NOT_CUT,
     state,
     cutters: [...cutters.values()],
     asked: alike.every((each) => each.asked),
@@ -50,50 +70,50 @@ export function weakest(steps) {
  * @param {RollRecord | SealedRecord} record
  * @returns {Cut | null}
  */
-function cutByItself(record) {
+export function cutByItself(record) {
   const mayBeCut = stepsShown(record).every(({ nonce }) => hasTwoHalves(nonce));
   return mayBeCut ? null : NOT_CUT;
 }
 
 /**
- * A few words for a card.
+ * A few words for a card: cut or not, and then any doubts.
  * @param {Cut} cut
  */
 export function markOf(cut) {
-  const mark = phraseFor("mark", cut);
-  if (cut.unrolled) return phrase("mark.unrolled", { mark, number: howManyUnrolled(cut) });
-  return cut.partial && cut.asked ? phrase("mark.partial", { mark }) : mark;
-}
-
-/** @param {Cut} cut */
-function howManyUnrolled({ partial, unrolled }) {
-  return `${partial ? "at least " : ""}${unrolled}`;
+  const { state, asked, unrolled, partial, sealedNearby } = cut;
+  const mark = [
+    phrase(isCut(cut) ? "mark.cut" : "mark.uncut", { cutters: cuttersOf(cut) }),
+    state === "overtaken" && phrase("mark.overtaken"),
+    unrolled && phrase("mark.unrolled", { number: howManyUnrolled(cut) }),
+    sealedNearby && phrase("mark.sealed", { number: sealedNearby }),
+    (sealedNearby === null || (partial && asked && !unrolled)) && phrase("mark.partial"),
+  ];
+  return mark.filter(Boolean).join(", ");
 }
 
 /**
- * A few sentences for a verdict.
- * @param {RollRecord | SealedRecord} record
- * @param {Cut | null} [found] As the ledger shows it. Without it, this goes by the record alone.
+ * Whether even a player's card should show the mark, which otherwise says nothing new.
+ * @param {Cut} cut
  */
-export function whoCouldSteer(record, found) {
-  const [roller, cut] = [setApart(record.seat.name), found ?? cutByItself(record)];
-  const rolls = cut && `${howManyUnrolled(cut)} ${cut.unrolled === 1 ? "roll" : "rolls"}`;
-  const told = [
-    cut ? phraseFor("steer", cut, { roller }) : phrase("steer.unknown"),
-    (!cut || WITHOUT_A_CUT.includes(cut.state)) && phrase("steer.together", { roller }),
-    cut?.unrolled && phrase("steer.unrolled", { roller, rolls }),
-    cut?.partial && cut.asked && !cut.unrolled && phrase("steer.partial", { roller }),
-    record.type === "sealed" && phrase("steer.sealed"),
-    cut && cut.state !== "cut" && stepsShown(record).length > 1 && phrase("steer.weakest"),
-  ];
-  return told.filter(Boolean).join(" ");
+export function needsMark({ asked, unrolled, sealedNearby }) {
+  return asked || unrolled > 0 || sealedNearby === null || sealedNearby > 0;
+}
+
+/** @param {Cut} cut */
+export function cuttersOf({ cutters }) {
+  return listing(cutters.map(({ name }) => setApart(name)));
+}
+
+/** @param {Cut} cut */
+export function howManyUnrolled({ partial, unrolled }) {
+  return `${partial ? "at least " : ""}${unrolled}`;
 }
 
 /**
  * All but `accept`.
  * @param {RollRecord | SealedRecord} record
  */
-function stepsShown(record) {
+export function stepsShown(record) {
   const stakes = stakesOf(record);
   return record.type === "roll" && isAccepted(record.roll) ? stakes.slice(0, -1) : stakes;
 }
@@ -106,13 +126,7 @@ export function phrase(name, values = {}) {
   return PHRASES[name].replace(/\{(\w+)\}/g, (_, blank) => `${values[blank]}`);
 }
 
-/**
- * @param {"mark" | "steer"} sort
- * @param {Cut} cut
- * @param {Record<string, string>} [values]
- */
-function phraseFor(sort, { state, asked, cutters }, values) {
-  const names = new Intl.ListFormat("en-GB").format(cutters.map(({ name }) => setApart(name)));
-  const which = state === "uncut" && asked ? "alone" : state;
-  return phrase(`${sort}.${which}`, { cutters: names, ...values });
+/** @param {(string | number)[]} items */
+export function listing(items) {
+  return new Intl.ListFormat("en-GB").format(items.map(String));
 }

@@ -1,6 +1,6 @@
 /** What the client hands back, once it has verified it. */
 
-import { weakest } from "./cuts.mjs";
+import { isCut } from "./cuts.mjs";
 import { entryHash, examine } from "./receipts.mjs";
 
 /** @import { Ledger } from "./ledger.mjs" */
@@ -18,6 +18,7 @@ import { entryHash, examine } from "./receipts.mjs";
  * @property {import("./cuts.mjs").Cut | null} cut For a roll, unless this client has seen too
  *   little of the ledger before it.
  * @property {import("./cuts.mjs").Cut["state"] | null} step The same, for its latest step alone.
+ * @property {import("./records.mjs").Seat | null} stepCutter The seat that cut that step, if any.
  * @property {import("./auto-cutter.mjs").Testimony | null} testimony From a watch, or from
  *   `history` with `detail`.
  * @property {import("./own.mjs").Mine | null} mine What of the roll this player made. Null if it
@@ -50,14 +51,16 @@ export async function witness(ledger, key, { receipt, text, detail }, expected =
   also?.add(examined);
   if (checks.signature === "skipped") checks.signature = "vouched";
   const [roll, steps] = [shown?.roll ?? null, ledger.stepsOf(shown ?? stored)];
+  const step = steps.at(-1);
   return {
     seq: place.seq,
     receipt,
     record,
     roll,
     checks,
-    cut: weakest(steps),
-    step: steps.at(-1)?.state ?? null,
+    cut: ledger.cutOf(stored, steps),
+    step: step?.state ?? null,
+    stepCutter: step && isCut(step) ? step.cutters[0] : null,
     testimony: null,
     mine: null,
     text: text ?? null,

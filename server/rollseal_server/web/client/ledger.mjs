@@ -12,11 +12,12 @@ import { requireAsDeclared, requireTerms } from "./declarations.mjs";
 import { RollsealError } from "./errors.mjs";
 import { Facts, REMEMBERED } from "./facts.mjs";
 import { canonical } from "./plain-json.mjs";
-import { GENESIS, isAccepted, sealOf, stakeOf, stakesOf } from "./records.mjs";
+import { GENESIS, isAccepted, rollShown, sealOf, stakeOf, stakesOf } from "./records.mjs";
 import { Seats } from "./seats.mjs";
 import { sha256 } from "./sha256.mjs";
 import { Stakes } from "./stakes.mjs";
 
+/** @import { Cut } from "./cuts.mjs" */
 /** @import { Head } from "./protocol.mjs" */
 /** @import { LedgerRecord, Place, RevealRecord, RollRecord, SealedRecord } from "./records.mjs" */
 /**
@@ -79,9 +80,23 @@ export class Ledger {
    * For the whole roll, or under a seal, for the step that shows. Null if it is no roll, or too
    * little has been seen to tell.
    * @param {LedgerRecord | null} record
+   * @param {(Cut | null)[]} [steps] Those of its roll, if they are at hand.
+   * @returns {Cut | null}
    */
-  cutOf(record) {
-    return weakest(this.stepsOf(record));
+  cutOf(record, steps = this.stepsOf(rollShown(record) ?? record)) {
+    const [cut, revealed] = [weakest(steps), record?.type === "reveal" && rollShown(record)];
+    if (!cut || !revealed) return cut;
+    return { ...cut, revealed: true, sealedNearby: this.sealedNear(revealed) };
+  }
+
+  /**
+   * How many of its seat's other rolls near any of its steps are still sealed, at `head`.
+   * @param {RollRecord} record
+   */
+  sealedNear({ seat, proofs }) {
+    const steps = proofs.flatMap(({ ticket }) => this.stakes.spentBy(ticket) ?? []);
+    if (steps.length < proofs.length) return null;
+    return this.stakes.sealedNear(seat.id, steps, this.#reveals, this.head.seq);
   }
 
   /**
@@ -89,8 +104,7 @@ export class Ledger {
    * @param {RollRecord | SealedRecord} record
    */
   hasReadBack(record) {
-    const steps = stakesOf(record);
-    const isWhole = steps.every(({ ticket }) => this.stakes.leadUp(record.seat.id, ticket).isWhole);
+    const isWhole = stakesOf(record).every((_, step) => this.#leadUp(record, step).isWhole);
     return isWhole && !!this.cutOf(record);
   }
 
@@ -103,11 +117,11 @@ export class Ledger {
     const steps = stakesOf(record).map((stake, step) => this.#cutOfStep(record, stake, step));
     if (record.type === "sealed" || !isAccepted(record.roll)) return steps;
     steps.pop();
-    const [last, { ticket }] = [steps.at(-1), stakeOf(record)];
+    const last = steps.at(-1);
     if (last) {
       // A choice may have been declared, and then dropped in favour of accepting.
-      const leadUp = this.stakes.leadUp(record.seat.id, ticket);
-      last.unrolled += this.stakes.unrolledIn(leadUp, ticket);
+      const leadUp = this.#leadUp(record, steps.length);
+      last.unrolled += leadUp.unrolled;
       last.partial ||= !leadUp.isWhole;
     }
     return steps;
@@ -127,7 +141,16 @@ export class Ledger {
       else if (step && !parent) return null;
       requireTerms(declared, record, step, parent);
     }
-    return this.stakes.cutOf(record.seat.id, ticket, nonce);
+    return this.stakes.cutOf(record.seat.id, { ticket, nonce }, stakesOf(record)[step - 1]?.ticket);
+  }
+
+  /**
+   * @param {RollRecord | SealedRecord} record
+   * @param {number} step
+   */
+  #leadUp(record, step) {
+    const stakes = stakesOf(record);
+    return this.stakes.leadUp(record.seat.id, stakes[step].ticket, stakes[step - 1]?.ticket);
   }
 
   /** @param {import("./records.mjs").Seat} seat */

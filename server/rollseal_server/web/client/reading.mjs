@@ -1,5 +1,6 @@
 /** Read a ledger's past: all of it from some point, or what bears on one roll's cut. */
 
+import { NEARBY } from "./cuts.mjs";
 import { requireReach, withheld } from "./link.mjs";
 import { MAX_HISTORY } from "./protocol.mjs";
 import { rollShown } from "./records.mjs";
@@ -82,11 +83,47 @@ export async function lookBack(link, { receipt, record }, reach, signal) {
     await between(link, start - 1, before, signal);
     before = start;
   }
+  if (record?.type === "reveal" && roll.type === "roll")
+    await readAround(link, roll, reach, signal);
   return (await link.hold(receipt)).cut; // Again, now that what it names has been seen.
 }
 
 /**
- * An entry's cut, read in full if it may have been cut. A watch may begin after a roll's
+ * Read the rolls near a revealed one and, if any is sealed, all that might have revealed it.
+ * @param {Link} link
+ * @param {import("./records.mjs").RollRecord} roll
+ * @param {number} reach
+ * @param {AbortSignal} [signal]
+ */
+async function readAround(link, roll, reach, signal) {
+  const { ledger } = link;
+  const steps = roll.proofs.flatMap(({ ticket }) => ledger.stakes.spentBy(ticket) ?? []);
+  for (const step of steps)
+    await readUnseen(link, Math.max(step - NEARBY, 1), step + NEARBY, signal);
+  const first = Math.max(steps[0] ?? roll.seq, roll.seq - reach);
+  for (let through = 0; through < ledger.head.seq && ledger.sealedNear(roll) === null;) {
+    through = ledger.head.seq;
+    if (through <= roll.seq + reach) await readUnseen(link, first, through, signal);
+  }
+}
+
+/**
+ * @param {Link} link
+ * @param {number} first
+ * @param {number} last
+ * @param {AbortSignal} [signal]
+ */
+async function readUnseen(link, first, last, signal) {
+  const [{ stakes }, end] = [link.ledger, Math.min(last, link.ledger.head.seq)];
+  for (let seq = first; seq <= end; seq++) {
+    const after = seq - 1;
+    while (seq <= end && !stakes.hasSeen(seq)) seq++;
+    await between(link, after, seq, signal);
+  }
+}
+
+/**
+ * An entry's cut, read in full if it is revealed, or may have been cut. A watch may begin after a roll's
  * declaration, or after one that was left unrolled.
  * @param {Link} link
  * @param {Entry} entry
@@ -94,7 +131,8 @@ export async function lookBack(link, { receipt, record }, reach, signal) {
  */
 export async function wholeCut(link, entry, signal) {
   const { cut } = entry;
-  if (cut && !(cut.partial && cut.asked)) return cut;
+  const isInDoubt = cut?.sealedNearby === null || (cut?.partial && (cut.asked || cut.revealed));
+  if (cut && !isInDoubt) return cut;
   return lookBack(link, entry, LOOK_BACK, signal).catch((error) => {
     if (signal?.aborted || link.status === "closed") return cut;
     throw error;

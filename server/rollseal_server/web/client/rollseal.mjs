@@ -3,7 +3,7 @@
 export { readHex as parseKey } from "./bytes.mjs";
 export { spelling } from "./checks.mjs";
 export { connect } from "./client.mjs";
-export { markOf, whoCouldSteer } from "./cuts.mjs";
+export { markOf, needsMark } from "./cuts.mjs";
 export { Dice } from "./dice.mjs";
 export { RollsealError } from "./errors.mjs";
 export { fetchKey, isLoopback, newToken, parseInvite, writeInvite } from "./invites.mjs";
@@ -13,6 +13,7 @@ export { recompute, verify } from "./receipts.mjs";
 export { isAccepted, rollShown } from "./records.mjs";
 export { verifyReport } from "./reports.mjs";
 export { sha256 } from "./sha256.mjs";
+export { mayBeGreen, whoCouldSteer } from "./verdicts.mjs";
 
 /**
  * @typedef {import("./client.mjs").Client} Client
