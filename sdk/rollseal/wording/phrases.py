@@ -23,7 +23,10 @@ PHRASES = {
     ),
     "steer.you_rolled": "You rolled this, and the host could not have chosen its dice.",
     "steer.player": "{roller} could not have chosen or faked this without the host's help.",
-    "steer.anyone": "Only the host, or someone with the host's help, could have chosen this.",
+    "steer.anyone": (
+        "A player could not have chosen or faked this without the host's help, but the host could "
+        "choose an uncut roll of their own."
+    ),
     "steer.gm": "This rests on trust: a GM who is also the host could have chosen it.",
     # how it was cut,
     "steer.you_cut_it": "You cut it.",
