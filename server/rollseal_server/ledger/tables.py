@@ -5,9 +5,7 @@ the token, a resent request finds it in place, and changes nothing.
 """
 
 import secrets
-import unicodedata
 from collections.abc import Mapping
-from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -15,8 +13,8 @@ from rollseal.errors import InputError, RefusedError
 from rollseal.inputs.validation import Fault, show
 from rollseal.ledger.records import HOST, Event, NoticeRecord, Seat, SeatRole
 from rollseal.protocol.parts import Table
-from rollseal.wording.text import visible
 from rollseal_server.ledger.batches import Batch
+from rollseal_server.ledger.names import as_read, look_alike
 from rollseal_server.ledger.views import opened
 from rollseal_server.stores.queries import Queries, Seated
 
@@ -55,13 +53,14 @@ def create_seat(
         held = holder.table.id, holder.seat.name, holder.role
         return _resent(holder, held == (table.id, name, role))
     batch.require_room(table.id)
-    if _look_alike(name, HOST.name):
+    if look_alike(name, HOST.name):
         message = f"The name {show(name)} is kept for the host. Pick another."
         raise InputError(message, reason="reserved", field="name")
     seats = batch.queries.seats(table.id)
-    if twin := next((seat for seat in seats if _look_alike(seat.name, name)), None):
+    if twin := next((seat for seat in seats if look_alike(seat.name, name)), None):
         raise InputError(
-            f"This table already has a seat named {show(twin.name)}. "
+            f"This table already has a seat named {show(twin.name)}"
+            f"{'' if twin.name == name else ', which could be taken for that'}. "
             "Pick another name, or make a new invite for that seat.",
             reason="taken",
             field="name",
@@ -135,21 +134,7 @@ def _resent(holder: Seated, same_request: bool) -> Seated:
     return holder
 
 
-def _look_alike(one: str, other: str) -> bool:
-    """Whether two names differ only in case, spacing or characters that can't be seen."""
-    return any(_as_read(one, unseen) == _as_read(other, unseen) for unseen in ("", " "))
-
-
-@lru_cache(maxsize=4 * MAX_SEATS)
-def _as_read(name: str, unseen: str = "") -> str:
-    """A name as it looks, with `unseen` for each character that can't be seen.
-
-    Some fonts draw nothing for such a character, and some a blank.
-    """
-    return " ".join(unicodedata.normalize("NFKC", visible(name, unseen)).casefold().split())
-
-
 def _require_visible(name: str) -> None:
-    if not _as_read(name):
+    if not as_read(name):
         message = "A name must have something other than spaces in it."
         raise InputError(message, reason="missing", field="name")
