@@ -55,10 +55,12 @@ from rollseal.systems.victory_pool import (
 )
 
 if TYPE_CHECKING:
+    from rollseal.client.alarms import Alarm
     from rollseal.client.blocking import BlockingClient, connect_blocking
     from rollseal.client.client import Client, Invited, connect
     from rollseal.client.entries import Entry, Rolled, Testimony
     from rollseal.client.markdown import to_markdown
+    from rollseal.client.memory import is_new_own
     from rollseal.client.tables import Tables, connect_tables
     from rollseal.ledger.auditor import CutterCount, Report, SeatCuts, audit
     from rollseal.ledger.cuts import Cut
@@ -107,6 +109,8 @@ else:
         "ledger.cuts": ("Cut",),
         "client.blocking": ("BlockingClient", "connect_blocking"),
         "client.entries": ("Entry", "Rolled", "Testimony"),
+        "client.alarms": ("Alarm",),
+        "client.memory": ("is_new_own",),
         "client.client": ("Client", "Invited", "connect"),
         "client.markdown": ("to_markdown",),
         "client.tables": ("Tables", "connect_tables"),
@@ -133,6 +137,7 @@ else:
 
 __all__ = [
     "Accept",
+    "Alarm",
     "Answer",
     "BlockingClient",
     "Breakdown",
@@ -215,6 +220,7 @@ __all__ = [
     "connect_tables",
     "from_json",
     "interpret",
+    "is_new_own",
     "may_be_green",
     "odds",
     "read_macro",

@@ -16,6 +16,7 @@ from rollseal_server.keys import Keys, read_secret
 
 COMMAND = [sys.executable, "-m", "rollseal_server"]
 _STATE = tempfile.TemporaryDirectory()
+os.environ["XDG_STATE_HOME"] = _STATE.name  # For commands in this process, and in its children.
 
 # A suite that is started in the background ignores Ctrl-C, and its children would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -25,7 +26,7 @@ def environment(**extra):
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("ROLLSEAL_")}
     # Or each of the many processes would compile the whole project again.
     inherited.pop("PYTHONDONTWRITEBYTECODE", None)
-    return inherited | {"COLUMNS": "100", "NO_COLOR": "1", "XDG_STATE_HOME": _STATE.name} | extra
+    return inherited | {"COLUMNS": "100", "NO_COLOR": "1"} | extra
 
 
 def rollseal_command(*arguments, stdin="", env=None):

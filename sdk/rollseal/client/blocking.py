@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import (
     AsyncIterator,
     Awaitable,
+    Callable,
     Coroutine,
     Iterable,
     Iterator,
@@ -14,12 +15,14 @@ from concurrent.futures import wait
 from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import Thread
-from typing import Any, TypeVar, Unpack, overload
+from typing import Any, Literal, TypeVar, Unpack, overload
 
 from msgspec import UNSET, UnsetType
 
+from rollseal.client.alarms import Alarm
 from rollseal.client.client import About, AnyChoice, Client, Invited, connect
 from rollseal.client.entries import Entry, Rolled
+from rollseal.client.memory import OwnSource
 from rollseal.engine.kinds import AnyCheck, BaseCheck, OutcomeT
 from rollseal.errors import UnavailableError
 from rollseal.ledger.fates import Fate
@@ -60,6 +63,12 @@ class _Background:
         finally:
             future.cancel()
 
+    def call(self, work: Callable[[], T]) -> T:
+        async def result() -> T:
+            return work()
+
+        return self.wait(result())
+
     def iterate(self, items: AsyncIterator[T]) -> Iterator[T]:
         while (item := self.wait(anext(items, None))) is not None:
             yield item
@@ -70,9 +79,15 @@ class _Background:
 
 
 @contextmanager
-def connect_blocking(invite: str, *, timeout: float | None = 30) -> Iterator["BlockingClient"]:
+def connect_blocking(
+    invite: str,
+    *,
+    timeout: float | None = 30,
+    storage: str | Path | None = None,
+    own: OwnSource | Literal[False] | None = None,
+) -> Iterator["BlockingClient"]:
     """Like `connect`, for a plain `with` block."""
-    connection = connect(invite, timeout=timeout)
+    connection = connect(invite, timeout=timeout, storage=storage, own=own)
     with closing(_Background()) as background:
         client = background.wait(connection.__aenter__())
         try:
@@ -95,6 +110,24 @@ class BlockingClient:
     @property
     def head(self) -> Head:
         return self._client.head
+
+    @property
+    def my_link(self) -> str | None:
+        return self._client.my_link
+
+    @property
+    def alarms(self) -> tuple[Alarm, ...]:
+        return self._background.call(lambda: self._client.alarms)
+
+    @property
+    def earlier(self) -> Alarm | None:
+        return self._background.call(lambda: self._client.earlier)
+
+    def dismiss(self, alarm: Alarm) -> None:
+        self._background.call(lambda: self._client.dismiss(alarm))
+
+    def catch_up(self) -> None:
+        self._background.wait(self._client.catch_up())
 
     @overload
     def roll(
@@ -122,7 +155,11 @@ class BlockingClient:
         return rolled
 
     def choose(
-        self, rolled: Rolled[OutcomeT] | str | int, choice: AnyChoice, *, cut: bool | str = False
+        self,
+        rolled: Rolled[OutcomeT] | str | int,
+        choice: AnyChoice,
+        *,
+        cut: bool | str | None = None,
     ) -> Rolled[OutcomeT]:
         continued: Rolled[Any] = self._background.wait(self._client.choose(rolled, choice, cut=cut))
         return continued

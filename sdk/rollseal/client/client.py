@@ -2,19 +2,22 @@
 
 import re
 import secrets
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import aclosing, asynccontextmanager
+from os import PathLike
 from pathlib import Path
-from typing import Any, TypedDict, Unpack, overload
+from typing import Any, Literal, TypedDict, Unpack, get_args, overload
 
 from msgspec import UNSET, Struct, UnsetType, to_builtins
 from msgspec.structs import replace
 
 from rollseal import protocol
 from rollseal.client import calls, exports, reading, rolls
-from rollseal.client.auto_cutter import Cutting
+from rollseal.client.alarms import ALARMING, Alarm, alarm_of
 from rollseal.client.entries import Entry, Rolled
+from rollseal.client.guard import Guard
 from rollseal.client.link import Link, Receipted
+from rollseal.client.memory import Memory, OwnSource
 from rollseal.client.tail import Tail
 from rollseal.engine.checks import not_offered, read_check, require_not_secret
 from rollseal.engine.kinds import AnyCheck, BaseCheck, BaseChoice, OutcomeT
@@ -57,7 +60,7 @@ class About(TypedDict, total=False):
     label: str
     actor: str
     visibility: Visibility
-    cut: bool | str
+    cut: bool | str | None
     answers: int | None
 
 
@@ -73,18 +76,43 @@ class Invited(Struct, frozen=True):
 
 
 @asynccontextmanager
-async def connect(invite: str, *, timeout: float | None = 30) -> AsyncIterator["Client"]:
+async def connect(
+    invite: str,
+    *,
+    timeout: float | None = 30,
+    storage: str | Path | None = None,
+    own: OwnSource | Literal[False] | None = None,
+) -> AsyncIterator["Client"]:
     """Take the seat that an invite is for, trusting only the key in that invite.
 
     A lost connection is mended and its requests are resent, for up to `timeout` seconds each.
+
+    The folder `storage` keeps the player's own secret, and all that the client remembers. The
+    secret is the stored one, or else the link's, or else new. With `own="device"` it is never the
+    link's, with `"link"` that replaces the stored one, and with False the client has none.
     """
     require_timeout(timeout)
+    if not (own is None or own is False or own in get_args(OwnSource)):
+        raise InputError('own must be "device", "link", False or None.', field="own")
+    if not isinstance(storage, str | PathLike | None) or storage == "":
+        raise InputError("storage must be the path of a folder, or None.", field="storage")
     link = Link(Invite.parse(invite), timeout)
     try:
         await link.open()
+        if own is not False:
+            take_seat(link, Path(storage) if storage else None, own)
         yield Client(link)
     finally:
         await link.aclose()
+
+
+def take_seat(link: Link, storage: Path | None = None, source: OwnSource | None = None) -> None:
+    """Give an open link its memory and its secret, unless it is the host's."""
+    if seat := link.welcome.seat:
+        link.memory = Memory(seat.id)
+        if storage:
+            link.memory.keep_under(storage, link.invite.key)
+        link.memory.settle_own(link.invite, link.welcome.head_seq, source)
 
 
 def require_timeout(timeout: float | None) -> None:
@@ -98,6 +126,7 @@ class Client:
     def __init__(self, link: Link) -> None:
         self._link, welcome = link, link.welcome
         self._tail = Tail(link)
+        self._guard = Guard(link) if link.memory.own else None
         self.key: str = link.invite.key
         self.role: Role = welcome.role
         self.seat: Seat | None = Seat(welcome.seat.id, welcome.seat.name) if welcome.seat else None
@@ -111,6 +140,39 @@ class Client:
     def head(self) -> Head:
         """The latest entry that this client knows of."""
         return self._link.ledger.head
+
+    @property
+    def my_link(self) -> str | None:
+        """The invite with this player's own secret, for their other devices and for nobody else."""
+        own = self._link.memory.own
+        return str(replace(self._link.invite, own=own.secret, since=own.since)) if own else None
+
+    @property
+    def alarms(self) -> tuple[Alarm, ...]:
+        """What a watch or `catch_up` has found wrong, and nobody has dismissed."""
+        findings = self._link.memory.recall().findings
+        found = (alarm_of(code, findings) for code in ALARMING)
+        return tuple(filter(None, found))
+
+    @property
+    def earlier(self) -> Alarm | None:
+        """What was rolled and cut in this seat's name before this device made its secret."""
+        return alarm_of("earlier", self._link.memory.recall().findings)
+
+    def dismiss(self, alarm: Alarm) -> None:
+        """Forget the entries that an alarm lists. Any that were found since then stay."""
+        if not isinstance(alarm, Alarm):
+            raise InputError(f"alarm is a {type(alarm).__name__}, but must be an Alarm.")
+        listed = {(alarm.code, seq) for seq in alarm.seqs}
+        with self._link.memory.changing() as stored:
+            stored.findings = [
+                each for each in stored.findings if (each.code, each.seq) not in listed
+            ]
+
+    async def catch_up(self) -> None:
+        """Read all that is new since this device last looked, for `alarms`. A watch does so too."""
+        if self._guard:
+            await self._guard.catch_up()
 
     @overload
     async def roll(
@@ -136,12 +198,13 @@ class Client:
         label: str = "",
         actor: str = "",
         visibility: Visibility = "public",
-        cut: bool | str = False,
+        cut: bool | str | None = None,
         answers: int | None = None,
     ) -> Rolled:
         """Roll at the table. `actor` is the character, and `label` what the roll is for.
 
         With `cut`, another seat supplies half of the nonce: any that offers, or the one of that id.
+        By default a GM asks for that, once the table has a player.
         `answers` is the number of a call, or of this seat's roll whose follow-up this is.
         """
         system, valid = admitted(check, data, dialect)
@@ -149,25 +212,26 @@ class Client:
         visibility = validate(visibility, Visibility, "visibility")
         if visibility == "public":
             require_not_secret(system, valid)
-        cut = validate(cut, bool | Reference, "cut")
+        cut = validate(cut, bool | Reference | None, "cut")
         answers = validate(answers, Seq | None, "answers")
         request = protocol.RollRequest(
             0, to_builtins(valid), "", "", label, actor, visibility, system.rev
         )
         intent = Intent(actor, read_check(request.check), None, label, None, system.rev)
+        cut = await self._asks_for_cuts() if cut is None else cut
         pending = rolls.Pending(request, visibility, cut, answers=answers)
         return await rolls.finish(self._link, pending, intent)
 
     @overload
     async def choose(
-        self, rolled: Rolled[OutcomeT], choice: AnyChoice, *, cut: bool | str = False
+        self, rolled: Rolled[OutcomeT], choice: AnyChoice, *, cut: bool | str | None = None
     ) -> Rolled[OutcomeT]: ...
     @overload
     async def choose(
-        self, rolled: str | int, choice: AnyChoice, *, cut: bool | str = False
+        self, rolled: str | int, choice: AnyChoice, *, cut: bool | str | None = None
     ) -> Rolled: ...
     async def choose(
-        self, rolled: Rolled | str | int, choice: AnyChoice, *, cut: bool | str = False
+        self, rolled: Rolled | str | int, choice: AnyChoice, *, cut: bool | str | None = None
     ) -> Rolled:
         """Continue one of this seat's rolls with one of its outcome's choices.
 
@@ -178,16 +242,18 @@ class Client:
             raise InputError(
                 "rolled must be a roll that this seat made, its receipt or its number."
             )
-        fields = choice_fields(_choice_at(choice, parent) if isinstance(choice, int) else choice)
-        cut, before, intent = validate(cut, bool | Reference, "cut"), None, None
         if isinstance(parent, SealedRecord):  # The half is bound to what the seal hides.
             opened = await self._record_of(parent.seq)
             parent = opened if isinstance(opened, RollRecord) else parent
+        fields = choice_fields(_choice_at(choice, parent) if isinstance(choice, int) else choice)
+        cut, before, intent = validate(cut, bool | Reference | None, "cut"), None, None
         if isinstance(parent, RollRecord):
             roll, made = parent.roll, open_choice(parent.roll, fields)
             intent = Intent(parent.actor, roll.check, made, parent.label, parent.seq, roll.rev)
             before = steps_digest(parent, len(parent.proofs)).hex()
         request = protocol.ChooseRequest(0, parent.seq, fields, "", "")
+        if cut is None:  # Accepting draws no dice.
+            cut = fields.get("type") != "accept" and await self._asks_for_cuts()
         pending = rolls.Pending(request, parent.visibility, cut, before)
         return await rolls.finish(self._link, pending, intent)
 
@@ -216,13 +282,16 @@ class Client:
         It starts `after` an entry's number (0 for the whole ledger) or a receipt, which the ledger
         must then still hold. By default it starts from when this client connected.
 
-        With `cut`, it cuts other seats' rolls for as long as it is read without delay. It keeps
-        those cuts in the file `memory`, if given one, and holds the ledger to them on connecting.
+        With `cut`, it cuts other seats' rolls for as long as it is read without delay. For a client
+        without `storage`, the file `memory` keeps the same but for the secret.
         """
         if after is None:
             after = self._link.welcome.head_seq
-        offer = Cutting(self._link, Path(memory) if memory else None) if cut else None
-        return reading.with_whole_cuts(self._link, self._link.follow(self._start(after), offer))
+        if cut and self.seat is None:
+            raise InputError("Only a seat can cut, and this is the host's link.")
+        if memory and self._guard:
+            self._link.memory.keep_in(Path(memory))
+        return self._completed(self._link.follow(self._start(after), self._guard, cut=cut))
 
     async def history(self, after: int = 0) -> AsyncIterator[Entry]:
         """Yield the entries after a number, up to the ledger's present end."""
@@ -356,7 +425,21 @@ class Client:
         return Invited(Seat(reply.seat.id, reply.seat.name), reply.role, self._invite(token))
 
     def _invite(self, token: str) -> str:
-        return str(replace(self._link.invite, token=token))
+        return str(Invite(self._link.invite.url, token, self.key))
+
+    async def _asks_for_cuts(self) -> bool:
+        if self.role == "gm" and not self._link.has_player:
+            seats = await self.seats()
+            self._link.has_player = any(
+                each.role == "player" and not each.revoked for each in seats
+            )
+        return self._link.has_player
+
+    async def _completed(self, entries: AsyncGenerator[Entry, None]) -> AsyncIterator[Entry]:
+        async with aclosing(entries):
+            async for each in entries:
+                entry = await reading.with_whole_cut(self._link, each)
+                yield replace(entry, testimony=self._guard.testify(entry)) if self._guard else entry
 
     def _start(self, after: int | str) -> int:
         return (

@@ -26,11 +26,8 @@ class Testimony(Struct, frozen=True):
 
     code: TestimonyCode
     seq: int
-
-    @property
-    def is_alarm(self) -> bool:
-        """Whether only a cheating server could have caused it."""
-        return self.code in ("forged_cut", "false_lapse")
+    is_alarm: bool = False
+    """Whether it is among the client's alarms, or was until that was dismissed."""
 
     def __str__(self) -> str:
         return PHRASES[f"testimony.{self.code}"].format(seq=self.seq)
@@ -48,7 +45,7 @@ class Entry(Struct, frozen=True):
     cut: Cut | None = None
     """A roll's cut, unless this client has seen too little of the ledger before it."""
     testimony: Testimony | None = None
-    """What this client alone knows of the roll. Only a watch that offers to cut gives it."""
+    """What this client alone knows of the roll. Only a watch gives it."""
     mine: Mine | None = None
     """What of the roll this player made. None if it is no roll, or the client has no secret."""
 

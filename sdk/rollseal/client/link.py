@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import secrets
 from collections import deque
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
 from contextlib import nullcontext
@@ -12,10 +11,11 @@ from typing import Protocol, TypeVar
 from msgspec import Struct
 
 from rollseal.client.entries import Entry
-from rollseal.client.own import Own, mine_of
+from rollseal.client.memory import Memory
+from rollseal.client.own import mine_of
 from rollseal.client.socket import Message, Socket, Welcome
 from rollseal.errors import RollsealError, UnavailableError, VerificationError
-from rollseal.ledger.facts import REMEMBERED, Facts
+from rollseal.ledger.facts import REMEMBERED
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import Examined, examine
 from rollseal.ledger.records import Head
@@ -45,14 +45,15 @@ class Receipted(Struct):
     ticket: str | None = None
 
 
-class Offer(Protocol):
-    """A watch's offer to cut."""
+class Guarding(Protocol):
+    """What a watch tells of its connections, entries and faults."""
 
-    async def renew(self) -> str:
-        """The id to offer under, on a new connection."""
+    async def renew(self, *, cut: bool) -> str | None:
+        """Catch up on a new connection. With `cut`, give the id to offer under."""
 
-    async def on_entry(self, entry: Entry, *, is_live: bool) -> Entry:
-        """Cut an entry if it asks for that, and give it back with any testimony."""
+    async def on_entry(self, entry: Entry, *, may_cut: bool) -> None: ...
+
+    def on_fault(self, fault: VerificationError) -> None: ...
 
 
 def _back_off() -> Iterator[float]:
@@ -90,13 +91,13 @@ class Link:
         """What this client has seen, so that the server can't show it two different ledgers."""
         self.table: Table | None = None
         """This seat's table, under the latest name that the server has given."""
-        self.own: Own | None = None
+        self.memory = Memory()
         self.ids = count(1)
         self.tickets: deque[str] = deque()
         self.tickets_since = 0
         """No notice up to this entry can have voided those tickets."""
-        self.own_stakes: Facts[tuple[str, str], bool] = Facts(REMEMBERED)
-        """Each ticket and nonce that this client has sent, and whether its answer was sound."""
+        self.has_player = False
+        """Whether the table has been seen to have a player."""
         self.declaring = asyncio.Lock()
         self._socket: Socket | None = None
         self._reader: asyncio.Task[None] | None = None
@@ -112,7 +113,6 @@ class Link:
                 self.welcome = (await self._connected()).welcome
         except TimeoutError:
             raise UnavailableError(f"The server at {self.invite.url} did not answer.") from None
-        self.own = self.own or Own(secrets.token_hex(32), self.welcome.head_seq)
 
     async def aclose(self) -> None:
         self._closed = True
@@ -160,9 +160,8 @@ class Link:
         return Entry(seq, receipt, found.record, cut=cut, mine=mine)
 
     def mine_of(self, found: Examined) -> Mine | None:
-        if not (self.own and self.welcome.seat):
-            return None
-        return mine_of(self.own, self.welcome.seat.id, found, self.ledger)
+        own, stored = self.memory.own, self.memory.stored
+        return mine_of(own, stored.unanswered, stored.seat, found, self.ledger) if own else None
 
     def fold(self, found: Examined, *, due: int | None = None) -> int:
         """Add a verified entry to what this client has seen, and return its number."""
@@ -175,24 +174,32 @@ class Link:
         self.ledger.add(found, found.place)
         return found.place.seq
 
-    async def follow(self, after: int, offer: Offer | None = None) -> AsyncGenerator[Entry, None]:
+    async def follow(
+        self, after: int, guard: Guarding | None, *, cut: bool
+    ) -> AsyncGenerator[Entry, None]:
         """Watch on a socket of its own, so that a slow consumer never holds up a roll."""
         delays = _back_off()
         while not self._closed:
             socket = None
             try:
                 self._watching.add(socket := await self._open_socket())
-                client = await offer.renew() if offer else None
+                client = await guard.renew(cut=cut) if guard else None
                 await socket.ask(WatchRequest(1, after, client), OkReply)
                 past = socket.welcome.head_seq
                 while not self._closed:
                     message = await socket.receive()
                     if message.envelope.type == "entry":
                         entry = self.witness(message.read(Receipted).receipt, due=after + 1)
-                        yield await offer.on_entry(entry, is_live=after >= past) if offer else entry
+                        if guard:
+                            await guard.on_entry(entry, may_cut=cut and after >= past)
+                        yield entry
                         after, delays = after + 1, _back_off()
             except UnavailableError:
                 await asyncio.sleep(0 if self._closed else next(delays))
+            except VerificationError as fault:
+                if guard:
+                    guard.on_fault(fault)
+                raise
             finally:
                 if socket:
                     self._watching.discard(socket)

@@ -1,6 +1,7 @@
 """A player's own secret, by which each of their devices knows what the others rolled and cut."""
 
 import secrets
+from collections.abc import Mapping
 
 from msgspec import Struct
 
@@ -47,14 +48,15 @@ class Own(Struct, frozen=True):
         return f"Own(secret hidden, since={self.since})"
 
 
-def mine_of(own: Own, seat_id: str, found: Examined, ledger: Ledger) -> Mine | None:
+def mine_of(
+    own: Own, unanswered: Mapping[str, str], seat_id: str, found: Examined, ledger: Ledger
+) -> Mine | None:
     record = found.shown or found.stored
     if not isinstance(record, RollRecord | SealedRecord):
         return None
     stakes = stakes_of(record)
     rolled = record.seat.id == seat_id and all(
-        own.made(each.ticket, each.nonce, record.visibility, intent_of(found, step, ledger))
-        for step, each in enumerate(stakes)
+        made_step(own, unanswered, found, step, ledger) for step in range(len(stakes))
     )
 
     def was_cut(ticket: str, nonce: str) -> bool:
@@ -68,7 +70,23 @@ def mine_of(own: Own, seat_id: str, found: Examined, ledger: Ledger) -> Mine | N
     return Mine(rolled, tuple(step for step, each in steps if was_cut(each.ticket, each.nonce)))
 
 
-def intent_of(found: Examined, step: int, ledger: Ledger) -> Intent | None:
+def made_step(
+    own: Own, unanswered: Mapping[str, str], found: Examined, step: int, ledger: Ledger
+) -> bool:
+    """Whether a step of a roll, from 0, is the player's.
+
+    A host could keep their half, change the cut after it, and withhold the receipt. So a ticket
+    that is `unanswered` must be spent with the very nonce that was sent.
+    """
+    record = found.shown or found.stored
+    assert isinstance(record, RollRecord | SealedRecord)
+    stake = stakes_of(record)[step]
+    if unanswered.get(stake.ticket, stake.nonce) != stake.nonce:
+        return False
+    return own.made(stake.ticket, stake.nonce, record.visibility, _intent_of(found, step, ledger))
+
+
+def _intent_of(found: Examined, step: int, ledger: Ledger) -> Intent | None:
     """None under a seal, or for a middle step whose parent has not been seen."""
     if (record := found.shown) is None:
         return None

@@ -1,7 +1,7 @@
 """Read a ledger's past: all of it from some point, or what has become of one entry."""
 
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
-from contextlib import aclosing, suppress
+from collections.abc import AsyncIterator
+from contextlib import suppress
 from itertools import groupby
 
 from msgspec.structs import replace
@@ -14,7 +14,14 @@ from rollseal.ledger.cuts import NEARBY, Cut
 from rollseal.ledger.fates import Fate
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import examine
-from rollseal.ledger.records import ClosedRecord, RevealRecord, RollRecord, SealedRecord, roll_shown
+from rollseal.ledger.records import (
+    ClosedRecord,
+    NoticeRecord,
+    RevealRecord,
+    RollRecord,
+    SealedRecord,
+    roll_shown,
+)
 from rollseal.ledger.signatures import entry_hash
 from rollseal.protocol import (
     MAX_HISTORY,
@@ -39,13 +46,9 @@ async def history(
     after: int,
     limit: int = MAX_HISTORY,
     *,
-    expecting: Mapping[int, str] | None = None,
     also: Ledger | None = None,
 ) -> AsyncIterator[Entry]:
-    """Yield the verified entries after a number, fetching `limit` at a time.
-
-    `expecting` has receipts that were kept, by their numbers, which the ledger must still hold.
-    """
+    """Yield the verified entries after a number, fetching `limit` at a time."""
     end = None
     while end is None or after < end:
         seen = link.ledger.head
@@ -57,18 +60,19 @@ async def history(
             raise withheld(after + 1)
         for receipt in page.receipts:
             after += 1
-            if expecting and (kept := expecting.get(after)):
-                examine(receipt, link.key)
-                if entry_hash(receipt) != entry_hash(kept):
-                    raise fork(after, kept, receipt)
             yield link.witness(receipt, due=after, also=also)
 
 
-def fork(seq: int, *receipts: str) -> VerificationError:
-    code = "fork" if receipts[1:] else "missing"
-    fault = VerificationError(PHRASES["fork"].format(seq=seq), code=code, seq=seq)
-    fault.receipts = receipts
-    return fault
+async def seating_of(link: Link, seat_id: str, latest: int) -> int:
+    """The entry that made a seat, sought backwards from `latest`; or else the first."""
+    for end in range(latest, 0, -MAX_HISTORY):
+        for entry in await between(link, max(end - MAX_HISTORY, 0), end + 1):
+            match entry.record:
+                case NoticeRecord(event="seat-created", subject=seat) if (
+                    seat and seat.id == seat_id
+                ):
+                    return entry.seq
+    return 1
 
 
 async def between(link: Link, after: int, before: int) -> list[Entry]:
@@ -81,18 +85,16 @@ async def between(link: Link, after: int, before: int) -> list[Entry]:
     return entries
 
 
-async def with_whole_cuts(link: Link, entries: AsyncGenerator[Entry, None]) -> AsyncIterator[Entry]:
-    """Yield a watch's entries, reading back for each roll whose cut is not known in full.
+async def with_whole_cut(link: Link, entry: Entry) -> Entry:
+    """Read back for a roll whose cut is not known in full.
 
     A watch may begin after a declaration, or after one that was left unrolled.
     """
-    async with aclosing(entries):
-        async for entry in entries:
-            if is_worth_looking_back(entry):
-                with suppress(UnavailableError):
-                    cut = await cut_of(link, entry.receipt, LOOK_BACK)
-                    entry = replace(entry, cut=cut, mine=link.witness(entry.receipt).mine)
-            yield entry
+    if is_worth_looking_back(entry):
+        with suppress(UnavailableError):
+            cut = await cut_of(link, entry.receipt, LOOK_BACK)
+            return replace(entry, cut=cut, mine=link.witness(entry.receipt).mine)
+    return entry
 
 
 def is_worth_looking_back(entry: Entry) -> bool:

@@ -110,7 +110,7 @@ def require_match(**matches: bool) -> None:
 async def _take_ticket(link: Link, pending: Pending, intent: Intent | None) -> None:
     """Give a request its ticket and then its nonce, so that the server is bound first."""
     ticket = await link.ticket()
-    own = link.own
+    own = link.memory.own
     half = own.half(ticket, pending.visibility, intent) if own else secrets.token_hex(16)
     pending.request = replace(pending.request, ticket=ticket, nonce=half)
     pending.since = link.tickets_since
@@ -153,10 +153,8 @@ async def _declare(link: Link, pending: Pending) -> None:
 
 async def _spend(link: Link, pending: Pending) -> Rolled:
     request, visibility = replace(pending.request, id=next(link.ids)), pending.visibility
-    staked = request.ticket, request.nonce
-    link.own_stakes.agree(staked, True)  # The entry may be pushed before the reply comes.
+    link.memory.note_sent(request.ticket, request.nonce)
     reply = await link.request(request, Receipted)
-    link.own_stakes[staked] = False
     if reply.ticket:
         link.tickets.append(reply.ticket)
     found = examine(reply.receipt, link.key)
@@ -176,7 +174,7 @@ async def _spend(link: Link, pending: Pending) -> Rolled:
         _require_asked(pending, record)
     link.fold(found)
     cut = link.ledger.cut_of(found)
-    link.own_stakes[staked] = True
+    link.memory.note_answered(request.ticket)
     if pending.declared and (cut is None or cut.partial):
         with suppress(UnavailableError):
             cut = await reading.cut_of(link, reply.receipt, reading.LOOK_BACK)

@@ -6,7 +6,7 @@ from contextlib import aclosing, asynccontextmanager
 
 from msgspec.structs import replace
 
-from rollseal.client.client import Client, require_timeout
+from rollseal.client.client import Client, require_timeout, take_seat
 from rollseal.client.lending import Lender
 from rollseal.client.link import Link
 from rollseal.errors import InputError, RefusedError
@@ -35,7 +35,7 @@ async def connect_tables(
             f"secret must be random text of at least {_SHORTEST_SECRET} characters, "
             "such as secrets.token_urlsafe() gives."
         )
-    host = Invite.parse(host_link)
+    host = replace(Invite.parse(host_link), own=None)
     async with aclosing(Lender(idle, timeout)) as lender:
         async with lender.lend(host) as link:
             await link.open()
@@ -63,6 +63,8 @@ class Tables:
         async with self._lender.lend(replace(self._host, token=self._token(own))) as link:
             if not await _opens(link):
                 await self._make_table(link, name)
+            if link.memory.own is None:
+                take_seat(link)
             yield Client(link)
 
     def _token(self, community: str) -> str:

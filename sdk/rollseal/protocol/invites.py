@@ -24,6 +24,10 @@ class Invite(Struct, frozen=True):
     """The server's address, ending in "/"."""
     token: str
     key: str
+    own: str | None = None
+    """In My link, the player's own secret. It is never sent to the server."""
+    since: int = 0
+    """The ledger's latest entry when `own` was made."""
 
     @classmethod
     def parse(cls, pasted: str) -> Self:
@@ -44,14 +48,31 @@ class Invite(Struct, frozen=True):
                 hint = "On a command line, put it in double quotes, or it is cut at the &."
                 raise InputError(f"The invite has no {name}. {_FORM} {hint}")
         url = f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}/"
-        return cls(url, fields["token"][0], read_hex(fields["key"][0], "The invite's key").hex())
+        [token, *_], [key, *_] = fields["token"], fields["key"]
+        if "own=" in token + key:
+            raise InputError("The link has lost the & before its own. Copy it again.")
+        return cls(url, token, read_hex(key, "The invite's key").hex(), *_own_in(parts.fragment))
 
     @property
     def socket_url(self) -> str:
         return f"ws{self.url.removeprefix('http')}ws"
 
     def __str__(self) -> str:
-        return f"{self.url}#token={quote(self.token, safe='')}&key={self.key}"
+        own = f"&own={self.own}&since={self.since}" if self.own else ""
+        return f"{self.url}#token={quote(self.token, safe='')}&key={self.key}{own}"
 
     def __repr__(self) -> str:
         return f"Invite({self.url!r}, token hidden)"
+
+
+def _own_in(fragment: str) -> tuple[str | None, int]:
+    fields = parse_qs(fragment, keep_blank_values=True)
+    if "own" not in fields:
+        return None, 0
+    own, since = fields["own"][0].lower(), fields.get("since", [""])[0]
+    if not (re.fullmatch("[0-9a-f]{64}", own) and re.fullmatch("[0-9]{1,15}", since)):
+        message = (
+            "My link ends in &own=, 64 hex digits, &since= and a number. Copy the whole of it."
+        )
+        raise InputError(message, reason="cut_short")
+    return own, int(since)

@@ -82,7 +82,7 @@ PHRASES = {
         "adds a random number to the roll, much as you would cut a deck of cards.)"
     ),
     # What only one client can know.
-    "testimony.my_cut": "This device made the cut for entry {seq}.",
+    "testimony.my_cut": "The cut for entry {seq} is yours.",
     "testimony.forged_cut": (
         "Entry {seq} says that this device cut it, but that is not the cut that it sent. "
         "The host may have steered that roll. Tell the table, and don't let it stand."
@@ -96,13 +96,28 @@ PHRASES = {
         "If yours is good and it keeps happening, the host may be throwing results away."
     ),
     "testimony.lost_cut": "This device sent a cut, but never heard whether it arrived.",
-    "testimony.other_client": (
-        "That cut is from another device or program in your seat. "
-        "If you have no other, the host made it up: tell the table."
+    "testimony.other_client": "That cut is in your name, but wasn't made with your link.",
+    "testimony.elsewhere": "This roll is in your name, but wasn't made with your link.",
+    "alarm.not_yours": (
+        "These weren't made with your link. If that was you, give that device My link. "
+        "Otherwise tell the table."
     ),
-    "testimony.elsewhere": (
-        "This was rolled in your name, from another device or program. If that wasn't you, "
-        "tell the table, and have the GM revoke your seat and invite you again."
+    "alarm.earlier": (
+        "These were rolled or cut in your name before this device sat down, so it can't tell "
+        "whether that was you. If it wasn't, tell the table."
+    ),
+    "alarm.forged_cut": (
+        "These rolls say that this device cut them, but not with the cut that it sent. "
+        "The host may have steered them. Tell the table, and don't let them stand."
+    ),
+    "alarm.false_lapse": (
+        "The server accepted this device's cut for these rolls, and then left it out. "
+        "The host may have thrown results away. Tell the table, and don't let them stand."
+    ),
+    "alarm.fork": (
+        "The ledger no longer holds what this device was shown. Either the host restored a backup, "
+        "or showed players different ledgers in order to pick a result. This device has stopped "
+        "cutting. Keep the receipts, and ask the host."
     ),
     # Calls, and a ledger that has changed.
     "unmoved": "Entry {seq} fixed that target in secret, and it has not moved since.",
@@ -120,10 +135,5 @@ PHRASES = {
         "The server refused this roll's ticket once it could see the dice, and the ledger has no "
         "notice of a restart to account for that. The host may have thrown the result away, or "
         "gone back to an older ledger. The roll is not in the ledger. Tell the table."
-    ),
-    "fork": (
-        "The ledger no longer holds entry {seq} as this device was shown it, when it cut a roll. "
-        "Either the host restored a backup, or showed players different ledgers in order to pick "
-        "a result. This device has stopped cutting. Keep the receipts, and ask the host."
     ),
 }

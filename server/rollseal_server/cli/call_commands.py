@@ -29,6 +29,7 @@ from rollseal_server.cli.options import (
 from rollseal_server.cli.output import say, say_entry, say_json, say_table
 from rollseal_server.cli.partial_checks import read_settled, with_flags
 from rollseal_server.cli.roll_commands import for_visibility, roll_at_table
+from rollseal_server.cli.sitting import seated
 
 WITH_A_CHECKS_FLAGS = {"allow_extra_args": True, "ignore_unknown_options": True}
 """Which flags a check has is only known once its kind is."""
@@ -77,11 +78,11 @@ def answer(
     visibility: VisibilityOption = "public",
     follow_up: Annotated[int, typer.Option(min=1, help="Which, if a roll earned several.")] = 1,
     data: _Data = None,
-    cut: CutOption = False,
+    cut: CutOption = None,
     as_json: Json = False,
 ) -> None:
     """Answer a call, or take your roll's follow-up. After SEQ, give the flags that it left open."""
-    with rollseal.connect_blocking(invite) as table:
+    with seated(invite) as table:
         entry = entry_at(table, seq)
         match entry.record:
             case CallRecord() as called:

@@ -45,9 +45,10 @@ VisibilityOption = Annotated[
     Visibility, typer.Option(case_sensitive=False, help="gm: you and GMs. blind: GMs only.")
 ]
 CutOption = Annotated[
-    bool,
+    bool | None,
     typer.Option(
-        "--cut", help="Have another seat cut the roll, which proves it fair to that seat."
+        "--cut/--no-cut",
+        help="Have another seat cut the roll. A GM does by default, once the table has a player.",
     ),
 ]
 

@@ -48,6 +48,7 @@ def say_entry_json(entry: Entry | Rolled) -> None:
         "record": entry.record,
         "text": str(entry),
         "cut": entry.cut,
+        "mine": entry.mine,
     }
     if isinstance(entry, Entry):
         told["testimony"] = entry.testimony and entry.testimony.code

@@ -36,6 +36,7 @@ from rollseal_server.cli.output import (
     say_json,
     warn,
 )
+from rollseal_server.cli.sitting import seated
 
 _RESUME_COMMAND = re.compile(r"\bresume\s([\w\s>-]+?)--invite", re.ASCII)
 
@@ -51,7 +52,7 @@ def _roll(
     label: LabelOption = "",
     actor: ActorOption = "",
     visibility: VisibilityOption = "public",
-    cut: CutOption = False,
+    cut: CutOption = None,
     times: Annotated[int, typer.Option(min=1, max=100, help="Make so many separate rolls.")] = 1,
     as_json: Json = False,
 ) -> None:
@@ -70,7 +71,7 @@ def _roll(
         return
     if seed is not None:
         raise InputError("--seed is for rolls on this machine. At a table, nobody picks the seed.")
-    with rollseal.connect_blocking(invite) as table:
+    with seated(invite) as table:
         asked = read(cast("DialectName | None", table.table and table.table.dialect))
         named = {each.visibility for each in asked} - {None, visibility}
         if named and typed(context, "visibility"):
@@ -114,7 +115,9 @@ def _roll_here(roll: Roll, as_json: bool) -> None:
     say(f"Rolled on this machine, unsigned, from the seed {roll.steps[0].seed}", "dim")
 
 
-def roll_at_table(table: BlockingClient, rolled: Rolled, as_json: bool, *, cut: bool) -> None:
+def roll_at_table(
+    table: BlockingClient, rolled: Rolled, as_json: bool, *, cut: bool | None
+) -> None:
     if as_json:
         say_entry_json(rolled)
         return
@@ -126,15 +129,15 @@ def roll_at_table(table: BlockingClient, rolled: Rolled, as_json: bool, *, cut: 
     finally:
         if isinstance(rolled.record, RollRecord):
             _say_next_commands(rolled.record, cut=cut)
-        if cut and rolled.cut:
+        if rolled.cut and (cut or rolled.cut.asked):
             say(f"{rolled.cut}.")
         say(f"Recorded as entry {rolled.seq}, and verified. The receipt:", "dim")
         say(rolled.receipt)
 
 
-def _say_next_commands(record: RollRecord, *, cut: bool) -> None:
+def _say_next_commands(record: RollRecord, *, cut: bool | None) -> None:
     """Whoever copies one must not lose the roll's cut, or give its secret away."""
-    ending = "--cut --invite ..." if cut else "--invite ..."
+    ending = {True: "--cut --invite ...", False: "--no-cut --invite ...", None: "--invite ..."}[cut]
     if record.roll.outcome.choices:
         say(f"To choose later: rollseal choose {record.seq} {ending}", "dim")
     if record.visibility != "public":
@@ -167,11 +170,11 @@ def choose(
     number: Annotated[
         int | None, typer.Argument(help="The choice's number. Without it, the choices are shown.")
     ] = None,
-    cut: CutOption = False,
+    cut: CutOption = None,
     as_json: Json = False,
 ) -> None:
     """Make one of the choices that a roll at a table has left open."""
-    with rollseal.connect_blocking(invite) as table:
+    with seated(invite) as table:
         entry = entry_at(table, seq)
         if isinstance(entry.unchecked, RollRecord):
             kind = entry.unchecked.roll.check.kind
@@ -207,9 +210,9 @@ def resume(
     printed = _RESUME_COMMAND.findall(text)
     if len(set(printed)) > 1:
         raise InputError("That holds more than one command to resume. Give only the latest.")
-    with rollseal.connect_blocking(invite) as table:
+    with seated(invite) as table:
         rolled = table.resume(printed[0] if printed else text)
-        roll_at_table(table, rolled, as_json, cut=bool(rolled.cut and rolled.cut.asked))
+        roll_at_table(table, rolled, as_json, cut=bool(rolled.cut and rolled.cut.asked) or None)
 
 
 def _require_continuable(

@@ -9,10 +9,11 @@ from msgspec import UNSET
 import rollseal
 from rollseal import BlockingClient, InputError, Invited, SeatStatus, Table
 from rollseal.ledger.records import SeatRole
-from rollseal.protocol.invites import is_local
+from rollseal.protocol.invites import Invite, is_local
 from rollseal.wording.text import listing
 from rollseal_server.cli.options import Json, RequiredInvite
 from rollseal_server.cli.output import say, say_json, say_table
+from rollseal_server.cli.sitting import seated
 
 Named = TypeVar("Named", Table, SeatStatus)
 
@@ -141,6 +142,29 @@ def revoke_seat(seat: _SeatName, invite: RequiredInvite, table: _WhichTable = No
         found = _pick("seat", seat, _seats(client, table))
         client.revoke_seat(found.id)
     say(f'No invite of {found.name} works now. "seat invite" makes a new one.')
+
+
+@seat_app.command("link")
+def my_link(
+    invite: RequiredInvite,
+    replace: Annotated[
+        bool,
+        typer.Option("--replace", help="Take this link's secret in place of this computer's."),
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Print My link, with which your other devices know your rolls and cuts as yours."""
+    if replace and Invite.parse(invite).own is None:
+        raise InputError("--replace takes My link from another device, but this is a plain invite.")
+    with seated(invite, replace_own=replace) as client:
+        link = client.my_link
+    if link is None:
+        raise InputError("Only a seat has My link, and this is the host's link.")
+    if as_json:
+        say_json({"link": link})
+    else:
+        say("Open this on your own devices. Show it to nobody, not even the GM.")
+        say(link, "bold")
 
 
 def _state(seat: SeatStatus) -> str:

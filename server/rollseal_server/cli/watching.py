@@ -2,17 +2,15 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Annotated, TextIO
 
 import typer
-from platformdirs import user_state_path
 
-import rollseal
 from rollseal import (
-    BlockingClient,
+    Alarm,
     DeclaredRecord,
     Entry,
     InputError,
@@ -21,13 +19,13 @@ from rollseal import (
     may_be_green,
 )
 from rollseal.inputs.pasting import RECEIPT_START, unwrap
-from rollseal.ledger.encodings import digest
 from rollseal.ledger.receipts import examine
 from rollseal.ledger.signatures import without_opening
 from rollseal_server.cli import files
 from rollseal_server.cli.inputs import open_text
 from rollseal_server.cli.options import Json, RequiredInvite
-from rollseal_server.cli.output import complain, err, say, say_entry_json
+from rollseal_server.cli.output import complain, err, say, say_entry_json, warn
+from rollseal_server.cli.sitting import seated
 
 
 def watch(
@@ -42,6 +40,9 @@ def watch(
         ),
     ] = None,
     cut: Annotated[bool, typer.Option(help="Cut other seats' rolls while you watch.")] = True,
+    dismiss: Annotated[
+        bool, typer.Option("--dismiss", help="Forget the alarms that were shown before.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Follow a table live, checking every entry and cutting others' rolls. Stop with Ctrl-C."""
@@ -49,11 +50,19 @@ def watch(
         raise InputError("--keep carries on from the end of its file, so it can't go with --after.")
     with (
         suppress(KeyboardInterrupt),
-        rollseal.connect_blocking(invite) as table,
+        seated(invite) as table,
         _keeping(keep, table.key) if keep else nullcontext((None, after)) as (copy, start),
     ):
-        memory = _memory_of(table) if cut else None
-        entries = _naming_on_a_fork(memory, table.watch(start, cut=cut, memory=memory))
+        entries = _advising_on_a_fork(table.watch(start, cut=cut))
+        for alarm in table.alarms if dismiss else ():
+            table.dismiss(alarm)
+        table.catch_up()
+        if earlier := table.earlier:
+            warn(f"{earlier} {_entries_of(earlier)}")
+            table.dismiss(earlier)
+        # A watch that would cut ends at a fork, and tells of it then.
+        shown = {each for each in table.alarms if cut and each.code == "fork"}
+        _sound(table.alarms, shown)
         err.print("Watching. Press Ctrl-C to stop.", style="dim")
         for entry in entries:
             if copy:
@@ -62,13 +71,14 @@ def watch(
                 say_entry_json(entry)
             else:
                 _tell(entry)
+            if entry.seq >= table.head.seq or (entry.testimony and entry.testimony.is_alarm):
+                _sound(table.alarms, shown)
 
 
 def _tell(entry: Entry) -> None:
     mark = f" [{entry.cut}]" if entry.cut and entry.cut.needs_mark else ""
     say(f"#{entry.seq}{mark} {entry}", _style_of(entry))
-    # This program never rolls, so all of its seat's rolls are from elsewhere.
-    if (testimony := entry.testimony) and testimony.code != "elsewhere":
+    if testimony := entry.testimony:
         if testimony.is_alarm:
             say(f"  ALARM: {testimony}", "bold red")
         else:
@@ -81,19 +91,27 @@ def _style_of(entry: Entry) -> str | None:
     return "dim" if isinstance(entry.record, DeclaredRecord) else None
 
 
-def _memory_of(table: BlockingClient) -> Path | None:
-    folder = user_state_path("rollseal", appauthor=False) / "cuts"
-    folder.mkdir(parents=True, exist_ok=True)
-    # The server names its seats, so the name is hashed before it becomes a file's.
-    return folder / f"{digest(table.key + table.seat.id)[:32]}.json" if table.seat else None
+def _sound(alarms: Iterable[Alarm], shown: set[Alarm]) -> None:
+    """Show each alarm that has not been shown, with the receipts that are new."""
+    for alarm in alarms:
+        if alarm not in shown:
+            printed = {receipt for each in shown for receipt in each.receipts}
+            complain(f"ALARM: {alarm} {_entries_of(alarm)}\nThe receipts:")
+            complain("\n".join(each for each in alarm.receipts if each not in printed))
+            complain("This is shown at every start, until you add --dismiss.")
+            shown.add(alarm)
 
 
-def _naming_on_a_fork(memory: Path | None, entries: Iterator[Entry]) -> Iterator[Entry]:
+def _entries_of(alarm: Alarm) -> str:
+    return f"({', '.join(f'#{seq}' for seq in alarm.seqs)})"
+
+
+def _advising_on_a_fork(entries: Iterator[Entry]) -> Iterator[Entry]:
     try:
         yield from entries
     except VerificationError as fault:
         if fault.receipts:
-            complain(f"To watch anyway, add --no-cut. To cut again, delete {memory}")
+            complain("To watch anyway, add --no-cut. To cut again, add --dismiss.")
         raise
 
 

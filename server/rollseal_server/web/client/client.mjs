@@ -1,14 +1,12 @@
 /** The client that programs use. It returns no entry that it has not verified. */
 
-import { randomBytes, toHex } from "./bytes.mjs";
 import { Calling } from "./call-requests.mjs";
 import { asCheck } from "./checks.mjs";
 import { mentionedData } from "./data.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
-import { checkInvite, parseInvite } from "./invites.mjs";
+import { asInvite, writeInvite } from "./invites.mjs";
 import { Link } from "./link.mjs";
 import { Memory } from "./memory.mjs";
-import { mineOf } from "./own.mjs";
 import { Reader } from "./reader.mjs";
 import { blame, judge, verify } from "./receipts.mjs";
 import { choose, finish, requireMatch, roll } from "./rolls.mjs";
@@ -18,7 +16,7 @@ import { abortable, Turns } from "./waiting.mjs";
 /** @import { Entry } from "./entries.mjs" */
 /** @import { Finishing, Pending } from "./rolls.mjs" */
 /** @import { CheckOf, FormulaOptions, TermsOf } from "./checks.mjs" */
-/** @import { Storage } from "./memory.mjs" */
+/** @import { OwnSource, Storage } from "./memory.mjs" */
 /** @import { Detail, EntryReport, Interpretation, MacroRoll, Odds, Welcome } from "./protocol.mjs" */
 /** @import { CheckName, Verdict } from "./receipts.mjs" */
 /** @import { Choice, Seat, SeatRole, Visibility } from "./records.mjs" */
@@ -28,7 +26,8 @@ import { abortable, Turns } from "./waiting.mjs";
  *   A request is resent until it is answered, and only this gives it up. A roll that is given up
  *   may be in the ledger all the same.
  * @typedef {Finishing & {cut?: boolean | string}} Rolling With `cut`, another seat supplies half
- *   of the nonce: any that offers, or the one of that id.
+ *   of the nonce: any that offers, or the one of that id. By default a GM asks for that, once the
+ *   table has a player.
  * @typedef {{seat: Seat, role: SeatRole, invite: string | null}} Invited
  *   The invite is a password, shown only once. It is null if the caller gave a `tokenHash`.
  */
@@ -36,22 +35,34 @@ import { abortable, Turns } from "./waiting.mjs";
 /**
  * Take the seat that an invite is for, trusting only the key in that invite.
  * @param {string | import("./invites.mjs").Invite} invite
- * @param {{storage?: Storage, onRetry?: (error: RollsealError) => unknown} & Abortable} [options]
- *   In `storage`, such as `localStorage`, the client remembers its cuts and its own rolls. Otherwise
- *   it forgets them when it closes. With `onRetry`, it waits for a server that can't be reached.
+ * @param {{storage?: Storage, own?: OwnSource | false, onRetry?: (error: RollsealError) => unknown}
+ *   & Abortable} [options] `storage`, such as `localStorage`, keeps the player's own secret and all
+ *   that the client remembers. The secret is the stored one, or else the link's, or else new. With
+ *   `own: "device"` it is never the link's, with "link" that replaces the stored one, and with false
+ *   the client has none. With `onRetry`, it waits for a server that can't be reached.
  */
-export async function connect(invite, { storage, onRetry, signal, ...unknown } = {}) {
+export async function connect(invite, { storage, own, onRetry, signal, ...unknown } = {}) {
   refuseOptions(unknown);
-  const link = new Link(invite instanceof Object ? checkInvite(invite) : parseInvite(invite));
+  if (![undefined, false, "device", "link"].includes(own)) {
+    const message = 'own must be "device", "link" or false.';
+    throw new RollsealError("bad_request", message, { field: "own" });
+  }
+  const given = asInvite(invite);
+  const link = new Link({ url: given.url, token: given.token, key: given.key });
   try {
-    return new Client(link, await abortable(link.open(onRetry), signal), storage);
+    const welcome = await abortable(link.open(onRetry), signal);
+    if (welcome.seat && own !== false) {
+      const seating = { seatId: welcome.seat.id, head: welcome.head?.seq ?? 0 };
+      link.memory = new Memory(storage, given, seating, own);
+    }
+    return new Client(link, welcome);
   } catch (error) {
     link.close();
     throw error;
   }
 }
 
-/** A seat at a table, or the host. It fires "status", "table" and "rename". */
+/** A seat at a table, or the host. It fires "status", "table", "rename" and "alarms". */
 export class Client extends Reader {
   #link;
   #state;
@@ -61,14 +72,9 @@ export class Client extends Reader {
   /**
    * @param {Link} link
    * @param {Welcome} welcome
-   * @param {Storage} [storage]
    */
-  constructor(link, welcome, storage) {
-    const prefix = `rollseal ${link.invite.key.slice(0, 16)} ${welcome.seat?.id}`;
-    const memory = new Memory(welcome.seat ? storage : undefined, prefix, welcome.head?.seq ?? 0);
-    const own = { secret: toHex(randomBytes(32)), since: welcome.head?.seq ?? 0 };
-    link.mineOf = (record) => mineOf(own, welcome.seat?.id ?? "", record, link.ledger);
-    const state = { link, welcome, own, memory, declaring: new Turns() };
+  constructor(link, welcome) {
+    const state = { link, welcome, declaring: new Turns() };
     super(state);
     this.#link = link;
     this.#state = state;
@@ -102,6 +108,12 @@ export class Client extends Reader {
     return this.#link.ledger.head;
   }
 
+  /** The invite with this player's own secret, for their other devices and for nobody else. */
+  get myLink() {
+    const own = this.#link.memory?.own;
+    return own ? writeInvite({ ...this.#link.invite, own: own.secret, since: own.since }) : null;
+  }
+
   /** A manifest for each game system that the server has. */
   get systems() {
     return this.#link.systems;
@@ -120,15 +132,7 @@ export class Client extends Reader {
    * @returns {Promise<Entry>}
    */
   async roll(check, options = {}) {
-    const {
-      label = "",
-      actor = "",
-      visibility = "public",
-      cut = false,
-      dialect,
-      data,
-      ...rest
-    } = options;
+    const { label = "", actor = "", visibility = "public", cut, dialect, data, ...rest } = options;
     const valid = asCheck(check, this.systems, { dialect, data });
     return roll(this.#state, { check: valid, label, actor, visibility }, { cut, ...rest });
   }
@@ -140,7 +144,7 @@ export class Client extends Reader {
    * @param {Rolling} [options]
    * @returns {Promise<Entry>}
    */
-  async choose(rolled, choice, { cut = false, ...rest } = {}) {
+  async choose(rolled, choice, { cut, ...rest } = {}) {
     const receipt = typeof rolled === "string" ? rolled : rolled?.receipt;
     const { code, reason, message, record } = await verify(receipt, this.key);
     if (code) throw new RollsealError(code, message, { reason });
@@ -193,11 +197,6 @@ export class Client extends Reader {
   async spent({ signal, ...unknown } = {}) {
     refuseOptions(unknown);
     return this.#spent.totals(this.#link, signal);
-  }
-
-  /** Forget the cuts that the ledger has lost, so that a watch can offer to cut again. */
-  forgetCuts() {
-    this.#state.memory.forgetCuts(this.head.seq);
   }
 
   /**

@@ -19,7 +19,7 @@ import { entryHash, examine } from "./receipts.mjs";
  *   little of the ledger before it.
  * @property {import("./cuts.mjs").Cut["state"] | null} step The same, for its latest step alone.
  * @property {import("./records.mjs").Seat | null} stepCutter The seat that cut that step, if any.
- * @property {import("./auto-cutter.mjs").Testimony | null} testimony From a watch, or from
+ * @property {import("./guard.mjs").Testimony | null} testimony From a watch, or from
  *   `history` with `detail`.
  * @property {import("./own.mjs").Mine | null} mine What of the roll this player made. Null if it
  *   is no roll, or the client has no secret.

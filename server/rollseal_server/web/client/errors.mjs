@@ -16,7 +16,7 @@ const BRAND = Symbol.for("rollseal.error");
  */
 export class RollsealError extends Error {
   name = "RollsealError";
-  /** @type {string[]} For a fork that a cutter finds, the signed receipts that prove it. */
+  /** @type {string[]} For a fork that stops a cutter, the signed receipts that prove it. */
   receipts = [];
 
   /**

@@ -9,6 +9,8 @@ import { ESCAPE, ESCAPED, tidy } from "./pasted.mjs";
  * @property {string} url The server's http or https address.
  * @property {string} token A seat's password.
  * @property {string} key The server's public key, as 64 hex digits.
+ * @property {string} [own] In My link, the player's own secret. It is never sent to the server.
+ * @property {number} [since] With `own`, the ledger's latest entry when that was made.
  */
 
 /**
@@ -23,7 +25,9 @@ export function parseInvite(pasted) {
     throw new RollsealError("bad_request", message, { reason: "changed" });
   }
   const fields = new URLSearchParams(text.split("#")[1]);
-  return checkInvite({ url: text, token: fields.get("token") ?? "", key: fields.get("key") ?? "" });
+  const [token, key] = [fields.get("token") ?? "", fields.get("key") ?? ""];
+  const since = /^\d{1,15}$/.test(fields.get("since") ?? "") ? Number(fields.get("since")) : NaN;
+  return checkInvite({ url: text, token, key, own: fields.get("own") ?? undefined, since });
 }
 
 /**
@@ -31,16 +35,29 @@ export function parseInvite(pasted) {
  * @param {Invite} invite
  * @returns {Invite}
  */
-export function checkInvite({ url, token, key }) {
+function checkInvite({ url, token, key, own, since = NaN }) {
   const address = httpAddress(url);
   if (!address) throw incomplete("doesn't start with an http or https address");
   if (!token) throw incomplete("has no token");
   if (!key) throw incomplete("has no key");
+  if (`${token}`.includes("own=")) throw incomplete("has lost the & before its own");
+  const isWhole = /^[0-9a-f]{64}$/i.test(`${own}`) && Number.isSafeInteger(since) && since >= 0;
+  if (own !== undefined && !isWhole) {
+    const message =
+      "My link ends in &own=, 64 hex digits, &since= and a number. Copy the whole of it.";
+    throw new RollsealError("bad_request", message, { reason: "cut_short" });
+  }
   return {
     url: `${address.origin}${address.pathname.replace(/\/?$/, "/")}`,
     token,
     key: readHex(key, "The invite's key"),
+    ...(own && { own: own.toLowerCase(), since }),
   };
+}
+
+/** @param {string | Invite} given */
+export function asInvite(given) {
+  return given instanceof Object ? checkInvite(given) : parseInvite(given);
 }
 
 /** A password for a seat. */
@@ -65,8 +82,9 @@ export async function fetchKey(url, { signal, ...unknown } = {}) {
 }
 
 /** @param {Invite} invite */
-export function writeInvite({ url, token, key }) {
-  return `${url}#token=${encodeURIComponent(token)}&key=${key}`;
+export function writeInvite({ url, token, key, own, since }) {
+  const secret = own ? `&own=${own}&since=${since}` : "";
+  return `${url}#token=${encodeURIComponent(token)}&key=${key}${secret}`;
 }
 
 /**

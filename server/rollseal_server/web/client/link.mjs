@@ -4,6 +4,7 @@ import { witness } from "./entries.mjs";
 import { EntryCache } from "./entry-cache.mjs";
 import { isPassing, RollsealError } from "./errors.mjs";
 import { Ledger } from "./ledger.mjs";
+import { mineOf } from "./own.mjs";
 import { same } from "./plain-json.mjs";
 import { Socket, webSocketClass } from "./socket.mjs";
 import { abortable, BackOff } from "./waiting.mjs";
@@ -26,8 +27,8 @@ export class Link {
   /** What this client has seen, so that the server can't show it two different ledgers. */
   ledger = new Ledger();
   cache = new EntryCache();
-  /** @type {(record: import("./records.mjs").LedgerRecord | null) => import("./own.mjs").Mine | null} */
-  mineOf = () => null;
+  /** @type {import("./memory.mjs").Memory | null} Null if the client has no secret of its own. */
+  memory = null;
   /** @type {import("./checks.mjs").Manifest[]} As of the latest connection. */
   systems = [];
   /** @type {Set<Socket>} */
@@ -103,6 +104,11 @@ export class Link {
     return entry;
   }
 
+  /** @param {import("./records.mjs").LedgerRecord | null} record */
+  mineOf(record) {
+    return this.memory && mineOf(this.memory, record, this.ledger);
+  }
+
   /**
    * Hold a receipt from anywhere else to all that has been seen. It is not kept.
    * @param {string} receipt
@@ -114,21 +120,21 @@ export class Link {
   /**
    * Watch on a socket of its own, since a second `watch` on a socket would replace the first.
    * @param {number} after
-   * @param {AbortSignal} [signal]
-   * @param {import("./auto-cutter.mjs").Cutting} [offer]
+   * @param {import("./guard.mjs").Guard | null} guard
+   * @param {{cut: boolean, signal?: AbortSignal}} options
    */
-  async *follow(after, signal, offer) {
+  async *follow(after, guard, { cut, signal }) {
     for (let backOff = new BackOff(); ; await backOff.pause()) {
       try {
         await this.#connected(signal);
         const { socket, welcome } = await this.#dial();
         try {
-          const client = await offer?.renew(signal);
+          const client = await guard?.renew(cut, signal);
           await socket.ask({ type: "watch", after, client });
           for (;;) {
             const message = await abortable(socket.nextEntry(), signal);
             const entry = await this.witness(message, { due: after + 1 });
-            if (entry.seq > (welcome.head?.seq ?? 0)) await offer?.answer(entry, signal);
+            await guard?.handleEntry(entry, cut && entry.seq > (welcome.head?.seq ?? 0), signal);
             yield entry;
             [after, backOff] = [after + 1, new BackOff()];
           }
@@ -137,7 +143,9 @@ export class Link {
         }
       } catch (error) {
         if (signal?.aborted || (this.status === "closed" && !this.error)) return;
-        if (!isPassing(error)) throw error;
+        if (isPassing(error)) continue;
+        guard?.handleFault(error);
+        throw error;
       }
     }
   }

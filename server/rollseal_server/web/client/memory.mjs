@@ -1,19 +1,26 @@
 /**
- * What a seat's client must remember: the cuts that it sent, and the rolls that it made.
+ * What a device remembers of its seat. Each item has a key of its own, so that tabs which share a
+ * storage never overwrite each other.
  *
- * Each has a key of its own, so that tabs which share a storage never overwrite each other.
+ * own                   The player's secret.
+ * unlisted              What was done in the seat's name after this entry has yet to be listed.
+ * head <hash>           The latest entry that a tab verified, until a later one follows it.
+ * asked <ticket>        A declaration that names this seat as its cutter, until its roll is seen.
+ * answer <ticket>       The cut that a tab sent for it, and the server's reply.
+ * sent <ticket>         The nonce of a roll, until a sound receipt comes.
+ * alarm <code> <seq> …  The receipts of one entry of an alarm.
  */
 
+import { randomBytes, toHex } from "./bytes.mjs";
+import { asInvite } from "./invites.mjs";
+import { entryHash } from "./receipts.mjs";
 import { sha256 } from "./sha256.mjs";
 
+/** @import { Invite } from "./invites.mjs" */
+/** @import { Own } from "./own.mjs" */
+
 /**
- * @typedef {object} KeptCut
- * @property {string} receipt The declaration's.
- * @property {string} ticket
- * @property {string} value
- * @property {string | null} reply "ok", or the code of a refusal.
- *
- * @typedef {{ticket: string, nonce: string}} Stake
+ * @typedef {"device" | "link"} OwnSource
  *
  * @typedef {object} Storage Like `localStorage`, it has each of its items as a property.
  * @property {(key: string) => string | null} getItem
@@ -21,136 +28,185 @@ import { sha256 } from "./sha256.mjs";
  * @property {(key: string) => void} removeItem
  */
 
-const MOST_KEPT = { cut: 200, made: 2000 };
+const MOST_UNANSWERED = 50;
+
+/**
+ * Whether a link brings a secret that a storage doesn't hold. Whoever sent the link may know that
+ * secret, so ask the user where it came from.
+ * @param {string | Invite} invite
+ * @param {Storage} [storage]
+ */
+export function isNewOwn(invite, storage) {
+  const { own, key } = asInvite(invite);
+  const names = Object.keys(storage ?? {}).filter(
+    (name) => name.startsWith(prefixOf(key)) && name.endsWith(" own"),
+  );
+  return !!own && !names.some((name) => parse(storage?.getItem(name))?.secret === own);
+}
 
 export class Memory {
-  /** @type {Map<string, string>} All of it, for where there is no storage, or that is full. */
-  #own = new Map();
+  /** @type {Map<string, string>} What there is no storage for, or no room in it. */
+  #unstored = new Map();
   #storage;
   #prefix;
-  #writes = 0;
+  /** @type {Own} */
+  #own;
 
   /**
    * @param {Storage | undefined} storage
-   * @param {string} prefix Names the server and the seat.
-   * @param {number} seq The ledger's latest entry.
+   * @param {Invite} invite
+   * @param {{seatId: string, head: number}} seating
+   * @param {OwnSource} [source]
    */
-  constructor(storage, prefix, seq) {
+  constructor(storage, { key, own, since = 0 }, { seatId, head }, source) {
     this.#storage = storage;
-    this.#prefix = `${prefix} `;
-    // After a restore, the ledger may be behind what was remembered.
-    this.#set("since", Math.min(this.#get("since") ?? seq, seq));
+    this.#prefix = `${prefixOf(key)}${seatId} `;
+    this.seatId = seatId;
+    const [stored, offered] = [this.#storedOwn(), source === "device" ? undefined : own];
+    const takesLink = offered && (!stored || (source === "link" && stored.secret !== offered));
+    if (takesLink) this.#own = { secret: offered, since: Math.min(since, head) };
+    else this.#own = stored ?? { secret: toHex(randomBytes(32)), since: head };
+    if (!stored) this.#upgrade();
+    if (!stored && !takesLink && this.get("unlisted") === null) this.set("unlisted", 0);
+    if (this.#own !== stored) this.set("own", this.#own);
+    /** Whether the player's other devices, and this one's later visits, can have `own` too. */
+    this.isLasting = !!takesLink || !this.#unstored.has(`${this.#prefix}own`);
   }
 
-  /** Whether another tab may write to it too. */
-  get isShared() {
-    return !!this.#storage;
+  /** It is read each time, since two tabs may each have made one at once. */
+  get own() {
+    return (this.#own = this.#storedOwn() ?? this.#own);
   }
 
-  /** @returns {number} Nothing is remembered of the entries up to this one. */
-  get since() {
-    return this.#get("since") ?? 0;
-  }
-
-  /** @returns {number} The ledger was last seen to hold the cuts up to this entry's. */
-  get checked() {
-    return this.#get("checked") ?? 0;
-  }
-
-  set checked(seq) {
-    this.#set("checked", seq);
-  }
-
-  /** The entries that this seat has cut, in order. */
-  get cuts() {
-    return this.#names("cut")
-      .map((name) => Number(name.split(" ")[1]))
-      .sort((a, b) => a - b);
+  /** Whether something is missing from the storage, so that its head must not move on. */
+  get #isBehind() {
+    return [...this.#unstored.keys()].some((key) => !key.startsWith(`${this.#prefix}head `));
   }
 
   /**
-   * @param {number} seq
-   * @returns {KeptCut | null}
+   * @param {{seq: number, receipt: string}} head
+   * @param {string[]} followed The names of the heads that it takes the place of.
    */
-  cut(seq) {
-    return this.#get(`cut ${seq}`);
-  }
-
-  /**
-   * @param {number} seq
-   * @param {KeptCut} kept
-   */
-  keepCut(seq, kept) {
-    this.#set(`cut ${seq}`, { ...kept, seq });
-  }
-
-  /** @param {number} seq The ledger's latest entry. */
-  forgetCuts(seq) {
-    for (const name of [...this.#names("cut"), "checked"]) this.#set(name, null);
-    this.#set("since", seq);
-  }
-
-  /** @param {Stake} stake */
-  hasMade(stake) {
-    return !!this.#get(madeWith(stake));
-  }
-
-  /**
-   * @param {Stake} stake
-   * @param {number | null} seq Near which the roll stands. With null, it is disowned.
-   */
-  keepMade(stake, seq) {
-    this.#set(madeWith(stake), seq === null ? null : { seq });
-  }
-
-  #prune() {
-    for (const [sort, most] of Object.entries(MOST_KEPT)) {
-      const kept = this.#names(sort).map((name) => ({ name, seq: this.#get(name)?.seq ?? 0 }));
-      for (const { name, seq } of kept.sort((a, b) => b.seq - a.seq).slice(most)) {
-        this.#set(name, null);
-        if (seq > this.since) this.#set("since", seq);
-      }
+  moveHead({ seq, receipt }, followed) {
+    const name = `head ${entryHash(receipt)}`;
+    if (this.#isBehind) this.#unstored.set(this.#prefix + name, JSON.stringify({ seq, receipt }));
+    else this.set(name, { seq, receipt });
+    const isStored = !this.#unstored.has(this.#prefix + name);
+    for (const old of followed.filter((each) => each !== name)) {
+      if (isStored) this.remove(old);
+      else this.#unstored.delete(this.#prefix + old);
     }
   }
 
-  /** @param {string} sort */
-  #names(sort) {
-    const keys = new Set([...this.#own.keys(), ...Object.keys(this.#storage ?? {})]);
+  /**
+   * @param {string} ticket
+   * @returns {string | null}
+   */
+  sentWith(ticket) {
+    return this.get(`sent ${ticket}`)?.nonce ?? null;
+  }
+
+  /**
+   * @param {string} ticket
+   * @param {string} nonce
+   */
+  noteSent(ticket, nonce) {
+    const latestFirst = this.all("sent").sort(([, a], [, b]) => b.order - a.order);
+    for (const [name] of latestFirst.slice(MOST_UNANSWERED - 1)) this.remove(name);
+    this.set(`sent ${ticket}`, { nonce, order: (latestFirst.at(0)?.[1].order ?? 0) + 1 });
+  }
+
+  /** @param {string} ticket */
+  noteAnswered(ticket) {
+    this.remove(`sent ${ticket}`);
+  }
+
+  /**
+   * Whether release 1.1 knew a roll as this device's.
+   * @param {{ticket: string, nonce: string}} stake
+   */
+  wasMadeHere({ ticket, nonce }) {
+    return !!this.get(`made ${sha256(ticket + nonce).slice(0, 32)}`);
+  }
+
+  finishListing() {
+    for (const [name] of this.all("made")) this.remove(name);
+    this.remove("unlisted");
+  }
+
+  /**
+   * The items whose names start with these words.
+   * @param {string} sort
+   * @returns {[name: string, value: any][]}
+   */
+  all(sort) {
+    const keys = new Set([...this.#unstored.keys(), ...Object.keys(this.#storage ?? {})]);
     const ours = [...keys].filter((key) => key.startsWith(`${this.#prefix}${sort} `));
-    return ours.map((key) => key.slice(this.#prefix.length));
+    return ours.flatMap((key) => {
+      const name = key.slice(this.#prefix.length);
+      const value = this.get(name);
+      return value ? [[name, value]] : [];
+    });
   }
 
   /** @param {string} name */
-  #get(name) {
+  get(name) {
     const key = this.#prefix + name;
-    return JSON.parse(this.#own.get(key) ?? this.#storage?.getItem(key) ?? "null");
+    return parse(this.#unstored.get(key) ?? this.#storage?.getItem(key));
   }
 
   /**
    * @param {string} name
    * @param {unknown} value
    */
-  #set(name, value) {
-    const key = this.#prefix + name;
-    if (value === null) {
-      this.#own.delete(key);
-      this.#storage?.removeItem(key);
-      return;
-    }
-    this.#own.set(key, JSON.stringify(value));
+  set(name, value) {
+    const [key, text] = [this.#prefix + name, JSON.stringify(value)];
+    this.#unstored.set(key, text);
     try {
-      this.#storage?.setItem(key, JSON.stringify(value));
+      this.#storage?.setItem(key, text);
+      if (this.#storage) this.#unstored.delete(key);
     } catch {
-      // A full storage costs only what would have outlived this page.
+      // The next visit finds it again, since the stored head now stays where it is.
     }
-    if (this.#writes++ % 100 === 0) this.#prune();
+  }
+
+  /** @param {string} name */
+  remove(name) {
+    this.#unstored.delete(this.#prefix + name);
+    this.#storage?.removeItem(this.#prefix + name);
+  }
+
+  /** @returns {Own | null} */
+  #storedOwn() {
+    const own = this.get("own");
+    return /^[0-9a-f]{64}$/.test(own?.secret) && Number.isSafeInteger(own.since) ? own : null;
+  }
+
+  /** Release 1.1 kept each cut and roll that it made after the entry `since`. */
+  #upgrade() {
+    const [since, checked] = [this.get("since"), this.get("checked") ?? 0];
+    for (const [name, { seq, receipt, ticket, value, reply }] of this.all("cut")) {
+      this.remove(name);
+      if (seq <= since && seq < checked) continue;
+      this.set(`asked ${ticket}`, { receipt, client: null });
+      this.set(`answer ${ticket}`, { value, reply });
+      if (seq >= checked) this.set(`head ${entryHash(receipt)}`, { seq, receipt });
+    }
+    if (since !== null) this.set("unlisted", since);
+    for (const name of ["since", "checked"]) this.remove(name);
   }
 }
 
-/**
- * A spent nonce is public, and so says nothing without its ticket.
- * @param {Stake} stake
- */
-function madeWith({ ticket, nonce }) {
-  return `made ${sha256(ticket + nonce).slice(0, 32)}`;
+/** @param {string} key The server's. */
+function prefixOf(key) {
+  return `rollseal ${key.slice(0, 16)} `;
+}
+
+/** @param {string | null | undefined} text */
+function parse(text) {
+  try {
+    return JSON.parse(text ?? "null");
+  } catch {
+    return null;
+  }
 }

@@ -6,6 +6,7 @@ import { HALF, hasTwoHalves, rollShown, stakesOf } from "./records.mjs";
 import { hmac } from "./sha256.mjs";
 
 /** @import { Ledger } from "./ledger.mjs" */
+/** @import { Memory } from "./memory.mjs" */
 /** @import { LedgerRecord, RollRecord, SealedRecord, Visibility } from "./records.mjs" */
 
 /**
@@ -56,19 +57,18 @@ export function hasMade(own, step, nonce) {
 }
 
 /**
- * @param {Own} own
- * @param {string} seatId
+ * @param {Memory} memory
  * @param {LedgerRecord | null} record
  * @param {Ledger} ledger
  * @returns {Mine | null}
  */
-export function mineOf(own, seatId, record, ledger) {
+export function mineOf(memory, record, ledger) {
   const roll = rollShown(record) ?? record;
   if (roll?.type !== "roll" && roll?.type !== "sealed") return null;
+  const { own, seatId } = memory;
   const stakes = stakesOf(roll);
   const rolled =
-    roll.seat.id === seatId &&
-    stakes.every(({ nonce }, step) => hasMade(own, stepOf(roll, step, ledger), nonce));
+    roll.seat.id === seatId && stakes.every((_, step) => madeStep(memory, roll, step, ledger));
   const cutSteps = stakes.flatMap(({ ticket, nonce }, step) => {
     const declared = ledger.stakes.declarationOf(ticket);
     const hash = declared?.cutter?.seat.id === seatId && ledger.hashOf(declared.seq);
@@ -78,13 +78,27 @@ export function mineOf(own, seatId, record, ledger) {
 }
 
 /**
+ * Whether a step of a roll, from 0, is the player's. A host could keep their half, change the cut
+ * after it, and withhold the receipt. So an unanswered ticket must have the nonce that was sent.
+ * @param {Memory} memory
+ * @param {RollRecord | SealedRecord} record
+ * @param {number} step
+ * @param {Ledger} ledger
+ */
+export function madeStep(memory, record, step, ledger) {
+  const { ticket, nonce } = stakesOf(record)[step];
+  const isAsSent = (memory.sentWith(ticket) ?? nonce) === nonce;
+  return isAsSent && hasMade(memory.own, stepOf(record, step, ledger), nonce);
+}
+
+/**
  * It has no intent under a seal, or if it is a middle step whose parent has not been seen.
  * @param {RollRecord | SealedRecord} record
  * @param {number} step
  * @param {Ledger} ledger
  * @returns {Step}
  */
-export function stepOf(record, step, ledger) {
+function stepOf(record, step, ledger) {
   const [{ visibility }, stakes] = [record, stakesOf(record)];
   let parent = step ? ledger.stakes.spentBy(stakes[step - 1].ticket) : null;
   if (record.type === "roll" && step === stakes.length - 1) parent = record.parent;

@@ -1,7 +1,8 @@
 /** The part of the client that reads the ledger. */
 
-import { Cutting } from "./auto-cutter.mjs";
+import { ALARMING, alarmOf, dismiss } from "./alarms.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
+import { Guard } from "./guard.mjs";
 import { shortLink } from "./links.mjs";
 import {
   between,
@@ -14,6 +15,7 @@ import {
 import { Seating } from "./seat-requests.mjs";
 import { Turns } from "./waiting.mjs";
 
+/** @import { Alarm } from "./alarms.mjs" */
 /** @import { Abortable } from "./client.mjs" */
 /** @import { Cut } from "./cuts.mjs" */
 /** @import { Entry } from "./entries.mjs" */
@@ -22,7 +24,7 @@ import { Turns } from "./waiting.mjs";
 export class Reader extends Seating {
   #link;
   #welcome;
-  #cutting;
+  #guard;
   #filling = new Turns();
 
   /** @param {import("./rolls.mjs").ClientState} state */
@@ -30,7 +32,52 @@ export class Reader extends Seating {
     super(state.link);
     this.#link = state.link;
     this.#welcome = state.welcome;
-    this.#cutting = new Cutting(state);
+    const { link, welcome } = state;
+    const announce = () => void this.dispatchEvent(new Event("alarms"));
+    this.#guard = link.memory && new Guard(link, link.memory, welcome.role, announce);
+  }
+
+  /** What a watch or `catchUp` has found wrong, and nobody has dismissed. */
+  get alarms() {
+    return ALARMING.flatMap((code) => alarmOf(this.#link.memory, code) ?? []);
+  }
+
+  /** What was rolled and cut in this seat's name before this device made its secret. */
+  get earlier() {
+    return alarmOf(this.#link.memory, "earlier");
+  }
+
+  /** Whether a fork has been found and not dismissed. Until it is, no cut proves anything. */
+  get isForked() {
+    return !!alarmOf(this.#link.memory, "fork");
+  }
+
+  /**
+   * Forget the entries that an alarm lists. Any that were found since then stay.
+   * @param {Alarm} alarm
+   */
+  dismiss(alarm) {
+    if (!Array.isArray(alarm?.seqs)) {
+      const message = "alarm must be one of the client's alarms, or its earlier.";
+      throw new RollsealError("bad_request", message, { field: "alarm" });
+    }
+    if (this.#link.memory) dismiss(this.#link.memory, alarm);
+    this.dispatchEvent(new Event("alarms"));
+  }
+
+  /** Dismiss any fork, so that a watch can offer to cut again. */
+  forgetCuts() {
+    const fork = alarmOf(this.#link.memory, "fork");
+    if (fork) this.dismiss(fork);
+  }
+
+  /**
+   * Read all that is new since this device last looked, for `alarms`. A watch does so too.
+   * @param {Abortable} [options]
+   */
+  async catchUp({ signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    await this.#guard?.catchUp(signal);
   }
 
   /**
@@ -80,7 +127,7 @@ export class Reader extends Seating {
    */
   async *watch({ after = this.#welcome.head?.seq ?? 0, cut = false, signal, ...unknown } = {}) {
     refuseOptions(unknown);
-    for await (const entry of this.#link.follow(after, signal, cut ? this.#cutting : undefined)) {
+    for await (const entry of this.#link.follow(after, this.#guard, { cut, signal })) {
       yield await this.#completed(entry, signal);
     }
   }
@@ -160,7 +207,8 @@ export class Reader extends Seating {
   async #completed(entry, signal) {
     const cut = await wholeCut(this.#link, entry, signal);
     const mine = this.#link.mineOf(entry.record);
-    const completed = { ...entry, cut, mine, testimony: await this.#cutting.testify(entry) };
+    const testimony = this.#guard?.testify({ ...entry, mine }) ?? null;
+    const completed = { ...entry, cut, mine, testimony };
     this.#link.cache.keep(completed);
     return completed;
   }

@@ -20,13 +20,12 @@ const STRIDE = 50;
  * @param {object} [options]
  * @param {number} [options.before] By default, it goes on to the ledger's present end.
  * @param {boolean} [options.detail]
- * @param {(seq: number, receipt: string) => Promise<void>} [options.inspect] Has the first look.
  * @param {import("./ledger.mjs").Ledger} [options.also] Another fold that is to have them.
  * @param {AbortSignal} [options.signal]
  * @returns {AsyncGenerator<Entry, void>}
  */
 export async function* history(link, after, options = {}) {
-  const { detail, inspect, also, signal } = options;
+  const { detail, also, signal } = options;
   let { before = Infinity } = options;
   while (after + 1 < before) {
     const [seen, limit] = [link.ledger.head, Math.min(before - after - 1, MAX_HISTORY)];
@@ -37,7 +36,6 @@ export async function* history(link, after, options = {}) {
     before = Math.min(before, head.seq + 1);
     if (after + 1 < before && !receipts.length) throw withheld(after + 1);
     for (const [index, receipt] of receipts.entries()) {
-      await inspect?.(after + 1, String(receipt));
       const told = { receipt, text: texts?.[index], detail: details?.[index] };
       yield await link.witness(told, { due: ++after, also });
     }
@@ -63,6 +61,24 @@ export async function between(link, after, before, signal) {
  */
 export async function entryAt(link, seq, signal) {
   return link.cache.get(seq) ?? (await between(link, seq - 1, seq + 1, signal)).at(0) ?? null;
+}
+
+/**
+ * The entry that made a seat, sought backwards; or else the first.
+ * @param {Link} link
+ * @param {string} seatId
+ * @param {number} latest
+ * @param {AbortSignal} [signal]
+ */
+export async function seatingOf(link, seatId, latest, signal) {
+  for (let end = latest; end > 0; end -= MAX_HISTORY) {
+    const page = await between(link, Math.max(end - MAX_HISTORY, 0), end + 1, signal);
+    for (const { seq, record } of page) {
+      const isSeating = record?.type === "notice" && record.event === "seat-created";
+      if (isSeating && record.subject?.id === seatId) return seq;
+    }
+  }
+  return 1;
 }
 
 /**

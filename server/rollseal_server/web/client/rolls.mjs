@@ -1,5 +1,6 @@
 /** Spend a ticket on a roll or a choice, and see that the receipt is for that very request. */
 
+import { randomBytes, toHex } from "./bytes.mjs";
 import { asRecorded } from "./checks.mjs";
 import { phrase } from "./cuts.mjs";
 import { intentOf } from "./declarations.mjs";
@@ -20,8 +21,7 @@ import { sha256 } from "./sha256.mjs";
  * @typedef {object} ClientState
  * @property {Link} link
  * @property {Welcome} welcome
- * @property {import("./own.mjs").Own} own
- * @property {import("./memory.mjs").Memory} memory
+ * @property {boolean} [hasPlayer] Whether the table has been seen to have a player.
  * @property {import("./waiting.mjs").Turns} declaring
  *
  * @typedef {object} Pending All of a roll that is under way, as plain JSON. It is only ever sent
@@ -29,8 +29,8 @@ import { sha256 } from "./sha256.mjs";
  * @property {{type: string, [field: string]: any}} request It has no ticket or nonce until it is
  *   first sent. The nonce is this client's half, followed by the cut once there is one.
  * @property {Visibility} visibility
- * @property {boolean | string} cut What is still to be declared. Once the nonce may have been
- *   sent, it is false.
+ * @property {boolean | string} [cut] What is still to be declared; by default, what the seat's role
+ *   asks for. Once the nonce may have been sent, it is false.
  * @property {Check} [check] For a roll, as it must be recorded.
  * @property {string} [before] For a choice on a roll that this seat can see, a digest of that.
  * @property {number} [declared] The entry, once there is one.
@@ -46,7 +46,7 @@ import { sha256 } from "./sha256.mjs";
 /**
  * @param {ClientState} state
  * @param {{check: Check, label: string, actor: string, visibility: Visibility}} asked
- * @param {Finishing & {cut: boolean | string, answers?: number | null}} options
+ * @param {Finishing & {cut?: boolean | string, answers?: number | null}} options
  */
 export async function roll(state, asked, { cut, answers, ...options }) {
   const request = { type: "roll", ...asked };
@@ -57,7 +57,7 @@ export async function roll(state, asked, { cut, answers, ...options }) {
  * @param {ClientState} state
  * @param {RollRecord | SealedRecord} parent
  * @param {Choice} choice
- * @param {Finishing & {cut: boolean | string}} options
+ * @param {Finishing & {cut?: boolean | string}} options
  */
 export async function choose(state, parent, choice, { cut, ...options }) {
   const before = parent.type === "roll" ? stepsDigest(parent, parent.proofs.length) : undefined;
@@ -70,16 +70,17 @@ export async function choose(state, parent, choice, { cut, ...options }) {
  * @param {Pending} pending
  * @param {Finishing} options
  */
-export function finish(state, pending, { onPending, signal, ...unknown }) {
+export async function finish(state, pending, { onPending, signal, ...unknown }) {
   refuseOptions(unknown);
   const [{ link, declaring }, options] = [state, { onPending, signal }];
-  const isAnswer = (pending.answers ?? null) !== null;
-  const mustDeclare = (pending.cut || isAnswer) && !pending.declared;
+
+  const mustDeclare = () =>
+    (pending.cut || (pending.answers ?? null) !== null) && !pending.declared;
 
   async function send() {
-    if (!pending.request.ticket) pending = await withTicket(state, pending, signal);
+    if (!pending.request.ticket) pending = await withTicket(link, pending, signal);
     try {
-      if (mustDeclare) pending = await declare(state, pending, options);
+      if (mustDeclare()) pending = await declare(state, pending, options);
       return await spend(state, pending, options);
     } catch (error) {
       throw error instanceof RollsealError ? await explained(error, link, pending, signal) : error;
@@ -87,7 +88,26 @@ export function finish(state, pending, { onPending, signal, ...unknown }) {
   }
 
   if (!pending.request.ticket) onPending?.(pending);
-  return mustDeclare ? declaring.take(send, signal) : send();
+  if (pending.cut === undefined) {
+    pending = { ...pending, cut: await asksForCut(state, pending, signal) };
+  }
+  return mustDeclare() ? declaring.take(send, signal) : send();
+}
+
+/**
+ * A GM does once the table has a player, unless the step is `accept`, which draws no dice.
+ * @param {ClientState} state
+ * @param {Pending} pending
+ * @param {AbortSignal} [signal]
+ */
+async function asksForCut(state, { request }, signal) {
+  if (state.welcome.role !== "gm" || request.choice?.type === "accept") return false;
+  if (!state.hasPlayer) {
+    /** @type {{seats: import("./protocol.mjs").SeatStatus[]}} */
+    const { seats } = await state.link.request({ type: "seats" }, signal);
+    state.hasPlayer = seats.some(({ role, revoked }) => role === "player" && !revoked);
+  }
+  return state.hasPlayer;
 }
 
 /** @param {Record<string, boolean>} matches */
@@ -101,12 +121,12 @@ export function requireMatch(matches) {
 
 /**
  * The nonce is made last, so that the host can suit neither its ticket nor the rules to the dice.
- * @param {ClientState} state
+ * @param {Link} link
  * @param {Pending} pending
  * @param {AbortSignal} [signal]
  * @returns {Promise<Pending>}
  */
-async function withTicket({ link, own }, pending, signal) {
+async function withTicket(link, pending, signal) {
   const { actor, label, parent, choice } = pending.request;
   const continued = parent ? (await entryAt(link, parent, signal))?.record : null;
   const ticket = await link.ticket(signal);
@@ -116,7 +136,8 @@ async function withTicket({ link, own }, pending, signal) {
   let intent = null;
   if (manifest) intent = intentOf({ actor, label, roll: { check, rev: manifest.rev } }, null, null);
   if (continued?.type === "roll") intent = intentOf(continued, choice, parent);
-  const nonce = halfOf(own, { ticket, visibility: pending.visibility, intent });
+  const step = { ticket, visibility: pending.visibility, intent };
+  const nonce = link.memory ? halfOf(link.memory.own, step) : toHex(randomBytes(16));
   const request = { ...pending.request, ...rules, ticket, nonce };
   return { ...pending, request, check, since: link.ticketsSince };
 }
@@ -191,12 +212,10 @@ async function declare({ link, welcome }, pending, { onPending, signal }) {
  * @param {Pending} pending
  * @param {Finishing} options
  */
-async function spend({ link, welcome, memory }, pending, { onPending, signal }) {
+async function spend({ link, welcome }, pending, { onPending, signal }) {
   const { request, visibility } = pending;
-  const stake = { ticket: request.ticket, nonce: request.nonce };
   onPending?.({ ...pending, cut: false });
-  // The entry may be pushed before the reply comes.
-  memory.keepMade(stake, link.ledger.head.seq);
+  link.memory?.noteSent(request.ticket, request.nonce);
   const reply = await link.request(request, signal);
   link.tickets.push(reply.ticket);
 
@@ -218,11 +237,8 @@ async function spend({ link, welcome, memory }, pending, { onPending, signal }) 
     });
   }
 
-  const entry = await link.witness(reply, { require }).catch((error) => {
-    memory.keepMade(stake, null);
-    throw error;
-  });
-  memory.keepMade(stake, entry.seq);
+  const entry = await link.witness(reply, { require });
+  link.memory?.noteAnswered(request.ticket);
   return pending.declared ? { ...entry, cut: await wholeCut(link, entry, signal) } : entry;
 }
 

@@ -8,6 +8,7 @@ export { Dice } from "./dice.mjs";
 export { RollsealError } from "./errors.mjs";
 export { fetchKey, isLoopback, newToken, parseInvite, writeInvite } from "./invites.mjs";
 export { parseLink, shortLink } from "./links.mjs";
+export { isNewOwn } from "./memory.mjs";
 export { setApart } from "./quoting.mjs";
 export { recompute, verify } from "./receipts.mjs";
 export { isAccepted, rollShown } from "./records.mjs";
@@ -23,7 +24,8 @@ export { mayBeGreen, whoCouldSteer } from "./verdicts.mjs";
  * @typedef {import("./standings.mjs").Standings} Standings
  * @typedef {import("./standings.mjs").Answer} Answer
  * @typedef {import("./cuts.mjs").Cut} Cut
- * @typedef {import("./auto-cutter.mjs").Testimony} Testimony
+ * @typedef {import("./guard.mjs").Testimony} Testimony
+ * @typedef {import("./alarms.mjs").Alarm} Alarm
  * @typedef {import("./own.mjs").Mine} Mine
  * @typedef {import("./rolls.mjs").Pending} Pending
  * @typedef {import("./receipts.mjs").Verdict} Verdict

@@ -1,0 +1,48 @@
+"""Sit at a table as this computer, which keeps each seat's own secret in the user's folder."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Literal
+
+import typer
+from platformdirs import user_state_path
+
+import rollseal
+from rollseal import BlockingClient
+from rollseal_server.cli.output import is_interactive, warn
+
+_QUESTION = (
+    "This link holds a player's secret, and whoever sent it to you could roll in your name.\n"
+    "Did you copy it from a device of your own?"
+)
+
+
+@contextmanager
+def seated(invite: str, *, replace_own: bool = False) -> Iterator[BlockingClient]:
+    storage = _storage()
+    is_new = storage is not None and rollseal.is_new_own(invite, storage)
+    own: Literal["device", "link"] | None = "link" if replace_own else None
+    if is_new and is_interactive() and not typer.confirm(_QUESTION, err=True):
+        warn("Its secret is not used. From now on, leave out the end of the link, from &own.")
+        own, is_new = "device", False
+    with rollseal.connect_blocking(invite, storage=storage, own=own) as table:
+        if storage and is_new and table.seat and rollseal.is_new_own(invite, storage):
+            warn(
+                "This computer has another secret for the seat, and keeps it. If you copied this "
+                "link from a device of your own, run: rollseal seat link --replace --invite ..."
+            )
+        elif is_new and table.seat and not is_interactive():
+            warn("This computer now keeps the link's secret, which only you should ever have seen.")
+        yield table
+
+
+def _storage() -> Path | None:
+    folder = user_state_path("rollseal", appauthor=False) / "cuts"
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder
+    warn(f"{folder} can't be written, so this computer will remember nothing of the seat.")
+    return None
