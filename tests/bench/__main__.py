@@ -198,7 +198,7 @@ def flood(folder, size):
         quiet, loud = seated(server, 2, 8)
         calm = uvloop.run(load.latencies([quiet], round(size.seconds * 25), period=0.02))
         with rollseal.connect_blocking(loud[0]) as table:
-            heavy = table.roll(WORST["accepted"])
+            heavy = table.roll(WORST["accepted"], cut=False)
         place = f"{heavy.record.table}/{heavy.seq}"
         floods = {
             "of look-ups": partial(
