@@ -100,7 +100,7 @@ async def test_a_silent_connection_is_given_up_and_the_roll_resent(js, relay):
     seq = await js(
         """const pulses = [], { setInterval } = globalThis;
         globalThis.setInterval = (pulse) => void pulses.push(pulse);
-        const gm = await connect(invite), rolling = gm.roll(check);
+        const gm = await connect(invite), rolling = gm.roll(check, { cut: false });
         globalThis.setInterval = setInterval;
         await new Promise((resolve) => setTimeout(resolve));
         for (let beat = 0; beat < 3; beat++) pulses[0]();

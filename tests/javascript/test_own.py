@@ -460,6 +460,16 @@ async def test_the_watch_command_sounds_an_alarm_until_it_is_dismissed(ana):
     assert await asyncio.to_thread(watch, "--dismiss") == "Watching. Press Ctrl-C to stop.\n"
 
 
+async def test_the_commands_tell_a_cutter_that_the_cut_is_theirs(table, ana):
+    def replay(seq):
+        return asyncio.to_thread(rollseal_command, "replay", "--seq", seq, "--invite", ana.invite)
+
+    player = PythonDevice(Path(environment()["XDG_STATE_HOME"]) / "rollseal/cuts")
+    cut = await (await player.sit(ana.invite)).cuts_for(table)
+    await player.leave()
+    assert "You cut this roll" in (await replay(cut.seq)).stdout
+
+
 async def test_the_commands_replace_their_secret_only_when_told_to(ana):
     def command(*words):
         return asyncio.to_thread(

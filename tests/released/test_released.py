@@ -33,6 +33,10 @@ each_database = pytest.mark.parametrize("database", ["sqlite", "postgres"], indi
 # The breaks that CHANGELOG.md lists.
 GONE = {"revision"}
 NEW_EVENTS = {"restarted"}
+NEW_DEFAULTS = {
+    f"python {method} takes cut by name = False"
+    for method in ("Client.roll", "Client.choose", "BlockingClient.choose")
+}
 
 KILLED_BEFORE = """
 import os, signal, sys
@@ -175,4 +179,4 @@ async def test_the_latest_exchange_goes_the_same_way(database, tmp_path, dial, m
 
 
 def test_the_latest_public_names_are_all_still_there():
-    assert sorted(set(read(LATEST, "surface.txt")) - surface()) == []
+    assert sorted(set(read(LATEST, "surface.txt")) - surface() - NEW_DEFAULTS) == []

@@ -74,7 +74,7 @@ def test_a_players_blind_roll_has_its_choices_played_or_warns(seats, served):
     pool = "roll victory-pool --characteristic 6 --skill 9 --difficulty 20 --visibility blind"
     assert "made for you" in ana(pool).err
     assert "nobody can make" in ana("roll traveller-pool --visibility blind").err
-    assert gm(pool).err == ""
+    assert gm(f"{pool} --no-cut").err == ""
     with rollseal.connect_blocking(served.gm) as table:
         hers, _, his = (entry.roll for entry in table.history(2))
     assert (hers.check.auto, hers.outcome.choices, his.check.auto) == (True, (), False)

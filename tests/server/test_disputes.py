@@ -130,7 +130,7 @@ async def test_a_steered_roll_is_not_vouched_for_and_a_cut_one_names_who_could(s
             confirmed = watcher.stdout.readline()
             watcher.kill()
     assert ("Cut by Ana." in rolled, "[Cut by Ana]" in line) == (True, True)
-    assert confirmed.strip().startswith("This device made the cut for entry ")
+    assert confirmed.strip().startswith("The cut for entry ")
     assert "the host could choose an uncut roll of their own" in await command("verify", steered)
     assert "a GM who is also the host could have chosen it" in await command("replay", steered)
     assert "alone doesn't show whether it was cut" in await command("verify", rolled.split()[-1])

@@ -78,7 +78,7 @@ async def test_a_made_up_ticket_leaves_no_notice_at_a_table_that_saw_no_restart(
 async def test_a_roll_that_a_restart_voided_is_told_of_and_not_made_again(served):
     async with rollseal.connect(served.gm) as gm:
         served.kill()  # The client sends its roll before it can hear of this.
-        rolling = asyncio.create_task(gm.roll("1d20"))
+        rolling = asyncio.create_task(gm.roll("1d20", cut=False))
         await asyncio.to_thread(served.start)
         with pytest.raises(rollseal.RefusedError, match="not in the ledger") as raised:
             await rolling

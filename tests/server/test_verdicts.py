@@ -55,7 +55,7 @@ async def cutting(gm, ana_invite):
 
 @pytest.mark.usefixtures("cutting")
 async def test_a_revealed_roll_is_as_weak_as_its_first_step(gm, gm_invite, ana_invite, typing):
-    steered = await gm.roll(POOL, visibility="gm")
+    steered = await gm.roll(POOL, visibility="gm", cut=False)
     last = await gm.choose(steered, Reroll(0), cut=True)
     sealed = last.receipt.partition("~")[0]
     assert "an earlier step" in (await typing(ana_invite, f"replay {sealed}")).out
@@ -158,7 +158,7 @@ async def test_a_step_that_was_revealed_alone_does_not_pass_for_the_whole(
 
 
 async def test_an_audit_says_how_far_kept_receipts_reach(gm, ana_invite, typing):
-    first, _ = await gm.roll("1d6"), await gm.roll("1d6")
+    first, _ = await gm.roll("1d6", cut=False), await gm.roll("1d6")
     kept, link = first.receipt, gm.short_link(first)
     export = (await typing(ana_invite, "export")).out
     alone = (await typing(ana_invite, "audit -", stdin=export)).out

@@ -67,6 +67,11 @@ def is_new_own(invite: str, storage: str | Path) -> bool:
     return True
 
 
+def file_under(folder: Path, key: str, seat_id: str) -> Path:
+    # The server names its seats, so the name is hashed before it becomes a file's.
+    return folder / f"{digest(key + seat_id)[:32]}.json"
+
+
 class Memory:
     def __init__(self, seat_id: str = "") -> None:
         self.own: Own | None = None
@@ -78,8 +83,7 @@ class Memory:
 
     def keep_under(self, folder: Path, key: str) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # The server names its seats, so the name is hashed before it becomes a file's.
-        self.keep_in(folder / f"{digest(key + self.stored.seat)[:32]}.json")
+        self.keep_in(file_under(folder, key, self.stored.seat))
 
     def keep_in(self, path: Path) -> None:
         if self._path not in (None, path):

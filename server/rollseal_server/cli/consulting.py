@@ -4,6 +4,7 @@ import rollseal
 from rollseal import BlockingClient, Entry, Fate, InputError, Record
 from rollseal.inputs.validation import validate
 from rollseal.ledger.records import Seq
+from rollseal_server.cli.sitting import visiting
 
 
 def entry_at(table: BlockingClient, seq: int) -> Entry:
@@ -15,7 +16,7 @@ def entry_at(table: BlockingClient, seq: int) -> Entry:
 def consult(invite: str, receipt: str, record: Record) -> Fate:
     """A receipt holds without its server, so one that can't be asked is news, and no failure."""
     try:
-        with rollseal.connect_blocking(invite, timeout=10) as table:
+        with visiting(invite, timeout=10) as table:
             if table.table and table.table.id == record.table:
                 return table.fate_of(receipt)
     except (rollseal.UnavailableError, rollseal.RefusedError) as error:

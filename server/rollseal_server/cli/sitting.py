@@ -11,6 +11,7 @@ from platformdirs import user_state_path
 
 import rollseal
 from rollseal import BlockingClient
+from rollseal.client.memory import file_under
 from rollseal_server.cli.output import is_interactive, warn
 
 _QUESTION = (
@@ -38,8 +39,26 @@ def seated(invite: str, *, replace_own: bool = False) -> Iterator[BlockingClient
         yield table
 
 
+@contextmanager
+def visiting(invite: str, *, timeout: float) -> Iterator[BlockingClient]:
+    """Connect only to read: with the seat's secret if this computer has one, and storing none."""
+    with rollseal.connect_blocking(invite, timeout=timeout) as table:
+        kept = table.seat and file_under(_folder(), table.key, table.seat.id)
+        if not (kept and os.access(kept, os.W_OK)):
+            yield table
+            return
+    with rollseal.connect_blocking(
+        invite, timeout=timeout, storage=_folder(), own="device"
+    ) as table:
+        yield table
+
+
+def _folder() -> Path:
+    return user_state_path("rollseal", appauthor=False) / "cuts"
+
+
 def _storage() -> Path | None:
-    folder = user_state_path("rollseal", appauthor=False) / "cuts"
+    folder = _folder()
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):

@@ -70,14 +70,14 @@ def watch(
             if as_json:
                 say_entry_json(entry)
             else:
-                _tell(entry)
+                _tell(entry, is_forked=any(each.code == "fork" for each in shown))
             if entry.seq >= table.head.seq or (entry.testimony and entry.testimony.is_alarm):
                 _sound(table.alarms, shown)
 
 
-def _tell(entry: Entry) -> None:
+def _tell(entry: Entry, *, is_forked: bool) -> None:
     mark = f" [{entry.cut}]" if entry.cut and entry.cut.needs_mark else ""
-    say(f"#{entry.seq}{mark} {entry}", _style_of(entry))
+    say(f"#{entry.seq}{mark} {entry}", None if is_forked else _style_of(entry))
     if testimony := entry.testimony:
         if testimony.is_alarm:
             say(f"  ALARM: {testimony}", "bold red")

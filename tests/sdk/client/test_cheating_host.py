@@ -218,5 +218,5 @@ async def test_two_declarations_for_two_cutters_are_proved_by_two_receipts(serve
             with pytest.raises(rollseal.VerificationError, match="stopped cutting") as raised:
                 await anext(table.watch(cut=True, memory=memory))
     kept, held = (rollseal.verify(each, served.key) for each in raised.value.receipts)
-    assert (raised.value.code, kept.cutter.seat.name) == ("fork", "Ana")
+    assert (raised.value.code, kept.label) == ("fork", "ready?")
     assert (kept.seq == held.seq, kept == held) == (True, False)

@@ -236,12 +236,12 @@ async def test_changes_its_key(cheat):
 async def test_an_entry_from_a_later_release_is_passed_on_marked_and_in_its_place(cheat, table):
     cheat.ledger.add("chat", words="hello")
     cheat.ledger.post(cheat.ledger.record())
-    cheat.ledger.receipts.append(sign(cheat.ledger.stamp("chat") | {"prev": "0" * 64}))
     entries = table.watch()
     unknown, known = await anext(entries), await anext(entries)
     assert (unknown.seq, unknown.record, known.roll.check.formula) == (2, None, "1d20")
     assert "newer release" in str(unknown)
-    assert await fault(anext(entries)) == "fork"
+    cheat.ledger.receipts.append(sign(cheat.ledger.stamp("chat") | {"prev": "0" * 64}))
+    assert await fault(anext(table.watch(3))) == "fork"
 
 
 async def test_picks_the_revision_that_suits_the_dice(awkward, cheat, table):
