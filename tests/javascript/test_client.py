@@ -15,7 +15,9 @@ POOL = {"kind": "victory-pool", "characteristic": 5, "skill": 8, "difficulty": "
 
 async def test_the_other_samples_in_the_docs_run(gm, gm_invite, js):
     await js(
-        """const table = await connect(invite), askPlayer = (captions) => captions.length - 1;"""
+        """const table = await connect(invite), askPlayer = (captions) => captions.length - 1;
+        const { isNewOwn } = rollseal, link = table.myLink, localStorage = undefined;
+        const confirm = () => true, showAlarms = () => {};"""
         + "".join(f"{{ {sample} }}" for sample in SAMPLES[1:]),
         invite=gm_invite,
     )

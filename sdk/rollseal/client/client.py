@@ -90,10 +90,11 @@ async def connect(
     The folder `storage` keeps the player's own secret, and all that the client remembers. The
     secret is the stored one, or else the link's, or else new. With `own="device"` it is never the
     link's, with `"link"` that replaces the stored one, and with False the client has none.
+    With `"stored"`, the folder is used only if it already has this seat.
     """
     require_timeout(timeout)
     if not (own is None or own is False or own in get_args(OwnSource)):
-        raise InputError('own must be "device", "link", False or None.', field="own")
+        raise InputError('own must be "device", "link", "stored", False or None.', field="own")
     if not isinstance(storage, str | PathLike | None) or storage == "":
         raise InputError("storage must be the path of a folder, or None.", field="storage")
     link = Link(Invite.parse(invite), timeout)
@@ -111,7 +112,7 @@ def take_seat(link: Link, storage: Path | None = None, source: OwnSource | None 
     if seat := link.welcome.seat:
         link.memory = Memory(seat.id)
         if storage:
-            link.memory.keep_under(storage, link.invite.key)
+            link.memory.keep_under(storage, link.invite.key, create=source != "stored")
         link.memory.settle_own(link.invite, link.welcome.head_seq, source)
 
 

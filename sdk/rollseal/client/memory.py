@@ -19,7 +19,7 @@ from rollseal.inputs.validation import DECODE_ERRORS, decoder
 from rollseal.ledger.encodings import digest
 from rollseal.protocol.invites import Invite
 
-OwnSource = Literal["device", "link"]
+OwnSource = Literal["device", "link", "stored"]
 
 _MOST_UNANSWERED = 50
 
@@ -67,11 +67,6 @@ def is_new_own(invite: str, storage: str | Path) -> bool:
     return True
 
 
-def file_under(folder: Path, key: str, seat_id: str) -> Path:
-    # The server names its seats, so the name is hashed before it becomes a file's.
-    return folder / f"{digest(key + seat_id)[:32]}.json"
-
-
 class Memory:
     def __init__(self, seat_id: str = "") -> None:
         self.own: Own | None = None
@@ -81,9 +76,12 @@ class Memory:
         """As it was when it was last read."""
         self._path: Path | None = None
 
-    def keep_under(self, folder: Path, key: str) -> None:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.keep_in(file_under(folder, key, self.stored.seat))
+    def keep_under(self, folder: Path, key: str, *, create: bool) -> None:
+        # The server names its seats, so the name is hashed before it becomes a file's.
+        path = folder / f"{digest(key + self.stored.seat)[:32]}.json"
+        if create or os.access(path, os.W_OK):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.keep_in(path)
 
     def keep_in(self, path: Path) -> None:
         if self._path not in (None, path):
@@ -94,7 +92,8 @@ class Memory:
 
     def settle_own(self, invite: Invite, head: int, source: OwnSource | None) -> None:
         """Take the stored secret, or else the link's, or else make one."""
-        offered = None if source == "device" else invite.own
+        ignores_link = source == "device" or (source == "stored" and self._path)
+        offered = None if ignores_link else invite.own
         with self.changing() as stored:
             is_replaced = source == "link" and stored.own and stored.own.secret != offered
             if offered and (is_replaced or not stored.own):

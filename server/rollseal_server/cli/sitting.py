@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -11,7 +11,6 @@ from platformdirs import user_state_path
 
 import rollseal
 from rollseal import BlockingClient
-from rollseal.client.memory import file_under
 from rollseal_server.cli.output import is_interactive, warn
 
 _QUESTION = (
@@ -39,18 +38,9 @@ def seated(invite: str, *, replace_own: bool = False) -> Iterator[BlockingClient
         yield table
 
 
-@contextmanager
-def visiting(invite: str, *, timeout: float) -> Iterator[BlockingClient]:
-    """Connect only to read: with the seat's secret if this computer has one, and storing none."""
-    with rollseal.connect_blocking(invite, timeout=timeout) as table:
-        kept = table.seat and file_under(_folder(), table.key, table.seat.id)
-        if not (kept and os.access(kept, os.W_OK)):
-            yield table
-            return
-    with rollseal.connect_blocking(
-        invite, timeout=timeout, storage=_folder(), own="device"
-    ) as table:
-        yield table
+def visiting(invite: str, *, timeout: float) -> AbstractContextManager[BlockingClient]:
+    """Connect only to read, with the seat's secret if this computer has one."""
+    return rollseal.connect_blocking(invite, timeout=timeout, storage=_folder(), own="stored")
 
 
 def _folder() -> Path:
