@@ -81,7 +81,11 @@ export class RollsealRoll extends RollsealElement {
     // What has not been read may hold a step that replaced this one.
     const mayGoOn = entry.roll?.outcome.choices.length || entry.record?.type === "sealed";
     if (mayGoOn && !session.hasReadOnFrom(entry.seq)) {
-      session.client.story(entry.seq).then(draw, toastFailure(this));
+      const { client } = session;
+      // The server can't point out a later step that is still sealed.
+      const isReveal = entry.record?.type === "reveal";
+      const reading = isReveal ? client.readFrom(entry.seq) : client.story(entry.seq);
+      reading.then(draw, toastFailure(this));
     }
   }
 }

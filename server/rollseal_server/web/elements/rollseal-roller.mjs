@@ -30,7 +30,7 @@ export class RollsealRoller extends RollsealElement {
 
   set draft(draft) {
     this.#draft = draft;
-    this.#form?.fill(draft);
+    this.#form?.fill(draft, { isNew: true });
   }
 
   /** The call or the follow-up to answer, as a `rollseal-answer` event gives it. */
@@ -64,7 +64,9 @@ export class RollsealRoller extends RollsealElement {
     const form = (this.#form = new RollForm(place, asked, signal));
     const saved = session.remembered("localStorage", "draft");
     form.fixVisibility(this.#visibility);
-    form.fill({ ...(!asked && saved.get()), ...this.#draft });
+    const { typed, ...given } = this.#draft ?? {};
+    form.fill({ ...(!asked && saved.get()), ...given });
+    form.fill({ typed }, { isNew: true });
     signal.addEventListener("abort", () => (this.#form = null));
     if (asked) {
       const terms = [termsOf(asked.check, session.client.systems), asked.about].filter(Boolean);

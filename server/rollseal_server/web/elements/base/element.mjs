@@ -105,6 +105,7 @@ export function emit(element, type, detail) {
  * @typedef {{
  *   "rollseal-entry": {entry: Entry},
  *   "rollseal-made": {entry: Entry},
+ *   "rollseal-done": null,
  *   "rollseal-answer": import("../cards/asking.mjs").Question,
  *   "rollseal-verify": {entry: Entry},
  *   "rollseal-my-link": null,

@@ -19,6 +19,7 @@ import { targetOf } from "./call-card.mjs";
  * @property {string | null} [about] More about them, in words.
  * @property {string} [warning]
  * @property {number | null} [target]
+ * @property {string[]} [answeredAs] For a call, this seat's characters that have had their turn.
  *
  * @typedef {{title: string, asked: Asked, draft: Partial<Draft>}} Question
  */
@@ -28,30 +29,43 @@ import { targetOf } from "./call-card.mjs";
  * @param {Standings} standings
  */
 export function answerCall(place, standings) {
-  const { seq, check, label } = standings.call;
-  const { actor, visibility } = place.session.remembered("localStorage", "draft").get() ?? {};
-  const asked = { seq, check, about: targetOf(standings), target: standings.target };
-  const title = label || text("Call.untitled");
-  answer(place, { title, asked, draft: { actor, label, visibility } });
+  answer(place, callQuestion(place.session, standings));
 }
 
 /**
- * @param {Place} place
+ * @param {Place["session"]} session
+ * @param {Standings} standings
+ * @returns {Question}
+ */
+export function callQuestion(session, standings) {
+  const { seq, check, label } = standings.call;
+  const { actor: last, visibility } = session.remembered("localStorage", "draft").get() ?? {};
+  const answeredAs = standings.answers.flatMap(({ record }) =>
+    record.type === "roll" && session.isOwn(record) ? record.actor : [],
+  );
+  const asked = { seq, check, about: targetOf(standings), target: standings.target, answeredAs };
+  const draft = { actor: answeredAs.includes(last) ? "" : last, label, visibility };
+  return { title: label || text("Call.untitled"), asked, draft };
+}
+
+/**
+ * @param {Place["session"]} session
  * @param {RollRecord} record
  * @param {NonNullable<Detail["follow_ups"]>[number]} followUp
+ * @returns {Question}
  */
-export function takeFollowUp(place, record, { caption, check }) {
+export function followUpQuestion(session, record, { caption, check }) {
   const { seq, actor, visibility } = record;
-  const warning = place.session.isOpen(record) ? PHRASES.ends : "";
+  const warning = session.isOpen(record) ? PHRASES.ends : "";
   const asked = { seq, check, about: text("Roller.earned", { seq }), warning };
-  answer(place, { title: caption, asked, draft: { actor, label: caption, visibility } });
+  return { title: caption, asked, draft: { actor, label: caption, visibility } };
 }
 
 /**
  * @param {Place} place
  * @param {Question} question
  */
-function answer({ session: { client }, element }, question) {
+export function answer({ session: { client }, element }, question) {
   const { title, asked, draft } = question;
   if (!manifestOf(client.systems, asked.check.kind) || asked.check.kind === "external") {
     return toast(element, text("Roller.unknownKind"));

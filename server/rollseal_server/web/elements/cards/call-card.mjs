@@ -54,9 +54,9 @@ export function targetOf({ call, target, closedBy }) {
  * @param {Answer} answer
  * @param {(words: string) => Child[]} withLinks
  */
-function answerRow(session, { record, score, rank, reached }, withLinks) {
+function answerRow(session, { record, detail, score, rank, reached }, withLinks) {
   const roll = record.type === "roll" ? record : null;
-  const mayChange = roll && roll.visibility !== "blind" && session.isOpen(roll);
+  const mayChange = roll && session.isOpen(roll);
   const { name } = record.seat;
   const verdict = reached !== null && text(reached ? "Call.reached" : "Call.missed");
   return h(
@@ -72,6 +72,7 @@ function answerRow(session, { record, score, rank, reached }, withLinks) {
       !roll && h("span", { class: "rs-tag" }, text("Call.sealed")),
       mayChange && h("span", { class: "rs-tag" }, text("Call.mayChange")),
       verdict && h("span", { class: "rs-tag", "data-tone": reached ? "good" : "bad" }, verdict),
+      detail && h("small", { class: "rs-summary" }, detail.summary),
     ),
     score !== null && h("strong", {}, decimal(score)),
   );

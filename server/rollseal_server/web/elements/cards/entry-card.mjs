@@ -65,6 +65,8 @@ export function fateOf(session, { seq, record }) {
     ...Object.values(client.later(seq)),
     ...Object.values(shown ? client.linksOf(shown) : {}),
     shown && client.later(shown.seq).continuedBy,
+    shown && session.choicesOf(shown),
+    shown && client.mayGoOnUnseen(shown),
     client.later(session.latestStep(seq)).revealedBy,
     record?.type === "call" && calls.standingsOf(seq),
     record?.type === "declared" && session.hasReadOnFrom(seq),

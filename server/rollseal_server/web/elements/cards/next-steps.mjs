@@ -6,7 +6,7 @@ import { emit } from "../base/element.mjs";
 import { actionButton, whileBusy } from "../base/feedback.mjs";
 import { text, words } from "../base/words.mjs";
 import { checkOf, manifestOf, typedOf } from "../forms/fields.mjs";
-import { takeFollowUp } from "./asking.mjs";
+import { answer, followUpQuestion } from "./asking.mjs";
 
 /** @import { Entry, RollRecord } from "../../client/rollseal.mjs" */
 /** @import { Child } from "../base/dom.mjs" */
@@ -24,18 +24,17 @@ const CLOSES = /** @type {const} */ ({
  */
 export function nextSteps(place, entry, record) {
   const { session } = place;
-  if (entry.record?.type === "reveal") {
-    const mayGoOn = record.roll.outcome.choices.length > 0 && record.visibility !== "blind";
-    return mayGoOn && h("p", { class: "rs-note" }, text("Card.mayGoOn"));
+  if (session.client.mayGoOnUnseen(record)) {
+    return h("p", { class: "rs-note" }, text("Card.mayGoOn"));
   }
-  const isEarned = session.isOwn(record) && !session.client.linksOf(record).followedBy;
-  const followUps = ((isEarned && entry.detail?.follow_ups) || []).map((each) =>
-    actionButton(each.caption, () => takeFollowUp(place, record, each), { class: "rs-earned" }),
-  );
+  const followUps = session.followUpsOf(entry).map((each) => {
+    const take = () => answer(place, followUpQuestion(session, record, each));
+    return actionButton(each.caption, take, { class: "rs-earned" });
+  });
   const group = h(
     "div",
     { class: "rs-choices", role: "group", "aria-label": text("Card.next") },
-    session.isOpen(record) && choices(place, entry, record),
+    choices(place, entry, record),
     followUps,
   );
   return group.hasChildNodes() && group;
@@ -93,7 +92,7 @@ export function made({ session, element }, entry) {
  */
 function choices(place, entry, record) {
   const { session, isCompact } = place;
-  const [{ detail }, { seq, seat, roll, visibility }] = [entry, record];
+  const [{ detail }, { seq, seat, roll }] = [entry, record];
   const left = (detail?.left ?? [])
     .map(([name, number]) => text("Card.left", { name, number }))
     .join(" · ");
@@ -101,9 +100,11 @@ function choices(place, entry, record) {
   const saying = (...line) => h("p", { class: "rs-muted rs-grow" }, ...line);
   const name = h("bdi", {}, seat.name);
 
+  const state = session.choicesOf(record);
+  if (state === "none") return [];
+  if (state !== "open") return [saying(words(`Choices.${state}`, { name }))];
   if (detail?.choices.length === 0) return [saying(text("Card.noRules"))];
   if (!session.isOwn(record)) {
-    if (visibility === "blind") return [saying(words("Card.unseen", { name }))];
     const waiting = saying(words("Card.waiting", { name }), " ", left);
     return [waiting, closeButton(place, seq, "roll")];
   }

@@ -38,10 +38,11 @@ export function rollCard(record, detail, extras) {
   const { summary, terms } = detail ?? asRecorded(roll);
   const [total, band] = [detail?.total ?? roll.outcome.total, detail?.band];
   const spent = (detail?.spent ?? []).map(([name, points]) => text("Card.spent", { name, points }));
-  const choice = roll.steps.at(-1)?.choice;
-  const after =
-    choice && text("Card.after", { choice: sentenceCase(choice.type), seq: `${parent}` });
-  const context = [after, ...asked(roll, systems)].filter(Boolean).join(" · ");
+  const choices = roll.steps.flatMap(({ choice }) => (choice ? sentenceCase(choice.type) : []));
+  const choice = choices.pop();
+  const after = choice && text("Card.after", { choice, seq: `${parent}` });
+  const earlier = choices.length > 0 && text("Card.earlier", { choices: choices.join(", ") });
+  const context = [after, earlier, ...asked(roll, systems)].filter(Boolean).join(" · ");
   const hasNoDice = roll.steps.every(({ dice }) => !dice.length);
   const result = [
     typeof total === "number" && h("strong", { class: "rs-total" }, decimal(total)),
@@ -176,7 +177,8 @@ export function seatAs({ name }, actor) {
 
 /** @param {{seq: number, time: string}} record */
 function stamp({ seq, time }) {
-  return h("small", { class: "rs-stamp" }, h("time", { datetime: time }, when(time)), ` · #${seq}`);
+  const moment = h("span", {}, h("time", { datetime: time }, when(time)), " · ");
+  return h("small", { class: "rs-stamp" }, moment, `#${seq}`);
 }
 
 /** @param {RollRecord | SealedRecord} record */

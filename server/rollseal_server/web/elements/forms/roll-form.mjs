@@ -133,13 +133,16 @@ export class RollForm {
     };
   }
 
-  /** @param {Partial<Draft>} draft */
-  fill({ kind, typed = {}, actor, label, visibility }) {
+  /**
+   * @param {Partial<Draft>} draft
+   * @param {{isNew?: boolean}} [options] Otherwise it was saved earlier, and its points are stale.
+   */
+  fill({ kind, typed = {}, actor, label, visibility }, { isNew = false } = {}) {
     if (kind) this.#check.show(kind);
     if (label !== undefined) this.#label.value = label;
     if (visibility) switchTo(this.#audience, visibility);
     if (actor !== undefined) this.#sheet.become(actor);
-    for (const [each, texts] of Object.entries(typed)) this.#sheet.write(each, texts);
+    for (const [each, texts] of Object.entries(typed)) this.#sheet.write(each, texts, { isNew });
     this.#edited();
   }
 
@@ -263,6 +266,7 @@ export class RollForm {
     await making.finally(() => this.#showPlan());
     // It would not be noticed on the next roll.
     if (this.draft.label === label) this.fill({ label: "" });
+    emit(this.#place.element, "rollseal-done", null);
   }
 
   /**

@@ -69,16 +69,17 @@ export class Sheet {
   }
 
   /**
-   * Write what was saved earlier, but with the points that the character has now.
+   * What was saved earlier is written with the points that the character has now.
    * @param {string} kind
    * @param {Typed} typed
+   * @param {{isNew: boolean}} options
    */
-  write(kind, typed) {
+  write(kind, typed, { isNew }) {
     const left = Object.entries(
       this.#session.characters.pointsOf(this.actor.value, this.#of(kind)),
     );
     const known = Object.fromEntries(left.filter(([, points]) => points));
-    this.#check.editorOf(kind)?.write({ ...typed, ...known });
+    this.#check.editorOf(kind)?.write(isNew ? typed : { ...typed, ...known });
     this.#settle();
   }
 

@@ -158,13 +158,42 @@ export class Session {
   }
 
   /**
-   * Whether a roll has choices that nothing has ended.
+   * Whether a roll is hidden from the seat that made it.
    * @param {RollRecord} record
    */
-  isOpen(record) {
-    if (!record.roll.outcome.choices.length) return false;
+  isUnseen(record) {
+    const { role } = this.isOwn(record) ? this.client : (this.seats.get(record.seat.id) ?? {});
+    return record.visibility === "blind" && role !== "gm";
+  }
+
+  /**
+   * Whether a step's choices can be made, or else why not.
+   * @param {RollRecord} record
+   */
+  choicesOf(record) {
+    const { continuedBy, revealedBy } = this.client.later(record.seq);
+    if (continuedBy || !record.roll.outcome.choices.length) return "none";
     const { closedBy, followedBy } = this.client.linksOf(record);
-    return !(closedBy || followedBy || this.client.later(record.seq).continuedBy);
+    if (this.isUnseen(record)) return "blind";
+    if (followedBy) return "followed";
+    if (closedBy) return "closed";
+    // A choice after a reveal would be sealed again, and the players would go on seeing this step.
+    return revealedBy ? "revealed" : "open";
+  }
+
+  /** @param {RollRecord} record */
+  isOpen(record) {
+    return this.choicesOf(record) === "open";
+  }
+
+  /**
+   * The follow-ups that this seat can still take.
+   * @param {Entry} entry A roll's latest step, or its reveal, with its detail.
+   */
+  followUpsOf({ record, detail }) {
+    const roll = rollShown(record);
+    const isEarned = roll && this.isOwn(roll) && !this.isUnseen(roll);
+    return (isEarned && !this.client.linksOf(roll).followedBy && detail?.follow_ups) || [];
   }
 
   /**
