@@ -23,7 +23,7 @@ const noInnerTypes = {
 };
 
 export default [
-  { ignores: [".venv*/", "dist/"] },
+  { ignores: [".venv*/", "**/dist/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },

@@ -20,3 +20,7 @@ declare global {
 }
 
 export * from "../client/elements.mjs";
+export type { RollsealEvents };
+export type { Asked, Question } from "./cards/asking.mjs";
+export type { Draft } from "./forms/roll-form.mjs";
+export type { Callee } from "./rollseal-call-form.mjs";
