@@ -36,7 +36,7 @@ export class RollsealLog extends RollsealElement {
     session.on("news", (entry) => emit(this, "rollseal-entry", { entry }), signal);
     session.on("failure", (error) => emit(this, "rollseal-error", { error }), signal);
     new Log(this, session, signal);
-    session.alerts.placeIn(this);
+    session.alerts.placeIn(this, signal);
   }
 }
 
@@ -128,7 +128,7 @@ class Log {
    * @param {Entry} entry
    */
   #tell({ seq, record, text: line }) {
-    if (record?.type === "declared") return;
+    if (record?.type === "declared" || !this.#list.isConnected) return;
     const card = this.#cardAt(seq);
     const { left = 0, top = 0, width = 0 } = card?.getBoundingClientRect() ?? {};
     const root = /** @type {Document} */ (this.#list.getRootNode());

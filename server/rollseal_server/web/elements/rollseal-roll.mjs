@@ -44,7 +44,8 @@ export class RollsealRoll extends RollsealElement {
   build(session, signal) {
     const entry = this.#entry;
     this.tabIndex = -1;
-    if (entry && (entry.text !== null || !entry.record)) return this.#show(session, entry, signal);
+    const isReady = entry?.text !== null && entry?.record?.table === session.client.table?.id;
+    if (entry && (isReady || !entry.record)) return this.#show(session, entry, signal);
     const receipt = entry?.receipt ?? this.#receipt;
     if (!receipt) return;
     fill(this, h("p", { class: "rs-notice" }, text("Report.checking")));

@@ -78,7 +78,7 @@ export class RollsealRoller extends RollsealElement {
     this.append(form.element);
     if (asked || this.hasAttribute("form-only")) return;
     form.dock.append(resultsView(place, form.element, signal), promptsView(place, signal));
-    session.alerts.placeIn(this);
+    session.alerts.placeIn(this, signal);
     form.resume();
   }
 }

@@ -13,6 +13,8 @@ import { settingsButtons } from "./seats/settings.mjs";
 /** @import { Client, SeatStatus, Table } from "../client/rollseal.mjs" */
 
 export class RollsealSeats extends RollsealElement {
+  /** @protected */
+  needsSeat = false;
   /** @type {Table | null} */
   #table = null;
 

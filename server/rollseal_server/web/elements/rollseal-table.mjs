@@ -1,6 +1,6 @@
 /** `<rollseal-table>`: all that a seat needs. The roller, beside the log, the seats or the ledger. */
 
-import { custom, fill, h, switcher, switchTo } from "./base/dom.mjs";
+import { custom, h, switcher, switchTo } from "./base/dom.mjs";
 import { RollsealElement } from "./base/element.mjs";
 import { actionButton } from "./base/feedback.mjs";
 import { text } from "./base/words.mjs";
@@ -14,7 +14,6 @@ export class RollsealTable extends RollsealElement {
    */
   build(session, signal) {
     const { client } = session;
-    if (!client.seat) return fill(this, h("p", { class: "rs-problem" }, text("Table.noSeat")));
     const roller = custom("rollseal-roller", { client });
     const log = custom("rollseal-log", { client });
     const seats = custom("rollseal-seats", { client }, { "my-link": this.hasAttribute("my-link") });
@@ -63,7 +62,7 @@ export class RollsealTable extends RollsealElement {
     ];
     const toolbar = h("div", { class: "rs-toolbar" }, tabs, gmButtons);
     const views = h("div", { class: "rs-views rs-stack" }, toolbar, log, seats, ledger);
-    session.alerts.placeIn(this);
+    session.alerts.placeIn(this, signal);
     this.append(h("div", { class: "rs-room" }, roller, views));
   }
 }

@@ -1,10 +1,11 @@
 /** What every element does alike: it is built while it is in a page, and built anew for a new client. */
 
 import { sessionOf } from "../session/session.mjs";
-import { fill, focusIn } from "./dom.mjs";
+import { fill, focusIn, h } from "./dom.mjs";
 import { prepareForNotices, toastFailure } from "./feedback.mjs";
 import { guardTaps } from "./taps.mjs";
 import { ensureStyles } from "./theme.mjs";
+import { text } from "./words.mjs";
 
 /** @import { Client, Entry } from "../../client/rollseal.mjs" */
 
@@ -13,6 +14,9 @@ const MOVING_MS = 1000;
 const POLL_MS = 2000;
 
 export class RollsealElement extends HTMLElement {
+  static observedAttributes = ["class", "compact", "form-only", "my-link"];
+  /** @protected */
+  needsSeat = true;
   /** @type {Client | null} */
   #client = null;
   /** @type {AbortController | null} Ends all that the latest `build` began. */
@@ -57,6 +61,13 @@ export class RollsealElement extends HTMLElement {
     }, MOVING_MS);
   }
 
+  /** @param {string} name */
+  attributeChangedCallback(name) {
+    // Frameworks write the whole of `class`. Unlike `add`, this writes nothing if it is there.
+    if (name === "class") this.classList.toggle("rollseal", true);
+    else this.rebuild();
+  }
+
   /** Firefox can forget an element's class when it goes to another window. */
   adoptedCallback() {
     Object.setPrototypeOf(this, this.#prototype);
@@ -84,7 +95,9 @@ export class RollsealElement extends HTMLElement {
     this.#built?.abort();
     this.#built = new AbortController();
     fill(this);
-    if (this.#client) this.build(sessionOf(this.#client), this.#built.signal);
+    if (this.#client && !this.#client.seat && this.needsSeat) {
+      fill(this, h("p", { class: "rs-problem" }, text("Table.noSeat")));
+    } else if (this.#client) this.build(sessionOf(this.#client), this.#built.signal);
     if (hadFocus) this.focus({ preventScroll: true });
   }
 }

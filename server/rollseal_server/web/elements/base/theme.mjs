@@ -6,8 +6,8 @@ const THEME = ["page", "panel", "ink", "muted", "accent", "on-accent", "good", "
   .concat("radius", "font")
   .map((name) => `--rollseal-${name}`);
 
-/** @type {WeakSet<Node>} */
-const styled = new WeakSet();
+/** @type {WeakMap<Node, HTMLLinkElement>} By document or shadow root. */
+const links = new WeakMap();
 
 /**
  * Link the stylesheet wherever an element stands, unless its page already has.
@@ -15,12 +15,13 @@ const styled = new WeakSet();
  */
 export function ensureStyles(element) {
   const root = element.getRootNode();
-  if (styled.has(root)) return;
-  styled.add(root);
+  if (links.get(root)?.isConnected) return;
   if (getComputedStyle(element).getPropertyValue("--rs-accent")) return;
   const { href } = new URL("../rollseal.css", import.meta.url);
   const holder = "head" in root ? element.ownerDocument.head : /** @type {ShadowRoot} */ (root);
-  holder.prepend(h("link", { rel: "stylesheet", href }));
+  const link = h("link", { rel: "stylesheet", href });
+  links.set(root, link);
+  holder.prepend(link);
 }
 
 /**

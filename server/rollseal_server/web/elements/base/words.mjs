@@ -6,8 +6,15 @@ import { ENGLISH } from "../english.mjs";
 /** @typedef {keyof typeof ENGLISH} Key */
 
 /** @type {Record<string, string>} */
-const table = { ...ENGLISH };
-let plurals = new Intl.PluralRules("en");
+const english = ENGLISH;
+/**
+ * Every copy of this code shares it, since a page's elements may all be another copy's.
+ * @type {{plurals: Intl.PluralRules, table: Record<string, string>}}
+ */
+const translation = (Object(globalThis)[Symbol.for("rollseal.translation")] ??= {
+  plurals: new Intl.PluralRules("en"),
+  table: {},
+});
 
 /**
  * Put other words in place of the English, before any element is shown. A key that is left out
@@ -16,8 +23,8 @@ let plurals = new Intl.PluralRules("en");
  * @param {Record<string, string>} translated
  */
 export function translate(language, translated) {
-  plurals = new Intl.PluralRules(language);
-  Object.assign(table, translated);
+  translation.plurals = new Intl.PluralRules(language);
+  Object.assign(translation.table, translated);
 }
 
 /**
@@ -28,8 +35,10 @@ export function translate(language, translated) {
  * @returns {Child[]}
  */
 export function words(key, facts = {}) {
+  const { plurals, table } = translation;
   const form = typeof facts.count === "number" && plurals.select(facts.count);
-  const parts = (table[`${key}_${form}`] ?? table[key]).split(/\{(\w+)\}/);
+  const inEnglish = (facts.count === 1 && english[`${key}_one`]) || english[key];
+  const parts = (table[`${key}_${form}`] ?? table[key] ?? inEnglish).split(/\{(\w+)\}/);
   return parts.flatMap((part, index) => (index % 2 ? facts[part] : part));
 }
 

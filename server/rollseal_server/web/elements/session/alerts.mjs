@@ -15,8 +15,9 @@ const QUESTIONS = {
 };
 
 export class Alerts {
-  /** The first table, roller or log of a session to be built gives this a place. */
   element = h("div", { class: "rs-alerts rs-stack" });
+  /** @type {Set<Element>} The session's tables, rollers and logs. The oldest shows the alerts. */
+  #holders = new Set();
   /** @type {Map<string, HTMLElement>} */
   #shown = new Map();
   /** @type {Set<string>} The questions that were answered on this visit. */
@@ -28,9 +29,18 @@ export class Alerts {
     this.#remembered = remembered;
   }
 
-  /** @param {Element} holder */
-  placeIn(holder) {
-    if (!this.element.isConnected) holder.prepend(this.element);
+  /**
+   * @param {Element} holder
+   * @param {AbortSignal} signal Once it is aborted, the next holder takes over.
+   */
+  placeIn(holder, signal) {
+    const place = () => {
+      const first = [...this.#holders].find((each) => each.isConnected);
+      if (first !== this.element.parentElement) first?.prepend(this.element);
+    };
+    this.#holders.add(holder);
+    signal.addEventListener("abort", () => (this.#holders.delete(holder), place()));
+    place();
   }
 
   /** @param {Entry} entry */
