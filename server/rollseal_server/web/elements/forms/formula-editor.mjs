@@ -14,6 +14,10 @@ import { variablesIn } from "./variables.mjs";
 /** @import { Variable } from "./variables.mjs" */
 
 const COMMON_DICE = [4, 6, 8, 10, 12, 20, 100];
+const EDGES = /** @type {const} */ ([
+  ["advantage", "Formula.adv"],
+  ["disadvantage", "Formula.dis"],
+]);
 const MOST_LINES = 8;
 
 /**
@@ -53,10 +57,10 @@ export function formulaEditor(client, purpose) {
   }
 
   /** @param {Variable} variable */
-  function variableRow({ key, caption, options, fallback }) {
+  function variableRow({ key, caption, options, fallback, value }) {
     const input = options.length
       ? h("select", {}, ...options.map((label) => h("option", { value: label }, label)))
-      : h("input", { placeholder: fallback, autocomplete: "off" });
+      : h("input", { value, placeholder: fallback, autocomplete: "off" });
     input.name = key;
     // One value may bring in others.
     input.addEventListener("input", () => write({ [key]: input.value }));
@@ -155,10 +159,9 @@ function tray(box, retype) {
   const dice = COMMON_DICE.map((sides) =>
     key(`d${sides}`, text("Formula.addDie", { sides }), (message) => withDie(message, sides)),
   );
-  const edges = {
-    h: key(text("Formula.adv"), text("Formula.advantage"), (message) => withEdge(message, "h")),
-    l: key(text("Formula.dis"), text("Formula.disadvantage"), (message) => withEdge(message, "l")),
-  };
+  const edges = EDGES.map(([edge, caption]) =>
+    key(text(caption), text(`Formula.${edge}`), (message) => withEdge(message, edge)),
+  );
   const bonuses = [
     key("−1", text("Form.minus"), (message) => withBonus(message, -1)),
     key("+1", text("Form.plus"), (message) => withBonus(message, 1)),
@@ -166,20 +169,14 @@ function tray(box, retype) {
   const clear = key(text("Formula.clear"), text("Formula.clear"), () => "");
 
   function refresh() {
-    const kept = edgeOf(box.value);
-    for (const [end, button] of Object.entries(edges)) {
-      button.ariaPressed = `${kept === end}`;
-      button.disabled = kept === null;
+    const given = edgeOf(box.value);
+    for (const [index, button] of edges.entries()) {
+      button.ariaPressed = `${given === EDGES[index][0]}`;
+      button.disabled = given === null;
     }
   }
 
-  const rows = [dice, [edges.h, edges.l, ...bonuses, clear]];
-  const element = h(
-    "div",
-    { class: "rs-tray" },
-    rows.map((row) => h("div", {}, row)),
-  );
-  return { element, refresh };
+  return { element: h("div", { class: "rs-tray" }, dice, edges, bonuses, clear), refresh };
 }
 
 /**
