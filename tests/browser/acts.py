@@ -13,7 +13,40 @@ def button(scope, name):
 
 
 def entry(page, seq):
-    return page.locator(f'#log > li[data-seq="{seq}"]')
+    return page.locator(f'.rs-entries > li[data-seq="{seq}"]')
+
+
+def card(page, seq):
+    return entry(page, seq).locator("rollseal-roll")
+
+
+def latest(page):
+    return page.get_by_role("region", name="Your latest roll")
+
+
+def odds(scope):
+    return scope.get_by_role("group", name="Odds")
+
+
+async def expect_latest(page, seq):
+    """That roll is shown beside the button, and has the focus."""
+    await expect(latest(page).locator("rollseal-roll:focus")).to_have_js_property("entry.seq", seq)
+
+
+async def focused_seq(page):
+    return await page.locator("rollseal-roll:focus").evaluate("(card) => card.entry.seq")
+
+
+async def toggle_options(page):
+    await page.get_by_text("Character, secrecy and more").click()
+
+
+async def pick_system(scope, title):
+    await scope.get_by_role("combobox", name="Game system").select_option(label=title)
+
+
+def system(scope):
+    return scope.get_by_role("combobox", name="Game system").locator("option:checked")
 
 
 async def pick(page, name):
@@ -46,11 +79,13 @@ async def stop_the_clock(page):
 
 
 async def listed(page):
-    return await page.locator("#log > li").evaluate_all("all => all.map((li) => +li.dataset.seq)")
+    return await page.locator(".rs-entries > li").evaluate_all(
+        "all => all.map((li) => +li.dataset.seq)"
+    )
 
 
 def row(page, name):
-    return page.locator(".rows > li").filter(has_text=name)
+    return page.locator(".rs-rows > li").filter(has_text=name)
 
 
 async def open_seats(page):
@@ -84,7 +119,7 @@ async def another_tab(page, address):
 
 
 def top(page):
-    return page.locator("#log > li").first
+    return page.locator(".rs-entries > li").first
 
 
 def prompts(page):
@@ -95,18 +130,18 @@ async def records(table):
     return [payload(receipt) for receipt in await table.gm.ledger()]
 
 
-async def call(gm, system, *, seats, hidden=False, **fields):
+async def call(gm, title, *, seats, hidden=False, **fields):
     """Returns the call's number."""
     await press(gm, "Call for a roll")
     form = gm.get_by_role("dialog")
-    await pick(form, system)
+    await pick_system(form, title)
     for name in ("GM", "Ana", "Ben"):
         await form.get_by_role("checkbox", name=name, exact=True).set_checked(name in seats)
     await write(form, **fields)
     await form.get_by_label("Hide the target").set_checked(hidden)
     await press(form, "Call")
     await expect(form).to_have_count(0)
-    return int(await gm.locator("#log > li:focus").get_attribute("data-seq"))
+    return await focused_seq(gm)
 
 
 async def answer(scope, name="Answer", **fields):
@@ -120,13 +155,13 @@ async def finish(page, **fields):
     await write(form, **fields)
     await press(form, "Roll")
     await expect(form).to_have_count(0)
-    return int(await page.locator("#log > li:focus").get_attribute("data-seq"))
+    return await focused_seq(page)
 
 
 async def choose(page, seq, caption):
-    await press(entry(page, seq), caption)
+    await press(latest(page), caption)
     await expect(entry(page, seq)).to_contain_text("Continued in")
-    return int(await page.locator("#log > li:focus").get_attribute("data-seq"))
+    return await focused_seq(page)
 
 
 async def close(gm, seq, what="call"):

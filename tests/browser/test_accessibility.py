@@ -4,13 +4,16 @@ import pytest
 from playwright.async_api import expect
 
 from tests.browser.acts import (
+    PHONE,
     answer,
     button,
     call,
     close,
     entry,
     invite_player,
+    odds,
     pick,
+    pick_system,
     press,
     prompts,
     roll,
@@ -44,6 +47,9 @@ async def arriving(site, table, visit):
     yield "invite", page
     await press(page, "Close")
     yield "seats", page
+    await press(page, "Game systems")
+    yield "game systems", page
+    await press(page, "Close")
     await press(row(page, "Bartholomew"), "Revoke")
     yield "revoke", page
     await press(page, "Cancel")
@@ -55,13 +61,13 @@ async def playing(site, table, visit):
     gm, ana = await visit.seated(table.invite), await visit.seated(await table.seat("Ana"))
     await table.seat("Ben")
     await roll(ana, 4, Dice_formula="{4d6kh3, 2d8x}kh + 2 # fire", What_for="Blast")
-    await pick(ana, "Traveller")
+    await pick_system(ana, "Traveller")
     await pick(ana, "GM only (blind)")
     await roll(ana, 5, Character="Vash")
-    await expect(ana.locator(".bands")).to_be_visible()
+    await expect(ana.locator(".rs-bands")).to_be_visible()
     yield "traveller", ana
     await pick(ana, "Everyone")
-    await pick(ana, "Victory goal")
+    await pick_system(ana, "Victory goal")
     await roll(ana, 6, What_for="Climb")
     await write(ana, What_for="Climb")
     await press(ana, "Save as a favourite")
@@ -73,7 +79,7 @@ async def playing(site, table, visit):
     await expect(prompts(ana)).to_contain_text("Duel")
     yield "prompt", ana
     await press(prompts(ana), "Answer")
-    await expect(ana.get_by_role("dialog").locator(".headline")).to_be_visible()
+    await expect(odds(ana.get_by_role("dialog"))).to_contain_text("chance of success")
     yield "answer", ana
     await press(ana, "Close")
     await answer(prompts(ana), Skill=7)
@@ -85,32 +91,46 @@ async def playing(site, table, visit):
     yield "call", gm
 
 
+async def on_a_phone(site, table, visit):
+    page = await visit.seated(await table.seat("Ana"), viewport=PHONE)
+    await press(page, "Adv (advantage)")
+    await roll(page, 3)
+    yield "result", page
+    await roll(page, 4, Dice_formula="24d20 + 1 >= 300")
+    await pick_system(page, "Victory pool")
+    await roll(page, 5, Skill=7)
+    await pick(page, "Seats")
+    await table.gm.roll()
+    await expect(page.locator(".rs-news")).to_have_text("1")
+    yield "choice and news", page
+
+
 async def checking(site, table, visit):
     receipts = [(await table.gm.roll("20d6"))["receipt"] for _ in range(4)]
     page = await visit.seated(table.invite)
     await write(page, Dice_formula="3d6x5")
-    await expect(page.locator(".reading .note")).to_be_visible()
+    await expect(page.locator(".rs-reading .rs-note")).to_be_visible()
     yield "readings", page
     await write(page, Dice_formula="Hit: 1d20 + ?{Bonus|0}\n/gmroll ?{With|Fist,1d4|Axe,1d8}")
-    await expect(page.locator(".reading .secret")).to_be_visible()
+    await expect(page.locator(".rs-reading .rs-tag")).to_be_visible()
     yield "message", page
     await press(entry(page, 3), "Verify")
-    await expect(page.locator("#verdict")).to_be_visible()
+    await expect(page.locator(".rs-verdict")).to_be_visible()
     yield "report", page
     await press(page, "Close")
     await pick(page, "Ledger")
-    await expect(page.locator(".charts .plot")).to_be_visible()
+    await expect(page.locator(".rs-charts .rs-plot")).to_be_visible()
     yield "ledger", page
     await page.goto(f"{site.url}verify")
     for name, pasted in {"valid": receipts[0], "invalid": "2d6 = 12"}.items():
         await write(page, Receipt_or_link=pasted)
         await press(page, "Verify")
-        await expect(page.locator("#verdict")).to_have_attribute("data-state", name)
+        await expect(page.locator(".rs-verdict")).to_have_attribute("data-state", name)
         await page.locator("details").evaluate_all("all => all.map((each) => (each.open = true))")
         yield f"verifier, {name}", page
 
 
-@pytest.mark.parametrize("tour", [arriving, playing, checking])
+@pytest.mark.parametrize("tour", [arriving, playing, on_a_phone, checking])
 async def test_axe_finds_nothing(tour, site, table, visit):
     if not AXE.exists():
         missing("axe-core is not installed. Run: npm install")

@@ -5,7 +5,20 @@ import asyncio
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.acts import PHONE, button, entry, pick, press, prompts, records, roll, write
+from tests.browser.acts import (
+    PHONE,
+    button,
+    entry,
+    expect_latest,
+    latest,
+    pick,
+    pick_system,
+    press,
+    prompts,
+    records,
+    roll,
+    write,
+)
 from tests.browser.visits import Relay, changing, losing
 from tests.support.processes import ServerProcess
 
@@ -26,15 +39,15 @@ DOUBLE_TAP = """async (target, gap) => {
 @pytest.mark.parametrize("gap", [120, 300])
 async def test_a_double_tap_rolls_once_and_rerolls_once(table, visit, gap):
     page = await visit.seated(table.invite, viewport=PHONE)
-    await pick(page, "Victory pool")
+    await pick_system(page, "Victory pool")
     await write(page, Skill=7)
     await button(page, "Roll").evaluate(DOUBLE_TAP, gap)
-    await expect(entry(page, 2)).to_contain_text("Rerolls left: 2")
+    await expect(latest(page)).to_contain_text("Rerolls left: 2")
 
     await page.keyboard.press("Shift")
-    await entry(page, 2).get_by_role("button", name="Reroll die 2").evaluate(DOUBLE_TAP, gap)
-    await expect(entry(page, 3)).to_contain_text("Rerolls left: 1")
-    await press(entry(page, 3), "Accept the result")
+    await latest(page).get_by_role("button", name="Reroll die 2").evaluate(DOUBLE_TAP, gap)
+    await expect(latest(page)).to_contain_text("Rerolls left: 1")
+    await press(latest(page), "Accept the result")
     await expect(entry(page, 4)).to_contain_text("Accept after #3")
     assert len(await records(table)) == 4
 
@@ -58,7 +71,7 @@ async def test_holding_enter_rolls_once(table, visit):
 @pytest.mark.parametrize("width", [320, 1280])
 async def test_choices_stay_put_while_others_roll(table, visit, width):
     page = await visit.seated(await table.seat("Ana"), viewport=PHONE | {"width": width})
-    await pick(page, "Victory pool")
+    await pick_system(page, "Victory pool")
     await roll(page, 3, Skill=7)
     await button(page, "Accept the result").scroll_into_view_if_needed()
     before = await button(page, "Accept the result").bounding_box()
@@ -69,25 +82,29 @@ async def test_choices_stay_put_while_others_roll(table, visit, width):
 
 async def test_a_waiting_choice_and_new_rolls_are_told_from_elsewhere(table, visit):
     page = await visit.seated(await table.seat("Ana"))
-    await pick(page, "Victory pool")
+    await pick_system(page, "Victory pool")
     await roll(page, 3, Skill=7)
     await roll(page, 4)
     await expect(prompts(page)).to_contain_text("You have a choice to make in #3")
     await press(prompts(page), "Show")
-    await press(entry(page, 3), "Accept the result")
-    await expect(entry(page, 5)).to_be_focused()
+    await expect_latest(page, 3)
+    await press(latest(page), "Accept the result")
+    await expect_latest(page, 5)
 
     await pick(page, "Seats")
     await table.gm.roll()
-    await expect(page.locator(".news")).to_have_text("1")
+    await expect(page.locator(".rs-news")).to_have_text("1")
     await expect(prompts(page)).to_contain_text("in #4")
     await page.get_by_role("radio", name="Rolls").check()
-    await expect(page.locator(".news")).to_be_empty()
+    await expect(page.locator(".rs-news")).to_be_empty()
+    await press(entry(page, 4), "Make your choice")
+    await expect_latest(page, 4)
+    await expect(prompts(page)).to_be_hidden()
 
 
 async def test_a_reload_keeps_the_form_and_who_sees_it_but_no_used_label(table, visit):
     page = await visit.seated(table.invite)
-    await pick(page, "Victory goal")
+    await pick_system(page, "Victory goal")
     await pick(page, "GMs only")
     await roll(page, 2, Skill=8, What_for="Ambush")
     await expect(page.get_by_label("What for")).to_be_empty()
@@ -101,7 +118,7 @@ async def test_a_reload_keeps_the_form_and_who_sees_it_but_no_used_label(table, 
 async def test_the_last_of_a_name_and_a_number_wins(table, visit):
     page = await visit.seated(table.invite)
     difficulty = page.get_by_role("combobox", name="Difficulty")
-    await pick(page, "Victory pool")
+    await pick_system(page, "Victory pool")
     await write(page, Or_a_number=12)
     await difficulty.select_option("heroic")
     await roll(page, 2)

@@ -8,7 +8,7 @@ from playwright.async_api import expect
 
 import rollseal
 from rollseal.ledger.cuts import who_could_steer
-from tests.browser.acts import button, entry, listed, pick, roll, write
+from tests.browser.acts import button, entry, latest, listed, pick, pick_system, roll, write
 from tests.browser.visits import Relay, changing, losing
 from tests.sdk.ledger.test_cuts import HONEST, KNOWN, cuts_of
 from tests.support.cutters import cutting
@@ -20,7 +20,7 @@ pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 
 def alert(page, sort):
-    return page.locator(f'.alert[data-sort="{sort}"]')
+    return page.locator(f'.rs-alert[data-sort="{sort}"]')
 
 
 async def until_offering(table):
@@ -58,24 +58,28 @@ async def test_a_gms_rolls_are_cut_and_a_player_has_a_switch(table, visit):
     await expect(entry(gm, 3)).to_contain_text("Not cut: nobody else could")
     ana = await visit.seated(await table.seat("Ana"), cut=None)
     seq = await until_offering(table)
-    await pick(gm, "Victory pool")
+    await pick_system(gm, "Victory pool")
     await roll(gm, seq + 2, Skill=9)
-    await entry(gm, seq + 2).locator(".choices button").first.click()
+    await latest(gm).locator(".rs-choices button").first.click()
     for page in (gm, ana):
-        await expect(entry(page, seq + 4).locator(".cut")).to_have_text("Cut by Ana")
+        await expect(entry(page, seq + 4).locator(".rs-cut")).to_have_text("Cut by Ana")
     await button(entry(ana, seq + 4), "Verify").click()
-    await expect(ana.locator("#steering")).to_contain_text("the host, GM and Ana would all")
-    await expect(ana.locator("#steering")).to_contain_text(f"made the cut for entry {seq + 4}.")
+    await expect(ana.locator("[data-section=steering]")).to_contain_text(
+        "the host, GM and Ana would all"
+    )
+    await expect(ana.locator("[data-section=steering]")).to_contain_text(
+        f"made the cut for entry {seq + 4}."
+    )
     await button(ana, "Close").click()
 
     await roll(ana, seq + 5, Dice_formula="1d6")
-    await expect(entry(gm, seq + 5).locator(".cut")).to_have_count(0)
+    await expect(entry(gm, seq + 5).locator(".rs-cut")).to_have_count(0)
     await ana.get_by_label("Have another seat cut").check()
     await ana.reload()
     await roll(ana, seq + 7, Dice_formula="1d6")
-    await expect(entry(gm, seq + 7).locator(".cut")).to_have_text("Cut by GM")
+    await expect(entry(gm, seq + 7).locator(".rs-cut")).to_have_text("Cut by GM")
     assert seq + 6 not in await listed(ana)
-    await expect(ana.locator(".alert")).to_have_count(0)
+    await expect(ana.locator(".rs-alert")).to_have_count(0)
     await pick(ana, "Seats")
     await expect(ana.get_by_role("list", name="Seats")).to_contain_text("Game master · connected")
     await gm.close()
@@ -87,11 +91,11 @@ async def test_a_sleeping_phone_and_an_unrolled_declaration_are_said(table, visi
     asleep = await (await Wire.open(await table.seat("Ana"))).offer()
     page = await visit.seated(table.invite, cut=None)
     await roll(page, 4, Dice_formula="1d20")
-    await expect(entry(page, 4).locator(".cut")).to_have_text("Not cut: no word from Ana")
+    await expect(entry(page, 4).locator(".rs-cut")).to_have_text("Not cut: no word from Ana")
     _, request = await table.gm.declared()
     await expect(entry(page, 5)).to_contain_text("GM began a roll, and has not made it.")
     await roll(page, 7)
-    await expect(entry(page, 7).locator(".cut")).to_contain_text("after 1 unrolled")
+    await expect(entry(page, 7).locator(".rs-cut")).to_contain_text("after 1 unrolled")
     await table.gm.ask("roll", **request)
     await expect(entry(page, 5)).to_have_count(0)
     await asleep.socket.close()
@@ -107,12 +111,14 @@ async def test_a_cut_that_was_not_the_one_sent_is_shown_loudly(table, visit):
         await expect(alert(page, "forged_cut")).to_contain_text(
             f"Entry {seq} says that this device"
         )
-        await expect(entry(page, seq).locator(".cut.bad")).to_contain_text("not the cut you sent")
+        await expect(entry(page, seq).locator(".rs-cut[data-tone=bad]")).to_contain_text(
+            "not the cut you sent"
+        )
         await page.reload()
     await button(page, "I have seen this").click()
     await page.reload()
     await expect(entry(page, seq)).to_be_visible()
-    await expect(page.locator(".alert")).to_have_count(0)
+    await expect(page.locator(".rs-alert")).to_have_count(0)
 
 
 async def test_a_cut_that_was_accepted_and_left_out_is_shown_loudly(table, visit):
@@ -132,17 +138,17 @@ async def test_a_second_tab_is_silent_and_a_second_device_is_asked_about(table, 
     await second.goto(invite)
     await roll(second, 3, Dice_formula="1d6")
     seq = await until_offering(table)
-    await expect(entry(first, seq).locator(".cut")).to_have_text("Cut by Ana")
-    await expect(first.locator(".alert")).to_have_count(0)
+    await expect(entry(first, seq).locator(".rs-cut")).to_have_text("Cut by Ana")
+    await expect(first.locator(".rs-alert")).to_have_count(0)
 
     phone = await visit.seated(invite)
     await roll(phone, seq + 1, Dice_formula="1d6")
     await expect(alert(first, "elsewhere")).to_contain_text(f"Did you make roll #{seq + 1}?")
     await button(first, "Yes, that was me").click()
     await roll(phone, seq + 2)
-    await expect(entry(first, seq + 2).locator(".cut")).to_have_text("From another device")
+    await expect(entry(first, seq + 2).locator(".rs-cut")).to_have_text("From another device")
     for page in (first, phone):
-        await expect(page.locator(".alert")).to_have_count(0)
+        await expect(page.locator(".rs-alert")).to_have_count(0)
 
 
 async def test_a_tab_whose_storage_lags_behind_is_no_other_device(table, js):
@@ -185,7 +191,9 @@ async def test_a_reloaded_page_finishes_its_roll(table, visit, lost):
         await page.goto("about:blank")
         relay.reset()
         await page.go_back()
-        await expect(page.locator("#log > li", has_text="Once")).to_contain_text("Cut by Ana")
+        await expect(page.locator(".rs-entries > li", has_text="Once")).to_contain_text(
+            "Cut by Ana"
+        )
         await expect(button(page, "Roll")).not_to_have_attribute("aria-busy", "true")
     assert [payload(each).get("label") for each in await table.gm.ledger()].count("Once") == 1
 
@@ -235,4 +243,4 @@ async def test_what_happened_while_the_page_was_closed_is_still_told(table, visi
     await table.gm.ask("roll", **(await table.gm.declared())[1])
     await page.goto(invite)
     await expect(alert(page, "elsewhere")).to_contain_text("Did you make roll #3?")
-    await expect(entry(page, 36).locator(".cut")).to_contain_text("after 1 unrolled")
+    await expect(entry(page, 36).locator(".rs-cut")).to_contain_text("after 1 unrolled")

@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.acts import button, entry, write
+from tests.browser.acts import button, entry, odds, write
 from tests.support.forge import payload
 
 pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
@@ -18,7 +18,7 @@ async def test_the_page_remembers_the_dialect_and_repeats_a_roll(table, visit):
     await page.get_by_label("Dialect").select_option(label="Roll20")
     await page.reload()
     await write(page, Dice_formula="1d20cs>1+7", Times=21)
-    await expect(page.get_by_role("region", name="Odds")).to_contain_text("17.5 on average")
+    await expect(odds(page)).to_contain_text("17.5 on average")
     await button(page, "Roll").click()
     await expect(page.get_by_role("alert")).to_have_text("Times must be from 1 to 20.")
     await write(page, Times=3)

@@ -31,7 +31,7 @@ def short(site, receipt):
 
 
 def title(page):
-    return page.locator("#verdict h2")
+    return page.locator(".rs-verdict h2")
 
 
 async def test_a_replaced_step_says_what_replaced_it(site, table, visit):
@@ -50,20 +50,21 @@ async def test_a_report_reads_from_the_top_in_the_words_of_replay(table, visit):
     page = await visit.seated(table.invite)
     await button(entry(page, 5), "Verify").click()
     await expect(title(page)).to_have_text("Valid roll")
-    headings = await page.locator(".report > h3, .report > section > h3").all_inner_texts()
+    headings = await page.locator(".rs-report > h3, .rs-report > section > h3").all_inner_texts()
     assert headings == [
         "What was rolled, at “The Marches”",
         *("Does it still stand?", "Who could have steered it?"),
         *("How do the rules read the dice?", "How likely was that?"),
         "This seat's rolls just before and after",
     ]
-    assert await page.locator("#nearby a").all_inner_texts() == ["#3", "#4", "#6", "#7"]
+    assert await page.locator(".rs-nearby a").all_inner_texts() == ["#3", "#4", "#6", "#7"]
     assert (
-        rolls[3]["record"]["proofs"][0]["secret"] not in await page.locator(".report").inner_text()
+        rolls[3]["record"]["proofs"][0]["secret"]
+        not in await page.locator(".rs-report").inner_text()
     )
     words = "replay", "--seq", 5, "--invite", table.invite
     replayed = (await asyncio.to_thread(rollseal_command, *words)).stdout
-    for line in await page.locator(".report > section > p, #verdict p").all_text_contents():
+    for line in await page.locator(".rs-report > section > p, .rs-verdict p").all_text_contents():
         assert line in replayed
 
 
@@ -92,7 +93,7 @@ async def test_a_visitor_sees_the_dice_as_the_log_shows_them(site, table, visit,
     receipt = (await table.gm.roll(formula))["receipt"]
     seated, visitor = await visit.seated(table.invite), await visit(link(site, receipt))
     await says(visitor, "valid")
-    bodies = (scope.locator(".card-body") for scope in (entry(seated, 2), visitor))
+    bodies = (scope.locator(".rs-card-body") for scope in (entry(seated, 2), visitor))
     assert len({await body.inner_html() for body in bodies}) == 1
 
 
@@ -126,8 +127,8 @@ async def test_a_page_that_sees_a_restore_offers_its_proof_and_says_so(tmp_path,
         assert copied == lost["receipt"].partition("~")[0]
         await button(page, "Sit down").click()
         await pick(page, "Ledger")
-        await expect(page.locator("#audit")).to_contain_text("Entry 2 says that a backup was")
-        await expect(page.locator("#audit")).to_contain_text("signed again would pass too")
+        await expect(page.locator(".rs-audit")).to_contain_text("Entry 2 says that a backup was")
+        await expect(page.locator(".rs-audit")).to_contain_text("signed again would pass too")
         await page.close()
     visit.forgive_outage()
 
@@ -140,14 +141,16 @@ async def test_a_closed_call_has_its_target_and_a_revealed_roll_is_whole(site, t
     await table.gm.roll("2d6", visibility="gm")
     await table.gm.ask("reveal", seq=4)
     visitor = await visit(short(site, called["receipt"]))
-    await expect(visitor.locator("#standing")).to_contain_text("Its hidden target was 14. Entry 2")
-    await expect(visitor.locator(".report > h3").first).to_contain_text("What it says")
+    await expect(visitor.locator("[data-section=standing]")).to_contain_text(
+        "Its hidden target was 14. Entry 2"
+    )
+    await expect(visitor.locator(".rs-report > h3").first).to_contain_text("What it says")
 
     ana = await visit.seated(await table.seat("Ana"))
     await expect(entry(ana, 4)).to_contain_text("A roll that was sealed.")
     await button(entry(ana, 4), "Verify").click()
-    await expect(ana.locator("#steering")).to_contain_text("It was not cut.")
-    await expect(ana.locator("#steering")).not_to_contain_text("The seal may hide")
+    await expect(ana.locator("[data-section=steering]")).to_contain_text("It was not cut.")
+    await expect(ana.locator("[data-section=steering]")).not_to_contain_text("The seal may hide")
 
 
 async def test_a_close_that_moved_its_target_does_not_hold(tmp_path, visit, monkeypatch):
@@ -172,7 +175,7 @@ async def test_a_roll_from_another_table_has_that_tables_name(site, table, visit
     page = await visit.seated(table.invite)
     await page.goto(link(site, elsewhere))
     assert "from another table" in await says(page, "valid")
-    await expect(page.locator("#table")).to_contain_text("The Ashes")
+    await expect(page.locator(".rs-at-table")).to_contain_text("The Ashes")
 
 
 async def test_revealing_an_early_step_shows_the_whole_roll(table, visit):
@@ -190,7 +193,7 @@ async def test_revealing_an_early_step_shows_the_whole_roll(table, visit):
 
     early = await asyncio.to_thread(rollseal_command, "reveal", 5, "--invite", table.invite)
     assert "Its later steps are revealed too" in early.stdout
-    await expect(entry(ana, 9).locator(".superseded")).to_contain_text("Continued in #6")
+    await expect(entry(ana, 9).locator(".rs-superseded")).to_contain_text("Continued in #6")
     await expect(entry(ana, 10)).to_contain_text("Reroll after #5")
 
 
@@ -201,7 +204,7 @@ async def test_a_sealed_roll_leads_to_its_reveal(site, table, visit):
     await table.gm.ask("reveal", seq=2)
     await page.reload()
     await expect(title(page)).to_have_text("Sealed, and revealed in #3")
-    await expect(page.locator(".summary")).to_have_text(secret["detail"]["summary"])
+    await expect(page.locator(".rs-summary")).to_have_text(secret["detail"]["summary"])
     await title(page).get_by_role("link").click()
     await expect(title(page)).to_have_text("Valid roll")
 
@@ -227,11 +230,11 @@ async def test_with_the_server_down_there_are_the_local_checks_or_a_message(tmp_
     await paste(verifier, receipt)
     for each in (page, verifier):
         await expect(title(each)).to_have_text("Valid signature and dice")
-        await expect(each.locator(".report")).to_contain_text("The server can't be reached")
+        await expect(each.locator(".rs-report")).to_contain_text("The server can't be reached")
     await button(page, "Close").click()
     await pick(page, "Ledger")
     await button(page, "Download the ledger").click()
-    await expect(page.locator("#toast")).to_contain_text("The server can't be reached")
+    await expect(page.locator(".rs-toast")).to_contain_text("The server can't be reached")
     await page.close()
     visit.forgive_outage()
 
@@ -245,14 +248,14 @@ async def test_the_ledger_tab_agrees_with_the_commands(table, visit):
     await table.gm.declared()
     page = await visit.seated(table.invite)
     await pick(page, "Ledger")
-    await expect(page.locator("#audit")).to_contain_text("Yes. All 9 entries are in their place")
-    await expect(page.locator("#audit li").first).to_contain_text(
+    await expect(page.locator(".rs-audit")).to_contain_text("Yes. All 9 entries are in their place")
+    await expect(page.locator(".rs-audit li").first).to_contain_text(
         "=Ana rolled 901 dice. They came up"
     )
-    await expect(page.locator("#audit li").last).to_contain_text(
+    await expect(page.locator(".rs-audit li").last).to_contain_text(
         "2 not cut, 1 begun and never made"
     )
-    await expect(page.locator(".charts")).to_contain_text("Too few to tell: it takes 40.")
+    await expect(page.locator(".rs-charts")).to_contain_text("Too few to tell: it takes 40.")
 
     async with page.expect_download() as download:
         await button(page, "Download the spreadsheet").click()
@@ -283,14 +286,14 @@ async def test_the_log_is_filtered_searched_and_opened_at_a_number(tmp_path, vis
         page = await visit.seated(server.gm)
 
         async def shows(seqs):
-            await expect(page.locator("#log > li")).to_have_count(len(seqs))
+            await expect(page.locator(".rs-entries > li")).to_have_count(len(seqs))
             assert await listed(page) == seqs
 
         await page.get_by_label("Find").fill("#2")
         await shows([5, 4, 3, 2, 1])
-        await expect(entry(page, 2)).to_have_class("sought")
+        await expect(entry(page, 2)).to_have_class("rs-sought")
         await entry(page, 3).get_by_role("link", name="#361").click()
-        await expect(entry(page, 361)).to_have_class("sought")
+        await expect(entry(page, 361)).to_have_class("rs-sought")
         await page.get_by_label("Find").fill(" wALL")
         await shows([361, 4, 3])
         await page.get_by_label("Whose rolls").select_option(label="Ana")

@@ -37,20 +37,22 @@ def find(firefox, path):
 
 def sit_roll_and_choose(firefox, invite):
     firefox.navigate(invite)
-    find(firefox, "//input[@value='victory-pool']").click()
-    skill = find(firefox, "//*[@class='stack'][not(@hidden)]/*/label[span='Skill']/input")
+    find(firefox, "//option[@value='victory-pool']").click()
+    skill = find(firefox, "//*[@class='rs-stack'][not(@hidden)]/*/label[span='Skill']/input")
     skill.clear()
     skill.send_keys("7")
     find(firefox, "//button[.='Roll']").click()
-    find(firefox, "//li[@data-seq=3]//button[starts-with(., 'Reroll die 1')]").click()
+    find(
+        firefox, "//*[@aria-label='Your latest roll']//button[starts-with(., 'Reroll die 1')]"
+    ).click()
     find(firefox, "//li[@data-seq=4][contains(., 'Reroll after #3')]")
 
 
 def verify(firefox, seq):
     find(firefox, f"//li[@data-seq={seq}][contains(., 'Cut by Ana')]//button[.='Verify']").click()
-    find(firefox, "//*[@id='verdict'][@data-state='valid']")
+    find(firefox, "//*[@class='rs-verdict'][@data-state='valid']")
     find(firefox, "//*[@data-check='signature'][@data-result='passed']")
-    return find(firefox, "//*[@id='steering']").text
+    return find(firefox, "//*[@data-section='steering']").text
 
 
 async def test_a_player_sits_rolls_chooses_cuts_and_verifies(site, table, firefox):

@@ -5,7 +5,19 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.acts import PHONE, button, entry, pick, press, roll, stop_the_clock, write
+from tests.browser.acts import (
+    PHONE,
+    button,
+    card,
+    entry,
+    odds,
+    pick_system,
+    press,
+    roll,
+    stop_the_clock,
+    toggle_options,
+    write,
+)
 
 pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
@@ -33,7 +45,7 @@ async def test_a_fault_is_shown_at_its_field_in_the_forms_words(table, visit):
     await expect_complaint(page.get_by_label("Dice formula"), re.compile("^Expected"))
     await expect(page.get_by_role("alert").locator("mark")).to_have_text("*")
 
-    await pick(page, "Traveller")
+    await pick_system(page, "Traveller")
     group = page.get_by_role("group", name="Characteristic")
     await group.get_by_role("spinbutton").first.fill("7")
     words = 'Fill in "Required", or leave all of Characteristic blank.'
@@ -46,14 +58,14 @@ async def test_a_fault_is_shown_at_its_field_in_the_forms_words(table, visit):
 
 async def test_a_choice_that_comes_too_late_says_so(table, visit):
     page = await visit.seated(table.invite)
-    await pick(page, "Victory pool")
+    await pick_system(page, "Victory pool")
     await roll(page, 2, Skill=7)
     stale = await button(page, "Accept the result").element_handle()
     await table.gm.ask("close", seq=2)
     await expect(entry(page, 2)).to_contain_text("Closed in #3")
     await page.keyboard.press("Shift")
     await stale.evaluate("(button) => button.click()")
-    await expect(page.locator("#toast")).to_have_text("Too late: this roll was closed, in #3.")
+    await expect(page.locator(".rs-toast")).to_have_text("Too late: this roll was closed, in #3.")
 
 
 async def test_cards_use_the_forms_words_and_show_dropped_dice(table, visit):
@@ -79,23 +91,24 @@ async def test_cards_use_the_forms_words_and_show_dropped_dice(table, visit):
 async def test_nothing_is_cramped_on_a_small_phone(table, visit):
     page = await visit.seated(table.invite, viewport=PHONE, has_touch=True, is_mobile=True)
     assert (await button(page, "Add a d6").bounding_box())["width"] >= 44
-    await pick(page, "Traveller")
-    chances = page.locator(".bands dd")
+    await pick_system(page, "Traveller")
+    await odds(page).locator("summary").click()
+    chances = page.locator(".rs-bands dd")
     await expect(chances.first).to_be_visible()
     assert {await each.evaluate(LINES) for each in await chances.all()} == {1}
+    await toggle_options(page)
     overflows = "(tabs) => tabs.filter((tab) => tab.scrollWidth > tab.clientWidth).length"
-    assert await page.locator(".switcher span").evaluate_all(overflows) == 0
+    assert await page.locator(".rs-switcher span").evaluate_all(overflows) == 0
     assert await page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
 
 async def test_an_odds_bar_is_read_by_a_tap_and_by_the_keyboard(table, visit):
     page = await visit.seated(table.invite, has_touch=True)
     await write(page, Dice_formula="1d4")
-    odds = page.get_by_role("region", name="Odds")
-    await odds.locator(".bar").nth(2).tap()
-    await expect(odds.locator("figcaption")).to_have_text("3: 25.0%; 3 or more: 50.0%")
-    await odds.get_by_role("slider").press("ArrowRight")
-    await expect(odds.locator("figcaption")).to_have_text("2: 25.0%; 2 or more: 75.0%")
+    await odds(page).locator(".rs-bar").nth(2).tap()
+    await expect(odds(page).locator("figcaption")).to_have_text("3: 25.0%; 3 or more: 50.0%")
+    await odds(page).get_by_role("slider").press("ArrowRight")
+    await expect(odds(page).locator("figcaption")).to_have_text("2: 25.0%; 2 or more: 75.0%")
 
 
 async def test_the_keyboard_keeps_its_place_and_skips_to_older_entries(table, visit):
@@ -108,7 +121,7 @@ async def test_the_keyboard_keeps_its_place_and_skips_to_older_entries(table, vi
     await page.get_by_label("Find").focus()
     for key in ("Tab", "Enter", "Enter"):
         await page.keyboard.press(key)
-    await expect(entry(page, 6)).to_be_focused()
+    await expect(card(page, 6)).to_be_focused()
 
 
 async def test_a_roll_that_the_form_hides_on_a_phone_shows_for_a_moment(table, visit):
@@ -118,6 +131,6 @@ async def test_a_roll_that_the_form_hides_on_a_phone_shows_for_a_moment(table, v
     for page in (phone, laptop):
         await stop_the_clock(page)
     await table.gm.roll("7", label="Ambush")
-    await expect(phone.locator("#toast")).to_contain_text("Ambush")
-    await expect(laptop.locator("#announcer")).to_contain_text("Ambush")
-    await expect(laptop.locator("#toast")).to_be_empty()
+    await expect(phone.locator(".rs-toast")).to_contain_text("Ambush")
+    await expect(laptop.locator(".rs-announcer")).to_contain_text("Ambush")
+    await expect(laptop.locator(".rs-toast")).to_be_empty()

@@ -10,6 +10,7 @@ from tests.browser.acts import (
     entry,
     finish,
     listed,
+    odds,
     pick,
     press,
     prompts,
@@ -37,8 +38,9 @@ async def test_a_reading_is_a_button_and_nothing_rolls_until_one_is_picked(table
     assert len(await records(table)) == 1
     await meaning.get_by_role("button", name="times 5").click()
     await expect(page.get_by_label("Dice formula")).to_have_value(f"3d6 * 5 # {MARKUP}")
+    await expect(page.get_by_label("Dice formula")).to_be_focused()
     await expect(page.get_by_label("Dialect")).to_have_value("")
-    await expect(region(page, "Odds")).to_contain_text("52.5 on average")
+    await expect(odds(page)).to_contain_text("52.5 on average")
     await expect(meaning.get_by_role("button")).to_have_count(0)
     await write(page, Dice_formula="3d6 *")
     await expect(meaning).to_be_hidden()
@@ -58,7 +60,7 @@ async def test_a_message_is_rolled_in_order_and_never_more_openly_than_asked(tab
     await expect(region(page, "Meaning").get_by_role("listitem")).to_have_text(
         [f"{CAPTION}: 1d20", "1d6, 2 timesGM and me", "1d8GM only (blind)"]
     )
-    await expect(region(page, "Odds")).to_contain_text(f"10.5 on average for {CAPTION}")
+    await expect(odds(page)).to_contain_text(f"10.5 on average for {CAPTION}")
     await box.press("Enter")
     await expect(entry(page, 6)).to_be_visible()
     await expect(entry(page, 3)).to_contain_text(f"Axe: {CAPTION}")
@@ -96,12 +98,12 @@ async def test_a_favourite_holds_several_rolls_and_asks_its_queries(table, visit
 async def test_a_target_shows_in_the_odds_and_on_the_card_and_a_comment_is_found(table, visit):
     page = await visit.seated(table.invite)
     await write(page, Dice_formula="2d6+1 >= 8")
-    await expect(region(page, "Odds")).to_contain_text("58.3% chance of success")
+    await expect(odds(page)).to_contain_text("58.3% chance of success")
     await roll(page, 2, Dice_formula="2d1+1 >= 8 # Jump the Chasm")
     await roll(page, 3, Dice_formula="2d1+8 >= 8")
-    for seq, tone, by in ((2, "failure", 5), (3, "success", 2)):
-        await expect(entry(page, seq)).to_contain_text(f"a {tone} by {by}")
-        await expect(entry(page, seq).locator(".card")).to_have_attribute("data-tone", tone)
+    for seq, band, tone, by in ((2, "failure", "bad", 5), (3, "success", "good", 2)):
+        await expect(entry(page, seq)).to_contain_text(f"a {band} by {by}")
+        await expect(entry(page, seq).locator(".rs-result")).to_have_attribute("data-tone", tone)
     await page.get_by_label("Find").fill("chasm")
     await expect(entry(page, 3)).to_have_count(0)
     assert await listed(page) == [2]

@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.acts import button, entry, pick, roll
+from tests.browser.acts import button, entry, latest, odds, pick_system, roll
 from tests.browser.visits import Table
 from tests.support.forge import payload
 from tests.support.plugins import install_awkward
@@ -24,30 +24,30 @@ async def test_the_example_is_rolled_and_pushed_and_outlives_its_system(
 ):
     with ServerProcess(tmp_path / "data", env=with_example) as server:
         page = await visit.seated(server.gm)
-        await pick(page, "Year Zero")
-        await expect(page.get_by_role("region", name="Odds")).to_contain_text("42.1% chance")
+        await pick_system(page, "Year Zero")
+        await expect(odds(page)).to_contain_text("42.1% chance")
         await roll(page, 2, Skill=2, Gear=1)
         await expect(entry(page, 2)).to_contain_text("Year Zero · Base 3 · Skill 2 · Gear 1")
-        await button(entry(page, 2), "Push the roll").click()
+        await button(latest(page), "Push the roll").click()
         await expect(entry(page, 3)).to_contain_text("after a push")
         await expect(entry(page, 2)).to_contain_text("Continued in #3")
         await page.close()
 
     with ServerProcess(tmp_path / "data", port=server.port):
         page = await visit.seated(server.gm)
-        await expect(entry(page, 2).locator(".die")).to_have_count(6)
+        await expect(entry(page, 2).locator(".rs-die")).to_have_count(6)
         await expect(entry(page, 2)).to_contain_text("Continued in #3")
-        await expect(page.get_by_role("radio", name="Year Zero")).to_have_count(0)
+        await expect(page.get_by_role("option", name="Year Zero")).to_have_count(0)
         await button(entry(page, 3), "Verify").click()
-        await expect(page.locator("#verdict")).to_contain_text("The dice hold")
-        await expect(page.locator("#verdict")).to_have_attribute("data-state", "unchecked")
+        await expect(page.locator(".rs-verdict")).to_contain_text("The dice hold")
+        await expect(page.locator(".rs-verdict")).to_have_attribute("data-state", "unchecked")
         await page.close()
 
 
 async def test_every_sort_of_field_has_a_control(awkward_site, visit):
     async with Table.made(awkward_site) as table:
         page = await visit.seated(table.invite)
-        await pick(page, "Awkward")
+        await pick_system(page, "Awkward")
         await roll(page, 2)
         await page.get_by_label("Help").uncheck()
         await page.get_by_label("Sharp").check()

@@ -15,7 +15,9 @@ from tests.browser.acts import (
     entry,
     finish,
     listed,
+    odds,
     pick,
+    pick_system,
     press,
     prompts,
     records,
@@ -41,7 +43,7 @@ async def test_a_traveller_scene(site, table, visit):
     await expect(form.get_by_label("Required").first).to_be_disabled()
     await write(form, Level=4, Modifiers="+1")
     # A net modifier of +2: the best two of four dice.
-    await expect(form.get_by_role("region", name="Odds")).to_contain_text("96.0% chance of success")
+    await expect(odds(form)).to_contain_text("96.0% chance of success")
     first = await finish(ana, Character="Vash")
     await expect(entry(ana, first)).to_contain_text("net modifier +2")
     await expect(button(ana, "Answer")).to_have_count(0)
@@ -66,9 +68,9 @@ async def test_a_traveller_scene(site, table, visit):
     totals = sorted((rolls[each]["outcome"]["total"] for each in (first, second)), reverse=True)
     for page in (gm, ana, ben):
         await expect(top(page)).to_contain_text("The hidden target was 1234")
-        await expect(top(page).locator(".standings strong")).to_have_text(list(map(str, totals)))
+        await expect(top(page).locator(".rs-standings strong")).to_have_text(list(map(str, totals)))
         await expect(top(page).get_by_text("Missed")).to_have_count(2)
-        await expect(page.locator(".choices")).to_have_count(0)
+        await expect(page.locator(".rs-choices button")).to_have_count(0)
     assert rollseal.audit(await table.gm.ledger(), site.key).ok
 
 
@@ -91,7 +93,7 @@ async def test_a_fading_suns_fight(site, table, visit):
         seq = await call(gm, "Victory pool", seats=["GM", "Ana"], Or_a_number=8, What_for="Duel")
         await press(prompts(ana), "Answer")
         await write(ana.get_by_role("dialog"), Character="Erian")
-        await ana.get_by_role("dialog").locator("details").evaluate("more => more.open = true")
+        await ana.get_by_role("dialog").get_by_text("More options").click()
         attack = await finish(ana, Characteristic=10, Skill=6, Wyrd_to_spend=12, Extra_dice=10)
         dice = (await records(table))[attack - 1]["roll"]["outcome"]["dice"]
         if [20] in dice and min(dice) != [20]:
@@ -108,7 +110,7 @@ async def test_a_fading_suns_fight(site, table, visit):
     await expect(rerolled).to_contain_text("↻")
     attack = await choose(ana, attack, f"Explode die {twenty} for 1 Wyrd")
     await expect(entry(ben, attack)).to_contain_text("11 Wyrd spent")
-    await expect(entry(ben, attack).locator(".term").first.locator(".die")).to_have_count(15)
+    await expect(entry(ben, attack).locator(".rs-term").first.locator(".rs-die")).to_have_count(15)
     await expect(entry(ben, attack)).to_contain_text(f"added to die {twenty}")
     await close(gm, seq)
     order = [re.compile("1Erian"), re.compile("2Baron")]
@@ -125,14 +127,14 @@ async def test_a_fading_suns_fight(site, table, visit):
     earned = ledger[attack - 1]["roll"]["outcome"]["victory_dice"]
     assert ledger[damage - 1]["roll"]["check"]["victory_dice"] == earned > 0
 
-    await pick(ana, "Victory pool")
+    await pick_system(ana, "Victory pool")
     await press(ana, "Erian")
     await expect(ana.get_by_label("Wyrd to spend")).to_have_value("1")
     await pick(ben, "Ledger")
     await expect(ben.get_by_role("list", name="Points spent")).to_have_text(
         f"Ana as Erian: {wyrd} Wyrd"
     )
-    await expect(ben.locator("#audit")).to_contain_text("Yes. All")
+    await expect(ben.locator(".rs-audit")).to_contain_text("Yes. All")
     report = rollseal.audit(await table.gm.ledger(), site.key)
     assert report.ok
     assert [(each.actor, each.points) for each in report.spent] == [("Erian", wyrd)]
@@ -141,7 +143,7 @@ async def test_a_fading_suns_fight(site, table, visit):
 async def test_characters_and_favourites_are_remembered(table, visit):
     page = await visit.seated(await table.seat("Ana"))
     wyrd, skill = page.get_by_label("Wyrd to spend"), page.get_by_role("spinbutton", name="Skill")
-    await pick(page, "Victory pool")
+    await pick_system(page, "Victory pool")
     await page.get_by_text("More options").filter(visible=True).click()
     await write(page, Skill=4, Wyrd_to_spend=5, Extra_dice=2, Character="Erian", What_for="Fence")
     await press(page, "Save as a favourite")
@@ -156,7 +158,7 @@ async def test_characters_and_favourites_are_remembered(table, visit):
     await expect(wyrd).to_have_value("3")
     await press(page, "Julia")
     await expect(skill).to_have_value("2")
-    await pick(page, "Formula")
+    await pick_system(page, "Formula")
     await press(page, "Fence (Erian)")
     await page.keyboard.press("Enter")
     await expect(entry(page, 5)).to_contain_text("Fence")
@@ -168,22 +170,22 @@ async def test_characters_and_favourites_are_remembered(table, visit):
 
 async def test_choices_end(table, visit):
     gm, ana = await visit.seated(table.invite), await visit.seated(await table.seat("Ana"))
-    await pick(ana, "Victory pool")
+    await pick_system(ana, "Victory pool")
     await roll(ana, 3, Skill=7, Modifiers="+20")
     await press(entry(ana, 3), "Damage")
     await expect(ana.get_by_role("dialog")).to_contain_text("ends the roll's choices")
     await press(ana.get_by_role("dialog"), "Close")
     await close(gm, 3, "roll")
     await expect(entry(ana, 3)).to_contain_text("Closed in #4")
-    await expect(entry(ana, 3).get_by_role("button", name="Reroll")).to_have_count(0)
+    await expect(ana.get_by_role("button", name="Reroll")).to_have_count(0)
 
     await pick(ana, "GM only (blind)")
     await expect(ana.get_by_text("its choices are made for you")).to_be_visible()
     await roll(ana, 5)
     await expect(entry(gm, 5)).to_contain_text("Choose for me")
-    await pick(ana, "Traveller")
+    await pick_system(ana, "Traveller")
     await expect(ana.get_by_text("nobody can make any choice")).to_be_visible()
-    await pick(ana, "Victory goal")
+    await pick_system(ana, "Victory goal")
     await expect(ana.get_by_text("This roll is blind")).to_be_hidden()
 
     pool = {"kind": "victory-pool", "characteristic": 5, "skill": 7, "difficulty": 20}

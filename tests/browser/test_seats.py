@@ -89,9 +89,11 @@ async def test_trying_an_invite_saves_nothing_unless_asked(table, visit):
 
     await button(gm, "Close").click()
     await button(gm, "Leave").click()
-    await expect(gm.locator(".rows small")).to_have_text(["as GM · Game master"])
+    await expect(gm.locator(".rs-rows small")).to_have_text(["as GM · Game master"])
     await button(trial, "Keep this seat").click()
-    await expect(gm.locator(".rows small")).to_have_text(["as Ana · Player", "as GM · Game master"])
+    await expect(gm.locator(".rs-rows small")).to_have_text(
+        ["as Ana · Player", "as GM · Game master"]
+    )
     await button(row(gm, "as GM"), "Sit down").click()
     await expect_seated(gm, "GM")
     await expect(gm.locator("h1")).to_be_focused()

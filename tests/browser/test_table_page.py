@@ -12,8 +12,12 @@ from tests.browser.acts import (
     MARKUP,
     button,
     entry,
+    expect_latest,
+    latest,
     listed,
+    odds,
     pick,
+    pick_system,
     roll,
     stop_the_clock,
     take_invite,
@@ -35,16 +39,16 @@ async def test_a_gm_invites_a_player_who_rolls_each_system(site, table, visit):
     await pick(gm, "Rolls")
 
     await roll(ana, 3, Dice_formula="4d6kh3 + 2", What_for="Strength", Character="Vash")
-    await pick(ana, "Traveller")
+    await pick_system(ana, "Traveller")
     await roll(ana, 4, Level=2, Modifiers="+1, smoke −2")
-    await pick(ana, "Victory goal")
+    await pick_system(ana, "Victory goal")
     await ana.get_by_role("combobox", name="Situation").select_option(label="Hard −2: poor light")
     await roll(ana, 5, Characteristic=7, Modifiers="1")
-    await pick(ana, "Victory pool")
+    await pick_system(ana, "Victory pool")
     await roll(ana, 6, Skill=6, Wyrd_to_spend=2)
     await expect(entry(gm, 6)).to_contain_text("has a choice to make")
-    await entry(ana, 6).get_by_role("button", name="Reroll die 2").click()
-    await expect(entry(ana, 7)).to_be_focused()
+    await latest(ana).get_by_role("button", name="Reroll die 2").click()
+    await expect_latest(ana, 7)
 
     receipts = (await table.gm.ledger())[2:]
     smoke = {"value": -2, "label": "smoke"}
@@ -64,12 +68,14 @@ async def test_a_gm_invites_a_player_who_rolls_each_system(site, table, visit):
     records = [rollseal.verify(each, site.key) for each in receipts]
     for page in (gm, ana):
         for record in records:
-            await expect(entry(page, record.seq).locator(".summary")).to_have_text(str(record.roll))
+            await expect(entry(page, record.seq).locator(".rs-summary")).to_have_text(
+                str(record.roll)
+            )
         await expect(entry(page, 3)).to_contain_text("Ana as Vash")
-        await expect(entry(page, 3).locator(".die")).to_have_count(4)
+        await expect(entry(page, 3).locator(".rs-die")).to_have_count(4)
         await expect(entry(page, 3).get_by_role("img", name="dropped")).to_have_count(1)
         await expect(entry(page, 6)).to_contain_text("Continued in #7")
-        await expect(entry(page, 6).locator(".choices")).to_have_count(0)
+        await expect(entry(page, 6).locator(".rs-choices")).to_have_count(0)
 
 
 @pytest.mark.slow
@@ -129,6 +135,16 @@ async def test_markup_stays_text(site, visit):
     await expect(entry(page, 3)).to_contain_text(f"{MARKUP} as {MARKUP}")
     await expect(entry(page, 3).locator("h3")).to_have_text(MARKUP)
     await expect(page.locator("h1")).to_have_text(MARKUP)
+    await expect(latest(page).locator("h3")).to_have_text(MARKUP)
+    await write(page, What_for=MARKUP)
+    await expect(button(page, "Roll")).to_have_accessible_description(
+        f"{MARKUP} · {MARKUP} · 1d6[{MARKUP}]"
+    )
+    await button(page, "Save as a favourite").click()
+    await expect(button(page, f"{MARKUP} ({MARKUP})")).to_be_visible()
+    await expect(page.get_by_label("Whose rolls")).to_contain_text(MARKUP)
+    await pick(page, "Ledger")
+    await expect(page.locator(".rs-audit")).to_contain_text(f"{MARKUP} rolled 1 die")
     await pick(page, "Seats")
     await expect(page.get_by_role("list", name="Seats")).to_contain_text(MARKUP)
     await pick(page, "Rolls")
@@ -140,19 +156,18 @@ async def test_markup_stays_text(site, visit):
 @pytest.mark.slow
 async def test_odds_follow_the_form_and_faults_are_named(table, visit):
     page = await visit.seated(table.invite)
-    odds = page.get_by_role("region", name="Odds")
     for die in ("d6", "d6", "d4"):
         await button(page, f"Add a {die}").click()
     await expect(page.get_by_label("Dice formula")).to_have_value("2d6 + 1d4")
-    await expect(odds).to_contain_text("9.5 on average")
+    await expect(odds(page)).to_contain_text("9.5 on average")
 
     await write(page, Dice_formula="2d6 + *")
-    await expect(odds.locator("samp mark")).to_have_text("*")
+    await expect(odds(page).locator("samp mark")).to_have_text("*")
 
-    await pick(page, "Victory goal")
-    await expect(odds).to_contain_text("50.0% chance of success")
+    await pick_system(page, "Victory goal")
+    await expect(odds(page)).to_contain_text("50.0% chance of success")
     await write(page, Modifiers="+1 +2")
-    await expect(odds).to_contain_text("Put commas between them")
+    await expect(odds(page)).to_contain_text("Put commas between them")
     await write(page, Modifiers="", Skill=21)
     await button(page, "Roll").click()
     await expect(page.get_by_role("alert")).to_have_text(
@@ -164,12 +179,12 @@ async def test_odds_follow_the_form_and_faults_are_named(table, visit):
 async def test_a_phone_and_a_keyboard_are_enough_and_results_are_announced(site, table, visit):
     page = await visit.seated(table.invite, viewport={"width": 340, "height": 600})
     await stop_the_clock(page)
-    await page.get_by_role("radio", name="Formula").focus()
+    await page.get_by_label("Dialect").focus()
     for key in ("Tab", *"30d6", "Enter"):
         await page.keyboard.press(key)
-    await expect(entry(page, 2)).to_be_in_viewport()
+    await expect(latest(page)).to_be_in_viewport(ratio=1)
     record = rollseal.verify((await table.gm.ledger())[1], site.key)
-    await expect(page.locator("#announcer")).to_have_text(str(record))
+    await expect(page.locator(".rs-announcer")).to_have_text(str(record))
     assert await page.evaluate("document.documentElement.scrollWidth") == 340
 
 
@@ -179,7 +194,7 @@ async def test_older_entries_the_chart_and_the_export(site, table, visit):
     rolls += [(await table.gm.roll("3d6", visibility="gm"))["record"]]
     await table.gm.ask("reveal", seq=41)
     page = await visit.seated(table.invite)
-    await expect(page.locator("#log > li")).to_have_count(30)
+    await expect(page.locator(".rs-entries > li")).to_have_count(30)
     await button(page, "Show older entries").click()
     await expect(button(page, "Show older entries")).to_be_hidden()
     assert await listed(page) == list(range(42, 0, -1))
@@ -187,7 +202,7 @@ async def test_older_entries_the_chart_and_the_export(site, table, visit):
     await pick(page, "Ledger")
     faces = Counter(face for each in rolls for _, face in each["roll"]["steps"][0]["dice"])
     reading = ". ".join(f"{face} came up {faces[face]} times" for face in range(1, 7))
-    await expect(page.locator(".charts .plot")).to_have_attribute("aria-label", reading)
+    await expect(page.locator(".rs-charts .rs-plot")).to_have_attribute("aria-label", reading)
 
     async with page.expect_download() as download:
         await button(page, "Download the ledger").click()
@@ -201,7 +216,7 @@ async def test_verify_and_copy_link(site, table, visit, reach, signature):
     receipt = (await table.gm.roll())["receipt"]
     page = await visit.seated(reach(table.invite))
     await button(entry(page, 2), "Verify").click()
-    await expect(page.locator("#verdict")).to_have_attribute("data-state", "valid")
+    await expect(page.locator(".rs-verdict")).to_have_attribute("data-state", "valid")
     await expect(page.locator("[data-check=signature]")).to_have_attribute("data-result", signature)
     await expect(page.locator("[data-check=outcome]")).to_contain_text("The server's word")
     await page.keyboard.press("Escape")
@@ -264,4 +279,4 @@ async def test_the_host_makes_a_table_under_a_path_prefix(visit, tmp_path):
         await page.get_by_role("link", name="Verifier").click()
         await write(page, Receipt_or_link="2d6 = 12")
         await button(page, "Verify").click()
-        await expect(page.locator("#verdict")).to_have_attribute("data-code", "malformed")
+        await expect(page.locator(".rs-verdict")).to_have_attribute("data-code", "malformed")

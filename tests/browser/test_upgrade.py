@@ -3,7 +3,17 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.acts import another_tab, button, expect_seated, listed, pick, press, roll, top
+from tests.browser.acts import (
+    another_tab,
+    button,
+    expect_seated,
+    listed,
+    pick_system,
+    press,
+    roll,
+    system,
+    top,
+)
 from tests.support.stored import each_release, reopened
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -32,7 +42,7 @@ async def test_an_open_tab_keeps_its_seat_and_a_new_one_is_offered_it(release, v
         await press(tab, "Sit down")
         await expect_seated(tab, "GM")
         await tab.get_by_label("Have another seat cut").uncheck()
-        await pick(tab, "Formula")
+        await pick_system(tab, "Formula")
         await roll(tab, (await listed(tab))[0] + 1, Dice_formula="1d20")
         await visit.close()
 
@@ -42,6 +52,6 @@ async def test_release_1_1s_draft_favourite_and_switch_are_kept(visit, tmp_path)
         page = await returning(visit, stored)
         await expect(page.get_by_label("Have another seat cut")).not_to_be_checked()
         await expect(page.get_by_label("Character", exact=True)).to_have_value("Vash")
-        await expect(page.get_by_role("radio", name="Victory goal")).to_be_checked()
+        await expect(system(page)).to_have_text("Victory goal")
         await expect(button(page, "Climb (Vash)")).to_be_visible()
         await visit.close()

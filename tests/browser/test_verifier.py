@@ -33,7 +33,7 @@ async def paste(page, text):
 async def says(page, state, code=None):
     """Wait for a verdict, and return the text of its report."""
     coded = f"[data-code={code}]" if code else ":not([data-code])"
-    await expect(page.locator(f"#verdict[data-state={state}]{coded}")).to_be_visible()
+    await expect(page.locator(f".rs-verdict[data-state={state}]{coded}")).to_be_visible()
     return await page.locator("#result").text_content()
 
 
@@ -49,7 +49,7 @@ async def test_a_stranger_sees_each_value_and_the_command_that_replays_the_rules
     for expected in [*values, "This server's key", "replayed by the server", "<img src=x"]:
         assert expected in text
 
-    program, *arguments = shlex.split(await page.locator(".command code").text_content())
+    program, *arguments = shlex.split(await page.locator(".rs-command code").text_content())
     assert (program, rollseal_command(*arguments).returncode) == ("rollseal", 0)
 
 
@@ -77,7 +77,7 @@ async def test_the_start_of_a_secret_receipt_does_not_blame_the_server(site, tab
     assert "~" in receipt[:2000] != receipt
     page = await visit(f"{site.url}verify")
     await paste(page, receipt[:2000])
-    await expect(page.locator("#verdict h2")).to_have_text("Part of this is missing")
+    await expect(page.locator(".rs-verdict h2")).to_have_text("Part of this is missing")
 
 
 async def test_a_short_link_from_another_server_is_sent_there(site, visit):
@@ -90,7 +90,7 @@ async def test_a_short_link_from_another_server_is_sent_there(site, visit):
 async def test_a_total_is_not_rounded_to_another_number(table, visit):
     await table.gm.roll("2999 / 1000")
     page = await visit.seated(table.invite)
-    await expect(page.locator("#log > li .total").first).to_have_text("2.999")
+    await expect(page.locator(".rs-entries > li .rs-total").first).to_have_text("2.999")
 
 
 async def test_a_key_in_a_link_is_not_trusted(site, table, visit):

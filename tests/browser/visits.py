@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 from playwright.async_api import expect
 
+from tests.browser.acts import toggle_options
 from tests.support.browser import LAN_HOST
 from tests.support.node import PRELUDE
 from tests.support.wire import Wire
@@ -21,7 +22,7 @@ class Visits:
         self.errors = []
 
     async def __call__(self, address, *, relay=None, **options):
-        context = await self._browser.new_context(reduced_motion="reduce", **options)
+        context = await self._browser.new_context(**{"reduced_motion": "reduce"} | options)
         self._contexts.append(context)
         context.on("weberror", lambda fault: self.errors.append(str(fault.error)))
         context.on("console", self._note_console)
@@ -39,9 +40,17 @@ class Visits:
     async def seated(self, invite, *, cut=False, **options):
         """Without `cut`, each roll is one entry. With None, the switch is left as it starts."""
         page = await self(invite, **options)
-        await expect(page.locator("#log > li").first).to_be_visible()
-        if cut is not None:
-            await page.get_by_label("Have another seat cut").set_checked(cut)
+        await expect(page.locator(".rs-entries > li").first).to_be_visible()
+        switch = page.get_by_label("Have another seat cut")
+        if cut in (None, await switch.is_checked()):
+            return page
+        if await switch.is_visible():
+            await switch.set_checked(cut)
+        else:
+            await toggle_options(page)
+            await switch.set_checked(cut)
+            await toggle_options(page)
+            await page.evaluate("scrollTo(0, 0)")
         return page
 
     async def script(self, url, **options):

@@ -47,7 +47,7 @@ DERIVE = """const { standingsOf } = await import("./client/standings.mjs");
     if (told.length) found[seq] = Object.fromEntries(told);
   }
   return found;"""
-TALLY = """const tally = new (await import("./page/fairness.mjs")).Tally();
+TALLY = """const tally = new (await import("./elements/reports/fairness.mjs")).Tally();
   for (const entry of entries) tally.add(entry);
   const { dice, seats } = tally.fairness();
   const states = ["cut", "overtaken", "lapsed", "uncut", "unrolled"];
@@ -76,7 +76,7 @@ async def test_the_tally(js):
 
 async def test_loaded_dice_are_called_suspicious(js):
     flags = await js(
-        """const tally = new (await import("./page/fairness.mjs")).Tally();
+        """const tally = new (await import("./elements/reports/fairness.mjs")).Tally();
         record.roll.steps[0].dice = Array.from({ length: 2000 }, (_, n) => [20, n % 21 || 20]);
         tally.add({ seq: 1, record });
         const { dice: [die], seats: [{ lucks: [luck] }] } = tally.fairness();
@@ -88,12 +88,13 @@ async def test_loaded_dice_are_called_suspicious(js):
 
 async def test_quoting_and_numbers(js):
     written = await js(
-        """const { count, decimal, percent } = await import("./shared/words.mjs");
+        """const { decimal, percent, text, translate } = await import("./elements/base/words.mjs");
+        translate("en", { rolls: "{count} rolls", rolls_one: "{count} roll" });
         const writers = {
           set_apart: rollseal.setApart,
           decimal: (number) => decimal(number).replace("−", "-"),
           percent,
-          count: (number) => count(number, "roll"),
+          count: (count) => text("rolls", { count }),
         };
         return Object.fromEntries(Object.entries(known).map(([name, cases]) =>
           [name, cases.map(([given]) => [given, writers[name](given)])]));""",
@@ -105,5 +106,5 @@ async def test_quoting_and_numbers(js):
 async def test_a_modifiers_label_cannot_pass_for_another_modifier(js, gm):
     [goal] = [each for each in gm.welcome["systems"] if each["kind"] == "victory-goal"]
     check = {"modifiers": [{"value": 9, "label": "smoke −2, aim"}, {"value": -1, "label": "fog"}]}
-    script = 'return (await import("./shared/forms.mjs")).inWords(manifest, check);'
+    script = 'return (await import("./elements/forms/fields.mjs")).inWords(manifest, check);'
     assert await js(script, manifest=goal, check=check) == ["“smoke −2, aim” +9, fog −1"]

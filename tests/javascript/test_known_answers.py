@@ -147,7 +147,7 @@ async def test_invites_as_people_paste_them(js):
 async def test_fields_as_people_type_them(js, gm):
     cases = vectors("typed")["fields"]
     read = await js(
-        """const { readField } = await import("./shared/forms.mjs");
+        """const { readField } = await import("./elements/forms/fields.mjs");
         return cases.map(({ kind, name, typed }) => {
           const { fields } = systems.find((system) => system.kind === kind);
           try {

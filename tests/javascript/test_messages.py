@@ -47,7 +47,7 @@ async def test_a_refusal_has_readings_that_can_be_rolled(gm, gm_invite, js):
 
 async def test_the_more_secret_of_the_text_and_the_form_holds(js):
     found = await js(
-        """const { asPicked } = await import("./shared/messages.mjs");
+        """const { asPicked } = await import("./elements/forms/messages.mjs");
         return [null, "public", "gm", "blind"].map((named) =>
           ["public", "gm", "blind"].map((visibility) =>
             asPicked({ label: "", visibility: named }, { label: "", visibility }).visibility));"""
@@ -87,8 +87,8 @@ async def test_the_more_secret_of_the_text_and_the_form_holds(js):
 )
 async def test_what_a_form_asks_for_is_what_is_rolled(gm_invite, js, formula, typed, asked, mean):
     found = await js(
-        """const { rollsOf } = await import("./shared/messages.mjs");
-        const { variablesIn } = await import("./shared/variables.mjs");
+        """const { rollsOf } = await import("./elements/forms/messages.mjs");
+        const { variablesIn } = await import("./elements/forms/variables.mjs");
         const table = await connect(invite);
         const rolls = await rollsOf(table, { typed: { ...typed, formula } });
         const shown = variablesIn(formula, typed).map(({ caption, value }) => [caption, value]);

@@ -29,10 +29,7 @@ export function resultsView({ session, element }, form, signal) {
       return { element: card, update: (latest) => (card.entry = latest.entry) };
     },
   );
-  const putAway = () => (
-    session.hold(),
-    form.querySelector(".rs-go")?.querySelector("button")?.focus()
-  );
+  const putAway = () => (session.hold(), focusRoll(element));
   const close = actionButton("×", putAway, {
     class: "rs-quiet",
     "aria-label": text("Roller.putAway"),
@@ -60,7 +57,8 @@ export function resultsView({ session, element }, form, signal) {
   function follow({ seq }) {
     // The keyboard stays in the form. From anywhere else it follows, as its button may be gone.
     const isHeld = session.held.some((each) => session.latestStep(each) === seq);
-    if (isHeld && !form.contains(focusIn(form))) focus();
+    const staysPut = form.contains(focusIn(form)) && !focusIn(form)?.closest(".rs-prompts");
+    if (isHeld && !staysPut) focus();
   }
 
   session.rollers.add(element);
@@ -90,13 +88,18 @@ export function promptsView(place, signal) {
         "p",
         { class: "rs-prompt" },
         h("span", { class: "rs-grow" }, line),
-        actionButton(text("Prompt.later"), () => (putOff.add(seq), refresh()), {
-          class: "rs-quiet",
-        }),
+        actionButton(text("Prompt.later"), () => later(seq), { class: "rs-quiet" }),
         actionButton(caption, act, { class: "rs-primary" }),
       ),
     }),
   );
+
+  /** @param {number} seq */
+  function later(seq) {
+    putOff.add(seq);
+    refresh();
+    focusRoll(place.element);
+  }
 
   /** @returns {Prompt[]} */
   function calls() {
@@ -127,4 +130,9 @@ export function promptsView(place, signal) {
   session.on("change", refresh, signal);
   refresh();
   return view;
+}
+
+/** @param {Element} roller */
+function focusRoll(roller) {
+  roller.querySelector(".rs-go")?.querySelector("button")?.focus();
 }

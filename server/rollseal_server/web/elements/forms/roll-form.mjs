@@ -113,10 +113,10 @@ export class RollForm {
         this.#sheet.shortcuts,
         this.#check.element,
         this.#meaning.element,
+        this.#odds.element,
         this.#options(isRoomy || !!asked),
       ),
       this.dock,
-      this.#odds.element,
     );
   }
 
