@@ -196,7 +196,7 @@ async def test_only_new_dice_tumble_and_none_for_less_motion(site, table, visit,
     await page.goto(table.invite)
     await page.get_by_label("Have another seat cut").uncheck()
     await roll(page, 3, Dice_formula="1d6")
-    await page.evaluate("Promise.all(document.getAnimations().map((each) => each.finished))")
+    await page.evaluate("Promise.allSettled(document.getAnimations().map((each) => each.finished))")
     await page.evaluate("new Promise(requestAnimationFrame)")
     total = (await records(table))[2]["roll"]["outcome"]["total"]
     assert [each for each in await page.evaluate("tumbled") if each] == [f"d6: {total}"] * cards

@@ -39,7 +39,8 @@ export function words(key, facts = {}) {
   const form = typeof facts.count === "number" && plurals.select(facts.count);
   const inEnglish = (facts.count === 1 && english[`${key}_one`]) || english[key];
   const parts = (table[`${key}_${form}`] ?? table[key] ?? inEnglish).split(/\{(\w+)\}/);
-  if (form) facts = { ...facts, count: facts.count?.toLocaleString(plurals.resolvedOptions().locale) };
+  if (form)
+    facts = { ...facts, count: facts.count?.toLocaleString(plurals.resolvedOptions().locale) };
   return parts.flatMap((part, index) => (index % 2 ? facts[part] : part));
 }
 

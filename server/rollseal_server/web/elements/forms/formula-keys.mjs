@@ -21,8 +21,7 @@ const COMMENT = /#|\\|\/\/|(?<=[\w)}!]|d%)\s+\(?\p{L}/u;
 /** A comparison that is no modifier's, as those of "6d10cs>=8" and "3d6x2<5" are. */
 const TARGET = /(?<=(?:[\d)}_]|\dD|d[fF%])\s*)(?<![rx]o?\d+\s*)[<>≤≥]/;
 /** Dice that are added, with no modifier or with only the one that `withEdge` writes. */
-const PLAIN_DICE =
-  /(?<![\w.)]|[-−]\s*)(\d*)d(?!66)(\d+)(?:k([hl])(\d*))?(?![a-z\d!<>=.]|-[hl])/gi;
+const PLAIN_DICE = /(?<![\w.)]|[-−]\s*)(\d*)d(?!66)(\d+)(?:k([hl])(\d*))?(?![a-z\d!<>=.]|-[hl])/gi;
 const LAST_NUMBER = /(?<=[\w)}!]|d%)\s*([-+−])\s*(\d{1,9})$/;
 
 /**

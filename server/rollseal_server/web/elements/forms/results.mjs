@@ -37,6 +37,7 @@ export function resultsView({ session, element }, form, signal) {
   const view = h(
     "section",
     { class: "rs-results", "aria-label": text("Roller.result") },
+    h("h2", { class: "rs-unseen" }, text("Roller.result")),
     list,
     close,
   );
