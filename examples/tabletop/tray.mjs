@@ -5,6 +5,7 @@ import { DiceBox } from "@drdreo/dice-box-threejs";
 /** @import { Entry } from "rollseal" */
 /** @typedef {{type: string, value: number}} Piece One die, as the library names it. */
 
+const LOOK = { baseScale: 60, light_intensity: 5, shadows: false, theme_material: "none" };
 const SOLIDS = [4, 6, 8, 10, 12, 20];
 /** More would not lie flat in the tray. */
 const MOST_PIECES = 20;
@@ -14,8 +15,10 @@ const MOST_PIECES = 20;
  * @param {string} selector
  */
 export async function openTray(selector) {
-  const box = new DiceBox(selector, { baseScale: 70, shadows: false, theme_material: "none" });
+  const box = new DiceBox(selector, LOOK);
   await box.initialize();
+  // A throw is worked out beforehand, so if a wall moved, the dice would land on other faces.
+  new ResizeObserver(() => box.clearDice()).observe(box.container);
   return (/** @type {Entry} */ entry) => {
     if (!entry.roll) return;
     const pieces = piecesOf(entry.roll, entry.detail);
