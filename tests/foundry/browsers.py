@@ -11,6 +11,12 @@ PATIENCE = 30_000
 expect.set_options(timeout=PATIENCE)
 
 
+async def press(button):
+    """A key comes first, or a click where the last one was could pass for a double tap."""
+    await button.press("Shift")
+    await button.click()
+
+
 class Browser:
     """One user's view of the world."""
 
@@ -35,7 +41,7 @@ class Browser:
     async def forget(self):
         """Give the page back, with nothing left of this user."""
         await self.leave()
-        await self.page.evaluate("localStorage.clear()")
+        await self.page.evaluate("localStorage.clear(), sessionStorage.clear()")
         for event, listener in self._listeners.items():
             self.page.remove_listener(event, listener)
         return self.page
@@ -89,7 +95,7 @@ class Browser:
 
     async def sees(self, message_id, state, saying=""):
         badge = self.message(message_id).locator(".rollseal-badge")
-        await expect(badge).to_have_attribute("data-state", state)
+        await expect(badge).to_have_attribute("data-rollseal", state)
         await expect(badge).to_contain_text(saying)
 
     async def verdicts(self, sender, *message_ids):
@@ -110,8 +116,11 @@ class Browser:
         await self.window.get_by_role("button", name="Close", exact=True).click()
 
     def field(self, caption):
-        """A text box in the open window."""
-        return self.window.get_by_label(caption, exact=True)
+        """A box in the open window, of the game system that is on show."""
+        return self.window.get_by_label(caption, exact=True).filter(visible=True)
+
+    def menu(self, caption):
+        return self.window.get_by_role("combobox", name=caption, exact=True)
 
     async def fill(self, **fields):
         for caption, value in fields.items():
@@ -121,15 +130,24 @@ class Browser:
         """Press a window's button, and give the id of the message that it posts."""
         mine = "game.messages.filter((each) => each.isAuthor)"
         before = await self.run(f"return {mine}.length")
-        await self.window.get_by_role("button", name=caption, exact=True).click()
+        await press(self.window.get_by_role("button", name=caption, exact=True))
         await self.until(f"{mine}.length > {before}")
         await expect(self.window).to_have_count(0)
         return await self.run(f"return {mine}.at(-1).id")
 
     def button(self, message_id, caption):
-        return (
-            self.message(message_id).locator(".rollseal-card").get_by_role("button", name=caption)
-        )
+        return self.message(message_id).locator(".rs-card").get_by_role("button", name=caption)
+
+    def choices(self, message_id):
+        """The buttons with which a roll or a call goes on."""
+        return self.message(message_id).locator(".rs-choices button")
+
+    async def reveal(self, message_id):
+        await press(self.button(message_id, "Reveal"))
+        await self.confirm("Reveal")
+
+    async def confirm(self, caption):
+        await press(self.page.get_by_role("dialog").get_by_role("button", name=caption))
 
     async def roll_card(self, check, **options):
         return await self.run(
@@ -156,7 +174,8 @@ class Browser:
         self.received.clear()
         await self.pick_mode("public")
         await self.run(
-            """const litter = ".application, #context-menu, #notifications > *";
+            """for (const each of document.querySelectorAll(".window-header button")) each.click();
+            const litter = "#context-menu, #notifications > *";
             for (const each of document.querySelectorAll(litter)) each.remove();
             for (const key of Object.keys(localStorage)) {
               if (/^rollseal:(characters|last-roll):/.test(key)) localStorage.removeItem(key);

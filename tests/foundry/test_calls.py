@@ -6,6 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 import rollseal
+from tests.foundry.browsers import press
 from tests.foundry.world import ANA, BEN, GM
 from tests.support import ROOT
 
@@ -25,33 +26,33 @@ async def test_a_duel_is_called_answered_ranked_closed_and_followed_up(duo):
     await gm.say("/rollseal call victory-pool difficulty=5 # <b>Duel</b>")
     for name in ("Gamemaster", "Ben <i>B</i>"):
         await gm.field(name).check()
-    await gm.window.get_by_label("Modifiers by name").select_option("natural")
+    await gm.menu("Situation").select_option("natural")
     await gm.fill(Target=SECRET)
-    await gm.field("Hide it until the close").check()
-    duel = await gm.submit("Call for the roll")
-    await expect(gm.message(duel)).to_contain_text(f"The target is {SECRET}, hidden")
+    await gm.field("Hide the target until I close the call").check()
+    duel = await gm.submit("Call")
+    await expect(gm.message(duel)).to_contain_text(f"Target {SECRET}, hidden")
 
-    await expect(ana.field("Difficulty")).to_be_disabled()
-    await expect(ana.field("Difficulty")).to_have_value("5")
-    await expect(ana.window).to_contain_text("Already counted: Natural +2")
+    await expect(ana.field("Or a number")).to_be_disabled()
+    await expect(ana.field("Or a number")).to_have_value("5")
+    await expect(ana.window).to_contain_text("Natural +2")
     await ana.fill(Character="Erian", Characteristic=10, Skill=7, Modifiers="+20 fury")
-    await expect(ana.window).to_contain_text("Chance of success: 100%")
+    await expect(ana.window).to_contain_text("100% chance of success")
     attack = await ana.submit()
     fury = {"value": 20, "label": "fury"}
     assert ana.requests("roll")[-1]["check"]["modifiers"] == ["natural", fury]
-    await expect(gm.message(attack)).to_contain_text("Answers GM's call")
+    await expect(gm.message(attack)).to_contain_text(re.compile(r"Answers #\d"))
     await expect(ana.message(duel)).to_contain_text("Still to roll: GM, Ben <i>B</i>")
     await expect(ana.button(duel, "Answer")).to_have_count(0)
 
     for name, penalty in (("Thug", "-20, -20, -20"), ("Baron", "0")):
-        await gm.button(duel, "Answer").click()
+        await press(gm.button(duel, "Answer"))
         await expect(gm.field("Character")).to_have_value("")
         await gm.fill(Character=name, Characteristic=1, Skill=1, Modifiers=penalty)
         await gm.submit()
         await expect(gm.message(duel)).to_contain_text(name)
 
     ben = await duo.join(BEN)
-    await expect(ben.window).to_contain_text("hidden until the close. The odds below don't count")
+    await expect(ben.window).to_contain_text("The target is hidden until the call is closed.")
     await ben.load()
     await ben.fill(Characteristic=1, Skill=1, Modifiers="-20")
     await ben.submit()
@@ -59,29 +60,31 @@ async def test_a_duel_is_called_answered_ranked_closed_and_followed_up(duo):
     for viewer in (gm, ana, ben):
         await expect(viewer.message(duel).locator("li")).to_contain_text(ranked)
         await viewer.sees(duel, "verified")
-    await expect(gm.message(duel).locator("li").first).to_contain_text("missed")
-    await expect(ana.message(duel)).not_to_contain_text("missed")
+    await expect(gm.message(duel).locator("li").first).to_contain_text("Missed")
+    await expect(ana.message(duel)).not_to_contain_text("Missed")
     held = [*ana.received, *ben.received, *duo.traffic, await ana.page.content()]
     assert [each for each in held if re.search(rf"\b{SECRET}\b", each)] == []
 
     await expect(ana.button(attack, "Accept")).to_be_visible()
-    await gm.button(duel, "Close the call").click()
+    await press(gm.button(duel, "Close the call"))
+    await gm.confirm("Close the call")
     await expect(ben.message(duel)).to_contain_text(f"The hidden target was {SECRET}")
     await expect(ana.message(attack)).to_contain_text("A GM has closed this roll.")
-    await expect(ana.button(attack, "")).to_have_text(["Damage"])
-    await expect(ben.button(attack, "")).to_have_count(0)
+    await expect(ana.choices(attack)).to_have_text(["Damage"])
+    await expect(ben.choices(attack)).to_have_count(0)
 
-    await ana.button(attack, "Damage").click()
+    await press(ana.button(attack, "Damage"))
     await expect(ana.field("Victory dice")).to_be_disabled()
     earned = await ana.field("Victory dice").input_value()
     await ana.fill(Weapon=5, Armour=3)
     damage = await ana.submit()
-    await expect(ben.message(damage)).to_contain_text("Erian: Damage")
-    await expect(ben.message(damage)).to_contain_text(f"{earned}d6 (victory dice)")
-    await expect(ana.button(attack, "")).to_have_count(0)
+    await expect(ben.message(damage).locator(".message-header")).to_have_text("Erian")
+    await expect(ben.message(damage).get_by_role("heading")).to_have_text("Damage")
+    await expect(ben.message(damage)).to_contain_text(f"{earned}d6victory dice")
+    await expect(ana.choices(attack)).to_have_count(0)
     await ana.load()
     await ana.sees(attack, "verified")
-    await expect(ana.button(attack, "")).to_have_count(0)
+    await expect(ana.choices(attack)).to_have_count(0)
     await expect(ana.window).to_have_count(0)
 
     async with rollseal.connect(duo.invite) as table:
@@ -92,11 +95,12 @@ async def test_a_duel_is_called_answered_ranked_closed_and_followed_up(duo):
 async def test_a_locked_field_brings_its_group_and_a_choice_moves_the_standings(duo):
     check = {"kind": "traveller-pool", "skill": {"required": 0}, "catastrophe": 2}
     climb = await call(duo.gm, check, users=[ANA], target=2)
-    await expect(duo.ana.field("Skill required")).to_be_disabled()
+    await expect(duo.ana.field("Required").first).to_be_disabled()
     await expect(duo.ana.window.get_by_label("Catastrophe on")).to_be_disabled()
+    await duo.ana.field("Level").first.clear()
     await duo.ana.submit()
     assert duo.ana.requests("roll")[-1]["check"]["skill"] == {"level": None, "required": 0}
-    await expect(duo.ana.message(climb).locator("li")).to_contain_text("reached")
+    await expect(duo.ana.message(climb).locator("li")).to_contain_text("Reached")
 
     race = await call(duo.gm, {"kind": "victory-pool", "difficulty": 5}, users=[ANA])
     await expect(duo.ana.window).to_be_visible()
@@ -119,34 +123,35 @@ async def test_a_secret_answer_has_no_rank_until_it_is_revealed(duo):
     await expect(duo.ana.field("Dice formula")).to_have_value("1d1 + 4")
     await duo.ana.pick_mode("blind")
     answer = await duo.ana.submit()
-    await expect(duo.ana.message(listen)).to_contain_text("A secret roll")
+    await expect(duo.ana.message(listen)).to_contain_text("Sealed")
     [seen] = (await duo.ana.run(STANDINGS, listen))["answers"]
     assert seen == {"user": ANA, "actor": None, "score": None, "rank": None, "reached": None}
-    await duo.gm.button(answer, "Reveal").click()
-    await expect(duo.ana.message(listen).locator("li")).to_contain_text("5reached")
+    await duo.gm.reveal(answer)
+    await expect(duo.ana.message(listen).locator("li")).to_contain_text(re.compile("Reached.*5$"))
 
 
 async def test_a_calls_card_is_the_ledgers_whatever_its_message_says(duo):
     real = await call(duo.gm, "1d20", users=[GM], label="Real", target=10)
     await duo.gm.edit(real, content="<p>The target is 19.</p>")
     await duo.ana.until(f"game.messages.get('{real}')?.content.includes('19')")
-    await expect(duo.ana.message(real)).to_contain_text("The target is 10.")
-    await expect(duo.ana.button(real, "")).to_have_count(0)
+    await expect(duo.ana.message(real)).to_contain_text("Target 10")
+    await expect(duo.ana.choices(real)).to_have_count(0)
     copy = await duo.ana.post(None, rolls=[], flags=duo.messages[real]["flags"])
     await duo.gm.sees(copy, "differs")
-    await expect(duo.gm.message(copy).locator(".rollseal-card")).to_have_count(0)
+    await expect(duo.gm.message(copy).locator(".rs-card")).to_have_count(0)
 
 
 async def test_a_call_with_no_message_prompts_and_can_be_closed_from_the_list(duo):
     seat = duo.settings["rollseal.seats"][ANA]
     async with rollseal.connect(duo.invite) as table:
         await table.call("2d6", seats=[seat], label="From afar", target=7)
-    await expect(duo.ana.field("What the roll is for")).to_have_value("From afar")
-    await expect(duo.ana.window).to_contain_text("Chance of success: 58.3%")
-    await expect(duo.ana.window).to_contain_text("those of reaching it")
+    await expect(duo.ana.field("What for")).to_have_value("From afar")
+    await expect(duo.ana.window).to_contain_text("58.3% chance of success")
+    await expect(duo.ana.window).to_contain_text("Target 7")
     await duo.gm.say("/rollseal calls")
-    card = duo.gm.window.locator(".rollseal-card", has_text="From afar")
-    await card.get_by_role("button", name="Close the call").click()
+    card = duo.gm.window.locator(".rs-card", has_text="From afar")
+    await press(card.get_by_role("button", name="Close the call"))
+    await duo.gm.confirm("Close the call")
     await expect(duo.ana.window).to_have_count(0)
 
 

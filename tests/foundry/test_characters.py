@@ -5,16 +5,18 @@ import re
 import pytest
 from playwright.async_api import expect
 
+from tests.foundry.browsers import press
+
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def test_a_characters_numbers_wyrd_and_favourite_outlast_a_reload(duo):
     ana = duo.ana
     await ana.say("/rollseal victory-pool # Parry")
-    await ana.window.get_by_text("More options").click()
+    await ana.window.get_by_text("More options").filter(visible=True).click()
     await ana.fill(Character="<i>Erian", Characteristic=6, Skill=3, Wyrd_to_spend=9, Extra_dice=2)
-    await ana.window.get_by_label("Difficulty by name").select_option("tough")
-    await ana.window.get_by_role("button", name="Keep as a favourite").click()
+    await ana.menu("Difficulty").select_option("tough")
+    await ana.window.get_by_role("button", name="Save as a favourite").click()
     await ana.fill(Modifiers="-1")
     await ana.submit()
 
@@ -26,7 +28,8 @@ async def test_a_characters_numbers_wyrd_and_favourite_outlast_a_reload(duo):
     await ana.fill(Character="Julia")
     await expect(ana.field("Wyrd to spend")).to_have_value("")
     await ana.fill(Skill=1)
-    await ana.submit("<i>Erian: Parry")
+    await press(ana.window.get_by_role("button", name="Parry (<i>Erian)", exact=True))
+    await ana.submit()
     sent = ana.requests("roll")[-1]
     assert (sent["actor"], sent["label"]) == ("<i>Erian", "Parry")
     assert sent["check"] == {"kind": "victory-pool", "characteristic": 6, "skill": 3} | {
@@ -37,14 +40,14 @@ async def test_a_characters_numbers_wyrd_and_favourite_outlast_a_reload(duo):
 
     await ana.say("/rollseal")
     await expect(ana.field("Wyrd to spend")).to_have_value("5")
-    await ana.window.get_by_role("button", name="Forget <i>Erian: Parry").click()
-    await expect(ana.window.locator(".rollseal-favourites")).to_be_empty()
+    await ana.window.get_by_role("button", name="Remove Parry (<i>Erian)").click()
+    await expect(ana.window.locator(".rs-favourite")).to_have_count(0)
 
 
 async def test_wyrd_that_is_spent_while_a_dialog_is_open_stays_spent(duo):
     ana = duo.ana
     await ana.say("/rollseal victory-pool")
-    await ana.fill(Characteristic=6, Skill=3, Difficulty=5, Wyrd_to_spend=9)
+    await ana.fill(Characteristic=6, Skill=3, Or_a_number=5, Wyrd_to_spend=9)
     await ana.submit()
     pool = {"kind": "victory-pool", "characteristic": 6, "skill": 3, "difficulty": 5}
     for typed, sent in ((None, 7), (12, 12)):
@@ -57,22 +60,20 @@ async def test_wyrd_that_is_spent_while_a_dialog_is_open_stays_spent(duo):
 
 async def test_named_modifiers_come_with_a_value_and_an_example_and_add_up(duo):
     await duo.ana.say("/rollseal victory-goal")
-    menu = duo.ana.window.get_by_label("Modifiers by name")
-    await expect(menu.locator("[value=easy]")).to_have_text(re.compile(r"Easy \+4 · \w+"))
-    await duo.ana.fill(Characteristic=3, Skill=3)
-    for name in ("easy", "natural"):
-        await menu.select_option(name)
-    await expect(duo.ana.field("Modifiers")).to_have_value("easy, natural")
-    await expect(duo.ana.window).to_contain_text("Chance of success: 60.0%")
+    menu = duo.ana.menu("Situation")
+    await expect(menu.locator("[value=easy]")).to_have_text(re.compile(r"Easy \+4: \w+"))
+    await duo.ana.fill(Characteristic=3, Skill=3, Modifiers="natural")
+    await menu.select_option("easy")
+    await expect(duo.ana.window).to_contain_text("60.0% chance of success")
 
 
 async def test_a_formula_may_be_in_another_dialect(duo):
     await duo.ana.say("/rollseal formula")
     await duo.ana.fill(Dice_formula="5d6!!")
-    await duo.ana.window.get_by_label("System").select_option(label="Formula (Roll20)")
+    await duo.ana.menu("Dialect").select_option(label="Roll20")
     await duo.gm.sees(await duo.ana.submit(), "verified")
     await duo.ana.say("/rollseal avrae 1d20+5 adv # Swing")
-    await expect(duo.gm.page.locator(".rollseal-card").last).to_contain_text("Swing")
+    await expect(duo.gm.page.locator(".rs-card").last).to_contain_text("Swing")
     assert [each["check"] for each in duo.ana.requests("roll")] == [
         {"kind": "roll20", "formula": "5d6!!"},
         {"kind": "avrae", "formula": "1d20+5 adv"},

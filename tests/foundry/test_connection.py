@@ -12,7 +12,7 @@ import rollseal
 from rollseal.ledger.encodings import from_base64, to_base64
 from rollseal_server.server import running
 from rollseal_server.settings import Settings
-from tests.foundry.world import ANA, ASSISTANT, BEN, GM, OTHER_ANA
+from tests.foundry.world import ANA, ASSISTANT, BEN, GM, LOSE_REPLIES, OTHER_ANA
 from tests.support.browser import LAN_HOST
 from tests.support.processes import ServerProcess
 
@@ -102,6 +102,7 @@ async def test_a_revoked_seat_is_not_enrolled_again(world, host):
     async with rollseal.connect(host.invite) as table:
         await table.revoke_seat(seat)
     await ana.is_told("Your seat has been revoked")
+    await expect(ana.window).to_have_count(0)
     assert (await seats(host.invite))[seat].revoked
 
 
@@ -135,7 +136,8 @@ async def test_a_plain_http_table_relies_on_the_server_and_says_so(world, host):
     message = await ana.roll("4d6")
     await gm.sees(message, "verified")
     await gm.message(message).locator(".rollseal-badge").click()
-    await expect(gm.window).to_contain_text("came straight from the server")
+    await gm.window.get_by_text("What was signed").click()
+    await expect(gm.window).to_contain_text("That the server signed it is its own word")
 
     # This page can't see that the signature no longer holds.
     card = await ana.run("return (await api.roll('1d20')).receipt")
@@ -191,16 +193,6 @@ async def test_an_outage_gives_unsigned_rolls_or_none_as_the_gm_has_set(world, h
     assert len(await ledger_rolls(host.invite)) == 2
 
 
-LOSE_REPLIES = """globalThis.WebSocket = class extends WebSocket {
-  set onmessage(listener) {
-    super.onmessage = (event) => {
-      if (globalThis.losing && event.data.includes('"rolled"')) globalThis.lost = true;
-      else listener(event);
-    };
-  }
-};"""
-
-
 async def test_a_roll_in_flight_during_a_restart_is_made_once(world, tmp_path):
     with ServerProcess(tmp_path / "data") as server:
         world.before_init = LOSE_REPLIES
@@ -216,9 +208,9 @@ async def test_a_roll_in_flight_during_a_restart_is_made_once(world, tmp_path):
         server.kill()
 
         await ben.window.get_by_role("button", name="Give up").click()
-        await ben.is_told("You gave up")
+        await ben.is_told("Given up")
         await expect(ben.window).to_have_count(0)
-        await expect(ana.window).to_contain_text("It will be made only once")
+        await expect(ana.window).to_contain_text("This roll will be made once")
         assert not world.messages
 
         await asyncio.to_thread(server.start)

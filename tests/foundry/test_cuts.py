@@ -15,6 +15,7 @@ async def test_a_gms_rolls_and_choices_are_cut(world):
     for viewer in (world.gm, world.ana):
         await viewer.sees(message, "verified", "Cut by ")
     await world.ana.message(message).locator(".rollseal-badge").click()
+    await world.ana.window.get_by_text("What was signed").click()
     await expect(world.ana.window).to_contain_text("would all have had to work together")
 
     card = await world.gm.run(
@@ -23,7 +24,7 @@ async def test_a_gms_rolls_and_choices_are_cut(world):
         await api.choose(message, outcome.choices[0]);
         return message.id;"""
     )
-    await expect(world.ben.message(card)).to_contain_text("Choices made")
+    await expect(world.ben.message(card)).to_contain_text(" after #")
     await world.ben.sees(card, "verified", "Cut by ")
     assert len(world.gm.requests("declare")) == 3
 
@@ -52,4 +53,4 @@ async def test_a_cutter_is_told_of_an_invented_cut(world, monkeypatch):
     await world.gm.sees(message, "verified", "Cut by ")
     [cutter] = [each for each in (world.ana, world.ben) if each.requests("cut")]
     await expect(cutter.window).to_contain_text("not the cut that it sent")
-    await cutter.sees(message, "verified", "not the cut that it sent")
+    await cutter.sees(message, "verified", "not the cut you sent")

@@ -9,6 +9,7 @@ from playwright.async_api import expect
 import rollseal
 from rollseal.ledger.encodings import to_base64
 from rollseal.protocol import MAX_HISTORY
+from tests.foundry.browsers import press
 from tests.foundry.rolls import faces_shown, rolls_in
 from tests.foundry.world import ASSISTANT, GM, both_generations
 from tests.support import ROOT
@@ -35,22 +36,22 @@ async def test_a_victory_pool_card_is_played_through_a_reroll_and_an_explosion(w
     message, top = rolled["id"], rolled["outcome"]["dice"].index([20], 1)
     own, other = world.ana.message(message), world.ben.message(message)
     await expect(other).to_contain_text("<img src=x> Duel")
-    await expect(other.locator(".rollseal-card button")).to_have_count(0)
+    await expect(other.locator(".rs-card button")).to_have_text(["Verify", "Copy link"])
 
-    await own.get_by_role("button", name="Reroll die 1 (").click()
+    await press(own.get_by_role("button", name="Reroll die 1 ("))
     await world.ana.until(f"game.messages.get('{message}').rolls.length === 2")
-    await own.get_by_role("button", name=f"Explode die {top + 1} for").click()
+    await press(own.get_by_role("button", name=f"Explode die {top + 1} for"))
     await world.ana.until(f"game.messages.get('{message}').rolls.length === 3")
-    await own.get_by_role("button", name="Accept").click()
-    await expect(other).to_contain_text("reroll, explode, accept")
-    await expect(own.locator(".rollseal-card button")).to_have_text(["Damage"])
+    await press(own.get_by_role("button", name="Accept"))
+    await expect(other).to_contain_text(re.compile("Accept after .* that: Reroll, Explode"))
+    await expect(own.locator(".rs-choices button")).to_have_text(["Damage"])
 
     played = (await latest_roll(world)).roll
     await world.ben.sees(message, "verified")
     await expect(other).to_contain_text(f"Total {played.outcome.total} against 25")
     firsts = [str(die[0]) for die in played.outcome.dice]
     explosions = [str(face) for die in played.outcome.dice for face in die[1:]]
-    await expect(other.locator(".rollseal-die")).to_have_text(firsts + explosions)
+    await expect(other.locator(".rs-die text")).to_have_text(firsts + explosions)
     animated = [face for roll in rolls_in(world, message) for face in faces_shown(roll)]
     assert animated == [face for step in played.steps for _, face in step.dice]
 
@@ -64,7 +65,7 @@ async def test_a_card_cannot_be_turned_back_or_pass_a_later_step_off_as_new(worl
     )
     await world.ana.edit(rolled["id"], content="<p>Turned back</p>", rolls=before["rolls"])
     await world.ben.until(f"game.messages.get('{rolled['id']}').content.includes('Turned back')")
-    await expect(world.ben.message(rolled["id"])).to_contain_text("Choices made: reroll")
+    await expect(world.ben.message(rolled["id"])).to_contain_text("Reroll after #")
     copy = await world.ana.post(None, rolls=[], flags={"rollseal": {"receipt": receipt}})
     await world.ben.sees(copy, "differs", "another sort of entry")
 
@@ -90,7 +91,7 @@ async def test_a_blind_check_leaves_nothing_readable_in_a_players_browser(world)
         )
         assert [secret for secret in secrets if secret in held] == []
 
-    await world.gm.message(message).get_by_role("button", name="Reveal").click()
+    await world.gm.reveal(message)
     await world.ben.sees(message, "verified")
     await expect(world.ben.message(message)).to_contain_text("Sense the ambush")
 
@@ -102,13 +103,13 @@ async def test_a_reveal_of_an_early_step_brings_the_latest_to_its_card(world):
     await world.gm.edit(message, whisper=[])
     async with rollseal.connect(world.invite) as table:
         await table.reveal(first)
-    await expect(world.ben.message(message)).to_contain_text("Choices made: accept")
+    await expect(world.ben.message(message)).to_contain_text("Accept after #")
     await world.ben.sees(message, "verified")
 
 
 async def test_a_revealed_card_with_open_choices_is_the_latest_until_the_next_seal(world):
     message = (await world.ana.roll_card(BIG_POOL, mode="gm"))["id"]
-    await world.gm.message(message).get_by_role("button", name="Reveal").click()
+    await world.gm.reveal(message)
     await world.gm.roll("1d6")
     await world.ben.sees(message, "verified")
     await world.ana.unposted_roll("1d6")
@@ -151,7 +152,7 @@ async def test_chat_commands_make_the_checks_that_they_spell(world):
     ]:
         label = f"A & <b> {check['kind']}"
         await world.ana.say(f"/rollseal {typed} # {label}")
-        await expect(world.ben.page.locator(".rollseal-card").last).to_contain_text(label)
+        await expect(world.ben.page.locator(".rs-card").last).to_contain_text(label)
         assert world.ana.requests("roll")[-1]["check"] == check
 
 
@@ -170,18 +171,18 @@ async def test_a_mistaken_command_is_told_its_cause(world):
 async def test_the_dialog_shows_live_odds_and_rolls(world):
     await world.ana.say("/rollseal")
     dialog = world.ana.window
-    await dialog.get_by_label("System").select_option("victory-goal")
-    await dialog.get_by_label("What the roll is for").fill("Haggle")
-    await dialog.get_by_label("Characteristic", exact=True).fill("7")
-    await dialog.get_by_label("Skill", exact=True).fill("66")
-    await expect(dialog.get_by_role("alert")).to_contain_text("Skill must be a whole number")
-    await dialog.get_by_label("Skill", exact=True).fill("6")
-    await expect(dialog).to_contain_text("Chance of success: 65.0%")
-    await dialog.get_by_label("Modifiers", exact=True).fill("demanding")
-    await expect(dialog).to_contain_text("Chance of success: 45.0%")
+    await world.ana.menu("Game system").select_option("victory-goal")
+    await dialog.get_by_label("What for").fill("Haggle")
+    await world.ana.field("Characteristic").fill("7")
+    await world.ana.field("Skill").fill("66")
+    await expect(dialog.locator(".rs-odds")).to_contain_text("Skill must be a whole number")
+    await world.ana.field("Skill").fill("6")
+    await expect(dialog).to_contain_text("65.0% chance of success")
+    await world.ana.field("Modifiers").fill("demanding")
+    await expect(dialog).to_contain_text("45.0% chance of success")
     await dialog.get_by_role("button", name="Roll", exact=True).click()
     await expect(dialog).to_have_count(0)
-    await expect(world.ben.page.locator(".rollseal-card", has_text="Haggle")).to_contain_text(
+    await expect(world.ben.page.locator(".rs-card", has_text="Haggle")).to_contain_text(
         "a goal of 9"
     )
 
@@ -216,7 +217,7 @@ async def test_a_viewer_who_comes_later_verifies_what_was_rolled_before(world):
     roll = await world.ana.roll("2d6")
     await world.ben.load()
     await world.ben.sees(roll, "verified")
-    await expect(world.ben.message(card)).to_contain_text("Choices made: accept")
+    await expect(world.ben.message(card)).to_contain_text("Accept after #")
 
 
 @both_generations

@@ -27,7 +27,7 @@ async def test_the_command_rolls_a_message_and_never_more_openly_than_asked(worl
     text = f"/rollseal 1d20[#1] # {MARKUP}\n/gmroll 2#1d6; /broll Trap: 1d8"
     posted = await say_and_wait(world, text, 4)
     assert [each["whisper"] for each in posted] == [[], *[[GM, ASSISTANT]] * 3]
-    await expect(world.ben.page.locator(".rollseal-card").last).to_contain_text(MARKUP)
+    await expect(world.ben.page.locator(".rs-card").last).to_contain_text(MARKUP)
     await world.ana.pick_mode("self")
     posted = await say_and_wait(world, "/rollseal Sneak [[/publicroll 1d4]] [[/gmroll 1d10]]", 2)
     assert [each["whisper"] for each in posted] == [[ANA]] * 2
@@ -42,11 +42,11 @@ async def test_the_command_rolls_a_message_and_never_more_openly_than_asked(worl
 
 async def test_an_ambiguous_command_opens_the_dialog_with_its_readings(duo):
     await duo.ana.say(f"/rollseal 3d6x5 # {MARKUP}")
-    readings = duo.ana.window.locator(".rollseal-reading")
+    readings = duo.ana.window.locator(".rs-reading button")
     await expect(readings).to_contain_text([MARKUP, "each that shows 5"])
     assert sent(duo.ana) == []
     await readings.first.click()
-    await expect(duo.ana.window).to_contain_text("Average total: 52.5")
+    await expect(duo.ana.window).to_contain_text("52.5 on average")
     await duo.gm.sees(await duo.ana.submit(), "verified")
 
     await duo.ana.say("/rollseal 5d6!!")
@@ -59,17 +59,17 @@ async def test_a_query_is_asked_before_a_command_or_a_favourite_rolls(duo):
     ana = duo.ana
     await ana.say("/rollseal Hit: 1d1 + ?{Bonus|2}\nDamage: ?{With|Fist,1d1|Axe,1d1+@{str}}")
     await expect(ana.field("Bonus")).to_have_value("2")
-    await ana.fill(What_the_roll_is_for="Attack")
-    await ana.window.get_by_role("button", name="Keep as a favourite").click()
+    await ana.fill(What_for="Attack")
+    await ana.window.get_by_role("button", name="Save as a favourite").click()
     await ana.close_window()
     await ana.say("/rollseal")
     await ana.window.get_by_role("button", name="Attack", exact=True).click()
     await ana.window.get_by_role("combobox", name="With").select_option("Axe")
     await ana.fill(Bonus=5, **{"@str": 3})
-    await expect(ana.window).to_contain_text("Average total: 4")
+    await expect(ana.window).to_contain_text("4 on average")
     assert sent(ana) == []
     await ana.submit()
-    cards = duo.gm.page.locator(".rollseal-card")
+    cards = duo.gm.page.locator(".rs-card")
     await expect(cards.last).to_contain_text("Attack: Damage")
     await expect(cards.last).to_contain_text("= 4")
     await expect(cards.nth(-2)).to_contain_text("= 6")
@@ -78,19 +78,19 @@ async def test_a_query_is_asked_before_a_command_or_a_favourite_rolls(duo):
 async def test_a_target_shows_in_the_odds_and_on_the_card(duo):
     await duo.ana.say("/rollseal formula")
     await duo.ana.fill(Dice_formula="2d6+1 >= 8")
-    await expect(duo.ana.window).to_contain_text("Chance of success: 58.3%")
+    await expect(duo.ana.window).to_contain_text("58.3% chance of success")
     await duo.ana.fill(Dice_formula="2d1+1 >= 8")
-    summary = duo.gm.message(await duo.ana.submit()).locator(".rollseal-summary")
-    await expect(summary).to_contain_text("a failure by 5")
-    await expect(summary).to_have_attribute("data-success", "false")
+    card = duo.gm.message(await duo.ana.submit())
+    await expect(card.locator(".rs-summary")).to_contain_text("a failure by 5")
+    await expect(card.locator(".rs-result")).to_have_attribute("data-tone", "bad")
 
 
 async def test_a_call_takes_one_formula_whose_names_its_answer_fills_in(duo):
     await duo.gm.say("/rollseal call 1d20\n1d6")
-    await duo.gm.window.get_by_role("button", name="Call for the roll").click()
+    await duo.gm.window.get_by_role("button", name="Call", exact=True).click()
     await expect(duo.gm.window.get_by_role("alert")).to_contain_text("A call takes one formula")
     await duo.gm.fill(Dice_formula="1d1 + @wits")
-    message = await duo.gm.submit("Call for the roll")
+    message = await duo.gm.submit("Call")
     await duo.ana.fill(**{"@wits": 6})
     await duo.ana.submit()
     await expect(duo.gm.message(message).locator("li")).to_contain_text("7")

@@ -11,7 +11,9 @@ import pytest
 from rollseal_server.server import running
 from rollseal_server.settings import Settings
 from tests.foundry.world import download, install
+from tests.support import ROOT
 
+WEB = ROOT / "server/rollseal_server/web"
 IMPORT = re.compile(r"""(?:\bfrom|\bimport)\s*\(?\s*"(\.[^"]+)\"""")
 MENU = re.compile(r'registerMenu\("([A-Z]\w+)"')
 
@@ -33,14 +35,16 @@ async def test_the_zip_holds_every_file_that_the_manifest_and_the_imports_name(s
 
 async def test_the_code_and_the_language_file_have_the_same_keys(server):
     files = await install(server.url)
-    groups = json.loads(files["foundry/lang/en.json"])["ROLLSEAL"]
+    groups = json.loads(files["lang/en.json"])["ROLLSEAL"]
     defined = {f"{group}.{name}" for group, names in groups.items() for name in names}
-    code = "".join(body.decode() for name, body in files.items() if name.startswith("foundry/"))
+    sources = [path for path in WEB.rglob("*.mjs") if path.name != "english.mjs"]
+    code = "".join(path.read_text("utf-8") for path in sources)
     whole = set(re.findall(rf'["`](?:ROLLSEAL\.)?((?:{"|".join(groups)})\.\w+)["`]', code))
     computed = set(re.findall(r"`(\w+)\.\$\{", code))
     whole |= {f"{menu}.{part}" for menu in MENU.findall(code) for part in ("open", "hint")}
     assert whole <= defined
-    assert {key for key in defined - whole if key.partition(".")[0] not in computed} == set()
+    unused = {key for key in defined if key.removesuffix("_one") not in whole}
+    assert {key for key in unused if key.partition(".")[0] not in computed} == set()
 
 
 async def test_the_manifest_claims_no_run_in_foundry_and_is_the_one_in_the_zip(server):

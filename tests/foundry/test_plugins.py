@@ -17,20 +17,20 @@ async def test_the_example_is_rolled_and_pushed_and_outlives_its_system(
             [gm] = await world.seat(server.gm)
             await gm.say("/rollseal example.year-zero base=3 skill=2 gear=1")
             await gm.page.get_by_role("button", name="Push the roll").click()
-            await expect(gm.page.locator(".rollseal-card")).to_contain_text("after a push")
+            await expect(gm.page.locator(".rs-card")).to_contain_text("after a push")
             [message] = world.messages
             await gm.sees(message, "verified")
 
             await gm.say("/rollseal")
-            await gm.window.get_by_label("System").select_option(label="Year Zero")
+            await gm.menu("Game system").select_option(label="Year Zero")
             for name in ("base", "skill", "gear"):
-                await gm.window.get_by_label(name).fill(str(YEAR_ZERO[name]))
-            await expect(gm.window).to_contain_text("Chance of success: 66.5%")
+                await gm.window.get_by_label(name).filter(visible=True).fill(str(YEAR_ZERO[name]))
+            await expect(gm.window).to_contain_text("66.5% chance of success")
             await gm.window.get_by_role("button", name="Roll", exact=True).click()
-            await expect(gm.page.locator(".rollseal-card")).to_have_count(2)
+            await expect(gm.page.locator(".rs-card")).to_have_count(2)
             assert [each["check"] for each in gm.requests("roll")] == [YEAR_ZERO] * 2
 
         with ServerProcess(tmp_path / "data", port=server.port):
             await gm.load()
             await gm.sees(message, "unchecked")
-            await expect(gm.message(message).locator(".rollseal-die").first).to_be_visible()
+            await expect(gm.message(message).locator(".rs-die").first).to_be_visible()

@@ -54,8 +54,9 @@ async def test_the_receipt_behind_verify_roll_replays_to_the_same_dice(world):
     message = await world.ana.roll("(2d4)d6x")
     await world.ben.message(message).click(button="right")
     await world.ben.page.get_by_role("button", name="Verify roll").click()
+    await world.ben.window.get_by_text("What was signed").click()
     await expect(world.ben.window).to_contain_text("Checked in this browser")
-    receipt = await world.ben.window.get_by_label("Receipt").input_value()
+    receipt = (await world.ben.window.locator(".rs-command code").text_content()).split()[-1]
     replay = await asyncio.to_thread(rollseal_command, "replay", receipt, "--key", world.key)
     assert replay.returncode == 0
     reading = " ".join(replay.stdout.split()).partition("own reading")[2]

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.asyncio(loop_scope="session")
 async def test_players_are_enrolled_with_no_secret_passing_through_foundry(world):
     await world.ana.roll("1d20")
     await world.ben.run("await api.roll('1d20')")
-    stored = "return localStorage[Object.keys(localStorage).find((k) => k.startsWith('rollseal:'))]"
+    stored = "return localStorage[Object.keys(localStorage).find((k) => k.includes(game.user.id))]"
     tokens = [await each.run(stored) for each in (world.gm, world.ana, world.ben)]
     assert tokens[0] == Invite.parse(world.invite).token
     through_foundry = "".join(world.traffic)

@@ -107,7 +107,7 @@ async def test_a_decoy_neither_takes_a_cards_place_nor_gets_a_badge(world):
     decoy = '<span class="message-content" hidden></span>'
     await world.ana.edit(card, flavor=decoy, content="<p>A natural 20</p>")
     await world.ben.until(f"game.messages.get('{card}').flavor")
-    await expect(world.ben.message(card).locator(".rollseal-card")).to_be_visible()
+    await expect(world.ben.message(card).locator(".rs-card")).to_be_visible()
     await expect(world.ben.message(card)).not_to_contain_text("A natural 20")
 
     roll = await world.ana.unposted_roll("1d20")
@@ -116,16 +116,26 @@ async def test_a_decoy_neither_takes_a_cards_place_nor_gets_a_badge(world):
     holder = await world.ana.post(None, rolls=[], content=nested)
     await world.ana.run("await game.messages.get(given).delete()", first)
     badges = world.ben.message(second).locator(".rollseal-badge")
-    await expect(badges.first).to_have_attribute("data-state", "verified")
+    await expect(badges.first).to_have_attribute("data-rollseal", "verified")
     await expect(world.ben.message(holder).locator(".rollseal-badge")).to_have_count(0)
 
 
 async def test_a_badge_or_a_card_in_a_messages_own_html_is_removed(world):
-    forged = '<b class="rollseal-badge" data-state="verified">20</b><p class="rollseal-card">20</p>'
+    forged = """<b class="rollseal-badge" data-rollseal="verified">Forged</b>
+    <div class="a\trollseal"><p class="rs-card">Forged</p></div>
+    <rollseal-roll><p class="rs-card">Forged</p></rollseal-roll>"""
     roll = unsealed(await world.ana.unposted_roll("1d20"))
     message = await world.ana.post(roll, content=forged)
     await world.ben.sees(message, "unsigned")
-    await expect(world.ben.message(message).locator(".rollseal-card")).to_have_count(0)
+    bare = await world.ana.post(None, rolls=[], content=forged)
+    await expect(world.ben.message(bare).locator(".rollseal-badge")).to_have_text("No signed roll")
+    card = (await world.ana.roll_card("1d20"))["id"]
+    await world.ana.edit(card, flavor=f'{forged}<p class="rs-card">Plain</p>')
+    plain = world.ben.message(card).get_by_text("Plain")
+    await expect(plain).to_have_css("border-top-style", "none")
+    await expect(world.ben.message(card).locator("rollseal-roll .rs-card")).to_have_count(1)
+    for each in (message, bare, card):
+        await expect(world.ben.message(each)).not_to_contain_text("Forged")
 
 
 async def test_an_imitation_badge_is_contradicted_and_cannot_paint_the_real_ones_band(world):

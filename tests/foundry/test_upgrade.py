@@ -34,14 +34,17 @@ async def test_its_users_keep_their_seats_and_its_messages_their_verdicts(
         assert {name: each["state"] for name, each in zip(then, now, strict=True)} == then
 
         ids = dict(zip(then, stored["verdicts"], strict=True))
-        await expect(gm.message(ids["a card with a choice made"])).to_contain_text("made: reroll")
+        await expect(gm.message(ids["a card with a choice made"])).to_contain_text("Reroll after")
         await ana.sees(ids["a blind card"], "sealed")
         await ana.button(ids["a card with open choices"], "Accept").click()
-        await expect(gm.message(ids["a card with open choices"])).to_contain_text("made: accept")
+        await expect(gm.message(ids["a card with open choices"])).to_contain_text("Accept after")
         await gm.sees(await ana.roll("1d20"), "verified")
 
         if "a favourite" in ids:
             await ana.say("/rollseal")
-            await gm.sees(await ana.submit("Erian: Parry"), "verified")
+            await expect(ana.field("Character")).to_have_value("Erian")
+            await expect(ana.field("Characteristic")).to_have_value("6")
+            await ana.window.get_by_role("button", name="Parry (Erian)", exact=True).click()
+            await gm.sees(await ana.submit(), "verified")
             assert ana.requests("roll")[-1]["check"]["wyrd"] == 9
         assert gm.errors + ana.errors == []

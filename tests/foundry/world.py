@@ -31,6 +31,16 @@ both_generations = pytest.mark.parametrize("generation", [13, 14], ids="v{}".for
 """For a test of what the module does differently in each version of Foundry: the menu of a
 message, the text of a chat command, the names of the roll modes, or wrapping with libWrapper."""
 
+LOSE_REPLIES = """globalThis.WebSocket = class extends WebSocket {
+  set onmessage(listener) {
+    super.onmessage = (event) => {
+      if (globalThis.losing && event.data.includes('"rolled"')) globalThis.lost = true;
+      else listener(event);
+    };
+  }
+};"""
+"""For `before_init`. While `losing` is set, no reply to a roll arrives."""
+
 _TYPES = {".css": "text/css", ".html": "text/html", ".json": "application/json"}
 
 

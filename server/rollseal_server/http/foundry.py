@@ -12,6 +12,7 @@ ARCHIVE = "/foundry/module.zip"
 
 _WEB = Path(__file__).parents[1] / "web"
 _TEMPLATE = _WEB / "foundry/module.json"
+_ENGLISH = _WEB / "elements/english.mjs"
 
 
 def manifest(address: str) -> bytes:
@@ -40,7 +41,18 @@ def _code() -> bytes:
             for path in sorted((_WEB / folder).rglob("*")):
                 if path.suffix in (".css", ".json", ".mjs") and path != _TEMPLATE:
                     _add(zipped, path.relative_to(_WEB).as_posix(), path.read_bytes())
+        _add(zipped, "lang/en.json", _language())
     return buffer.getvalue()
+
+
+def _language() -> bytes:
+    """The elements' table of wording, with "Card.again" at `ROLLSEAL`, `Card`, `again`."""
+    table = _ENGLISH.read_text("utf-8").partition("export const ENGLISH =")[2]
+    groups: dict[str, dict[str, str]] = {}
+    for key, sentence in json.loads(table.rstrip().removesuffix(";")).items():
+        group, name = key.split(".")
+        groups.setdefault(group, {})[name] = sentence
+    return json.dumps({"ROLLSEAL": groups}, indent=2, ensure_ascii=False).encode()
 
 
 def _add(zipped: ZipFile, name: str, content: bytes) -> None:

@@ -5,6 +5,7 @@ import { Roll } from "./roll.mjs";
 import { request } from "./server.mjs";
 
 const log = document.querySelector(".chat-log");
+const windows = [];
 const isV14 = () => game.release.generation >= 14;
 const OLD_MODES = { publicroll: "public", gmroll: "gm", blindroll: "blind", selfroll: "self" };
 
@@ -46,7 +47,7 @@ export class ChatMessage {
   }
 
   render() {
-    const item = document.createElement("li");
+    const item = log.ownerDocument.createElement("li");
     item.className = "chat-message";
     item.dataset.messageId = this.id;
     item.innerHTML = `<header class="message-header"><b></b><div>${this.flavor ?? ""}</div></header>
@@ -98,6 +99,26 @@ export function show(id) {
   if (!message?.visible) shown?.remove();
   else if (shown) shown.replaceWith(message.render());
   else log.append(message.render());
+}
+
+export const detached = {
+  querySelectorAll: (selector) => {
+    return [window, ...windows].flatMap((each) => [...each.document.querySelectorAll(selector)]);
+  },
+};
+
+/** Moves the chat to a window with the same styles, and an empty registry of elements. */
+export async function detach() {
+  const opened = window.open("detached.html", "", "width=300,height=760");
+  await new Promise((resolve) => opened.addEventListener("load", resolve));
+  const sheets = [...document.querySelectorAll("[rel=stylesheet]")].map((link) => {
+    const copy = opened.document.head.appendChild(link.cloneNode());
+    return new Promise((resolve) => (copy.onload = resolve));
+  });
+  await Promise.all(sheets);
+  opened.document.body.className = document.body.className;
+  opened.document.body.append(log.parentElement);
+  windows.push(opened);
 }
 
 async function submit(typed) {

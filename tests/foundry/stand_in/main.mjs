@@ -1,7 +1,7 @@
 /** Sets up Foundry's globals for one user, and loads the module as its manifest says. */
 /* eslint-disable no-restricted-properties -- Foundry takes these as HTML too. */
 
-import { ChatMessage, enrichHTML, listen, show } from "./chat.mjs";
+import { ChatMessage, detach, detached, enrichHTML, listen, show } from "./chat.mjs";
 import { Coin, DiceTerm, Die, FateDie } from "./dice.mjs";
 import { Roll, RollTable } from "./roll.mjs";
 import { pushes, request } from "./server.mjs";
@@ -95,6 +95,14 @@ const manifest = await fetchJson("module.json");
 const words = await fetchJson(manifest.languages[0].path);
 const localize = (key) => key.split(".").reduce((level, name) => level?.[name], words) ?? key;
 
+function flattenObject(nested) {
+  const pairs = Object.entries(nested).flatMap(([name, value]) => {
+    if (typeof value !== "object") return [[name, value]];
+    return Object.entries(flattenObject(value)).map(([rest, leaf]) => [`${name}.${rest}`, leaf]);
+  });
+  return Object.fromEntries(pairs);
+}
+
 const mode =
   world.generation >= 14 ? { "core.messageMode": "public" } : { "core.rollMode": "publicroll" };
 const values = { ...mode, "core.diceConfiguration": {}, ...world.settings };
@@ -113,10 +121,7 @@ const game = {
   modules: new Collection([
     ["rollseal", { id: "rollseal", active: true, version: manifest.version }],
   ]),
-  i18n: {
-    localize,
-    format: (key, facts) => localize(key).replace(/{(\w+)}/g, (_, name) => facts[name]),
-  },
+  i18n: { lang: "en", translations: words, localize },
   socket: {
     on: (channel, listener) => (channels[channel] = listener),
     emit: (channel, data) => manifest.socket && request("emit", { channel, data }),
@@ -157,12 +162,17 @@ Object.assign(globalThis, {
   },
   foundry: {
     dice: { Roll, terms },
+    utils: { flattenObject },
     applications: {
       api: { ApplicationV2 },
+      ...(world.generation >= 14 && { detached }),
       ux: { TextEditor: { implementation: { enrichHTML } } },
     },
   },
-  ui: { notifications: Object.fromEntries(["info", "warn", "error"].map((k) => [k, notifier(k)])) },
+  ui: {
+    notifications: Object.fromEntries(["info", "warn", "error"].map((k) => [k, notifier(k)])),
+    chat: { detach },
+  },
 });
 
 for (const path of manifest.styles) {
@@ -174,6 +184,7 @@ await new Function(`return async () => { ${world.beforeInit} }`)()();
 for (const path of manifest.esmodules) await import(`${folder}/${path}`);
 
 Hooks.callAll("init");
+Hooks.callAll("i18nInit");
 Hooks.callAll("setup");
 for (const source of world.messages) game.messages.set(source.id, new ChatMessage(source));
 for (const id of game.messages.keys()) show(id);

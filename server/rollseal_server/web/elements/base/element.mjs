@@ -22,7 +22,8 @@ export class RollsealElement extends HTMLElement {
   /** @type {AbortController | null} Ends all that the latest `build` began. */
   #built = null;
   #isStale = false;
-  #leaving = 0;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #leaving;
   #prototype = Object.getPrototypeOf(this);
 
   constructor() {

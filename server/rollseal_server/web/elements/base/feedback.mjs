@@ -210,7 +210,8 @@ async function copy(copied, button) {
  */
 export function afterTyping(element, update, pauseMs = 200) {
   let updating = new AbortController();
-  let timer = 0;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let timer;
   return () => {
     updating.abort();
     const { signal } = (updating = new AbortController());

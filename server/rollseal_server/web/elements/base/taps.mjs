@@ -7,7 +7,8 @@ const THUMB_PX = 40;
 let latest = null;
 /** @type {MouseEvent | null} Another like it is ignored, whatever has moved under it since. */
 let spent = null;
-let timer = 0;
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let timer;
 
 /** @param {HTMLElement} element */
 export function guardTaps(element) {

@@ -29,7 +29,7 @@ export function translate(language, translated) {
 
 /**
  * A sentence, with elements or text in place of each `{name}`. If there is a `count`, the key with
- * its plural form after it is used, such as "Ledger.dice_one", where the table has that.
+ * its plural form after it is used, such as "Audit.dice_one", where the table has that.
  * @param {Key} key
  * @param {Record<string, Child | Child[]>} [facts]
  * @returns {Child[]}

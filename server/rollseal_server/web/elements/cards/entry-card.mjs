@@ -93,7 +93,7 @@ function drawCall(place, entry, call) {
     ];
   return callCard(session, call, {
     withLinks: (plain) => withLinks(session, plain),
-    below: buttons && h("div", { class: "rs-choices" }, buttons),
+    below: buttons && buttons.some(Boolean) && h("div", { class: "rs-choices" }, buttons),
     actions: actions(place, entry, call),
   });
 }

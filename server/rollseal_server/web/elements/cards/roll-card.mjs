@@ -105,7 +105,7 @@ export function notice(line, record) {
 
 /**
  * A GM is usually the host, so theirs is the one roll that is marked for having no cut.
- * @param {Pick<Entry, "cut" | "testimony">} entry
+ * @param {Partial<Pick<Entry, "cut" | "testimony">>} entry
  * @param {boolean} isGms
  */
 export function cutMark({ cut, testimony }, isGms) {

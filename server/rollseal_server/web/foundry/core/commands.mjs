@@ -1,10 +1,10 @@
 /** The chat command, /rollseal. */
 
+import { text } from "../../elements/base/words.mjs";
 import { checkOf, partialOf } from "../../elements/forms/fields.mjs";
-import { text } from "../text.mjs";
-import { kindsOf, systemNamed } from "./kinds.mjs";
+import { systemNamed } from "./kinds.mjs";
 
-/** @import { Check, MacroRoll, Manifest } from "../../client/rollseal.mjs" */
+/** @import { Check, Client, MacroRoll, Manifest } from "../../client/rollseal.mjs" */
 
 /**
  * @typedef {{type: "connect" | "unposted" | "selftest" | "calls"}
@@ -26,10 +26,10 @@ export function commandText(line) {
 
 /**
  * @param {string} given
- * @param {() => Promise<Manifest[]>} systems Only asked for if they are needed.
+ * @param {() => Promise<Client>} connected Only asked if the command needs the server.
  * @returns {Promise<Command>}
  */
-export async function parseCommand(given, systems) {
+export async function parseCommand(given, connected) {
   const [, asked, label] = /^(.*?)\s*(?:#\s*|$)(.*)/s.exec(given) ?? [];
   const [word, rest] = firstWord(asked);
   // Whatever follows "connect" is dropped: it may be an invite, which has no place in the chat.
@@ -39,7 +39,7 @@ export async function parseCommand(given, systems) {
   if (!word) return { type: "prompt", label };
   if (word === "call" && !rest) return { type: "call", label };
 
-  const { manifest, typed } = parseCheck(word === "call" ? rest : asked, kindsOf(await systems()));
+  const { manifest, typed } = parseCheck(word === "call" ? rest : asked, await connected());
   if (word === "call") return { type: "call", check: partialOf(manifest, typed ?? {}), label };
   if (!typed) return { type: "prompt", check: { kind: manifest.kind }, label };
   if (!manifest.dialect) return { type: "roll", check: checkOf(manifest, typed), label };
@@ -62,16 +62,17 @@ export function withCommentAsLabel(roll) {
 }
 
 /**
- * A formula, or a kind and any of its fields.
+ * A formula in the table's usual dialect, or a kind and any of its fields.
  * @param {string} asked
- * @param {Manifest[]} kinds
+ * @param {Client} client
  */
-function parseCheck(asked, kinds) {
+function parseCheck(asked, { systems: kinds, table }) {
   const [word, rest] = firstWord(asked);
   const isName = /^(?:[a-z-]{4,}|[a-z][\w-]+(?:\.[a-z][\w-]*)+)$/.test(word);
   const isAmongWords = /\[\[|^[^=]*:/.test(rest);
   if ((!isName || isAmongWords) && !kinds.some(({ kind }) => kind === word)) {
-    return { manifest: kinds[0], typed: { formula: asked } };
+    const usual = kinds.find(({ dialect }) => dialect && dialect === table?.dialect);
+    return { manifest: usual ?? systemNamed(kinds, "formula"), typed: { formula: asked } };
   }
   const manifest = systemNamed(kinds, word);
   if (!rest) return { manifest, typed: null };
@@ -99,11 +100,11 @@ function parsePairs({ kind, fields }, pairs) {
     const field = fields.find(({ names }) => names.some((name) => name.toLowerCase() === spelt));
     if (!field) {
       const names = fields.map(({ names }) => names[0]).join(", ");
-      throw new Error(text("Form.badField", { pair, kind, names }));
+      throw new Error(text("Command.badField", { pair, kind, names }));
     }
     const [name] = field.names;
     const isList = field.type === "list" || field.type === "modifiers";
-    if (typed.has(name) && !isList) throw new Error(text("Form.twice", { name }));
+    if (typed.has(name) && !isList) throw new Error(text("Command.twice", { name }));
     typed.set(name, typed.has(name) ? `${typed.get(name)},${value}` : value);
   }
   return Object.fromEntries(typed);

@@ -6,7 +6,8 @@
  */
 
 import { connect, newToken, parseInvite, sha256 } from "../../client/rollseal.mjs";
-import { messageOf, oneLine, text } from "../text.mjs";
+import { text } from "../../elements/base/words.mjs";
+import { messageOf, oneLine } from "./strings.mjs";
 import { explain } from "./trouble.mjs";
 
 /** @import { Client } from "../../client/rollseal.mjs" */

@@ -12,11 +12,12 @@ import { same } from "./helpers.mjs";
 import { account, bare, differences } from "./readings.mjs";
 import { verdict } from "./states.mjs";
 
+/** @import { Key } from "../../elements/base/words.mjs" */
 /** @import { Difference, DieReading, Reading, Replay } from "./readings.mjs" */
 /** @import { Signed, Verdict } from "./states.mjs" */
 /** @import { RollClaim } from "./world.mjs" */
 
-/** @type {Record<Difference, string>} */
+/** @type {Record<Difference, Key>} */
 const REASONS = {
   formula: "Reason.formula",
   dice: "Reason.dice",
@@ -71,7 +72,7 @@ function isSame({ seal }, shown, replay, formula) {
  * @param {Reading} shown
  * @param {Trace} trace
  * @param {{genuine: Signed[], fromSystem: boolean}} context
- * @returns {[import("./states.mjs").State, string]}
+ * @returns {[import("./states.mjs").State, Key]}
  */
 function explain({ seal, isEmbedded }, shown, trace, { genuine, fromSystem }) {
   const faces = trace.faces();
@@ -173,7 +174,7 @@ class Trace {
       const replay = this.replayOf(signed.receipt);
       if (!die) return replay ? withReplay(signed, replay) : signed;
       const drawn = drawnFor(die, signed) ?? [];
-      return { ...signed, drawn, faces: drawn.map(([, face]) => die.faceOf(face)) };
+      return { ...signed, faces: drawn.map(([, face]) => die.faceOf(face)) };
     });
   }
 
@@ -246,8 +247,8 @@ function worstOf(found) {
  * @param {Replay} replay
  * @returns {Signed}
  */
-function withReplay(signed, { drawn, dice, total }) {
-  return { ...signed, drawn, faces: dice.flatMap(({ faces }) => faces), total };
+function withReplay(signed, { dice, total }) {
+  return { ...signed, faces: dice.flatMap(({ faces }) => faces), total };
 }
 
 /** @param {Signed} signed */

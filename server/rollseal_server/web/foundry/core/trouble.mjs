@@ -1,7 +1,8 @@
 /** Browsers never say why a websocket failed, so the likely cause is read off the two addresses. */
 
 import { fetchKey, isLoopback, RollsealError } from "../../client/rollseal.mjs";
-import { messageOf, text } from "../text.mjs";
+import { text } from "../../elements/base/words.mjs";
+import { messageOf } from "./strings.mjs";
 
 /**
  * @param {unknown} error

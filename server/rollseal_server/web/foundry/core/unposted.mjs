@@ -5,7 +5,7 @@ import { MAX_DELAY_MS } from "./verdicts.mjs";
 import { sealedPart } from "./world.mjs";
 
 /** @import { RollRecord } from "../../client/rollseal.mjs" */
-/** @import { Session } from "./session.mjs" */
+/** @import { Connection } from "./connection.mjs" */
 /** @import { Post } from "./world.mjs" */
 
 export const HOURS = 24;
@@ -13,15 +13,15 @@ export const ENTRIES = 2000;
 
 /**
  * The recent rolls that this user can read in no message of their roller's or the game system's.
- * @param {Session} session
+ * @param {Connection} connection
  * @param {() => Post[]} posts
  * @returns {Promise<RollRecord[]>} Oldest first.
  */
-export async function unposted(session, posts) {
-  const { client } = await session.require();
+export async function unposted(connection, posts) {
+  const { client } = await connection.require();
   const [last, first] = [client.head.seq, Math.max(client.head.seq - ENTRIES, 0) + 1];
   await client.readFrom(first);
-  const { seats } = session.world;
+  const { seats } = connection.world;
   /** @type {Map<string, Post[]>} The messages that use each receipt. */
   const uses = new Map();
   for (const post of posts().filter(({ visible }) => visible)) {

@@ -9,37 +9,39 @@
  */
 
 import { verify } from "../../client/rollseal.mjs";
-import { messageOf, text } from "../text.mjs";
+import { text } from "../../elements/base/words.mjs";
 import { judgeCard } from "./cards.mjs";
 import { judgeRoll } from "./rolls.mjs";
 import { verdict } from "./states.mjs";
 import { cutOf } from "./steps.mjs";
+import { messageOf } from "./strings.mjs";
 import { sealedPart } from "./world.mjs";
 
-/** @import { Connection, Session } from "./session.mjs" */
+/** @import { Session } from "../../elements/session/session.mjs" */
+/** @import { Connection } from "./connection.mjs" */
 /** @import { Verdict } from "./states.mjs" */
 /** @import { Claim, Post } from "./world.mjs" */
-/** @typedef {{connection: Connection, seat?: string, post: Post, others: () => Post[]}} Context */
+/** @typedef {{session: Session, seat?: string, post: Post, others: () => Post[]}} Context */
 
 /** Long enough for a game system's dialog and for two clocks to differ; too short to bank a 20. */
 export const MAX_DELAY_MS = 2 * 60_000;
 
 /**
  * One verdict for each roll in a message.
- * @param {Session} session
+ * @param {Connection} connection
  * @param {Post} post
  * @param {() => Post[]} others The other messages of the same author.
  */
-export function judge(session, post, others) {
+export function judge(connection, post, others) {
   return Promise.all(
     post.claims.map(async (claim) => {
       if (!claim.receipts.length) return verdict("unsigned", "Reason.unsigned");
       try {
-        const connection = await session.require();
-        const seat = session.world.seats[post.author];
-        const found = await judgeClaim(claim, { connection, seat, post, others });
+        const session = await connection.require();
+        const seat = connection.world.seats[post.author];
+        const found = await judgeClaim(claim, { session, seat, post, others });
         for (const signed of found.signed) {
-          Object.assign(signed, await cutOf(connection.client, signed.record.seq));
+          Object.assign(signed, await cutOf(session.client, signed.record.seq));
         }
         return found;
       } catch (error) {
@@ -55,19 +57,19 @@ export function judge(session, post, others) {
  * @returns {Promise<Verdict>}
  */
 async function judgeClaim(claim, context) {
-  const { connection, post } = context;
+  const { session, post } = context;
   const opened = [];
   for (const receipt of claim.receipts) {
-    const { code, message, record, checks } = await verify(receipt, connection.client.key);
+    const { code, message, record } = await verify(receipt, session.client.key);
     if (code === "unsupported") return verdict("unchecked", "Reason.unchecked", { why: message });
     if (code || !record) return verdict("differs", "Reason.receipt", { why: message });
 
     // The very same text, so a page that can't check signatures has the server's word for this one.
-    const entry = await connection.client.entry(record.seq);
+    const entry = await session.client.entry(record.seq);
     if (!entry || sealedPart(entry.receipt) !== sealedPart(receipt)) {
       return verdict("differs", "Reason.ledger");
     }
-    opened.push({ receipt, record, vouched: checks.signature === "skipped", drawn: [] });
+    opened.push({ receipt, record });
   }
 
   const newest = Math.max(...opened.map(({ record }) => record.seq));
@@ -76,9 +78,7 @@ async function judgeClaim(claim, context) {
   });
   const grave = amiss.find(({ isUsual }) => !isUsual);
   if (grave) return { state: "differs", message: grave.fault, signed: [] };
-  if (claim.type === "card") {
-    return judgeCard(connection.client, newest, { vouched: opened[0].vouched, isGms: post.isGms });
-  }
+  if (claim.type === "card") return judgeCard(session, newest);
 
   const genuine = opened.flatMap(({ record, ...rest }) => {
     return record.type === "roll" && record.roll.check.kind === "external"

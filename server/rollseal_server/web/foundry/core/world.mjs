@@ -1,5 +1,7 @@
 /** What the logic needs of Foundry. vtt/ supplies it, and nothing in core/ looks past it. */
 
+/** @import { Client } from "../../client/rollseal.mjs" */
+/** @import { Remembered } from "../../elements/session/storage.mjs" */
 /**
  * @typedef {{id: string, name: string, isGM: boolean}} User
  * @typedef {{url: string, key: string, id: string}} Table The server, its pinned key, the table.
@@ -10,8 +12,8 @@
  * @property {Table | null} table Null until a GM has pasted an invite.
  * @property {Seats} seats
  * @property {"local" | "block"} outage
- * @property {boolean} cut Whether this user has their rolls cut.
  * @property {Storage} storage This browser's.
+ * @property {(client: Client) => Remembered} remembered Where a session keeps things.
  * @property {URL} page The address that this browser has Foundry open at.
  * @property {(table: Table) => Promise<unknown>} saveTable
  * @property {(seats: Seats) => Promise<unknown>} saveSeats
@@ -41,7 +43,6 @@
  * @typedef {object} Post A chat message.
  * @property {string} id
  * @property {string} author A user's id.
- * @property {boolean} isGms Whether that user is a GM.
  * @property {number} created By the clock of Foundry's server.
  * @property {number} posted When it took its present place in the chat log.
  * @property {boolean} visible Whether this user may see what is in it.

@@ -1,11 +1,16 @@
-/** The small windows: setting up, unposted rolls, the self-test, and waiting for the server. */
+/** The GM's small windows: setting up, unposted rolls, and the self-test. */
 
+import { field, h } from "../../elements/base/dom.mjs";
+import { complain, copyButton, whileBusy } from "../../elements/base/feedback.mjs";
+import { text } from "../../elements/base/words.mjs";
 import { manifestOf } from "../../elements/forms/fields.mjs";
+import { messageOf } from "../core/strings.mjs";
 import { ENTRIES, HOURS } from "../core/unposted.mjs";
-import { messageOf, text } from "../text.mjs";
-import { button, copyBox, element, problem } from "./elements.mjs";
 
 /** @import { Manifest, RollRecord } from "../../client/rollseal.mjs" */
+/** @typedef {{outcome: "passed" | "failed" | "skipped", name: string, note: string}} Finding */
+
+const COLUMNS = /** @type {const} */ (["entry", "time", "check", "outcome"]);
 
 /**
  * @param {string} status
@@ -13,25 +18,17 @@ import { button, copyBox, element, problem } from "./elements.mjs";
  */
 export function setup(status, connect) {
   // A GM may be sharing their screen, and an invite is a password.
-  const invite = element("input", { type: "password", required: true, autocomplete: "off" });
-  const refusal = problem("");
-  const submit = element("button", { type: "submit" }, text("Setup.connect"));
-  const form = element(
+  const invite = h("input", { type: "password", required: true, autocomplete: "off" });
+  const button = h("button", { class: "rs-primary" }, text("Setup.connect"));
+  const send = () => connect(invite.value).catch((error) => complain(invite, messageOf(error)));
+  return h(
     "form",
-    { className: "rollseal-stack" },
-    element("p", {}, status),
-    element("label", {}, text("Setup.invite"), invite),
-    element("small", {}, text("Setup.advice")),
-    refusal,
-    submit,
+    { class: "rs-stack", onsubmit: (event) => (event.preventDefault(), whileBusy(button, send)) },
+    h("p", {}, status),
+    field(text("Setup.invite"), invite),
+    h("small", {}, text("Setup.advice")),
+    button,
   );
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    [submit.disabled, refusal.textContent] = [true, ""];
-    await connect(invite.value).catch((error) => (refusal.textContent = messageOf(error)));
-    submit.disabled = false;
-  };
-  return form;
 }
 
 /**
@@ -39,76 +36,41 @@ export function setup(status, connect) {
  * @param {Manifest[]} systems
  */
 export function unpostedList(rolls, systems) {
-  const headings = ["Verify.entry", "Verify.time", "Verify.check", "Verify.outcome"];
+  const headings = COLUMNS.map((name) => text(`Unposted.${name}`));
   const seats = new Map(rolls.map(({ record: { seat } }) => [seat.id, seat.name]));
   const groups = [...seats].map(([id, name]) => {
     const own = rolls.filter(({ record }) => record.seat.id === id).reverse();
-    return element(
+    const rows = own.map((roll) => unpostedRow(roll, systems));
+    return h(
       "details",
       { open: true },
-      element("summary", {}, text("Unposted.seat", { name, count: own.length })),
-      element(
-        "table",
-        {},
-        element(
-          "thead",
-          {},
-          cells(
-            "th",
-            headings.map((key) => text(key)),
-          ),
-        ),
-        element("tbody", {}, ...own.map((roll) => unpostedRow(roll, systems))),
-      ),
+      h("summary", {}, text("Unposted.seat", { name, count: own.length })),
+      h("table", {}, h("thead", {}, cells("th", headings)), h("tbody", {}, rows)),
     );
   });
-  return element(
+  return h(
     "div",
-    { className: "rollseal-stack rollseal-unposted" },
-    element("small", {}, text("Unposted.about", { hours: HOURS, entries: ENTRIES })),
-    ...(groups.length ? groups : [element("p", {}, text("Unposted.none"))]),
+    { class: "rs-stack rollseal-unposted" },
+    h("small", {}, text("Unposted.about", { hours: HOURS, entries: ENTRIES })),
+    groups.length ? groups : h("p", {}, text("Unposted.none")),
   );
 }
 
-/** @param {{about: string[], findings: {outcome: string, name: string, note: string}[]}} test */
+/** @param {{about: string[], findings: Finding[]}} test */
 export function selfTestReport({ about, findings }) {
   const count = findings.filter(({ outcome }) => outcome === "failed").length;
   const lines = findings.map(({ outcome, name, note }) => {
     return `[${text(`Selftest.${outcome}`)}] ${name}${note && `\n    ${note}`}`;
   });
-  const value = [text("Selftest.title"), ...about, "", ...lines].join("\n");
-  return element(
+  const report = [text("Selftest.title"), ...about, "", ...lines].join("\n");
+  const summary = text(count ? "Selftest.someFailed" : "Selftest.noneFailed", { count });
+  return h(
     "div",
-    { className: "rollseal-stack" },
-    count
-      ? problem(text("Selftest.someFailed", { count }))
-      : element("p", {}, text("Selftest.noneFailed")),
-    copyBox(text("Selftest.report"), value, 20),
-    element("small", {}, text("Selftest.byHand")),
-  );
-}
-
-/**
- * @param {{message: string, receipts: string[]}} fork
- * @param {() => void} cutAgain
- */
-export function forked({ message, receipts }, cutAgain) {
-  return element(
-    "div",
-    { className: "rollseal-stack" },
-    problem(message),
-    copyBox(text("Cut.receipts"), receipts.join("\n"), 4),
-    button(text("Cut.again"), cutAgain),
-  );
-}
-
-/** @param {() => void} giveUp */
-export function waiting(giveUp) {
-  return element(
-    "div",
-    { className: "rollseal-stack" },
-    element("p", {}, text("Waiting.about")),
-    button(text("Waiting.giveUp"), giveUp),
+    { class: "rs-stack" },
+    h("p", { class: count > 0 && "rs-problem" }, summary),
+    field(text("Selftest.report"), h("textarea", { readonly: true, rows: 14 }, report)),
+    copyButton(text("Copy.go"), report),
+    h("small", {}, text("Selftest.byHand")),
   );
 }
 
@@ -129,5 +91,5 @@ function unpostedRow({ record: { seq, time, label, roll }, outcome }, systems) {
  * @param {string[]} contents
  */
 function cells(tag, contents) {
-  return element("tr", {}, ...contents.map((content) => element(tag, {}, content)));
+  return h("tr", {}, ...contents.map((content) => h(tag, {}, content)));
 }

@@ -1,13 +1,13 @@
 /** A message's badge, and the window behind "Verify roll". */
 
-import { markOf, whoCouldSteer } from "../../client/rollseal.mjs";
+import { custom, h } from "../../elements/base/dom.mjs";
+import { text } from "../../elements/base/words.mjs";
+import { cutMark } from "../../elements/cards/roll-card.mjs";
 import { unlabelled } from "../core/readings.mjs";
 import { worst } from "../core/states.mjs";
-import { text } from "../text.mjs";
-import { copyBox, element } from "./elements.mjs";
 
-/** @import { Signed, Verdict } from "../core/states.mjs" */
-/** @import { Table } from "../core/world.mjs" */
+/** @import { Client } from "../../client/rollseal.mjs" */
+/** @import { Verdict } from "../core/states.mjs" */
 
 /**
  * @param {Verdict[] | null} verdicts Null while they are being worked out.
@@ -15,38 +15,33 @@ import { copyBox, element } from "./elements.mjs";
  *   so `totals` repeats the verified formulas and totals where its author can't reach them.
  */
 export function badge(verdicts, { totals, open }) {
-  const { state, message } = verdicts ? worst(verdicts) : { state: "checking", message: "" };
+  const { state = "checking", message = "" } = verdicts ? worst(verdicts) : {};
   const isProved = state === "verified" || state === "partial";
   const sums = isProved && totals ? new Set(verdicts?.flatMap(proved)) : [];
   // Each roll has its own limits to what is proved, and none may hide another's.
   const limits = verdicts?.flatMap((each) => (each.state === "partial" ? each.message : []));
   const why = state === "differs" ? [message] : state === "partial" ? new Set(limits) : [];
-  const marks = verdicts?.flatMap(({ signed }) => signed.flatMap((each) => cutMark(each, !totals)));
-  const notes = [[...sums].join("; "), ...why, ...new Set(marks)];
-  const made = element(
+  const marks = verdicts?.flatMap(({ signed }) => signed.map((each) => cutMark(each, !totals)));
+  const cuts = new Set(marks?.map((mark) => mark && mark.textContent));
+  const notes = [[...sums].join("; "), ...why, ...cuts];
+  return h(
     "button",
-    { type: "button", className: "rollseal-badge", title: message, onclick: open },
-    element("strong", {}, text(`State.${state}`)),
-    ...notes.map((note) => note && element("span", {}, note)),
+    {
+      type: "button",
+      class: "rollseal-badge",
+      "data-rollseal": state,
+      title: message,
+      onclick: open,
+    },
+    h("strong", {}, text(`State.${state}`)),
+    notes.map((note) => note && h("span", {}, note)),
   );
-  made.dataset.state = state;
-  return made;
-}
-
-/**
- * A GM is usually the host, so theirs is the one roll that is marked for having no cut.
- * @param {Signed} signed
- * @param {boolean} isGms
- */
-function cutMark({ cut, testimony }, isGms) {
-  if (testimony?.isAlarm) return testimony.message;
-  return cut && (cut.asked || cut.unrolled || isGms) ? markOf(cut) : [];
 }
 
 /** For a message with no roll, but with the means to draw one and a badge. */
 export function disclaimer() {
-  const caption = element("strong", {}, text("State.none"));
-  return element("div", { className: "rollseal-badge", title: text("Reason.none") }, caption);
+  const caption = h("strong", {}, text("State.none"));
+  return h("div", { class: "rollseal-badge", title: text("Reason.none") }, caption);
 }
 
 /**
@@ -63,51 +58,38 @@ function proved({ state, signed }) {
 }
 
 /**
+ * A message's verdicts, each with the evidence for its receipts.
  * @param {Verdict[]} verdicts
- * @param {Table} table
+ * @param {Client | undefined} client
  */
-export function report(verdicts, table) {
-  const sections = verdicts.map(({ state, message, signed }) => {
-    const heading = element("strong", {}, text(`State.${state}`));
-    const section = element(
+export function report(verdicts, client) {
+  const sections = verdicts.map((verdict) => {
+    const { state, message, signed, card } = verdict;
+    // A report judges only its receipt, and that of Foundry's own roll has a seed but no dice.
+    const isOpen = !!card && state === "verified";
+    const entries = card ? [card] : signed.map(({ receipt, record }) => ({ receipt, ...record }));
+    return h(
       "section",
-      { className: "rollseal-verdict" },
-      heading,
-      element("p", {}, message),
-      ...signed.flatMap((each) =>
-        evidence(state === "partial" ? { ...each, total: undefined } : each, table),
-      ),
+      { class: "rollseal-verdict rs-stack", "data-rollseal": state },
+      h("strong", {}, text(`State.${state}`)),
+      h("p", {}, message),
+      proved(verdict).map((line) => h("p", {}, h("code", {}, line))),
+      entries.map((each) => evidence(each, client, isOpen)),
     );
-    section.dataset.state = state;
-    return section;
   });
-  return element("div", { className: "rollseal-stack" }, ...sections);
+  return h("div", { class: "rs-stack" }, sections);
 }
 
 /**
- * @param {Signed} signed
- * @param {Table} table
+ * A message may have dozens of receipts, so the server is asked about each only as it is unfolded.
+ * @param {{seq: number, receipt: string}} entry
+ * @param {Client | undefined} client
+ * @param {boolean} open
  */
-function evidence({ receipt, record, vouched, drawn, total, card, cut, testimony }, { url, key }) {
-  const { check } = record.roll;
-  const outcome = card?.detail.summary ?? (total === undefined ? null : rounded(total));
-  const facts = [
-    [text("Verify.entry"), `#${record.seq}`],
-    [text("Verify.seat"), record.seat.name],
-    [text("Verify.time"), new Date(record.time).toLocaleString()],
-    [text("Verify.check"), card ? (card.manifest?.title ?? check.kind) : String(check.formula)],
-    [text("Verify.dice"), drawn.map(([sides, face]) => `d${sides}: ${face}`).join(", ")],
-    ...(outcome ? [[text("Verify.outcome"), outcome]] : []),
-    [text("Verify.signature"), text(vouched ? "Verify.vouched" : "Verify.checked")],
-    [text("Verify.steering"), `${whoCouldSteer(record, cut)} ${testimony?.message ?? ""}`],
-  ];
-  const rows = facts.flatMap(([name, fact]) => [element("dt", {}, name), element("dd", {}, fact)]);
-  const href = `${url}verify#receipt=${receipt}&key=${key}`;
-  return [
-    element("dl", {}, ...rows),
-    copyBox(text("Verify.receipt"), receipt, 2),
-    element("a", { href, target: "_blank", rel: "noreferrer" }, text("Verify.page")),
-  ];
+function evidence({ seq, receipt }, client, open) {
+  const shown = custom("rollseal-report", { client });
+  const ontoggle = () => (shown.receipt ??= receipt);
+  return h("details", { open, ontoggle }, h("summary", {}, text("Verify.signed", { seq })), shown);
 }
 
 /** @param {number} total */

@@ -1,36 +1,31 @@
 /** What macros get as `game.modules.get("rollseal").api`. Every member is public. */
 
+import { text } from "../../elements/base/words.mjs";
+import { callQuestion, followUpQuestion } from "../../elements/cards/asking.mjs";
 import { worst } from "../core/states.mjs";
-import { termsOfCall, termsOfFollowUp } from "../core/terms.mjs";
-import { text } from "../text.mjs";
+import { call, gmsSession } from "./calls.mjs";
+import { dismiss, prompt } from "./dialog.mjs";
 import { verdictsOn } from "./messages.mjs";
+import { made, planned, roll } from "./roller.mjs";
 import { notify } from "./windows.mjs";
 
 /** @import { Check, Choice } from "../../client/rollseal.mjs" */
-/** @import { Session } from "../core/session.mjs" */
-/** @import { CallOptions, Calls } from "./calls.mjs" */
-/** @import { Options, Rolled, Roller, RollOptions } from "./roller.mjs" */
+/** @import { Connection } from "../core/connection.mjs" */
+/** @import { CallOptions } from "./calls.mjs" */
+/** @import { Options, Rolled, RollOptions } from "./roller.mjs" */
 
 /** @typedef {RollOptions & {answers?: ChatMessage}} Answering A call's card, or a roll's. */
 
 export class Api {
-  #session;
-  #roller;
-  #calls;
+  #connection;
 
-  /**
-   * @param {Session} session
-   * @param {Roller} roller
-   * @param {Calls} calls
-   */
-  constructor(session, roller, calls) {
-    this.#session = session;
-    this.#roller = roller;
-    this.#calls = calls;
+  /** @param {Connection} connection */
+  constructor(connection) {
+    this.#connection = connection;
   }
 
   get connected() {
-    return this.#session.connection !== null;
+    return this.#connection.session !== null;
   }
 
   /**
@@ -40,9 +35,12 @@ export class Api {
    * @returns {Promise<Rolled>}
    */
   async roll(check, options = {}) {
-    const own = await this.#withTerms(check, options);
-    if (await this.#roller.isDeadEnd(check, own)) notify("warn", text("Form.deadEnd"));
-    return this.#roller.roll(check, own);
+    const session = await this.#connection.require();
+    const own = await this.#withQuestion(check, options);
+    if (planned(session.client, check, own).isDeadEnd) notify("warn", text("Roller.deadEnd"));
+    const rolled = await roll(session, check, own);
+    if (own.question) dismiss(own.question.asked.seq);
+    return rolled;
   }
 
   /**
@@ -52,7 +50,16 @@ export class Api {
    * @returns {Promise<Rolled>}
    */
   async choose(message, choice) {
-    return this.#roller.choose(message, choice);
+    const session = await this.#connection.require();
+    const [verdict] = await verdictsOn(this.#connection, message);
+    const [card, record] = [verdict?.card, verdict?.signed[0]?.record];
+    if (!card || !record) throw new Error(text("Macro.noChoice", { why: verdict?.message ?? "" }));
+    const state = session.choicesOf(record);
+    if (state !== "open") {
+      const why = text(`Choices.${state}`, { name: record.seat.name });
+      throw new Error(text("Macro.noChoice", { why }));
+    }
+    return made(session, await session.rolling.choose(card, choice));
   }
 
   /**
@@ -62,7 +69,8 @@ export class Api {
    * @returns {Promise<Rolled | null>}
    */
   async prompt(check, options = {}) {
-    return this.#roller.prompt(check, await this.#withTerms(check, options));
+    const session = await this.#connection.require();
+    return prompt(session, check, await this.#withQuestion(check, options));
   }
 
   /**
@@ -71,7 +79,7 @@ export class Api {
    * @param {CallOptions} [options]
    */
   async call(check, options = {}) {
-    return this.#calls.call(check, options);
+    return call(this.#connection, check, options);
   }
 
   /**
@@ -79,10 +87,10 @@ export class Api {
    * @param {ChatMessage} message
    */
   async standings(message) {
-    const [verdict] = await verdictsOn(this.#session, message);
-    if (!verdict?.call) throw new Error(text("Call.noCall", { why: verdict?.message ?? "" }));
+    const [verdict] = await verdictsOn(this.#connection, message);
+    if (!verdict?.call) throw new Error(text("Macro.noCall", { why: verdict?.message ?? "" }));
     const { target, closedBy, answers, waiting } = verdict.call;
-    const seats = Object.entries(this.#session.world.seats);
+    const seats = Object.entries(this.#connection.world.seats);
     /** @param {{id: string}} seat */
     const userAt = ({ id }) => seats.find(([, seat]) => seat === id)?.[0] ?? null;
     return {
@@ -101,16 +109,16 @@ export class Api {
    * @param {ChatMessage} message
    */
   async close(message) {
-    const [verdict] = await verdictsOn(this.#session, message);
-    const signed = verdict?.signed[0];
-    const record = signed?.card ? signed.record : verdict?.call?.call;
-    if (!record) throw new Error(text("Card.noCard", { why: verdict?.message ?? "" }));
-    await this.#calls.close(record.seq);
+    const [verdict] = await verdictsOn(this.#connection, message);
+    const record = verdict?.card && (verdict.call?.call ?? verdict.signed[0].record);
+    if (!record) throw new Error(text("Macro.noCard", { why: verdict?.message ?? "" }));
+    const session = await gmsSession(this.#connection);
+    session.made(await session.client.closeEntry(record.seq));
   }
 
   /** @param {Check | string} check */
   async odds(check) {
-    const { client } = await this.#session.require();
+    const { client } = await this.#connection.require();
     return client.odds(check);
   }
 
@@ -119,7 +127,7 @@ export class Api {
    * @param {ChatMessage} message
    */
   async verify(message) {
-    const verdicts = await verdictsOn(this.#session, message);
+    const verdicts = await verdictsOn(this.#connection, message);
     if (!verdicts.length) return null;
     const { state, message: reason } = worst(verdicts);
     return { state, reason };
@@ -130,15 +138,16 @@ export class Api {
    * @param {Answering} options
    * @returns {Promise<Options>}
    */
-  async #withTerms(check, { label, speaker, mode, answers }) {
+  async #withQuestion(check, { label, speaker, mode, answers }) {
     const options = { label, speaker, mode };
     if (!answers) return options;
-    const [verdict] = await verdictsOn(this.#session, answers);
-    if (verdict?.call) return { ...options, terms: termsOfCall(verdict.call) };
-    const signed = verdict?.signed[0];
+    const session = await this.#connection.require();
+    const [{ call, card, signed = [] } = {}] = await verdictsOn(this.#connection, answers);
+    if (call) return { ...options, question: callQuestion(session, call) };
     const kind = typeof check === "string" ? "formula" : check?.kind;
-    const followUp = signed?.card?.followUps.find((each) => !kind || each.check.kind === kind);
-    if (!signed || !followUp) throw new Error(text("Card.noTerms"));
-    return { ...options, terms: termsOfFollowUp(signed.record, followUp) };
+    const earned = card ? session.followUpsOf(card) : [];
+    const followUp = earned.find((each) => !kind || each.check.kind === kind);
+    if (!followUp) throw new Error(text("Macro.noTerms"));
+    return { ...options, question: followUpQuestion(session, signed[0].record, followUp) };
   }
 }

@@ -1,158 +1,108 @@
-/** Making and closing calls, and prompting those who are called. */
+/** Making calls, listing them, and prompting those who are called. */
 
-import { requireOneFormula } from "../../elements/forms/messages.mjs";
+import { custom, h } from "../../elements/base/dom.mjs";
+import { text } from "../../elements/base/words.mjs";
+import { callQuestion } from "../../elements/cards/asking.mjs";
 import { manifestOf } from "../../elements/forms/fields.mjs";
-import { callCard } from "../core/cards.mjs";
-import { firstKind, kindsOf, refuseExternal } from "../core/kinds.mjs";
-import { MAX_LABEL } from "../core/session.mjs";
-import { termsOfCall } from "../core/terms.mjs";
-import { oneLine, text } from "../text.mjs";
-import { callForm } from "../views/call-form.mjs";
-import { element } from "../views/elements.mjs";
-import { standingsCard } from "../views/standings.mjs";
-import { postCall } from "./messages.mjs";
+import { draftOf, refuseExternal } from "../core/kinds.mjs";
+import { MAX_LABEL, oneLine } from "../core/strings.mjs";
+import { cardFor } from "./cards.mjs";
+import { prompt } from "./dialog.mjs";
+import { publish } from "./posting.mjs";
+import { made } from "./roller.mjs";
 import { attempt, openWindow } from "./windows.mjs";
 import { userOf } from "./world.mjs";
 
-/** @import { Check, Entry } from "../../client/rollseal.mjs" */
-/** @import { Session } from "../core/session.mjs" */
-/** @import { CallCard } from "../core/states.mjs" */
-/** @import { Roller } from "./roller.mjs" */
+/** @import { Check } from "../../client/rollseal.mjs" */
+/** @import { Session } from "../../elements/session/session.mjs" */
+/** @import { Connection } from "../core/connection.mjs" */
+/** @typedef {{users?: string[], label?: string, target?: number | null, hidden?: boolean}} CallOptions */
 
-/** @typedef {Partial<import("../views/call-form.mjs").Called>} CallOptions */
+/** @type {string | undefined} */
+let lastKind;
 
-export class Calls {
-  /** @type {Set<string>} The receipts of the calls that have been looked at, each just once. */
-  #heard = new Set();
-  /** @type {string | undefined} */
-  #lastKind;
-  #session;
-  #roller;
+/**
+ * @param {Connection} connection
+ * @param {Check | string} check
+ * @param {CallOptions} options
+ */
+export async function call(connection, check, { users = presentPlayers(), label, target, hidden }) {
+  const session = await gmsSession(connection);
+  const { client } = session;
+  refuseExternal(check);
+  const called = users.map((id) => {
+    const user = game.users.get(id);
+    if (!user) throw new Error(text("Macro.badUser", { id }));
+    return userOf(user);
+  });
+  if (!called.length) throw new Error(text("Macro.nobody"));
+  const seats = await Promise.all(called.map((user) => connection.enrolment.seatOf(client, user)));
+  const terms = { seats, label: oneLine(label, MAX_LABEL), target, hidden };
+  const { message, receipt } = await made(session, await client.call(check, terms));
+  return { message, receipt };
+}
 
-  /**
-   * @param {Session} session
-   * @param {Roller} roller
-   */
-  constructor(session, roller) {
-    this.#session = session;
-    this.#roller = roller;
-  }
+/**
+ * @param {Connection} connection
+ * @param {Check | undefined} check
+ * @param {string} label
+ */
+export async function openCallForm(connection, check, label) {
+  const { client } = await gmsSession(connection);
+  const callees = game.users.contents.map(userOf).map((user) => ({
+    name: user.name,
+    isTicked: presentPlayers().includes(user.id),
+    seatId: () => connection.enrolment.seatOf(client, user),
+  }));
+  const draft = { kind: lastKind, ...draftOf(client, check), label };
+  const form = custom("rollseal-call-form", { client, callees, draft });
+  const close = openWindow("Table.call", form);
+  form.addEventListener("rollseal-made", ({ detail: { entry } }) => {
+    if (entry.record?.type === "call") lastKind = entry.record.check.kind;
+    close();
+    attempt(() => publish(client, entry));
+  });
+}
 
-  /**
-   * @param {Check | string} check
-   * @param {CallOptions} options
-   */
-  async call(check, { users = presentPlayers(), label, target, hidden }) {
-    const { client } = await this.#requireGm();
-    refuseExternal(check);
-    const called = users.map((id) => {
-      const user = game.users.get(id);
-      if (!user) throw new Error(text("Call.badUser", { id }));
-      return userOf(user);
-    });
-    if (!called.length) throw new Error(text("Call.nobody"));
-    const { enrolment } = this.#session;
-    const seats = await Promise.all(called.map((user) => enrolment.seatOf(client, user)));
-    const title = oneLine(label, MAX_LABEL);
-    const entry = await client.call(check, { seats, label: title, target, hidden });
-    const message = await postCall(entry, title || text("Call.untitled"));
-    return { message: message ?? null, receipt: entry.receipt };
-  }
+/**
+ * A call has no card in the chat if it was made elsewhere, or if its message was deleted.
+ * @param {Session} session
+ */
+export async function listCalls(session) {
+  const cards = (await session.client.openCalls()).map(async (seq) => {
+    await session.load(seq - 1, seq);
+    return cardFor(session, session.entries.get(seq));
+  });
+  const none = !cards.length && h("p", {}, text("Window.noCalls"));
+  const list = h("div", { class: "rs-stack" }, await Promise.all(cards), none);
+  list.addEventListener("rollseal-answer", openWindow("Window.calls", list));
+}
 
-  /**
-   * Open the dialog for a call.
-   * @param {Check | undefined} check
-   * @param {string} label
-   */
-  async prompt(check, label) {
-    const { client } = await this.#requireGm();
-    const kinds = kindsOf(client.systems);
-    const present = presentPlayers();
-    const users = game.users.contents.map(userOf).map((user) => {
-      return { ...user, checked: present.includes(user.id) };
-    });
-    const start = { check: check ?? { kind: firstKind(kinds, this.#lastKind) }, label };
-    const body = callForm(kinds, users, start, async (asked, options) => {
-      await requireOneFormula(client, asked);
-      await this.call(asked, options);
-      this.#lastKind = asked.kind;
-      close();
-    });
-    const close = openWindow("Call.title", body);
-  }
-
-  /** @param {number} seq A call, or a step of a roll. */
-  async close(seq) {
-    await (await this.#requireGm()).client.closeEntry(seq);
-  }
-
-  /**
-   * A call's card, with the buttons that are for this user.
-   * @param {CallCard} layout
-   * @param {() => void} [onUse]
-   */
-  card(layout, onUse) {
-    const mayClose = this.#session.connection?.client.role === "gm" && !layout.closedBy;
-    const answer = () => {
-      onUse?.();
-      this.#answer(layout);
-    };
-    const close = () => attempt(() => this.close(layout.call.seq).then(onUse));
-    return standingsCard(layout, {
-      answer: layout.mayAnswer ? answer : undefined,
-      close: mayClose ? close : undefined,
-    });
-  }
-
-  /** A call has no card in the chat if it was made elsewhere, or if its message was deleted. */
-  async list() {
-    const { client } = await this.#session.require();
-    const open = await Promise.all((await client.openCalls()).map((seq) => callCard(client, seq)));
-    const cards = open.map((layout) => this.card(layout, () => close()));
-    const shown = cards.length ? cards : [element("p", {}, text("Call.noneOpen"))];
-    const close = openWindow("Call.list", element("div", { className: "rollseal-list" }, ...shown));
-  }
-
-  /** Prompt for the calls that were made while this user was away. */
-  async catchUp() {
-    for (const seq of (await this.#session.connection?.client.openCalls()) ?? []) {
-      const entry = await this.#session.connection?.client.entry(seq);
-      if (entry) await this.hear(entry);
+/**
+ * Open the dialog once for each call that waits for this user, however long ago it was made.
+ * @param {Session} session
+ * @param {AbortSignal} signal
+ */
+export function promptForCalls(session, signal) {
+  /** @type {Set<number>} */
+  const prompted = new Set();
+  function promptForNew() {
+    for (const standings of session.calls.unanswered()) {
+      const { call } = standings;
+      const { kind } = manifestOf(session.client.systems, call.check.kind) ?? {};
+      if (prompted.has(call.seq) || session.isOwn(call) || !kind || kind === "external") continue;
+      prompted.add(call.seq);
+      attempt(() => prompt(session, undefined, { question: callQuestion(session, standings) }));
     }
   }
+  session.on("change", promptForNew, signal);
+}
 
-  /** @param {Entry} entry */
-  async hear({ record, receipt }) {
-    const client = this.#session.connection?.client;
-    if (record?.type === "closed") await this.#dismissCall(record.of);
-    if (!client || record?.type !== "call" || this.#heard.has(receipt)) return;
-    this.#heard.add(receipt);
-    const isOwn = (/** @type {{id: string}} */ { id }) => id === client.seat?.id;
-    const isPlayable = manifestOf(kindsOf(client.systems), record.check.kind);
-    if (isOwn(record.seat) || !record.seats.some(isOwn) || !isPlayable) return;
-    const layout = await callCard(client, record.seq);
-    if (layout.mayAnswer && layout.waiting.some(isOwn)) this.#answer(layout);
-  }
-
-  /**
-   * A roll's follow-up can be taken even after a close, so its dialog stays.
-   * @param {number} seq
-   */
-  async #dismissCall(seq) {
-    const entry = await this.#session.connection?.client.entry(seq);
-    if (entry?.record?.type === "call") this.#roller.dismiss(seq);
-  }
-
-  /** @param {CallCard} layout */
-  #answer(layout) {
-    attempt(() => this.#roller.prompt(undefined, { terms: termsOfCall(layout) }));
-  }
-
-  async #requireGm() {
-    const connection = await this.#session.require();
-    if (connection.client.role !== "gm" || !game.user.isGM) throw new Error(text("Call.gmOnly"));
-    return connection;
-  }
+/** @param {Connection} connection */
+export async function gmsSession(connection) {
+  const session = await connection.require();
+  if (session.client.role !== "gm" || !game.user.isGM) throw new Error(text("Macro.gmOnly"));
+  return session;
 }
 
 function presentPlayers() {

@@ -1,9 +1,9 @@
 /** Foundry still evaluates every roll, in the game system's grammar. Only the faces are ours. */
 
+import { text } from "../../elements/base/words.mjs";
 import { Draws } from "../core/draws.mjs";
 import { same } from "../core/helpers.mjs";
 import { account, differences } from "../core/readings.mjs";
-import { text } from "../text.mjs";
 import { drawing, drawsAround, drawsOf, termByTerm } from "./evaluations.mjs";
 import { drawLoose, landed } from "./loose-dice.mjs";
 import { asPosted, diceOf, faceOf, formulaOf, internals, read } from "./readings.mjs";
@@ -12,7 +12,7 @@ import { seal, seedFor, tag, unseal } from "./seals.mjs";
 import { notify } from "./windows.mjs";
 import { hooked, requireFunctions, wrap, wrapOverrides } from "./wrap.mjs";
 
-/** @import { Session } from "../core/session.mjs" */
+/** @import { Connection } from "../core/connection.mjs" */
 /** @typedef {foundry.dice.terms.DiceTerm} DiceTerm */
 /** @typedef {(options?: Roll.Options) => Promise<unknown>} Evaluate */
 
@@ -26,9 +26,9 @@ let hasWarned = false;
 
 /**
  * If this Foundry lacks what it takes, its rolls are left as they are.
- * @param {Session} session
+ * @param {Connection} connection
  */
-export function wrapDice(session) {
+export function wrapDice(connection) {
   try {
     const { Coin, DiceTerm, FateDie, PoolTerm } = foundry.dice.terms;
     requireFunctions({ Coin, FateDie, PoolTerm });
@@ -37,11 +37,11 @@ export function wrapDice(session) {
       evaluateSync: Roll.prototype.evaluateSync,
     });
     wrap("terms.DiceTerm", DiceTerm.prototype, "_roll", (die, next, options) => {
-      return rollDie(session, die, next, options);
+      return rollDie(connection, die, next, options);
     });
     wrap("Roll", Roll.prototype, "evaluate", (roll, next, options) => {
       const draws = drawsOf(roll);
-      if (!draws) return evaluateRoll(session, roll, next, options, "foundry");
+      if (!draws) return evaluateRoll(connection, roll, next, options, "foundry");
       handovers.get(roll)?.();
       return draws.inTurn(() => next(unprompted(options)));
     });
@@ -56,35 +56,35 @@ export function wrapDice(session) {
 
 /**
  * A game system's own `evaluate` may roll before it calls Foundry's, or never call that.
- * @param {Session} session
+ * @param {Connection} connection
  */
-export function wrapSystemRolls(session) {
+export function wrapSystemRolls(connection) {
   if (!hooked.has("evaluate")) return;
   wrapOverrides(CONFIG.Dice.rolls, Roll, "evaluate", (roll, next, options) => {
-    return drawsOf(roll) ? next(options) : evaluateRoll(session, roll, next, options, "system");
+    return drawsOf(roll) ? next(options) : evaluateRoll(connection, roll, next, options, "system");
   });
 }
 
 /**
- * @param {Session} session
+ * @param {Connection} connection
  * @param {Roll} roll
  * @param {Evaluate} evaluate
  * @param {Roll.Options | undefined} options
  * @param {"foundry" | "system"} whose Whose `evaluate` this is.
  */
-function evaluateRoll(session, roll, evaluate, options, whose) {
+function evaluateRoll(connection, roll, evaluate, options, whose) {
   if (internals(roll)._evaluated) return evaluate(options);
   unseal(roll);
   const dice = diceOf(roll);
   const outer = drawsAround(roll, dice[0]);
   if (outer) return outer.inTurn(() => evaluate(options));
   const isFixed = options?.minimize || options?.maximize || (!dice.length && roll.isDeterministic);
-  if (isFixed || !session.table) return evaluate(options);
+  if (isFixed || !connection.table) return evaluate(options);
   // No seed gives the faces that a roll has already. Any others are signed by themselves.
   if (dice.some(({ results }) => results.length)) {
     return landed(dice).then(() => evaluate(unprompted(options)));
   }
-  return sign(session, roll, () => evaluate(unprompted(options)), whose);
+  return sign(connection, roll, () => evaluate(unprompted(options)), whose);
 }
 
 /**
@@ -96,12 +96,12 @@ function unprompted(options) {
 }
 
 /**
- * @param {Session} session
+ * @param {Connection} connection
  * @param {Roll} roll
  * @param {() => Promise<unknown>} evaluate
  * @param {"foundry" | "system"} whose
  */
-async function sign(session, roll, evaluate, whose) {
+async function sign(connection, roll, evaluate, whose) {
   const written = internals(roll)._formula ?? formulaOf(roll);
   let plan = planOf(roll);
   handovers.set(roll, () => (plan = planOf(roll)));
@@ -109,7 +109,7 @@ async function sign(session, roll, evaluate, whose) {
   let signed;
   const draws = new Draws(async () => {
     const formula = await formulaToSign(roll, plan, written);
-    signed = await seedFor(session, formula, internals(roll).options?.flavor);
+    signed = await seedFor(connection, formula, internals(roll).options?.flavor);
     return signed?.seed ?? null;
   });
   const result = await drawing(roll, draws, () => {
@@ -188,20 +188,21 @@ async function ownWays(roll, { formula, receipt, seed }) {
 }
 
 /**
- * @param {Session} session
+ * @param {Connection} connection
  * @param {DiceTerm} die
  * @param {(options?: object) => Promise<unknown>} rollLocally
  * @param {object} [options]
  */
-async function rollDie(session, die, rollLocally, options) {
+async function rollDie(connection, die, rollLocally, options) {
   // A new die may start out with the options of an old one.
   if (!die.results.length && internals(die).options?.rollseal) tag(die, undefined);
   const sides = Math.floor(die.faces ?? 0);
   const draws = drawsAround(die);
   const before = supplied.get(die);
   supplied.set(die, { draws: before?.draws ?? draws, asked: (before?.asked ?? 0) + 1 });
-  if (!(sides >= 1 && sides <= MAX_SIDES) || !(draws || session.table)) return rollLocally(options);
-  const drawn = await (draws ? draws.draw(sides) : drawLoose(session, die, sides));
+  if (!(sides >= 1 && sides <= MAX_SIDES) || !(draws || connection.table))
+    return rollLocally(options);
+  const drawn = await (draws ? draws.draw(sides) : drawLoose(connection, die, sides));
   return drawn ? faceOf(die, drawn) : rollLocally(options);
 }
 

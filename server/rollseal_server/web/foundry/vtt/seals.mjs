@@ -1,17 +1,17 @@
 /** Getting a signed seed, and writing its receipt into a roll and its dice. */
 
-import { messageOf } from "../text.mjs";
+import { messageOf } from "../core/strings.mjs";
 import { internals } from "./readings.mjs";
 import { notify } from "./windows.mjs";
 
 /**
- * @param {import("../core/session.mjs").Session} session
+ * @param {import("../core/connection.mjs").Connection} connection
  * @param {string} formula
  * @param {unknown} label
  * @returns {Promise<{formula: string, receipt: string, seed: string} | null>} Null to roll unsigned.
  */
-export async function seedFor(session, formula, label) {
-  const entry = await session.seed(formula, label).catch((error) => {
+export async function seedFor(connection, formula, label) {
+  const entry = await connection.seed(formula, label).catch((error) => {
     // A game system may leave the error in the console, and the user with a dead button.
     notify("error", messageOf(error));
     throw error;

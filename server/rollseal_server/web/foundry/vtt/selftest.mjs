@@ -1,17 +1,19 @@
 /** Trying, in a real world, what the module takes on trust from Foundry's documentation. */
 
+import { text } from "../../elements/base/words.mjs";
 import { sleep } from "../core/helpers.mjs";
 import { unlabelled } from "../core/readings.mjs";
 import { STATES } from "../core/states.mjs";
-import { messageOf, oneLine, text } from "../text.mjs";
+import { messageOf, oneLine } from "../core/strings.mjs";
 import { verdictsOn } from "./messages.mjs";
 import { asPosted, formulaOf } from "./readings.mjs";
+import { findEverywhere } from "./windows.mjs";
 import { hooked } from "./wrap.mjs";
 
-/** @import { Session } from "../core/session.mjs" */
+/** @import { Connection } from "../core/connection.mjs" */
+/** @import { Finding } from "../views/panels.mjs" */
 /** @import { Api } from "./api.mjs" */
 /** @import { Chat } from "./chat.mjs" */
-/** @typedef {{outcome: "passed" | "failed" | "skipped", name: string, note: string}} Finding */
 
 const FORMULAS = ["1d20", "4d6x", "(1d4)d6", "{1d8,1d6}kh", "max(2d6,2d8)", "4df + 2dc"];
 const RECENT_MESSAGES = 200;
@@ -28,34 +30,34 @@ export class SelfTest {
   #findings = [];
   /** @type {ChatMessage[]} */
   #posted = [];
-  #session;
+  #connection;
   #api;
   #chat;
 
   /**
-   * @param {Session} session
+   * @param {Connection} connection
    * @param {Api} api
    * @param {Chat} chat
    */
-  constructor(session, api, chat) {
-    this.#session = session;
+  constructor(connection, api, chat) {
+    this.#connection = connection;
     this.#api = api;
     this.#chat = chat;
   }
 
   async run() {
-    await this.#try("hooks", () => {
+    await this.#try("Selftest.hooks", () => {
       const missing = ["_roll", "evaluate", "evaluateSync"].filter((name) => !hooked.has(name));
       insist(!missing.length, missing.join(", "));
     });
-    await this.#try("menu", () => insist(this.#chat.isInMenu, text("Selftest.noMenu")));
-    const isConnected = await this.#try("connection", () => {
+    await this.#try("Selftest.menu", () => insist(this.#chat.isInMenu, text("Selftest.noMenu")));
+    const isConnected = await this.#try("Selftest.connection", () => {
       // The trouble itself may name the server's address.
-      insist(this.#session.connection, text("Selftest.noConnection"));
+      insist(this.#connection.session, text("Selftest.noConnection"));
     });
     if (isConnected) {
-      await this.#try("seats", () => this.#seats());
-      await this.#try("recent", () => this.#recent());
+      await this.#try("Selftest.seats", () => this.#seats());
+      await this.#try("Selftest.recent", () => this.#recent());
       await this.#rolls();
       await Promise.allSettled(this.#posted.map((message) => message.delete()));
     }
@@ -64,50 +66,54 @@ export class SelfTest {
 
   async #rolls() {
     for (const formula of FORMULAS) {
-      await this.#try("roll", async () => this.#expect(await this.#post(await rolled(formula))), {
-        formula,
-      });
+      await this.#try(
+        "Selftest.roll",
+        async () => this.#expect(await this.#post(await rolled(formula))),
+        {
+          formula,
+        },
+      );
     }
-    await this.#try("inline", async () => {
+    await this.#try("Selftest.inline", async () => {
       const editor = foundry.applications.ux.TextEditor.implementation;
       const content = await editor.enrichHTML("[[1d20]]");
       await this.#expect(await this.#create({ content }));
     });
-    await this.#try("pool", async () => {
+    await this.#try("Selftest.pool", async () => {
       const pool = foundry.dice.terms.PoolTerm.fromRolls([
         await rolled("1d6"),
         await rolled("1d8"),
       ]);
       await this.#expect(await this.#post(Roll.fromTerms([pool])));
     });
-    await this.#try("reroll", async () => {
+    await this.#try("Selftest.reroll", async () => {
       const roll = asPosted(await rolled("2d6"));
       await roll.dice[0].roll();
       await this.#expect(await this.#post(roll), "partial");
     });
-    await this.#try("tampering", async () => {
+    await this.#try("Selftest.tampering", async () => {
       const roll = await rolled("1d20");
       const [die] = roll.dice[0].results;
       die.result = (die.result % 20) + 1;
       await this.#expect(await this.#post(roll), "differs");
     });
-    await this.#try("sync", () => {
+    await this.#try("Selftest.sync", () => {
       const total = new Roll("2d6").evaluateSync({ maximize: true }).total;
       insist(total === 12, String(total));
     });
-    await this.#try("card", async () => {
+    await this.#try("Selftest.card", async () => {
       const label = text("Selftest.title");
       const { message } = await this.#api.roll("5d10cs>=8", { label, mode: "self" });
       await this.#expect(this.#kept(message));
     });
-    await this.#try("clocks", () => this.#clocks());
-    await this.#try("badge", () => this.#badge());
+    await this.#try("Selftest.clocks", () => this.#clocks());
+    await this.#try("Selftest.badge", () => this.#badge());
   }
 
   #seats() {
     const players = game.users.filter((user) => user.active && !user.isGM);
     if (!players.length) throw new Skipped(text("Selftest.noPlayer"));
-    const count = players.filter(({ id }) => !this.#session.world.seats[String(id)]).length;
+    const count = players.filter(({ id }) => !this.#connection.world.seats[String(id)]).length;
     insist(!count, text("Selftest.unseated", { count }));
   }
 
@@ -117,7 +123,10 @@ export class SelfTest {
     const states = [];
     const doubts = new Set();
     for (const message of game.messages.contents.slice(-RECENT_MESSAGES)) {
-      for (const { state, message: reason, signed } of await verdictsOn(this.#session, message)) {
+      for (const { state, message: reason, signed } of await verdictsOn(
+        this.#connection,
+        message,
+      )) {
         states.push(state);
         // Only these have a reason that is about the dice, and not about who rolled them.
         if (state !== "differs" || !signed.length) continue;
@@ -126,8 +135,8 @@ export class SelfTest {
       }
     }
     if (!states.length) throw new Skipped(text("Selftest.noRolls"));
-    const counts = STATES.map((state) => [state, states.filter((each) => each === state).length]);
-    const found = counts.flatMap(([state, count]) => {
+    const found = STATES.flatMap((state) => {
+      const count = states.filter((each) => each === state).length;
       return count ? `${text(`State.${state}`)}: ${count}` : [];
     });
     const note = [found.reverse().join(", "), ...[...doubts].slice(0, 5)].join("\n    ");
@@ -137,7 +146,7 @@ export class SelfTest {
 
   async #clocks() {
     const message = this.#posted.at(-1);
-    const signed = message && (await verdictsOn(this.#session, message))[0]?.signed[0];
+    const signed = message && (await verdictsOn(this.#connection, message))[0]?.signed[0];
     const created = message?._stats?.createdTime;
     if (!signed || !created) throw new Error(text("Selftest.noTimes"));
     const skew = Math.abs(created - Date.parse(signed.record.time));
@@ -148,7 +157,7 @@ export class SelfTest {
 
   async #badge() {
     const selector = `[data-message-id="${this.#posted[0]?.id}"] > .rollseal-badge`;
-    for (const start = Date.now(); !document.querySelector(selector);) {
+    for (const start = Date.now(); !findEverywhere(selector).length;) {
       insist(Date.now() - start < RENDER_MS, text("Selftest.noBadge"));
       await sleep(50);
     }
@@ -166,12 +175,12 @@ export class SelfTest {
   }
 
   /**
-   * @param {string} key
+   * @param {import("../../elements/base/words.mjs").Key} key
    * @param {() => unknown} work Throws if it fails, and may give a note.
-   * @param {import("../text.mjs").Facts} [facts]
+   * @param {Record<string, string | number>} [facts]
    */
   async #try(key, work, facts) {
-    const name = text(`Selftest.${key}`, facts);
+    const name = text(key, facts);
     try {
       this.#findings.push({ outcome: "passed", name, note: String((await work()) ?? "") });
       return true;

@@ -1,39 +1,37 @@
 /** The GM's windows, and the chat command that leads to them and to the game systems. */
 
 import { isLoopback } from "../../client/rollseal.mjs";
+import { text } from "../../elements/base/words.mjs";
 import { commandText, parseCommand } from "../core/commands.mjs";
 import { acceptInvite } from "../core/enrolment.mjs";
 import { unposted } from "../core/unposted.mjs";
-import { text } from "../text.mjs";
 import { selfTestReport, setup, unpostedList } from "../views/panels.mjs";
+import { listCalls, openCallForm } from "./calls.mjs";
+import { prompt } from "./dialog.mjs";
 import { postOf } from "./messages.mjs";
 import { totalOf } from "./replays.mjs";
+import { planned, roll, rollMessage } from "./roller.mjs";
 import { SelfTest } from "./selftest.mjs";
 import { attempt, LoneWindow, notify, openWindow } from "./windows.mjs";
 
 /** @import { RollRecord } from "../../client/rollseal.mjs" */
-/** @import { Session } from "../core/session.mjs" */
+/** @import { Connection } from "../core/connection.mjs" */
 /** @import { Api } from "./api.mjs" */
-/** @import { Calls } from "./calls.mjs" */
 /** @import { Chat } from "./chat.mjs" */
-/** @import { Roller } from "./roller.mjs" */
 
 export const setupWindow = new LoneWindow("Setup.title");
 
-/** @param {Session} session */
-export function openSetup(session) {
+/** @param {Connection} connection */
+export function openSetup(connection) {
   requireGm();
-  const { connection, trouble, world } = session;
-  const status = connection
-    ? text("Setup.connected", {
-        name: connection.client.table?.name ?? "",
-        url: connection.client.url,
-      })
+  const { session, trouble, world } = connection;
+  const status = session
+    ? text("Setup.connected", { name: session.client.table?.name ?? "", url: session.client.url })
     : (trouble ?? text("Setup.welcome"));
   const body = setup(status, async (invite) => {
     const { name, url } = await acceptInvite(world, invite);
     // The setting's own onChange is silent when the same invite is pasted in another browser.
-    session.start();
+    connection.start();
     setupWindow.close();
     notify("info", text("Setup.connected", { name, url }));
     if (isLoopback(url)) notify("warn", text("Setup.loopback", { url }));
@@ -41,58 +39,61 @@ export function openSetup(session) {
   setupWindow.open(body);
 }
 
-/** @param {Session} session */
-export async function openUnposted(session) {
+/** @param {Connection} connection */
+export async function openUnposted(connection) {
   requireGm();
-  const records = await unposted(session, () => game.messages.contents.map(postOf));
+  const { systems } = (await connection.require()).client;
+  const records = await unposted(connection, () => game.messages.contents.map(postOf));
   const rolls = records.map(async (record) => ({ record, outcome: await outcomeOf(record) }));
-  openWindow("Unposted.title", unpostedList(await Promise.all(rolls), await session.systems()));
+  openWindow("Unposted.title", unpostedList(await Promise.all(rolls), systems));
 }
 
 /**
- * @param {Session} session
+ * @param {Connection} connection
  * @param {Api} api
  * @param {Chat} chat
  */
-export async function openSelfTest(session, api, chat) {
+export async function openSelfTest(connection, api, chat) {
   requireGm();
   notify("info", text("Selftest.running"));
-  openWindow("Selftest.title", selfTestReport(await new SelfTest(session, api, chat).run()));
+  openWindow("Selftest.title", selfTestReport(await new SelfTest(connection, api, chat).run()));
 }
 
 /**
  * Foundry stops at a literal false, which a promise is not, so the work is only started here.
- * @param {Session} session
- * @param {{api: Api, chat: Chat, roller: Roller, calls: Calls}} parts
+ * @param {Connection} connection
+ * @param {Api} api
+ * @param {Chat} chat
  * @param {string} typed
  */
-export function obey(session, { api, chat, roller, calls }, typed) {
+export function obey(connection, api, chat, typed) {
   const given = commandText(game.release.generation >= 14 ? plainText(typed) : typed);
   if (given === null) return true;
   attempt(async () => {
-    const command = await parseCommand(given, () => session.systems());
+    const command = await parseCommand(given, async () => (await connection.require()).client);
     switch (command.type) {
       case "connect":
-        return openSetup(session);
+        return openSetup(connection);
       case "unposted":
-        return openUnposted(session);
+        return openUnposted(connection);
       case "selftest":
-        return openSelfTest(session, api, chat);
+        return openSelfTest(connection, api, chat);
       case "calls":
-        return calls.list();
+        return listCalls(await connection.require());
       case "call":
-        return calls.prompt(command.check, command.label);
-      case "prompt":
-        return roller.prompt(command.check, { label: command.label });
-      case "message":
-        return roller.rollMessage(command.kind, command.formula);
-      case "roll": {
-        const { check, label } = command;
-        // The dialog has the warning.
-        const mustWarn = await roller.isDeadEnd(check, {});
-        return mustWarn ? roller.prompt(check, { label }) : roller.roll(check, { label });
-      }
+        return openCallForm(connection, command.check, command.label);
     }
+    const session = await connection.require();
+    if (command.type === "message") {
+      const { kind, formula } = command;
+      return (await rollMessage(session, kind, formula)) || prompt(session, { kind, formula }, {});
+    }
+    if (command.type !== "roll") return prompt(session, command.check, { label: command.label });
+    const { check, label } = command;
+    // The dialog has the warning.
+    return (planned(session.client, check, {}).isDeadEnd ? prompt : roll)(session, check, {
+      label,
+    });
   });
   return false;
 }

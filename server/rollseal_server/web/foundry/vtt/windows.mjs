@@ -1,13 +1,15 @@
 /** Foundry's windows and notifications, around elements and text that are ours. */
 
-import { messageOf } from "../text.mjs";
-import { escaped } from "../views/elements.mjs";
+import { h } from "../../elements/base/dom.mjs";
+import { escaped, messageOf } from "../core/strings.mjs";
+
+/** @import { Key } from "../../elements/base/words.mjs" */
 
 const { ApplicationV2 } = foundry.applications.api;
 
 /**
  * A bare ApplicationV2, since a DialogV2 takes its content as HTML, and closes on a failed try.
- * @param {string} title A key in the language file.
+ * @param {Key} title
  * @param {HTMLElement} body
  * @param {() => void} [onClose]
  * @returns {() => void} What closes it.
@@ -15,7 +17,7 @@ const { ApplicationV2 } = foundry.applications.api;
 export function openWindow(title, body, onClose) {
   class RollsealWindow extends ApplicationV2 {
     async _renderHTML() {
-      return body;
+      return h("div", { class: "rollseal" }, body);
     }
 
     /** @type {(rendered: HTMLElement, content: HTMLElement) => void} */
@@ -41,7 +43,7 @@ export class LoneWindow {
   #close = null;
   #title;
 
-  /** @param {string} title A key in the language file. */
+  /** @param {Key} title */
   constructor(title) {
     this.#title = title;
   }
@@ -81,6 +83,16 @@ export function registerMenu(name, icon, open) {
       }
     },
   });
+}
+
+/**
+ * Elements in any of Foundry's browser windows, since version 14 can detach the chat.
+ * @param {string} selector
+ * @returns {HTMLElement[]}
+ */
+export function findEverywhere(selector) {
+  const detached = Object(foundry.applications).detached?.querySelectorAll(selector) ?? [];
+  return [...new Set([...document.querySelectorAll(selector), ...detached])];
 }
 
 /**

@@ -1,5 +1,7 @@
 /** The world's settings, this browser's storage, and the module's socket. */
 
+import { stored } from "../../elements/session/storage.mjs";
+
 /** @import { Table, User, World } from "../core/world.mjs" */
 
 const CHANNEL = "module.rollseal";
@@ -26,8 +28,8 @@ export function registerSettings(onTableChange) {
 /** Its default depends on who the user is, which isn't known when the others are registered. */
 export function registerCutSetting() {
   game.settings.register("rollseal", "cut", {
-    name: "ROLLSEAL.Cut.name",
-    hint: "ROLLSEAL.Cut.hint",
+    name: "ROLLSEAL.Roller.cut",
+    hint: "ROLLSEAL.Roller.cutHint",
     scope: "client",
     config: true,
     type: Boolean,
@@ -50,10 +52,8 @@ export const world = {
   get outage() {
     return game.settings.get("rollseal", "outage");
   },
-  get cut() {
-    return game.settings.get("rollseal", "cut");
-  },
   storage: localStorage,
+  remembered,
   page: new URL(location.href),
 
   saveTable: (table) => game.settings.set("rollseal", "table", table),
@@ -76,6 +76,22 @@ export function listen(listener) {
     const sender = game.users.get(senderId);
     if (sender) listener(message, userOf(sender));
   });
+}
+
+/** @type {World["remembered"]} */
+function remembered({ seat }) {
+  return (shelf, what) => {
+    if (what === "cut") {
+      return {
+        get: () => game.settings.get("rollseal", "cut"),
+        set: (isCut) => game.settings.set("rollseal", "cut", !!isCut),
+      };
+    }
+    if (what !== "draft") return stored(shelf, `rollseal:${what}:${seat?.id}`);
+    // Each dialog is for a new roll, so the last one's modifiers and label are not to come back.
+    const { get, set } = stored(shelf, `rollseal:last-roll:${seat?.id}`);
+    return { get, set: (draft) => set({ kind: Object(draft).kind, actor: Object(draft).actor }) };
+  };
 }
 
 /** @param {Table} table */

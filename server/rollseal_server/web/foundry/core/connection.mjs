@@ -1,31 +1,24 @@
-/** This user's connection to the table: getting it, keeping it, and rolling through it. */
+/** This user's connection to the table: getting it, keeping it, and getting seeds through it. */
 
 import { connect, RollsealError } from "../../client/rollseal.mjs";
-import { followThroughForks } from "./forks.mjs";
-import { oneLine, text } from "../text.mjs";
-import { SeatsCharacters } from "./characters.mjs";
+import { text } from "../../elements/base/words.mjs";
+import { sessionOf } from "../../elements/session/session.mjs";
 import { Enrolment } from "./enrolment.mjs";
 import { sleep } from "./helpers.mjs";
+import { MAX_LABEL, oneLine } from "./strings.mjs";
 import { causeOf, codeOf, explain } from "./trouble.mjs";
 
-/** @import { Client, Entry } from "../../client/rollseal.mjs" */
+/** @import { Client } from "../../client/rollseal.mjs" */
+/** @import { Session } from "../../elements/session/session.mjs" */
 /** @import { Table, World } from "./world.mjs" */
 
 /**
- * @typedef {{client: Client, characters: SeatsCharacters}} Connection
- *
  * @typedef {object} Listener
+ * @property {(session: Session, signal: AbortSignal) => void} onSession The signal tells its end.
  * @property {(recovered: boolean) => void} onConnected
  * @property {(trouble: string) => void} onTrouble
- * @property {(entry: Entry) => void} onEntry
- * @property {(fork: RollsealError, cutAgain: () => void) => void} onFork
- * @property {(veto: RollsealError) => void} onVeto
- * @property {(giveUp: () => void) => void} onWait A roll is slow to be answered.
- * @property {() => void} onWaitOver No roll is, any more.
  */
 
-export const MAX_LABEL = 200;
-export const MAX_ACTOR = 100;
 const MAX_FORMULA = 1000;
 /** How long a roll waits for the first connection, before that counts as an outage. */
 const START_MS = 5000;
@@ -33,15 +26,13 @@ const SLOW_MS = 3000;
 /** The pause before a token that was refused is replaced. */
 const RETRY_MS = 500;
 
-export class Session {
+export class Connection {
   /** @type {Table | null} */
   table = null;
   /** @type {string | null} Why there is no connection, once that is known. */
   trouble = null;
-  /** @type {Connection | null} */
-  #connection = null;
-  /** @type {Set<AbortController>} */
-  #slow = new Set();
+  /** @type {Session | null} */
+  #session = null;
   #running = new AbortController();
   /** @type {(() => void)[] | null} Null once the first attempt to connect is over. */
   #awaitingStart = [];
@@ -58,14 +49,14 @@ export class Session {
   }
 
   /** Null whenever there is no connection. */
-  get connection() {
-    return this.#connection?.client.status === "connected" ? this.#connection : null;
+  get session() {
+    return this.#session?.client.status === "connected" ? this.#session : null;
   }
 
   /** Connect to the world's table, in place of any earlier one. */
   start() {
     this.#running.abort();
-    this.#connection?.client.close();
+    this.#session?.client.close();
     [this.table, this.trouble, this.#running] = [this.world.table, null, new AbortController()];
     if (!this.table) return this.#endStart();
     this.#awaitingStart ??= [];
@@ -74,26 +65,23 @@ export class Session {
     this.#stayConnected(this.table, signal);
   }
 
-  /** The connection, for what has no meaning without it. */
+  /** The session, for what has no meaning without it. */
   async require() {
     await this.#started();
-    if (!this.connection) throw new Error(this.#outage());
-    return this.connection;
-  }
-
-  async systems() {
-    return (await this.require()).client.systems;
+    if (!this.session) throw new Error(this.#outage());
+    return this.session;
   }
 
   /**
-   * A signed seed for a formula that Foundry evaluates, or null if it is to roll unsigned.
+   * A signed seed for a formula that Foundry evaluates, or null if it is to roll unsigned. Once
+   * sent, it never falls back on local dice, which would be a second try that a host could trigger.
    * @param {string} formula
    * @param {unknown} label
    */
   async seed(formula, label) {
     await this.#started();
     const tooLong = [...formula].length > MAX_FORMULA;
-    if (tooLong || !this.connection) {
+    if (tooLong || !this.session) {
       if (this.world.outage === "local") return null;
       const why = tooLong ? text("Trouble.tooLong", { limit: MAX_FORMULA }) : this.#outage();
       throw new Error(text("Trouble.blocked", { why }));
@@ -101,48 +89,7 @@ export class Session {
     // A label in the formula may have been cut in the middle of a character, which can't be sent.
     const check = { kind: "external", formula: formula.replace(/\p{Cs}/gu, "\ufffd") };
     // Foundry picks the roll mode only after the dice, so every such roll is sealed.
-    const options = { label: oneLine(label, MAX_LABEL), visibility: /** @type {const} */ ("gm") };
-    return this.spend((client, rolling) => client.roll(check, { ...options, ...rolling }));
-  }
-
-  /**
-   * Send a roll or a choice. It never falls back on local dice, which would be a second try that
-   * a host could trigger. Only the user can give it up.
-   * @param {(client: Client, rolling: {cut: boolean, signal: AbortSignal}) => Promise<Entry>} send
-   */
-  async spend(send) {
-    const { client, characters } = await this.require();
-    try {
-      const entry = await this.wait((signal) => send(client, { cut: this.world.cut, signal }));
-      characters.hear(entry);
-      return entry;
-    } catch (error) {
-      if (error instanceof RollsealError && error.code === "vetoed") this.#listener.onVeto(error);
-      throw error;
-    }
-  }
-
-  /**
-   * Wait for the server on a roll's behalf, until the user gives up.
-   * @template T
-   * @param {(signal: AbortSignal) => Promise<T>} ask
-   */
-  async wait(ask) {
-    const patience = new AbortController();
-    const timer = setTimeout(() => {
-      this.#slow.add(patience);
-      this.#listener.onWait(() => this.#giveUp());
-    }, SLOW_MS);
-    try {
-      return await ask(patience.signal);
-    } finally {
-      clearTimeout(timer);
-      if (this.#slow.delete(patience) && !this.#slow.size) this.#listener.onWaitOver();
-    }
-  }
-
-  #giveUp() {
-    for (const patience of this.#slow) patience.abort(new Error(text("Trouble.gaveUp")));
+    return this.session.rolling.roll(check, { label: oneLine(label, MAX_LABEL), visibility: "gm" });
   }
 
   /**
@@ -158,7 +105,7 @@ export class Session {
       try {
         const token = world.token(table) ?? (await this.#enrol(table, signal));
         const client = await connect({ ...table, token }, options);
-        await this.#use(client, table).finally(() => client.close());
+        await this.#use(client, table, signal).finally(() => client.close());
       } catch (error) {
         const cause = await causeOf(error, table);
         if (signal.aborted) return;
@@ -184,13 +131,16 @@ export class Session {
    * Lasts for as long as the client can mend its own connection.
    * @param {Client} client
    * @param {Table} table
+   * @param {AbortSignal} signal
    */
-  async #use(client, table) {
+  async #use(client, table, signal) {
+    signal.throwIfAborted();
     if (client.seat?.id !== this.world.seats[this.world.user.id]) {
       throw new RollsealError("unauthorized", "The token is for a seat that is not this user's.");
     }
-    const characters = new SeatsCharacters(client, this.world.storage);
-    this.#connection = { client, characters };
+    const session = (this.#session = sessionOf(client, this.world.remembered(client)));
+    const lasting = new AbortController();
+    this.#listener.onSession(session, lasting.signal);
     const onStatus = () => {
       if (client.status === "reconnecting") {
         this.#report(explain(client.error, table.url, this.world.page));
@@ -203,16 +153,11 @@ export class Session {
       }
     };
     client.addEventListener("status", onStatus);
-    let after = client.head.seq;
-    /** @param {{cut?: boolean, signal?: AbortSignal}} options */
-    const follow = async (options) => {
-      for await (const entry of client.watch({ after, ...options })) {
-        after = entry.seq;
-        this.#listener.onEntry(entry);
-      }
-    };
     onStatus();
-    await followThroughForks(client, follow, this.#listener.onFork);
+    await new Promise((resolve, reject) => {
+      session.on("failure", reject);
+      signal.addEventListener("abort", resolve);
+    }).finally(() => lasting.abort());
   }
 
   /** @param {string} trouble */
