@@ -180,7 +180,7 @@ async def test_the_dialog_shows_live_odds_and_rolls(world):
     await expect(dialog).to_contain_text("65.0% chance of success")
     await world.ana.field("Modifiers").fill("demanding")
     await expect(dialog).to_contain_text("45.0% chance of success")
-    await dialog.get_by_role("button", name="Roll", exact=True).click()
+    await press(dialog.get_by_role("button", name="Roll", exact=True))
     await expect(dialog).to_have_count(0)
     await expect(world.ben.page.locator(".rs-card", has_text="Haggle")).to_contain_text(
         "a goal of 9"
@@ -198,7 +198,7 @@ async def test_the_dialog_keeps_a_macros_check_whole(world):
     prompt = asyncio.create_task(
         world.ana.run("return api.verify((await api.prompt(given)).message)", check)
     )
-    await world.ana.window.get_by_role("button", name="Roll", exact=True).click()
+    await press(world.ana.window.get_by_role("button", name="Roll", exact=True))
     assert (await prompt)["state"] == "verified"
     assert world.ana.requests("roll")[-1]["check"] == check
 

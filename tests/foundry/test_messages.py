@@ -4,6 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.browser.acts import MARKUP
+from tests.foundry.browsers import press
 from tests.foundry.world import ANA, ASSISTANT, GM, both_generations
 
 pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
@@ -87,7 +88,7 @@ async def test_a_target_shows_in_the_odds_and_on_the_card(duo):
 
 async def test_a_call_takes_one_formula_whose_names_its_answer_fills_in(duo):
     await duo.gm.say("/rollseal call 1d20\n1d6")
-    await duo.gm.window.get_by_role("button", name="Call", exact=True).click()
+    await press(duo.gm.window.get_by_role("button", name="Call", exact=True))
     await expect(duo.gm.window.get_by_role("alert")).to_contain_text("A call takes one formula")
     await duo.gm.fill(Dice_formula="1d1 + @wits")
     message = await duo.gm.submit("Call")

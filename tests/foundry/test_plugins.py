@@ -3,6 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
+from tests.foundry.browsers import press
 from tests.support.plugins import YEAR_ZERO
 from tests.support.processes import ServerProcess
 
@@ -26,7 +27,7 @@ async def test_the_example_is_rolled_and_pushed_and_outlives_its_system(
             for name in ("base", "skill", "gear"):
                 await gm.window.get_by_label(name).filter(visible=True).fill(str(YEAR_ZERO[name]))
             await expect(gm.window).to_contain_text("66.5% chance of success")
-            await gm.window.get_by_role("button", name="Roll", exact=True).click()
+            await press(gm.window.get_by_role("button", name="Roll", exact=True))
             await expect(gm.page.locator(".rs-card")).to_have_count(2)
             assert [each["check"] for each in gm.requests("roll")] == [YEAR_ZERO] * 2
 
