@@ -18,7 +18,6 @@ from tests.browser.acts import (
 from tests.browser.visits import Table
 from tests.support.plugins import CARDS, install_themed
 from tests.support.processes import ServerProcess
-from tests.support.themed import DECK
 
 pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
@@ -41,10 +40,10 @@ async def offer(gm, titles, dialect="Any"):
 async def test_faces_have_their_text_and_outcomes_their_bands(tmp_path, visit):
     with ServerProcess(tmp_path / "data", env=install_themed(tmp_path / "site")) as server:
         async with Table.made(server) as table:
-            hand = (await table.gm.roll(CARDS))["record"]["roll"]["outcome"]["hand"]
+            drew = (await table.gm.roll(CARDS))["detail"]["summary"]
             page = await visit.seated(table.invite)
             await expect(entry(page, 2).locator(".rs-die")).to_have_text(
-                [DECK[each - 1] for each in hand]
+                drew.rstrip(".").split()[1:]
             )
 
             await pick_system(page, "Iron")
