@@ -44,7 +44,8 @@ export class RollsealRoll extends RollsealElement {
   build(session, signal) {
     const entry = this.#entry;
     this.tabIndex = -1;
-    if (entry && (entry.text !== null || !entry.record)) return this.#show(session, entry, signal);
+    const isReady = entry?.text !== null && entry?.record?.table === session.client.table?.id;
+    if (entry && (isReady || !entry.record)) return this.#show(session, entry, signal);
     const receipt = entry?.receipt ?? this.#receipt;
     if (!receipt) return;
     fill(this, h("p", { class: "rs-notice" }, text("Report.checking")));
@@ -81,7 +82,11 @@ export class RollsealRoll extends RollsealElement {
     // What has not been read may hold a step that replaced this one.
     const mayGoOn = entry.roll?.outcome.choices.length || entry.record?.type === "sealed";
     if (mayGoOn && !session.hasReadOnFrom(entry.seq)) {
-      session.client.story(entry.seq).then(draw, toastFailure(this));
+      const { client } = session;
+      // The server can't point out a later step that is still sealed.
+      const isReveal = entry.record?.type === "reveal";
+      const reading = isReveal ? client.readFrom(entry.seq) : client.story(entry.seq);
+      reading.then(draw, toastFailure(this));
     }
   }
 }

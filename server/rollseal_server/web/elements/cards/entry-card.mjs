@@ -65,6 +65,8 @@ export function fateOf(session, { seq, record }) {
     ...Object.values(client.later(seq)),
     ...Object.values(shown ? client.linksOf(shown) : {}),
     shown && client.later(shown.seq).continuedBy,
+    shown && session.choicesOf(shown),
+    shown && client.mayGoOnUnseen(shown),
     client.later(session.latestStep(seq)).revealedBy,
     record?.type === "call" && calls.standingsOf(seq),
     record?.type === "declared" && session.hasReadOnFrom(seq),
@@ -91,7 +93,7 @@ function drawCall(place, entry, call) {
     ];
   return callCard(session, call, {
     withLinks: (plain) => withLinks(session, plain),
-    below: buttons && h("div", { class: "rs-choices" }, buttons),
+    below: buttons && buttons.some(Boolean) && h("div", { class: "rs-choices" }, buttons),
     actions: actions(place, entry, call),
   });
 }
