@@ -83,6 +83,7 @@ async def test_the_more_secret_of_the_text_and_the_form_holds(js):
             {"A": "Yes", "B": "6"},
             7,
         ),
+        ("1d1 + ?{A|Yes,?{B&#124;3&#125;|No,0}", {"?{B|3}": "6"}, {"A": "Yes", "B": "6"}, 7),
     ],
 )
 async def test_what_a_form_asks_for_is_what_is_rolled(gm_invite, js, formula, typed, asked, mean):

@@ -16,6 +16,8 @@ _MOST_ROUNDS = 10
 
 _ATTRIBUTE = re.compile(r"[@%]\{([^{}]++)\}")
 _QUERY = re.compile(r"\?\{([^{}|]++)((?:[^{}]|\{[^{}]*+\})*+)\}")
+_INNER_QUERY = re.compile(r"\?\{(?=[^{}|&]{1,100}+&(?:amp;)*+(?:#12[45]|vert|rbrace);)")
+"""Macros escape all the signs of a query within another, but for its opening brace."""
 _NUMBER, _INTEGER = re.compile(r"\s*+[-+]?[0-9.]++\s*+"), re.compile(r"0|-?[1-9][0-9]{0,14}")
 _FIRST_OF_A_LINE = re.compile(r"^[^\w@\[{\n]*+(@\{([^{}]++)\})(?=.*?(\[\[|[&{]\{))", re.MULTILINE)
 _OF_A_CHARACTER = ("character_name", "token_name", "charname")
@@ -43,7 +45,7 @@ def expanded(message: str, data: Mapping[str, Any]) -> tuple[str, dict[str, Any]
         return found[0] if _NUMBER.fullmatch(value) else unescaped(value)
 
     for _ in range(_MOST_ROUNDS):
-        before = message
+        before = message = _INNER_QUERY.sub("?&#123;", message)
         for pattern, value_of in ((_ATTRIBUTE, attribute), (_QUERY, query)):
             message = _substituted(pattern, value_of, message)
         if message == before:

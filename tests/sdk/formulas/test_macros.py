@@ -108,6 +108,8 @@ def test_attributes_may_name_attributes_and_numbers_stay_in_the_record():
         ("1d20 + ?{Bonus|@{pb}}", {"pb": "1d4"}, {}, 13),
         ("1d20 + ?{Cover|None,0|Half,-2}", {"Cover": "Half"}, {"Cover": "Half"}, 8.5),
         ("?{Roll|Plain,d6|Best,&#123;d6&#44;d6&#125;k1}", {"Roll": "Best"}, {}, 4.472),
+        ("1d20 + ?{A|Yes,?{B&#124;3&#125;|No,0}", {"A": "Yes"}, {"B": 3}, 13.5),
+        ("1d20 + ?{A|Yes,?{B&#124;3&#125;|No,0}", {"A": "No"}, {"A": "No"}, 10.5),
     ],
 )
 def test_a_query_takes_its_answer_or_its_default(text, data, kept, mean):

@@ -19,6 +19,8 @@ const ATTRIBUTE = /[@%]\{([^{}]+)\}/g;
 const VARIABLE = /\?\{((?:[^{}]|\{[^{}]*\})+)\}|[@%]\{([^{}]+)\}|@([\w.-]+)/g;
 /** The "#" before dice is a repeat's. */
 const PROSE = /(?<!\[)\[[^[\]{}]*\]|#(?!\s*[-+({[]*\d*\s?[dwk][\d%f(])[^\n;[{}]*/gi;
+/** Macros escape all the signs of a query within another, but for its opening brace. */
+const INNER_QUERY = /\?\{(?=[^{}|&]{1,100}&(?:amp;)*(?:#12[45]|vert|rbrace);)/g;
 const NUMBER = /^\s*[-+]?[\d.]+\s*$/;
 
 /**
@@ -33,7 +35,9 @@ export function variablesIn(message, typed, settled = {}) {
 
   /** @param {string} text */
   function search(text) {
-    const spoken = text.replace(PROSE, (prose) => prose.replace(/@(?!\{)/g, ""));
+    const spoken = text
+      .replace(INNER_QUERY, "?&#123;")
+      .replace(PROSE, (prose) => prose.replace(/@(?!\{)/g, ""));
     for (const [spelling, query, attribute, bare] of spoken.matchAll(VARIABLE)) {
       const variable = query ? queryOf(spelling, typed) : named(spelling, attribute ?? bare, typed);
       const { name } = variable;
