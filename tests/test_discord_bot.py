@@ -77,7 +77,6 @@ def started(server):
     return start
 
 
-@pytest.mark.slow
 async def test_two_hundred_guilds_and_a_restart(server, host, started):
     guilds = range(2**60, 2**60 + 200)
     async with started() as bot:

@@ -18,7 +18,7 @@ def run_module(*arguments):
     subprocess.run([sys.executable, "-m", *arguments], cwd=ROOT, check=True, capture_output=True)
 
 
-@pytest.fixture(params=["wheel", pytest.param("git URL", marks=pytest.mark.slow)])
+@pytest.fixture(params=["wheel", "git URL"])
 def site(request, tmp_path):
     """A folder in which Rollseal alone is installed."""
     source = f"git+{ROOT.as_uri()}"

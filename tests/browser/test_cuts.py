@@ -16,7 +16,7 @@ from tests.support.forge import payload
 from tests.support.processes import ServerProcess
 from tests.support.wire import Wire
 
-pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 def alert(page, sort):

@@ -6,7 +6,7 @@ from playwright.async_api import expect
 from tests.browser.acts import button, entry, write
 from tests.support.forge import payload
 
-pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def rolls_at(table):

@@ -7,7 +7,7 @@ from playwright.async_api import expect
 
 from tests.browser.acts import PHONE, button, entry, pick, press, roll, stop_the_clock, write
 
-pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 LINES = """(element) => {
   const range = document.createRange();

@@ -18,7 +18,7 @@ from tests.browser.acts import (
     write,
 )
 
-pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 CAPTION = "Hit <img src=x onerror=alert`1`>"
 

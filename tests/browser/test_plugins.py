@@ -9,7 +9,7 @@ from tests.support.forge import payload
 from tests.support.plugins import install_awkward
 from tests.support.processes import ServerProcess
 
-pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 @pytest.fixture(scope="module")

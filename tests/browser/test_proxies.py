@@ -12,7 +12,7 @@ from tests.browser.visits import over_lan
 from tests.support import vectors
 from tests.support.proxies import caddy, nginx
 
-pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def test_browsers_agree_on_which_addresses_are_local(js):

@@ -72,7 +72,6 @@ async def test_a_gm_invites_a_player_who_rolls_each_system(site, table, visit):
         await expect(entry(page, 6).locator(".choices")).to_have_count(0)
 
 
-@pytest.mark.slow
 async def test_a_blind_roll_stays_hidden_until_it_is_revealed(site, table, visit):
     gm, ana = await visit.seated(table.invite), await visit.seated(await table.seat("Ana"))
     await pick(ana, "GM only (blind)")
@@ -89,7 +88,6 @@ async def test_a_blind_roll_stays_hidden_until_it_is_revealed(site, table, visit
     await expect(button(gm, "Reveal")).to_have_count(0)
 
 
-@pytest.mark.slow
 async def test_a_restart_loses_and_doubles_nothing(served, visit):
     async with Table.made(served) as table:
         gm, ana = await visit.seated(table.invite), await visit.seated(await table.seat("Ana"))
@@ -110,7 +108,6 @@ async def test_a_restart_loses_and_doubles_nothing(served, visit):
     visit.forgive_outage()
 
 
-@pytest.mark.slow
 async def test_a_player_can_give_up_a_roll_that_gets_no_answer(table, visit):
     relay = Relay()
     relay.request = losing("roll")
@@ -137,7 +134,6 @@ async def test_markup_stays_text(site, visit):
     await expect(page.locator("img[src=x]")).to_have_count(0)
 
 
-@pytest.mark.slow
 async def test_odds_follow_the_form_and_faults_are_named(table, visit):
     page = await visit.seated(table.invite)
     odds = page.get_by_role("region", name="Odds")
@@ -173,7 +169,6 @@ async def test_a_phone_and_a_keyboard_are_enough_and_results_are_announced(site,
     assert await page.evaluate("document.documentElement.scrollWidth") == 340
 
 
-@pytest.mark.slow
 async def test_older_entries_the_chart_and_the_export(site, table, visit):
     rolls = [(await table.gm.roll("3d6"))["record"] for _ in range(39)]
     rolls += [(await table.gm.roll("3d6", visibility="gm"))["record"]]
@@ -196,7 +191,6 @@ async def test_older_entries_the_chart_and_the_export(site, table, visit):
 
 
 @pytest.mark.parametrize(("reach", "signature"), [(str, "passed"), (over_lan, "vouched")])
-@pytest.mark.slow
 async def test_verify_and_copy_link(site, table, visit, reach, signature):
     receipt = (await table.gm.roll())["receipt"]
     page = await visit.seated(reach(table.invite))
@@ -214,7 +208,6 @@ async def test_verify_and_copy_link(site, table, visit, reach, signature):
     await expect(page.get_by_label("Dice formula")).to_have_value(link)
 
 
-@pytest.mark.slow
 async def test_a_seat_is_remembered_until_it_is_revoked(site, table, visit):
     invite = await table.seat("Ana")
     gm, ana = await visit.seated(table.invite), await visit(site.url)
@@ -242,7 +235,6 @@ async def test_a_seat_is_remembered_until_it_is_revoked(site, table, visit):
     assert ana.url == site.url
 
 
-@pytest.mark.slow
 async def test_the_host_makes_a_table_under_a_path_prefix(visit, tmp_path):
     port = free_port()
     url = f"http://127.0.0.1:{port}/games/dice/"

@@ -9,7 +9,7 @@ import rollseal
 from tests.foundry.world import ANA, BEN, GM
 from tests.support import ROOT
 
-pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 SECRET = 73_519
 CALL = "return (await api.call(given.check, given.options)).message.id"

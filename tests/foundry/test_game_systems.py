@@ -13,7 +13,7 @@ from tests.foundry.rolls import faces_shown, rolls_in
 from tests.foundry.world import ASSISTANT, GM, both_generations
 from tests.support import ROOT
 
-pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 BIG_POOL = {"kind": "victory-pool", "characteristic": 6, "skill": 7, "difficulty": "tough"} | {

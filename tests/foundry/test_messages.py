@@ -6,7 +6,7 @@ from playwright.async_api import expect
 from tests.browser.acts import MARKUP
 from tests.foundry.world import ANA, ASSISTANT, GM, both_generations
 
-pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 def sent(user):

@@ -6,7 +6,7 @@ from playwright.async_api import expect
 from tests.support.plugins import YEAR_ZERO
 from tests.support.processes import ServerProcess
 
-pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def test_the_example_is_rolled_and_pushed_and_outlives_its_system(

@@ -8,7 +8,7 @@ from rollseal_server.server import running
 from rollseal_server.settings import Settings
 from tests.foundry.world import GM, both_generations
 
-pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def self_test(gm):

@@ -9,7 +9,7 @@ from playwright.async_api import expect
 
 from tests.foundry.rolls import having, rolls_in, seals_in, unsealed
 
-pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 TRIES = int(os.environ.get("TRIES", "3"))
 """How often each pattern is rolled: at least once for each of the `EXCUSES`."""
@@ -167,6 +167,7 @@ UPDATE_ALL = (
 
 
 @pytest.mark.parametrize("pattern", PATTERNS)
+@pytest.mark.slow
 async def test_an_honest_roll_never_differs_and_a_tampered_one_is_never_verified(world, pattern):
     state, script = PATTERNS[pattern]
     messages = await play(world.ana, script, TRIES)

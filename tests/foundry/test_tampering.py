@@ -5,7 +5,7 @@ from playwright.async_api import expect
 
 from tests.foundry.rolls import rolls_in, seals_in, unsealed
 
-pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 def edit_total(roll):

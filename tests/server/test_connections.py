@@ -17,7 +17,6 @@ async def closed(wire):
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
-@pytest.mark.slow
 async def test_watchers_get_each_entry_once_and_in_order_from_any_point(gm, gm_invite, dial):
     async def watch(after):
         wire = await dial(gm_invite)
@@ -42,7 +41,6 @@ async def test_a_second_watch_replaces_the_first(gm):
     assert [(await gm.reply(None))["record"]["seq"] for _ in range(2)] == [2, 3]
 
 
-@pytest.mark.slow
 async def test_a_stalled_reader_is_dropped_and_can_resume(server, gm_invite, seat, dial):
     narrow = socket.socket()
     narrow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)

@@ -87,7 +87,6 @@ def long_export(tmp_path_factory):
         (lambda receipt: "", "gap"),
     ],
 )
-@pytest.mark.slow
 def test_a_long_audit_blames_the_right_entry(long_export, harm, code):
     key, receipts = long_export
     export = "\n".join([*receipts[:2200], harm(receipts[2200]), *receipts[2201:]])
@@ -96,7 +95,6 @@ def test_a_long_audit_blames_the_right_entry(long_export, harm, code):
 
 
 @pytest.mark.parametrize("command", ["audit", "export"])
-@pytest.mark.slow
 def test_a_terminal_is_shown_progress(served, long_export, tmp_path, command):
     key, receipts = long_export
     (file := tmp_path / "ledger.txt").write_text("\n".join(receipts[:50]))

@@ -39,7 +39,6 @@ async def test_first_and_later_starts(served, dial):
     assert "Traceback" not in served.log
 
 
-@pytest.mark.slow
 def test_what_stops_a_start_is_explained(served, tmp_path):
     assert "Another Rollseal server" in refusal("serve", "--data", served.data, "--port", 0)
     other = tmp_path / "other"
@@ -68,7 +67,6 @@ def test_what_stops_a_start_is_explained(served, tmp_path):
         (["--database", "mysql://user:hush@db"], "postgresql://"),
     ],
 )
-@pytest.mark.slow
 def test_bad_options(tmp_path, options, words):
     message = refusal("serve", "--data", tmp_path, "--port", 0, *options)
     assert (words in message, "hush" in message) == (True, False)
@@ -133,7 +131,6 @@ def test_tls(tmp_path):
         assert "certificate" in rollseal_command(*roll).stderr
 
 
-@pytest.mark.slow
 async def test_after_a_restore_a_ticket_spent_since_the_backup_is_refused(served, dial, tmp_path):
     gm, copy = await dial(served.gm), tmp_path / "copy"
     early, late = await gm.stake(), await gm.stake()

@@ -36,7 +36,6 @@ async def test_every_unrolled_declaration_is_counted(gm):
     assert "GM declared 40 rolls without rolling" in await steering(gm, seq)
 
 
-@pytest.mark.slow
 async def test_an_answer_is_not_called_stopped_ten_thousand_rolls_later(server, gm_invite, typing):
     async with rollseal.connect(gm_invite) as gm:
         call = await gm.call("1d6", seats=[gm.seat.id])

@@ -97,7 +97,6 @@ async def test_a_faulty_system_harms_only_its_own_rolls(awkward_server, awkward,
     assert "Traceback" not in awkward_server.log
 
 
-@pytest.mark.slow
 def test_fields_whose_names_the_command_has_taken(awkward_server, with_awkward):
     flags = "--label Ours --check-label Theirs --no-check-help --sizes 4,8 --edge 2 --sharp --json"
     command = ["roll", "test.awkward", *flags.split(), "--invite", awkward_server.gm]

@@ -48,7 +48,6 @@ async def test_two_copies_that_are_served_at_once_share_no_ticket(
                 assert (await there.roll(ticket=disclosed))["code"] == "bad_ticket"
 
 
-@pytest.mark.slow
 async def test_a_cluster_keeps_its_tickets_until_its_last_node_is_gone(postgres, tmp_path, dial):
     options = tmp_path, "--database", postgres.new_database()
     with ServerProcess(*options) as one:

@@ -114,7 +114,6 @@ async def test_rolls_that_wait_share_a_commit(server, gm, key):
     assert rollseal.audit(await gm.ledger(), key).entries == 201
 
 
-@pytest.mark.slow
 async def test_no_reply_is_larger_than_a_frame(gm, gm_invite):
     async with rollseal.connect(gm_invite) as table:
         for _ in range(25):

@@ -42,10 +42,12 @@ async def test_many_rolls_at_once_outrun_the_first_tickets(gm_invite):
 
 
 @pytest.mark.parametrize("rate_limit", [5])
-async def test_a_rate_limit_only_slows_the_client(gm_invite):
+async def test_a_rate_limit_only_slows_the_client(server, gm_invite):
+    sample, seqs = server.node.metrics.registry.get_sample_value, []
     async with rollseal.connect(gm_invite) as table:
-        rolls = [await table.roll("1d6") for _ in range(53)]
-    assert rolls[-1].seq == 54
+        while not sample("rollseal_refusals_total", {"code": "rate_limited"}):
+            seqs.append((await table.roll("1d6")).seq)
+    assert seqs == list(range(2, len(seqs) + 2))
 
 
 @pytest.mark.parametrize(

@@ -151,14 +151,12 @@ MESSAGES = {
 
 @pytest.mark.parametrize("use", USES)
 @pytest.mark.parametrize("name", COSTLY)
-@pytest.mark.slow
 def test_no_check_does_ten_times_the_work_of_the_reference(name, use):
     ratio = work(*COSTLY[name], use=use) / work(REFERENCE, use=reference_for(use))
     assert ratio <= MAX_RATIO
 
 
 @pytest.mark.parametrize("name", MESSAGES)
-@pytest.mark.slow
 def test_reading_a_message_does_no_more_work_than_eight_checks_may(name):
     assert work(*MESSAGES[name], use="message") / work(REFERENCE) <= MAX_RATIO_OF_A_MESSAGE
 

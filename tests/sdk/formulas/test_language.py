@@ -231,7 +231,6 @@ def test_the_short_cut_for_plain_sums_agrees_with_the_evaluator(terms, seed):
     formulas | st.text(max_size=30) | st.text("0123d%Fckhlxor!sf<>=+-*/(){},[]#@. ", max_size=20),
     seeds,
 )
-@pytest.mark.slow
 def test_any_text_gives_a_roll_that_replays_or_a_check_error(text, seed):
     roll = None
     with suppress(rollseal.CheckError):

@@ -53,7 +53,6 @@ def test_endless_odds_equal_brute_force(formula):
 
 
 @pytest.mark.parametrize("dialect", SMALL_TERMS)
-@pytest.mark.slow
 def test_any_small_term_equals_brute_force(dialect):
     """A term counts only if brute force gets nearly to its end: otherwise little could fail."""
     rng, compared = random.Random(dialect), 0
@@ -82,7 +81,6 @@ def test_adding_by_one_multiplication_equals_adding_each_pair():
 
 @settings(max_examples=60)
 @given(formulas)
-@pytest.mark.slow
 def test_any_formula_is_answered_or_refused(formula):
     try:
         odds = rollseal.odds(formula)

@@ -81,7 +81,6 @@ def test_odds_equal_brute_force(combine, skill, wyrd, extra):
 
 
 @pytest.mark.parametrize("combine", ["highest", "sum"])
-@pytest.mark.slow
 def test_odds_with_rerolls_equal_brute_force(monkeypatch, combine):
     # Rerolls start at the sixth level, where there are too many hands to play them all.
     monkeypatch.setattr("rollseal.systems.victory_pool.MAX_SKILL_DICE", 2)
