@@ -55,7 +55,9 @@ class Visits:
 
     def forgive_outage(self):
         """Chromium itself logs each connection that fails, and no page can stop it."""
-        failures = "WebSocket connection", "Failed to load resource: net::ERR_CONNECTION_REFUSED"
+        causes = "CONNECTION_REFUSED", "CONNECTION_RESET", "EMPTY_RESPONSE"
+        loads = [f"Failed to load resource: net::ERR_{cause}" for cause in causes]
+        failures = "WebSocket connection", *loads
         self.errors = [each for each in self.errors if not each.startswith(failures)]
 
     async def close(self):
