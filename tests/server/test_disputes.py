@@ -22,8 +22,8 @@ POOL = {"kind": "victory-pool", "characteristic": 6, "skill": 9, "difficulty": 2
 @pytest.mark.parametrize(
     ("check", "told"),
     [
-        ("20 + 5 # 1d20 + 5", "No dice: 20 + 5 = 25, with the comment “1d20 + 5”"),
-        ('25 # x” 1d20 "', "No dice: 25 = 25, with the comment “x' 1d20 '”"),
+        ("20 + 5 # roll + 5", "No dice: 20 + 5 = 25, with the comment “roll + 5”"),
+        ('25 # x” rolled "', "No dice: 25 = 25, with the comment “x' rolled '”"),
         ("0d20 + 25", "No dice: 0d20 + 25 = 25"),
         (
             rollseal.External("1d20 + 5 = 25" + " \u2800" * 450),

@@ -9,10 +9,10 @@ PADDED = {"kind": "formula", "formula": "1d6", "data": {f"unused{n}": "1" * 60 f
 
 
 @pytest.mark.parametrize("rate_limit", [2])
-async def test_a_request_counts_once_for_each_kib_that_it_stores(gm, ana):
-    padded = [(await ana.roll(PADDED)).get("code") for _ in range(6)]
+async def test_a_request_counts_once_for_each_2_kib_that_it_stores(gm, ana):
+    padded = [(await ana.roll(PADDED)).get("code") for _ in range(9)]
     assert (padded[0], padded[-1]) == (None, "rate_limited")
-    assert {(await gm.roll())["type"] for _ in range(8)} == {"rolled"}
+    assert {(await gm.roll())["type"] for _ in range(16)} == {"rolled"}
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)

@@ -42,8 +42,8 @@ class Allowance:
         return allowed
 
     def charge_for(self, stored: int) -> None:
-        """A request counts once for each KiB that it stores. `take` has counted the first."""
-        self._left -= (stored - 1) // 1024
+        """A request counts once for each 2 KiB that it stores. `take` has counted the first."""
+        self._left -= (stored - 1) // 2048
 
 
 class Pace:

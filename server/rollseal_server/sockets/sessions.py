@@ -261,7 +261,7 @@ class Session:
         rate = self._node.settings.rate_limit
         return RefusedError(
             f"A seat may send {rate} requests a second, in bursts of {rate * 10}, and each "
-            "counts once for every KiB that it stores. Wait, and send the same request again.",
+            "counts once for every 2 KiB that it stores. Wait, and send the same request again.",
             code="rate_limited",
         )
 
