@@ -10,7 +10,7 @@ PADDED = {"kind": "formula", "formula": "1d6", "data": {f"unused{n}": "1" * 60 f
 
 @pytest.mark.parametrize("rate_limit", [2])
 async def test_a_request_counts_once_for_each_2_kib_that_it_stores(gm, ana):
-    padded = [(await ana.roll(PADDED)).get("code") for _ in range(9)]
+    padded = [(await ana.roll(PADDED)).get("code") for _ in range(8)]
     assert (padded[0], padded[-1]) == (None, "rate_limited")
     assert {(await gm.roll())["type"] for _ in range(16)} == {"rolled"}
 
