@@ -19,7 +19,7 @@ from tests.browser.acts import (
     write,
 )
 
-pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 LINES = """(element) => {
   const range = document.createRange();

@@ -22,8 +22,8 @@ POOL = {"kind": "victory-pool", "characteristic": 6, "skill": 9, "difficulty": 2
 @pytest.mark.parametrize(
     ("check", "told"),
     [
-        ("20 + 5 # 1d20 + 5", "No dice: 20 + 5 = 25, with the comment “1d20 + 5”"),
-        ('25 # x” 1d20 "', "No dice: 25 = 25, with the comment “x' 1d20 '”"),
+        ("20 + 5 # roll + 5", "No dice: 20 + 5 = 25, with the comment “roll + 5”"),
+        ('25 # x” rolled "', "No dice: 25 = 25, with the comment “x' rolled '”"),
         ("0d20 + 25", "No dice: 0d20 + 25 = 25"),
         (
             rollseal.External("1d20 + 5 = 25" + " \u2800" * 450),
@@ -87,7 +87,6 @@ def long_export(tmp_path_factory):
         (lambda receipt: "", "gap"),
     ],
 )
-@pytest.mark.slow
 def test_a_long_audit_blames_the_right_entry(long_export, harm, code):
     key, receipts = long_export
     export = "\n".join([*receipts[:2200], harm(receipts[2200]), *receipts[2201:]])
@@ -96,7 +95,6 @@ def test_a_long_audit_blames_the_right_entry(long_export, harm, code):
 
 
 @pytest.mark.parametrize("command", ["audit", "export"])
-@pytest.mark.slow
 def test_a_terminal_is_shown_progress(served, long_export, tmp_path, command):
     key, receipts = long_export
     (file := tmp_path / "ledger.txt").write_text("\n".join(receipts[:50]))
