@@ -57,9 +57,10 @@ class ServerProcess:
     `gm` is the first table's invite, `host` the host's link, and `key` the public key.
     """
 
-    def __init__(self, data, *options, port=0, env=None, command=COMMAND):
+    def __init__(self, data, *options, port=0, env=None, command=COMMAND, serve=("serve",)):
         self.data, self.port = Path(data), port
-        self._options, self.env, self._command = list(map(str, options)), env or {}, command
+        self._options, self.env = list(map(str, options)), env or {}
+        self._command = [*command, *serve]
         self._log = tempfile.TemporaryFile("w+", encoding="utf-8")  # noqa: SIM115
 
     def __enter__(self):
@@ -72,7 +73,8 @@ class ServerProcess:
     def launch(self, *options):
         where = ["--data", str(self.data), "--port", str(self.port)]
         self.process = subprocess.Popen(
-            [*self._command, "serve", *where, *self._options, *options],
+            [*self._command, *where, *self._options, *options],
+            stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=self._log,
             encoding="utf-8",
