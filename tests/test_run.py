@@ -62,7 +62,8 @@ def failure_of(folder, **variables):
     with subprocess.Popen(double_click(folder), env=environment(**variables), **pipes) as window:
         shown = b""
         while b"to close this window" not in shown:
-            assert (line := window.stdout.readline()), shown
+            line = window.stdout.readline()
+            assert line, shown
             shown += line
         with pytest.raises(subprocess.TimeoutExpired):
             window.wait(0.3)
