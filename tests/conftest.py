@@ -95,6 +95,14 @@ def themed(registry):
 
 
 @pytest.fixture
+def home(monkeypatch):
+    """This computer's `address` on its home network. One on loopback stands for it."""
+    home = SimpleNamespace(address="127.0.0.2")
+    monkeypatch.setattr("rollseal_server.sockets.home_network.home_address", lambda: home.address)
+    return home
+
+
+@pytest.fixture
 def rate_limit():
     return 0
 

@@ -51,16 +51,18 @@ async def running(settings: Settings) -> AsyncIterator[Running]:
     async with store_at(settings.database_url) as store:
         node = Node(settings, store, await _load_keys(settings, store))
         # The port is taken first, so that a start which fails for want of it changes nothing.
-        listener = await _listen(node, tls)
+        listener = await _listen(node, tls, settings.listens_on, settings.port)
         try:
             port = listener.sockets[0].getsockname()[1]
             await node.start(url := addresses.announced(settings, port))
             await listener.start_serving()
+            await node.home_network.start(partial(_listen, node, tls, port=port), port)
             yield Running(node, url, port)
         finally:
             listener.close(close_connections=False)
             await node.writer.drain()
-            await node.connections.close()
+            await node.home_network.stop()
+            await node.connections.close("The server is stopping.")
             await listener.wait_closed()
             await node.stop()
 
@@ -88,11 +90,10 @@ def _require_ledger_intact(settings: Settings) -> None:
         raise lost_ledger(settings)
 
 
-async def _listen(node: Node, tls: ssl.SSLContext | None) -> Server:
+async def _listen(node: Node, tls: ssl.SSLContext | None, host: str, port: int) -> Server:
     async def handle(connection: ServerConnection) -> None:
         await Session(node, cast("Connection", connection)).run()
 
-    host, port = node.settings.host, node.settings.port
     try:
         return await serve(
             handle,

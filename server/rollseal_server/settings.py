@@ -9,12 +9,14 @@ from rollseal.errors import InputError
 LEDGER_FILE = "ledger.sqlite"
 SECRET_FILE = "secret"
 MARK_FILE = "acknowledged"
+HOME_NETWORK_FILE = "home-network"
+LOOPBACK = "127.0.0.1"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     data: Path
-    host: str = "127.0.0.1"
+    host: str | None = None
     port: int = 8765
     database: str | None = field(default=None, repr=False)
     public_url: str | None = None
@@ -41,6 +43,15 @@ class Settings:
     def address(self) -> str | None:
         """The public address, ending in "/"."""
         return self.public_url and f"{self.public_url.strip().rstrip('/')}/"
+
+    @property
+    def listens_on(self) -> str:
+        return LOOPBACK if self.host is None else self.host
+
+    @property
+    def may_let_in_home_network(self) -> bool:
+        """Whether the host has left it unsaid who can reach the server."""
+        return self.host is None and not (self.public_url or self.tls_cert)
 
     @property
     def listens_everywhere(self) -> bool:

@@ -72,7 +72,7 @@ async def test_an_unknown_option_is_an_error_in_every_method(gm, gm_invite, js):
           interpret: ["1d6"], reveal: [seq], call: ["1d6"], closeEntry: [seq], openCalls: [],
           standings: [seq], createSeat: ["Bo"], invite: [id], revokeSeat: [id], seats: [],
           createTable: ["T"], renameTable: ["T"], configureTable: [],
-          tables: [], history: [], watch: [],
+          homeNetwork: [], tables: [], history: [], watch: [],
           spreadsheet: [], spent: [], entry: [seq], readFrom: [seq], readMacro: ["1d6"],
         };
         const attempts = Object.entries(given).map(async ([name, rest]) => {

@@ -12,6 +12,7 @@ from rollseal.protocol.invites import is_local
 from rollseal_server.cli.restarting import command_line
 from rollseal_server.http import addresses
 from rollseal_server.settings import Settings
+from rollseal_server.sockets.own_addresses import home_address
 from tests.support import vectors
 from tests.support.processes import ServerProcess
 
@@ -30,6 +31,7 @@ def own_addresses(monkeypatch):
         return [(family, 0, 0, "", (each, 0)) for each in wanted]
 
     monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    monkeypatch.setattr(f"{home_address.__module__}._ELSEWHERE", "127.0.0.1")
     return found
 
 
@@ -47,6 +49,18 @@ def test_the_guess_is_of_the_protocol_that_is_served(own_addresses):
     assert addresses.announced(settings(host="::"), 1) == "http://[fd00::20]:1/"
     own_addresses.pop()
     assert addresses.announced(settings(host="::"), 1) == "http://[::1]:1/"
+
+
+def test_the_default_route_outranks_the_name(own_addresses, monkeypatch):
+    monkeypatch.setattr(f"{home_address.__module__}._source_for", lambda _: "10.0.0.7")
+    assert addresses.announced(settings(host="0.0.0.0"), 1) == "http://10.0.0.7:1/"
+
+
+def test_a_home_address_is_never_one_that_the_internet_leads_to(own_addresses):
+    own_addresses[:] = ["127.0.1.1", "203.0.113.5", "100.64.0.9", "169.254.3.3", "172.32.0.1"]
+    assert home_address() is None
+    own_addresses.append("172.20.10.2")
+    assert home_address() == "172.20.10.2"
 
 
 def test_an_invite_for_every_ipv6_address_works(tmp_path):

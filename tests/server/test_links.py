@@ -20,7 +20,7 @@ def links(run):
 
 def greeting_in_a_terminal(data, *options):
     ours, theirs = pty.openpty()
-    command = [*COMMAND, "serve", "--data", data, "--port", "0", *options]
+    command = [*COMMAND, "serve", "--data", data, "--port", "0", "--no-browser", *options]
     with subprocess.Popen(command, stdout=theirs, env=environment()) as server:
         os.close(theirs)
         shown = b""

@@ -210,6 +210,12 @@ class TablesReply(BaseReply, frozen=True, tag="tables"):
     tables: tuple[Table, ...]
 
 
+class HomeNetworkReply(BaseReply, frozen=True, tag="home_network"):
+    may_change: bool
+    open: bool
+    url: str | None
+
+
 class ErrorReply(Struct, frozen=True, tag_field="type", tag="error", omit_defaults=True):
     """A refusal, with the facts that `RollsealError` describes."""
 
@@ -253,5 +259,6 @@ Reply = (
     | TableReply
     | RenamedReply
     | TablesReply
+    | HomeNetworkReply
     | ErrorReply
 )

@@ -15,6 +15,7 @@ MAX_HISTORY = 200
 FEATURES = (
     *("story", "report", "declare", "cut", "interpret", "call", "close", "calls"),
     *("rename_table", "watch_table", "spreadsheet", "spent", "read_macro", "configure_table"),
+    "home_network",
 )
 """The types of request that a welcome lists."""
 
@@ -199,6 +200,12 @@ class TablesRequest(BaseRequest, frozen=True, tag="tables"):
     after: Reference | None = None
 
 
+class HomeNetworkRequest(BaseRequest, frozen=True, tag="home_network"):
+    """Lets in the server's home network, or shuts it out. Without `open`, it only asks."""
+
+    open: bool | None = None
+
+
 Request = (
     HelloRequest
     | RollRequest
@@ -229,4 +236,5 @@ Request = (
     | ConfigureTableRequest
     | WatchTableRequest
     | TablesRequest
+    | HomeNetworkRequest
 )

@@ -3,9 +3,10 @@
 import asyncio
 import gc
 import logging
+import os
 import signal
 import sys
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,16 +14,18 @@ import typer
 
 from rollseal.protocol.invites import is_local
 from rollseal.wording.text import count
+from rollseal_server.cli.browser import has_desktop, opened_in_browser
 from rollseal_server.cli.links import chosen_host_token, say_links
 from rollseal_server.cli.options import DATABASE, DEFAULT_DATA, Data, Database, PublicUrl
 from rollseal_server.cli.output import say
 from rollseal_server.cli.restarting import command_line, options_in_use
 from rollseal_server.ledger.epochs import BEHIND
-from rollseal_server.settings import Settings
+from rollseal_server.settings import LOOPBACK, Settings
 from rollseal_server.stores import backups
 
 if TYPE_CHECKING:
     from rollseal_server.server import Running
+    from rollseal_server.sockets.home_network import HomeNetwork
 
 log = logging.getLogger("rollseal_server")
 
@@ -34,8 +37,13 @@ def serve(
     context: typer.Context,
     data: Data = DEFAULT_DATA,
     host: Annotated[
-        str, typer.Option(envvar="ROLLSEAL_HOST", help="0.0.0.0 lets other machines connect.")
-    ] = Settings.host,
+        str | None,
+        typer.Option(
+            envvar="ROLLSEAL_HOST",
+            show_default=LOOPBACK,
+            help="0.0.0.0 lets other machines connect.",
+        ),
+    ] = None,
     port: Annotated[int, typer.Option(envvar="ROLLSEAL_PORT", min=0, max=65535)] = Settings.port,
     database: Database = None,
     public_url: PublicUrl = None,
@@ -69,12 +77,18 @@ def serve(
             "--no-links", envvar="ROLLSEAL_NO_LINKS", help="Show no links, even in a terminal."
         ),
     ] = False,
+    no_browser: Annotated[
+        bool,
+        typer.Option(
+            "--no-browser", envvar="ROLLSEAL_NO_BROWSER", help="Don't open the GM's table."
+        ),
+    ] = False,
     metrics: Annotated[
         bool,
         typer.Option("--metrics", envvar="ROLLSEAL_METRICS", help="Serve /metrics to anyone."),
     ] = False,
 ) -> None:
-    """Run the server. The first start sets it up. In a terminal, it shows the GM's invite."""
+    """Run the server. The first start sets it up. In a terminal, it opens the GM's table."""
     settings = Settings(
         data=data,
         host=host,
@@ -91,7 +105,9 @@ def serve(
     )
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     # Output that goes anywhere but a terminal ends up in a log.
-    serving = _serve(settings, sys.stdout.isatty() and not no_links, options_in_use(context))
+    shows_links = sys.stdout.isatty() and not no_links
+    opens_browser = shows_links and not no_browser and os.isatty(0) and has_desktop()
+    serving = _serve(settings, shows_links, opens_browser, options_in_use(context))
     if sys.platform == "win32":
         import winloop
 
@@ -109,7 +125,9 @@ def serve(
         uvloop.run(serving)
 
 
-async def _serve(settings: Settings, shows_links: bool, options: dict[str, object]) -> None:
+async def _serve(
+    settings: Settings, shows_links: bool, opens_browser: bool, options: dict[str, object]
+) -> None:
     from rollseal_server.server import running  # Slow to import, for commands that only roll.
 
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
@@ -125,10 +143,14 @@ async def _serve(settings: Settings, shows_links: bool, options: dict[str, objec
         gc.freeze()
         gc.set_threshold(_YOUNG_OBJECTS)
         _greet(server, shows_links, options)
-        if is_local(server.url):
+        if server.node.home_network.is_open:
+            _tell_of_home_network(server.node.home_network)
+        elif is_local(server.url):
             _advise_on_letting_players_in(settings, options)
         say("Press Ctrl-C to stop.")
-        await stop.wait()
+        invite = server.invite(server.node.first_token)
+        with opened_in_browser(invite) if opens_browser else nullcontext():
+            await stop.wait()
     log.info("Stopped. Every roll is saved.")
 
 
@@ -147,6 +169,14 @@ def _greet(server: "Running", shows_links: bool, options: dict[str, object]) -> 
         say("To see the GM's invite and the host's link, which are passwords, run:")
         say(f"  {command_line('links', where)}")
     say()
+
+
+def _tell_of_home_network(home: "HomeNetwork") -> None:
+    if home.url:
+        say(f"Your home network is let in, at {home.url}", "bold")
+    else:
+        say("Your home network is let in, but this computer can't listen on one just now.", "bold")
+    say(f"To shut it out again, delete {home.file.resolve()}")
 
 
 def _advise_on_letting_players_in(settings: Settings, options: dict[str, object]) -> None:

@@ -10,10 +10,10 @@ from rollseal_server.cli.options import DEFAULT_DATA, Data, Database, Json, Publ
 from rollseal_server.cli.output import say, say_json
 from rollseal_server.keys import Keys, read_secret
 from rollseal_server.ledger import first_table
-from rollseal_server.settings import SECRET_FILE, Settings
+from rollseal_server.settings import LOOPBACK, SECRET_FILE, Settings
 from rollseal_server.stores import store_at
 
-_DEFAULT_ADDRESS = f"http://{Settings.host}:{Settings.port}/"
+_DEFAULT_ADDRESS = f"http://{LOOPBACK}:{Settings.port}/"
 
 
 def links(

@@ -2,13 +2,12 @@
 
 import re
 import socket
-from contextlib import suppress
-from ipaddress import ip_address
 
 from websockets.datastructures import Headers
 
 from rollseal.protocol.invites import is_local
 from rollseal_server.settings import Settings
+from rollseal_server.sockets.own_addresses import own_addresses
 
 _HOST = re.compile(r"([\w.-]{1,253}|\[[0-9a-f:.]{2,45}\])(:\d{1,5})?", re.ASCII | re.IGNORECASE)
 _USUAL_PORTS = ("80", "443")
@@ -18,7 +17,7 @@ def announced(settings: Settings, port: int) -> str:
     """The address in the links that the server prints."""
     if settings.address:
         return settings.address
-    host = _own_host(settings.host) if settings.listens_everywhere else settings.host
+    host = _own_host(settings.listens_on) if settings.listens_everywhere else settings.listens_on
     scheme = "https" if settings.tls_cert else "http"
     return f"{scheme}://{f'[{host}]' if ':' in host else host}:{port}/"
 
@@ -41,7 +40,9 @@ def asked(settings: Settings, headers: Headers) -> str | None:
     return f"{scheme}://{host}/"
 
 
-def for_invites(settings: Settings, headers: Headers, port: int) -> str | None:
+def for_invites(
+    settings: Settings, headers: Headers, port: int, home_url: str | None = None
+) -> str | None:
     """An address that is better for invites than the one that a page is open at, if any is.
 
     A proxy that sends no `Host` looks like a visitor from this computer, so a guess is only for an
@@ -50,9 +51,10 @@ def for_invites(settings: Settings, headers: Headers, port: int) -> str | None:
     if settings.address:
         return settings.address
     here = asked(settings, headers)
-    if here and is_local(here) and not is_local(guess := announced(settings, port)):
-        return guess
-    return None
+    if not (here and is_local(here)):
+        return None
+    guess = announced(settings, port)
+    return home_url if is_local(guess) else guess
 
 
 def _forwarded(headers: Headers, what: str) -> str:
@@ -62,12 +64,6 @@ def _forwarded(headers: Headers, what: str) -> str:
 
 def _own_host(listening_on: str) -> str:
     """A guess at how others on the network reach this machine, by the protocol that it serves."""
-    name, only_ipv6 = socket.gethostname(), listening_on == "::"
-    with suppress(OSError, UnicodeError):
-        family = socket.AF_INET6 if only_ipv6 else socket.AF_INET
-        for *_, (found, *_) in socket.getaddrinfo(name, None, family):
-            address = ip_address(found)
-            # No browser opens an IPv6 address that needs its interface named.
-            if not (address.is_loopback or (only_ipv6 and address.is_link_local)):
-                return str(address)
-    return "::1" if only_ipv6 else name
+    if listening_on == "::":
+        return next(iter(own_addresses(socket.AF_INET6)), "::1")
+    return next(iter(own_addresses(socket.AF_INET)), socket.gethostname())

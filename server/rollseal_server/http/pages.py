@@ -133,7 +133,11 @@ class Pages:
                 return await self._foundry(path, request)
             case "/page/address":
                 url = await asyncio.to_thread(
-                    addresses.for_invites, node.settings, request.headers, port
+                    addresses.for_invites,
+                    node.settings,
+                    request.headers,
+                    port,
+                    node.home_network.url,
                 )
                 found = {"url": url, "is_guess": not node.settings.address}
                 return _response(HTTPStatus.OK, msgspec.json.encode(found), _TYPES[".json"])

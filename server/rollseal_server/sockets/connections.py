@@ -22,9 +22,12 @@ class Connection(ServerConnection):
         super().__init__(*args, **kwargs)
         self._connections = connections
         self.silent_rounds = 0
+        self.arrived_at: str | None = None
+        """Which of this computer's addresses it came to."""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
+        self.arrived_at = self.local_address and self.local_address[0]
         self._connections.enter(self)
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -97,9 +100,10 @@ class Connections:
         for connection in list(self._known):
             self.drop(connection, reason)
 
-    async def close(self) -> None:
+    async def close(self, reason: str, at: str | None = None) -> None:
+        """Close them all, or those that arrived at one address."""
         for stranger in list(self._strangers):
-            stranger.transport.abort()
-        await asyncio.gather(
-            *(each.hang_up(1001, "The server is stopping.") for each in self._known)
-        )
+            if at in (None, stranger.arrived_at):
+                stranger.transport.abort()
+        known = (each for each in self._known if at in (None, each.arrived_at))
+        await asyncio.gather(*(each.hang_up(1001, reason) for each in known))

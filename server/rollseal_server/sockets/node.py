@@ -18,6 +18,7 @@ from rollseal_server.ledger.writer import Writer
 from rollseal_server.metrics import Metrics
 from rollseal_server.settings import MARK_FILE, Settings
 from rollseal_server.sockets.connections import Connections
+from rollseal_server.sockets.home_network import HomeNetwork
 from rollseal_server.sockets.odds import OddsWorker
 from rollseal_server.sockets.pacing import SEAT_SHARE, TABLE_SHARE, Allowance, Pace
 from rollseal_server.sockets.presence import Presence, has_heard_others
@@ -35,6 +36,7 @@ class Node:
         self.systems = tuple(manifest_of(latest) for latest, *_ in installed().values())
         self.metrics = Metrics()
         self.connections = Connections(self.metrics)
+        self.home_network = HomeNetwork(settings, self.connections)
         self.rooms = Rooms(store)
         self.presence = Presence(store, self.rooms)
         self.waiting = Waiting()

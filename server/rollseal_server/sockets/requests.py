@@ -7,7 +7,7 @@ from msgspec import to_builtins
 from rollseal import protocol
 from rollseal.engine.checks import read_check
 from rollseal.engine.display import lay_out
-from rollseal.errors import InputError, VerificationError
+from rollseal.errors import InputError, RefusedError, VerificationError
 from rollseal.inputs.pasting import unwrap
 from rollseal.ledger.receipts import examine
 from rollseal.local import interpretation_of
@@ -19,6 +19,7 @@ from rollseal_server.ledger.related_entries import story
 from rollseal_server.ledger.views import view
 from rollseal_server.sockets import call_requests, history, reporting, roll_requests, seat_requests
 from rollseal_server.sockets.callers import Caller, write
+from rollseal_server.sockets.connections import Connection
 from rollseal_server.sockets.node import Node
 from rollseal_server.stores.queries import Seated
 
@@ -93,6 +94,24 @@ async def reply_to(node: Node, caller: Caller, request: Request) -> Reply | byte
             return await seat_requests.list_tables(node, caller, request)
         case _:
             raise InputError('type is "hello", but that is only for the first request.')
+
+
+async def home_network(
+    node: Node, caller: Caller, connection: Connection, request: protocol.HomeNetworkRequest
+) -> Reply:
+    if caller.seated:
+        caller.gm()
+    home = node.home_network
+    may_change = home.may_be_changed_by(connection)
+    if request.open is not None:
+        if not node.settings.may_let_in_home_network:
+            message = "The host has set who can reach this server, so only they can change that."
+            raise RefusedError(message, code="forbidden", reason="set_by_host")
+        if not may_change:
+            message = "This can be changed only on the server's own computer, at 127.0.0.1."
+            raise RefusedError(message, code="forbidden", reason="elsewhere")
+        await home.set_open(request.open)
+    return protocol.HomeNetworkReply(request.id, may_change, home.is_open, home.url)
 
 
 def tickets(node: Node, who: Seated, count: int) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ import hmac
 import logging
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
@@ -22,7 +22,7 @@ from rollseal_server.sockets.callers import Caller
 from rollseal_server.sockets.connections import Connection
 from rollseal_server.sockets.frames import read_id, read_request
 from rollseal_server.sockets.node import Node
-from rollseal_server.sockets.requests import reply_to, tickets
+from rollseal_server.sockets.requests import home_network, reply_to, tickets
 from rollseal_server.sockets.rooms import Member, Room
 from rollseal_server.sockets.seat_requests import seat_name
 from rollseal_server.stores.queries import Queries, Seated, StoreError
@@ -199,9 +199,14 @@ class Session:
             self._refuse(read_id(frame), error)
             self._caller.pace.charge(_UNCOUNTED_SECONDS)
             return
-        pending = asyncio.create_task(reply_to(self._node, self._caller, request))
+        pending = asyncio.create_task(self._reply_to(request))
         self._pending[pending] = request.id
         pending.add_done_callback(self._finish)
+
+    def _reply_to(self, request: protocol.Request) -> Coroutine[None, None, Reply | bytes]:
+        if isinstance(request, protocol.HomeNetworkRequest):
+            return home_network(self._node, self._caller, self._connection, request)
+        return reply_to(self._node, self._caller, request)
 
     def _finish(self, done: "asyncio.Future[Reply | bytes]") -> None:
         request_id = self._pending.pop(done)

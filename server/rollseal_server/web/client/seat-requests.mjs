@@ -118,6 +118,18 @@ export class Seating extends EventTarget {
   }
 
   /**
+   * Let in the server's home network, or shut it out. Without `open`, this only asks. For GMs and
+   * the host, who can change it only on the server's own computer.
+   * @param {{open?: boolean} & Abortable} [options]
+   * @returns {Promise<{mayChange: boolean, open: boolean, url: string | null}>}
+   */
+  async homeNetwork({ open, signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    const reply = await this.#link.request({ type: "home_network", open }, signal);
+    return { mayChange: reply.may_change, open: reply.open, url: reply.url };
+  }
+
+  /**
    * Making the token here is what lets the request be resent without making two.
    * @param {import("./socket.mjs").Request} request
    * @param {string | undefined} tokenHash
