@@ -56,11 +56,17 @@ from rollseal.systems.victory_pool import (
 
 if TYPE_CHECKING:
     from rollseal.client.alarms import Alarm
-    from rollseal.client.blocking import BlockingClient, connect_blocking
-    from rollseal.client.client import Client, Invited, connect
+    from rollseal.client.blocking import (
+        BlockingClient,
+        connect_blocking,
+        join_blocking,
+        start_table_blocking,
+    )
+    from rollseal.client.client import Client, Invited, JoinLinkStatus, connect
     from rollseal.client.entries import Entry, Rolled, Testimony
     from rollseal.client.markdown import to_markdown
     from rollseal.client.memory import is_new_own
+    from rollseal.client.strangers import JoinStatus, join, start_table
     from rollseal.client.tables import Tables, connect_tables
     from rollseal.ledger.auditor import CutterCount, Report, SeatCuts, audit
     from rollseal.ledger.cuts import Cut
@@ -71,7 +77,7 @@ if TYPE_CHECKING:
     from rollseal.ledger.standings import Answer, Standings
     from rollseal.ledger.verdicts import Mine, may_be_green, who_could_steer
     from rollseal.macros import MacroRoll, read_macro
-    from rollseal.protocol.parts import SeatStatus, Table
+    from rollseal.protocol.parts import Newcomer, SeatStatus, Table, TableStatus
 
     Check: TypeAlias = BaseCheck
     Outcome: TypeAlias = BaseOutcome
@@ -107,17 +113,23 @@ else:
     _LAZY = {
         "ledger.auditor": ("CutterCount", "Report", "SeatCuts", "audit"),
         "ledger.cuts": ("Cut",),
-        "client.blocking": ("BlockingClient", "connect_blocking"),
+        "client.blocking": (
+            "BlockingClient",
+            "connect_blocking",
+            "join_blocking",
+            "start_table_blocking",
+        ),
         "client.entries": ("Entry", "Rolled", "Testimony"),
         "client.alarms": ("Alarm",),
         "client.memory": ("is_new_own",),
-        "client.client": ("Client", "Invited", "connect"),
+        "client.client": ("Client", "Invited", "JoinLinkStatus", "connect"),
+        "client.strangers": ("JoinStatus", "join", "start_table"),
         "client.markdown": ("to_markdown",),
         "client.tables": ("Tables", "connect_tables"),
         "ledger.fairness": ("DieFairness", "Fairness", "SeatLuck"),
         "ledger.fates": ("Fate",),
         "macros": ("MacroRoll", "read_macro"),
-        "protocol.parts": ("SeatStatus", "Table"),
+        "protocol.parts": ("Newcomer", "SeatStatus", "Table", "TableStatus"),
         "ledger.receipts": ("verify",),
         "ledger.verdicts": ("Mine", "may_be_green", "who_could_steer"),
         "ledger.spending": ("Spent",),
@@ -168,9 +180,12 @@ __all__ = [
     "InputError",
     "Interpretation",
     "Invited",
+    "JoinLinkStatus",
+    "JoinStatus",
     "MacroRoll",
     "Mine",
     "Modifier",
+    "Newcomer",
     "NoticeRecord",
     "Odds",
     "Outcome",
@@ -195,6 +210,7 @@ __all__ = [
     "Standings",
     "Step",
     "Table",
+    "TableStatus",
     "Tables",
     "Term",
     "Testimony",
@@ -221,11 +237,15 @@ __all__ = [
     "from_json",
     "interpret",
     "is_new_own",
+    "join",
+    "join_blocking",
     "may_be_green",
     "odds",
     "read_macro",
     "replay",
     "roll",
+    "start_table",
+    "start_table_blocking",
     "to_json",
     "to_markdown",
     "verify",

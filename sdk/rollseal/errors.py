@@ -19,7 +19,8 @@ class RollsealError(Exception):
 
     `code` is the sort of error. Where they are known, `reason` tells the causes of one code apart,
     `field` is the path of the value at fault, `column` counts from 1 to a fault in a formula, and
-    `seq` is the entry that the error is about. `readings` are what a refused formula may mean.
+    `seq` is the entry that the error is about. `readings` are what a refused formula may mean, and
+    `suggestion` is a free name in place of one that is taken.
     """
 
     code: str = "error"
@@ -35,9 +36,10 @@ class RollsealError(Exception):
         column: int | None = None,
         seq: int | None = None,
         readings: tuple[Reading, ...] = (),
+        suggestion: str | None = None,
     ) -> None:
         super().__init__(message)
-        self.readings = readings
+        self.readings, self.suggestion = readings, suggestion
         self.code, self.plain = code or self.code, plain or message
         self.reason, self.field, self.column, self.seq = reason, field, column, seq
 

@@ -1,4 +1,4 @@
-"""The server's one secret, and what is derived from it: signatures, tickets and two tokens."""
+"""The server's one secret, and what is derived from it: signatures, tickets and passwords."""
 
 import hmac
 import os
@@ -28,6 +28,13 @@ class Keys:
 
     def gm_token(self, salt: str) -> str:
         return to_base64(self._derive(f"first gm {salt}")[:24])
+
+    def join_tag(self, table: str, salt: str) -> str:
+        return self._derive(f"join {table} {salt}").hex()[:32]
+
+    def pseudonym(self, address: str) -> str:
+        """What the store keeps in place of a stranger's address."""
+        return self._derive(f"address {address}").hex()[:32]
 
     def sign(self, record: Record) -> str:
         signed = f"{self._header}.{to_base64(msgspec.json.encode(record))}"

@@ -1,16 +1,22 @@
 """How a server is set up."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from rollseal.errors import InputError
+from rollseal.inputs.validation import show, validate
+from rollseal.values import Label
 
 LEDGER_FILE = "ledger.sqlite"
 SECRET_FILE = "secret"
 MARK_FILE = "acknowledged"
 HOME_NETWORK_FILE = "home-network"
 LOOPBACK = "127.0.0.1"
+
+TABLE_LIMIT, COMMUNITY_TABLE_LIMIT = 1000, 50
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,8 +27,16 @@ class Settings:
     database: str | None = field(default=None, repr=False)
     public_url: str | None = None
     rate_limit: int = 50
-    table_limit: int = 1000
-    """In megabytes."""
+    table_limit: int | None = None
+    """In megabytes, as the host gave it. `table_megabytes` is what holds."""
+    community: bool = False
+    run_by: str | None = None
+    tables_per_address: int = 5
+    tables_per_day: int = 100
+    max_tables: int = 500
+    expire_after: int = 0
+    """In days. This and the three limits above are for tables that strangers start; 0 is none."""
+    trust_proxy: str | None = None
     tls_cert: Path | None = None
     tls_key: Path | None = None
     restored: bool = False
@@ -38,6 +52,18 @@ class Settings:
                 f'--public-url is "{address}{mark and "#…"}", but must be an http or https address '
                 "such as https://example.org/dice, with no ? or #."
             )
+        validate(self.run_by, Label | None, "--run-by")
+        _networks(self.trust_proxy)
+
+    @cached_property
+    def proxies(self) -> list[IPv4Network | IPv6Network]:
+        """Those whose word on a visitor's address is taken."""
+        return _networks(self.trust_proxy)
+
+    @property
+    def table_megabytes(self) -> int:
+        usual = COMMUNITY_TABLE_LIMIT if self.community else TABLE_LIMIT
+        return usual if self.table_limit is None else self.table_limit
 
     @property
     def address(self) -> str | None:
@@ -50,8 +76,8 @@ class Settings:
 
     @property
     def may_let_in_home_network(self) -> bool:
-        """Whether the host has left it unsaid who can reach the server."""
-        return self.host is None and not (self.public_url or self.tls_cert)
+        """Whether the host has left it unsaid who can reach the server, and knows its GMs."""
+        return self.host is None and not (self.public_url or self.tls_cert or self.community)
 
     @property
     def listens_everywhere(self) -> bool:
@@ -60,6 +86,16 @@ class Settings:
     @property
     def database_url(self) -> str:
         return self.database or f"sqlite:///{self.data / LEDGER_FILE}"
+
+
+def _networks(listed: str | None) -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(each, strict=False) for each in (listed or "").replace(",", " ").split()]
+    except ValueError:
+        raise InputError(
+            f"--trust-proxy is {show(listed)}, but must be the proxy's IP address or network, "
+            "such as 127.0.0.1 or 172.16.0.0/12. Put commas between several."
+        ) from None
 
 
 def _is_address(url: str) -> bool:

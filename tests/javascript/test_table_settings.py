@@ -16,6 +16,5 @@ async def test_every_seat_hears_of_each_change_and_of_a_rename_only_if_it_is_one
         invite=gm_invite,
     )
     assert events == ["table", "table", "table", "rename"]
-    assert (
-        own == seen == {"id": own["id"], "name": "Friday", "systems": ["formula"], "dialect": None}
-    )
+    unset = {"dialect": None, "expires": None}
+    assert own == seen == {"id": own["id"], "name": "Friday", "systems": ["formula"], **unset}

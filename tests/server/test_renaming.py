@@ -85,4 +85,5 @@ def test_the_commands_tell_namesakes_apart(served, run):
     with rollseal.connect_blocking(served.gm) as table:
         assert table.rename_table(twin) == table.table
     renamed = run("table", "rename", "Sunday", "--table", twin, "--json", *host).json()
-    assert renamed == {"table": {"id": twin, "name": "Sunday", "systems": None, "dialect": None}}
+    unset = dict.fromkeys(("systems", "dialect", "expires"))
+    assert renamed == {"table": {"id": twin, "name": "Sunday", **unset}}

@@ -71,7 +71,7 @@ async def test_a_bad_request_is_explained_and_the_connection_stays(
     error = json.loads(await gm.socket.recv())
     assert (error["code"], words in error["message"]) == (code, True), error
     assert error["id"] == request_id
-    assert len(error["message"]) < 400
+    assert len(error["message"]) < 600
     assert (await gm.roll())["record"]["seq"] == 2
 
 

@@ -45,7 +45,8 @@ async def test_a_setting_stays_until_it_is_set_or_cleared(gm, host, gm_invite, d
     renamed = await gm.ask("rename_table", name="Friday")
     assert settings_of(renamed) == SETTINGS
     assert (await dial(gm_invite)).welcome["table"] == renamed["table"]
-    assert (await host.ask("tables"))["tables"] == [renamed["table"]]
+    [listed] = (await host.ask("tables"))["tables"]
+    assert listed.items() > renamed["table"].items()
     cleared = await gm.ask("configure_table", systems=None)
     assert cleared["table"] == renamed["table"] | {"systems": None}
 

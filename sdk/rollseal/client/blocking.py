@@ -20,16 +20,17 @@ from typing import Any, Literal, TypeVar, Unpack, overload
 from msgspec import UNSET, UnsetType
 
 from rollseal.client.alarms import Alarm
-from rollseal.client.client import About, AnyChoice, Client, Invited, connect
+from rollseal.client.client import About, AnyChoice, Client, Invited, JoinLinkStatus, connect
 from rollseal.client.entries import Entry, Rolled
 from rollseal.client.memory import OwnSource
+from rollseal.client.strangers import JoinStatus, join, start_table
 from rollseal.engine.kinds import AnyCheck, BaseCheck, OutcomeT
 from rollseal.errors import UnavailableError
 from rollseal.ledger.fates import Fate
-from rollseal.ledger.records import Head, SeatRole
+from rollseal.ledger.records import Head, Seat, SeatRole
 from rollseal.ledger.standings import Standings
 from rollseal.local import DialectName, admitted
-from rollseal.protocol.parts import SeatStatus, Table
+from rollseal.protocol.parts import JoinMode, Newcomer, SeatStatus, Table, TableStatus
 from rollseal.systems.formula import FormulaOutcome
 
 T = TypeVar("T")
@@ -94,6 +95,28 @@ def connect_blocking(
             yield BlockingClient(client, background)
         finally:
             background.wait(connection.__aexit__(None, None, None))
+
+
+def join_blocking(
+    link: str,
+    name: str,
+    *,
+    storage: str | Path | None = None,
+    on_waiting: Callable[[JoinStatus], object] | None = None,
+    timeout: float | None = 30,
+) -> JoinStatus:
+    """Like `join`, without `await`."""
+    with closing(_Background()) as background:
+        joining = join(link, name, storage=storage, on_waiting=on_waiting, timeout=timeout)
+        return background.wait(joining)
+
+
+def start_table_blocking(
+    url: str, name: str, *, timeout: float | None = 30
+) -> tuple[Table, Invited]:
+    """Like `start_table`, without `await`."""
+    with closing(_Background()) as background:
+        return background.wait(start_table(url, name, timeout=timeout))
 
 
 class BlockingClient:
@@ -223,6 +246,21 @@ class BlockingClient:
     def seats(self, table_id: str | None = None) -> tuple[SeatStatus, ...]:
         return self._background.wait(self._client.seats(table_id))
 
+    def join_link(self, mode: JoinMode | None = None, *, replace: bool = False) -> JoinLinkStatus:
+        return self._background.wait(self._client.join_link(mode, replace=replace))
+
+    def newcomers(self) -> tuple[Newcomer, ...]:
+        return self._background.wait(self._client.newcomers())
+
+    def watch_newcomers(self) -> Iterator[tuple[Newcomer, ...]]:
+        return self._background.iterate(self._client.watch_newcomers())
+
+    def admit(self, newcomer_id: str) -> Seat:
+        return self._background.wait(self._client.admit(newcomer_id))
+
+    def turn_away(self, newcomer_id: str) -> None:
+        self._background.wait(self._client.turn_away(newcomer_id))
+
     def create_table(self, name: str) -> tuple[Table, Invited]:
         return self._background.wait(self._client.create_table(name))
 
@@ -240,5 +278,8 @@ class BlockingClient:
             self._client.configure_table(systems=systems, dialect=dialect, table_id=table_id)
         )
 
-    def tables(self) -> tuple[Table, ...]:
+    def delete_table(self, table_id: str | None = None) -> None:
+        self._background.wait(self._client.delete_table(table_id))
+
+    def tables(self) -> tuple[TableStatus, ...]:
         return self._background.wait(self._client.tables())

@@ -44,8 +44,8 @@ from rollseal.ledger.signatures import tag_of
 from rollseal.ledger.standings import Standings
 from rollseal.local import DialectName, admitted, choice_fields
 from rollseal.protocol import After, Reference, Role
-from rollseal.protocol.invites import Invite
-from rollseal.protocol.parts import SeatStatus, Table
+from rollseal.protocol.invites import Invite, JoinLink
+from rollseal.protocol.parts import JoinMode, Newcomer, SeatStatus, Table, TableStatus
 from rollseal.systems.formula import FormulaOutcome
 from rollseal.values import Actor, Label, Name
 
@@ -75,6 +75,15 @@ class Invited(Struct, frozen=True):
         return f"Invited({self.seat!r}, {self.role!r}, invite hidden)"
 
 
+class JoinLinkStatus(Struct, frozen=True):
+    link: str | None
+    """None while it is off."""
+    mode: JoinMode
+
+    def __repr__(self) -> str:
+        return f"JoinLinkStatus({self.mode!r}, link hidden)"
+
+
 @asynccontextmanager
 async def connect(
     invite: str,
@@ -95,8 +104,7 @@ async def connect(
     require_timeout(timeout)
     if not (own is None or own is False or own in get_args(OwnSource)):
         raise InputError('own must be "device", "link", "stored", False or None.', field="own")
-    if not isinstance(storage, str | PathLike | None) or storage == "":
-        raise InputError("storage must be the path of a folder, or None.", field="storage")
+    require_storage(storage)
     link = Link(Invite.parse(invite), timeout)
     try:
         await link.open()
@@ -114,6 +122,11 @@ def take_seat(link: Link, storage: Path | None = None, source: OwnSource | None 
         if storage:
             link.memory.keep_under(storage, link.invite.key, create=source != "stored")
         link.memory.settle_own(link.invite, link.welcome.head_seq, source)
+
+
+def require_storage(storage: object) -> None:
+    if not isinstance(storage, str | PathLike | None) or storage == "":
+        raise InputError("storage must be the path of a folder, or None.", field="storage")
 
 
 def require_timeout(timeout: float | None) -> None:
@@ -374,6 +387,39 @@ class Client:
         )
         return (await self._link.request(request, protocol.SeatsReply)).seats
 
+    async def join_link(
+        self, mode: JoinMode | None = None, *, replace: bool = False
+    ) -> JoinLinkStatus:
+        """Give this table's join link, after setting its `mode` if there is one. For GMs.
+
+        With `replace`, the old link stops working, and all who wait are dropped.
+        """
+        mode, replace = validate(mode, JoinMode | None, "mode"), validate(replace, bool, "replace")
+        request = protocol.JoinLinkRequest(self._id(), mode, replace)
+        reply = await self._link.request(request, protocol.JoinLinkReply)
+        link = reply.code and str(JoinLink(self._link.invite.url, reply.code, self.key))
+        return JoinLinkStatus(link, reply.mode)
+
+    async def newcomers(self) -> tuple[Newcomer, ...]:
+        """List those who wait to be let in, the earliest first. For GMs."""
+        request = protocol.NewcomersRequest(self._id())
+        return (await self._link.request(request, protocol.NewcomersReply)).newcomers
+
+    def watch_newcomers(self) -> AsyncIterator[tuple[Newcomer, ...]]:
+        """Yield that list now, and again whenever it may have changed. For GMs."""
+        return self._link.follow_newcomers()
+
+    async def admit(self, newcomer_id: str) -> Seat:
+        """Seat a newcomer as a player. Only they hold that seat's invite. For GMs."""
+        request = protocol.AdmitRequest(self._id(), validate(newcomer_id, Reference, "newcomer_id"))
+        seat = (await self._link.request(request, protocol.SeatReply)).seat
+        return Seat(seat.id, seat.name)
+
+    async def turn_away(self, newcomer_id: str) -> None:
+        """Refuse a newcomer, who is told so. For GMs."""
+        newcomer = validate(newcomer_id, Reference, "newcomer_id")
+        await self._link.request(protocol.TurnAwayRequest(self._id(), newcomer), protocol.OkReply)
+
     async def create_table(self, name: str) -> tuple[Table, Invited]:
         """Make a table, with a seat for its first GM. For the host."""
         token = secrets.token_urlsafe(24)
@@ -406,9 +452,20 @@ class Client:
         request = validate(given, protocol.ConfigureTableRequest, "")
         return (await self._link.request(request, protocol.RenamedReply)).table
 
-    async def tables(self) -> tuple[Table, ...]:
-        """List every table. For the host."""
-        tables: tuple[Table, ...] = ()
+    async def delete_table(self, table_id: str | None = None) -> None:
+        """Delete this table and its ledger for good. For GMs, and for the host, who says which."""
+        table = validate(table_id, Reference | None, "table_id")
+        try:
+            await self._link.request(
+                protocol.DeleteTableRequest(self._id(), table), protocol.OkReply
+            )
+        except RefusedError as refusal:
+            if refusal.reason != "deleted":  # That is the answer if the request was resent.
+                raise
+
+    async def tables(self) -> tuple[TableStatus, ...]:
+        """List every table, with its size and last use. For the host."""
+        tables: tuple[TableStatus, ...] = ()
         while True:
             request = protocol.TablesRequest(self._id(), tables[-1].id if tables else None)
             page = (await self._link.request(request, protocol.TablesReply)).tables

@@ -43,8 +43,13 @@ class Lender:
             yield loan.link
         finally:
             loan.borrowers -= 1
-            if not (loan.borrowers or self._closed):
+            if not loan.borrowers and self._loans.get(invite) is loan:
                 loan.expiry = asyncio.get_running_loop().call_later(self._idle, self._end, invite)
+
+    def retire(self, link: Link) -> None:
+        """Close a link now, so that the next borrower gets a new one."""
+        if (loan := self._loans.get(link.invite)) and loan.link is link:
+            self._end(link.invite)
 
     async def aclose(self) -> None:
         self._closed = True

@@ -3,8 +3,8 @@
 import asyncio
 import random
 from collections import deque
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
-from contextlib import nullcontext
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, nullcontext
 from itertools import count
 from typing import Protocol, TypeVar
 
@@ -24,16 +24,18 @@ from rollseal.protocol import (
     HistoryReply,
     HistoryRequest,
     Id,
+    NewcomersReply,
     OkReply,
     RenamedReply,
     Request,
     TicketsReply,
     TicketsRequest,
+    WatchNewcomersRequest,
     WatchRequest,
     WatchTableRequest,
 )
 from rollseal.protocol.invites import Invite
-from rollseal.protocol.parts import Table
+from rollseal.protocol.parts import Newcomer, Table
 
 T = TypeVar("T")
 
@@ -180,30 +182,47 @@ class Link:
         """Watch on a socket of its own, so that a slow consumer never holds up a roll."""
         delays = _back_off()
         while not self._closed:
-            socket = None
             try:
-                self._watching.add(socket := await self._open_socket())
-                client = await guard.renew(cut=cut) if guard else None
-                await socket.ask(WatchRequest(1, after, client), OkReply)
-                past = socket.welcome.head_seq
-                while not self._closed:
-                    message = await socket.receive()
-                    if message.envelope.type == "entry":
-                        entry = self.witness(message.read(Receipted).receipt, due=after + 1)
-                        if guard:
-                            await guard.on_entry(entry, may_cut=cut and after >= past)
-                        yield entry
-                        after, delays = after + 1, _back_off()
+                async with self._own_socket() as socket:
+                    client = await guard.renew(cut=cut) if guard else None
+                    await socket.ask(WatchRequest(1, after, client), OkReply)
+                    past = socket.welcome.head_seq
+                    while not self._closed:
+                        message = await socket.receive()
+                        if message.envelope.type == "entry":
+                            entry = self.witness(message.read(Receipted).receipt, due=after + 1)
+                            if guard:
+                                await guard.on_entry(entry, may_cut=cut and after >= past)
+                            yield entry
+                            after, delays = after + 1, _back_off()
             except UnavailableError:
                 await asyncio.sleep(0 if self._closed else next(delays))
             except VerificationError as fault:
                 if guard:
                     guard.on_fault(fault)
                 raise
-            finally:
-                if socket:
-                    self._watching.discard(socket)
-                    socket.abort()
+
+    async def follow_newcomers(self) -> AsyncGenerator[tuple[Newcomer, ...], None]:
+        delays = _back_off()
+        while not self._closed:
+            try:
+                async with self._own_socket() as socket:
+                    await socket.ask(WatchNewcomersRequest(1), OkReply)
+                    while not self._closed:
+                        if (message := await socket.receive()).envelope.type == "newcomers":
+                            yield message.read(NewcomersReply).newcomers
+                            delays = _back_off()
+            except UnavailableError:
+                await asyncio.sleep(0 if self._closed else next(delays))
+
+    @asynccontextmanager
+    async def _own_socket(self) -> AsyncIterator[Socket]:
+        self._watching.add(socket := await self._open_socket())
+        try:
+            yield socket
+        finally:
+            self._watching.discard(socket)
+            socket.abort()
 
     def _note_table(self, table: Table | None) -> None:
         if table and table.id == self.ledger.table:

@@ -15,7 +15,7 @@ from rollseal.inputs.validation import DECODE_ERRORS, decoder
 from rollseal.ledger.records import Head
 from rollseal.ledger.tickets import Ticket
 from rollseal.protocol import MAX_FRAME_OUT, HelloRequest, Id, Request, Role
-from rollseal.protocol.invites import Invite, is_local
+from rollseal.protocol.invites import Invite, is_local, socket_url
 from rollseal.protocol.parts import SeatName, Table
 from rollseal.wording.text import printable
 
@@ -40,6 +40,7 @@ class _Envelope(Struct):
     field: str | None = None
     column: int | None = None
     seq: int | None = None
+    suggestion: str | None = None
 
 
 class Welcome(Struct, frozen=True):
@@ -77,6 +78,7 @@ class Message(Struct, frozen=True):
                 field=told.field,
                 column=told.column,
                 seq=told.seq,
+                suggestion=told.suggestion,
             )
         return _decode(self.frame, shape)
 
@@ -88,10 +90,11 @@ class Socket:
         self._connection, self._url = connection, url
 
     @classmethod
-    async def open(cls, invite: Invite) -> Self:
-        with _reaching(invite.url):
+    async def dial(cls, url: str) -> Self:
+        """Connect, and say nothing yet."""
+        with _reaching(url):
             connection = await connect(
-                invite.socket_url,
+                socket_url(url),
                 compression=None,
                 close_timeout=2,
                 logger=_QUIET,
@@ -99,19 +102,19 @@ class Socket:
                 # A dead connection must be noticed in time to resend, before a request gives up.
                 ping_interval=5,
                 ping_timeout=8,
-                proxy=None if is_local(invite.url) else True,
+                proxy=None if is_local(url) else True,
             )
-        socket = cls(connection, invite.url)
+        return cls(connection, url)
+
+    @classmethod
+    async def open(cls, invite: Invite) -> Self:
+        socket = await cls.dial(invite.url)
         try:
             socket.welcome = await socket.ask(HelloRequest(0, 1, invite.token), Welcome)
             if socket.welcome.key != invite.key:
-                raise RefusedError(
-                    f"The server at {invite.url} has another key than the invite. It was set up "
-                    "afresh, or it is not the same server. Ask the GM for a new invite.",
-                    code="wrong_key",
-                )
+                raise wrong_key(invite.url, "invite")
         except BaseException:
-            connection.transport.abort()
+            socket.abort()
             raise
         return socket
 
@@ -137,6 +140,14 @@ class Socket:
 
     def abort(self) -> None:
         self._connection.transport.abort()
+
+
+def wrong_key(url: str, link: str) -> RefusedError:
+    return RefusedError(
+        f"The server at {url} has another key than the {link}. It was set up afresh, "
+        f"or it is not the same server. Ask the GM for a new {link}.",
+        code="wrong_key",
+    )
 
 
 @contextmanager

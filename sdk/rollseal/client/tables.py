@@ -55,12 +55,17 @@ class Tables:
     async def at(self, community: str | int, *, name: str = "") -> AsyncIterator[Client]:
         """Sit as the GM at the table of a community, such as a guild's id.
 
-        The first time, the table is made, and called `name` or else after the community.
+        The first time, the table is made, and called `name` or else after the community. So is a
+        new one, if that has been deleted.
         """
         as_text = str(community) if type(community) is int else community
         own: str = validate(as_text, Reference, "community")
         name = validate(name or own, Name, "name")
-        async with self._lender.lend(replace(self._host, token=self._token(own))) as link:
+        invite = replace(self._host, token=self._token(own))
+        async with self._lender.lend(invite) as link:
+            if link.table and not await _opens(link):
+                self._lender.retire(link)  # It would hold a new table to the old one's ledger.
+        async with self._lender.lend(invite) as link:
             if not await _opens(link):
                 await self._make_table(link, name)
             if link.memory.own is None:

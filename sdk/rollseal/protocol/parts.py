@@ -10,6 +10,10 @@ from rollseal.ledger.records import SeatRole, Seq, Visibility
 from rollseal.ledger.tickets import Half
 from rollseal.values import Integer
 
+JoinMode = Literal["ask", "open", "off"]
+"""Whom a join link lets in: those whom a GM admits, anyone, or nobody new."""
+JoinState = Literal["waiting", "admitted"]
+
 
 class Table(Struct, frozen=True):
     id: str
@@ -18,6 +22,40 @@ class Table(Struct, frozen=True):
     """The kinds that its forms offer, or None for all. "formula" stands for every dialect."""
     dialect: str | None = None
     """The one that its formulas are usually written in."""
+    expires: str | None = None
+    """The date, in UTC, after which it is deleted unless it gets another entry."""
+
+
+class TableStatus(Table, frozen=True, kw_only=True):
+    """A table in the host's list."""
+
+    size: int
+    """The bytes of its receipts."""
+    last_used: str
+    """The time of its latest entry."""
+
+
+class Newcomer(Struct, frozen=True):
+    """Someone who has asked for a seat by the join link, and waits for a GM."""
+
+    id: str
+    name: str
+    digits: str
+    """Their device shows the same four, since anyone can type a name."""
+    asked: str
+    expires: str
+
+
+class Community(Struct, frozen=True):
+    """The terms on which a server lets anyone start a table. A limit that is off is None."""
+
+    run_by: str | None
+    tables_per_address: int | None
+    """In a day."""
+    table_limit: int | None
+    """In megabytes."""
+    expire_after: int | None
+    """In days without an entry."""
 
 
 class SeatName(Struct, frozen=True):

@@ -14,12 +14,17 @@ from rollseal.ledger.tickets import Half, Ticket
 from rollseal.probability.chances import Odds
 from rollseal.protocol.parts import (
     AskedRoll,
+    Community,
     DescribedEntry,
+    JoinMode,
+    JoinState,
+    Newcomer,
     OpenCall,
     SeatName,
     SeatStatus,
     Section,
     Table,
+    TableStatus,
 )
 from rollseal.protocol.requests import Id
 
@@ -40,6 +45,7 @@ ErrorCode = Literal[
     "rate_limited",
     "too_complex",
     "table_full",
+    "over_limit",
     "unavailable",
 ]
 
@@ -207,7 +213,47 @@ class RenamedReply(Struct, frozen=True, tag_field="type", tag="renamed", omit_de
 
 
 class TablesReply(BaseReply, frozen=True, tag="tables"):
-    tables: tuple[Table, ...]
+    tables: tuple[TableStatus, ...]
+
+
+class JoinLinkReply(BaseReply, frozen=True, tag="join_link"):
+    code: str | None
+    """None while the link is off."""
+    mode: JoinMode
+
+
+class NewcomersReply(Struct, frozen=True, tag_field="type", tag="newcomers", omit_defaults=True):
+    """All who wait, the earliest first. Without an `id`, it follows a `watch_newcomers`."""
+
+    newcomers: tuple[Newcomer, ...]
+    id: Id | None = None
+
+
+class AboutReply(BaseReply, frozen=True, tag="about"):
+    key: str
+    community: Community | None
+
+
+class StartedReply(BaseReply, frozen=True, tag="started"):
+    key: str
+    table: Table
+    seat: SeatName
+
+
+class JoinPreviewReply(BaseReply, frozen=True, tag="join_preview"):
+    key: str
+    table: str
+    """Its name."""
+    mode: JoinMode
+
+
+class JoinReply(BaseReply, frozen=True, tag="join"):
+    key: str
+    table: str
+    """Its name."""
+    state: JoinState
+    expires: str | None
+    """When a request that waits is dropped."""
 
 
 class HomeNetworkReply(BaseReply, frozen=True, tag="home_network"):
@@ -229,12 +275,13 @@ class ErrorReply(Struct, frozen=True, tag_field="type", tag="error", omit_defaul
     plain: str | None = None
     """Left out where the message is already fit for a player."""
     readings: tuple[Reading, ...] = ()
+    suggestion: str | None = None
 
     @classmethod
     def of(cls, request_id: Id | None, error: RollsealError) -> "ErrorReply":
         plain = None if error.plain == str(error) else error.plain
         facts = error.reason, error.field, error.column, error.seq, plain, error.readings
-        return cls(request_id, cast("ErrorCode", error.code), str(error), *facts)
+        return cls(request_id, cast("ErrorCode", error.code), str(error), *facts, error.suggestion)
 
 
 Reply = (
@@ -260,5 +307,11 @@ Reply = (
     | RenamedReply
     | TablesReply
     | HomeNetworkReply
+    | JoinLinkReply
+    | NewcomersReply
+    | AboutReply
+    | StartedReply
+    | JoinPreviewReply
+    | JoinReply
     | ErrorReply
 )

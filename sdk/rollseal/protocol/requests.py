@@ -8,6 +8,7 @@ from msgspec import UNSET, Meta, UnsetType
 from rollseal.engine.kinds import Fields
 from rollseal.ledger.records import SeatRole, Seq, Visibility
 from rollseal.ledger.tickets import Half, Nonce, Ticket
+from rollseal.protocol.parts import JoinMode
 from rollseal.values import MAX_INTEGER, Actor, Hex32, Integer, Label, Name, Value, line
 
 MAX_HISTORY = 200
@@ -16,6 +17,7 @@ FEATURES = (
     *("story", "report", "declare", "cut", "interpret", "call", "close", "calls"),
     *("rename_table", "watch_table", "spreadsheet", "spent", "read_macro", "configure_table"),
     "home_network",
+    *("join_link", "newcomers", "watch_newcomers", "admit", "turn_away", "delete_table"),
 )
 """The types of request that a welcome lists."""
 
@@ -206,8 +208,58 @@ class HomeNetworkRequest(BaseRequest, frozen=True, tag="home_network"):
     open: bool | None = None
 
 
+class DeleteTableRequest(BaseRequest, frozen=True, tag="delete_table"):
+    table: Reference | None = None
+
+
+class JoinLinkRequest(BaseRequest, frozen=True, tag="join_link"):
+    mode: JoinMode | None = None
+    replace: bool = False
+
+
+class NewcomersRequest(BaseRequest, frozen=True, tag="newcomers"):
+    pass
+
+
+class WatchNewcomersRequest(BaseRequest, frozen=True, tag="watch_newcomers"):
+    pass
+
+
+class AdmitRequest(BaseRequest, frozen=True, tag="admit"):
+    newcomer: Reference
+
+
+class TurnAwayRequest(BaseRequest, frozen=True, tag="turn_away"):
+    newcomer: Reference
+
+
+class AboutRequest(BaseRequest, frozen=True, tag="about"):
+    pass
+
+
+class StartTableRequest(BaseRequest, frozen=True, tag="start_table"):
+    name: Name
+    token_hash: Hex32
+
+
+class PreviewJoinRequest(BaseRequest, frozen=True, tag="preview_join"):
+    code: Reference
+
+
+class JoinRequest(BaseRequest, frozen=True, tag="join"):
+    """Asks for a seat. Sent again, it tells how that stands."""
+
+    code: Reference
+    name: Name
+    token_hash: Hex32
+
+
+StrangerRequest = AboutRequest | StartTableRequest | PreviewJoinRequest | JoinRequest
+"""These need no seat. Each takes the place of `hello`, and has a connection to itself."""
+
 Request = (
     HelloRequest
+    | StrangerRequest
     | RollRequest
     | ChooseRequest
     | DeclareRequest
@@ -237,4 +289,10 @@ Request = (
     | WatchTableRequest
     | TablesRequest
     | HomeNetworkRequest
+    | DeleteTableRequest
+    | JoinLinkRequest
+    | NewcomersRequest
+    | WatchNewcomersRequest
+    | AdmitRequest
+    | TurnAwayRequest
 )

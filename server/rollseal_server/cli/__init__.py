@@ -22,6 +22,7 @@ from rollseal_server.cli import (
     doctor,
     exporting,
     hosting,
+    join_commands,
     links,
     odds,
     roll_commands,
@@ -58,6 +59,7 @@ def _root(
 app.add_typer(roll_commands.roll_app, name="roll", rich_help_panel="Playing")
 app.add_typer(odds.odds_app, name="odds", rich_help_panel="Playing")
 _playing = app.command(rich_help_panel="Playing")
+_playing(join_commands.join)
 _playing(roll_commands.choose)
 _playing(roll_commands.resume)
 _playing(roll_commands.reveal)

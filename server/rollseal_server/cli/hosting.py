@@ -14,13 +14,14 @@ import typer
 
 from rollseal.protocol.invites import is_local
 from rollseal.wording.text import count
+from rollseal_server.cli import community_options
 from rollseal_server.cli.browser import has_desktop, opened_in_browser
 from rollseal_server.cli.links import chosen_host_token, say_links
 from rollseal_server.cli.options import DATABASE, DEFAULT_DATA, Data, Database, PublicUrl
 from rollseal_server.cli.output import say
 from rollseal_server.cli.restarting import command_line, options_in_use
 from rollseal_server.ledger.epochs import BEHIND
-from rollseal_server.settings import LOOPBACK, Settings
+from rollseal_server.settings import COMMUNITY_TABLE_LIMIT, LOOPBACK, TABLE_LIMIT, Settings
 from rollseal_server.stores import backups
 
 if TYPE_CHECKING:
@@ -54,11 +55,22 @@ def serve(
         ),
     ] = Settings.rate_limit,
     table_limit: Annotated[
-        int,
+        int | None,
         typer.Option(
-            envvar="ROLLSEAL_TABLE_LIMIT", min=0, metavar="MB", help="A table's size; 0 for any."
+            envvar="ROLLSEAL_TABLE_LIMIT",
+            min=0,
+            metavar="MB",
+            help="A table's size; 0 for any.",
+            show_default=f"{TABLE_LIMIT}, or {COMMUNITY_TABLE_LIMIT} with --community",
         ),
-    ] = Settings.table_limit,
+    ] = None,
+    community: community_options.Community = False,
+    run_by: community_options.RunBy = None,
+    tables_per_address: community_options.TablesPerAddress = Settings.tables_per_address,
+    tables_per_day: community_options.TablesPerDay = Settings.tables_per_day,
+    max_tables: community_options.MaxTables = Settings.max_tables,
+    expire_after: community_options.ExpireAfter = Settings.expire_after,
+    trust_proxy: community_options.TrustProxy = None,
     tls_cert: Annotated[
         Path | None, typer.Option(envvar="ROLLSEAL_TLS_CERT", help="A certificate, for https.")
     ] = None,
@@ -97,6 +109,13 @@ def serve(
         public_url=public_url,
         rate_limit=rate_limit,
         table_limit=table_limit,
+        community=community,
+        run_by=run_by,
+        tables_per_address=tables_per_address,
+        tables_per_day=tables_per_day,
+        max_tables=max_tables,
+        expire_after=expire_after,
+        trust_proxy=trust_proxy,
         tls_cert=tls_cert,
         tls_key=tls_key,
         restored=restored,
@@ -148,7 +167,7 @@ async def _serve(
         elif is_local(server.url):
             _advise_on_letting_players_in(settings, options)
         say("Press Ctrl-C to stop.")
-        invite = server.invite(server.node.first_token)
+        invite = server.invite(server.node.first_token or server.node.host_token)
         with opened_in_browser(invite) if opens_browser else nullcontext():
             await stop.wait()
     log.info("Stopped. Every roll is saved.")
@@ -161,9 +180,12 @@ def _greet(server: "Running", shows_links: bool, options: dict[str, object]) -> 
     if node.is_new:
         say("There was no ledger yet, so this is a new one.")
     say(f"Its public key is {node.keys.public.hex()}")
+    community_options.say_terms(node.settings)
     say()
     if shows_links:
-        say_links(server.invite(node.first_token), server.invite(node.host_token))
+        say_links(
+            node.first_token and server.invite(node.first_token), server.invite(node.host_token)
+        )
     else:
         where = {flag: value for flag, value in options.items() if flag in ("--data", "--database")}
         say("To see the GM's invite and the host's link, which are passwords, run:")

@@ -37,17 +37,21 @@ def links(
     if meta.get("host token", digest(host_token)) != digest(host_token):
         raise InputError("Set ROLLSEAL_HOST_TOKEN as it was when the server last started.")
     address = settings.address or meta.get("address", _DEFAULT_ADDRESS)
-    gm, host = (str(Invite(address, token, keys.public.hex())) for token in (gm_token, host_token))
+    gm = gm_token and str(Invite(address, gm_token, keys.public.hex()))
+    host = str(Invite(address, host_token, keys.public.hex()))
     if as_json:
         say_json({"gm": gm, "host": host})
     else:
         say_links(gm, host)
 
 
-def say_links(gm: str, host: str) -> None:
-    say("The GM's invite. Open it in a browser to roll and to invite your players.")
-    say("Keep it private: whoever has it is the GM of the first table.")
-    say(f"  {gm}", "bold")
+def say_links(gm: str | None, host: str) -> None:
+    if gm:
+        say("The GM's invite. Open it in a browser to roll and to invite your players.")
+        say("Keep it private: whoever has it is the GM of the first table.")
+        say(f"  {gm}", "bold")
+    else:
+        say("The first table has been deleted. To make another, open the host's link.")
     say()
     say("The host's link. Keep it private: it makes tables, and invites for any seat.")
     say(f"  {host}")

@@ -1,6 +1,7 @@
 """`rollseal table` and `rollseal seat`."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
 import typer
@@ -11,8 +12,9 @@ from rollseal import BlockingClient, InputError, Invited, SeatStatus, Table
 from rollseal.ledger.records import SeatRole
 from rollseal.protocol.invites import Invite, is_local
 from rollseal.wording.text import listing
+from rollseal_server.cli.exporting import export
 from rollseal_server.cli.options import Json, RequiredInvite
-from rollseal_server.cli.output import say, say_json, say_table
+from rollseal_server.cli.output import is_interactive, say, say_json, say_table
 from rollseal_server.cli.sitting import seated
 
 Named = TypeVar("Named", Table, SeatStatus)
@@ -20,8 +22,10 @@ Named = TypeVar("Named", Table, SeatStatus)
 _SHORT_ID = 6
 """As much of an id as the table page shows beside a name that two tables share."""
 
-table_app = typer.Typer(no_args_is_help=True, help="Make, list, rename and configure tables.")
-seat_app = typer.Typer(no_args_is_help=True, help="Seat players, and replace or revoke invites.")
+table_app = typer.Typer(no_args_is_help=True, help="Make and manage tables, and show a join link.")
+seat_app = typer.Typer(
+    no_args_is_help=True, help="Seat players, let newcomers in, and revoke invites."
+)
 
 _Name = Annotated[list[str], typer.Argument(metavar="NAME")]
 _SeatName = Annotated[str, typer.Argument(metavar="SEAT", help="The seat's name or id.")]
@@ -36,22 +40,76 @@ def create_table(name: _Name, invite: RequiredInvite, as_json: Json = False) -> 
     """Make a table, and print its GM's invite. For the host."""
     with rollseal.connect_blocking(invite) as client:
         table, gm = client.create_table(" ".join(name).strip())
+    _say_made(table, gm, as_json)
+
+
+@table_app.command("start")
+def start_table(
+    url: Annotated[str, typer.Argument(metavar="SERVER", help="A community server's address.")],
+    name: _Name,
+    as_json: Json = False,
+) -> None:
+    """Start a table on a community server, and print its GM's invite. For anyone."""
+    _say_made(*rollseal.start_table_blocking(url, " ".join(name).strip()), as_json)
+
+
+def _say_made(table: Table, gm: Invited, as_json: bool) -> None:
     if as_json:
         say_json({"table": table, "seat": gm.seat, "role": gm.role, "invite": gm.invite})
     else:
         say(f'Made the table "{table.name}" ({table.id}).')
+        if table.expires:
+            say(f"Unless it is used, it will be deleted after {table.expires}.")
         _hand_over(gm, as_json)
 
 
 @table_app.command("list")
 def list_tables(invite: RequiredInvite, as_json: Json = False) -> None:
-    """List the server's tables, each with its id. For the host."""
+    """List the server's tables, each with its id, size and last use. For the host."""
     with rollseal.connect_blocking(invite) as client:
         tables = client.tables()
     if as_json:
         say_json({"tables": tables})
     else:
-        say_table(["Table", "Id"], ((table.name, table.id) for table in tables))
+        rows = (
+            (each.name, each.id, f"{each.size / 1e6:,.1f}", each.last_used[:10], each.expires or "")
+            for each in tables
+        )
+        say_table(["Table", "Id", "MB", "Last used", "Expires"], rows)
+
+
+@table_app.command("delete")
+def delete_table(
+    invite: RequiredInvite,
+    table: _WhichTable = None,
+    copy: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="First save its ledger, secret rolls too.")
+    ] = None,
+    no_copy: Annotated[bool, typer.Option("--no-copy", help="Save nothing.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Don't ask whether to go ahead.")] = False,
+) -> None:
+    """Delete a table and all its rolls for good, after offering a copy. For GMs and the host."""
+    if copy and no_copy:
+        raise InputError("--copy and --no-copy can't go together.")
+    if not (is_interactive() or (yes and (copy or no_copy))):
+        raise InputError("Nothing was deleted. Add --yes, and either --copy FILE or --no-copy.")
+    with rollseal.connect_blocking(invite) as client:
+        if client.role == "player":
+            raise InputError("Only a GM or the host can delete a table, and this is a player.")
+        doomed = _table(client, table)
+        say(f'This deletes "{doomed.name}" ({doomed.id}), with its seats and rolls, for everyone.')
+        if not (copy or no_copy) and typer.confirm("Save a copy of its ledger first?", True):
+            copy = Path(typer.prompt("In which file?", f"rollseal-{doomed.id}.txt")).expanduser()
+        if not (yes or typer.confirm("Delete it for good?")):
+            say("Nothing was deleted.")
+            return
+        if copy:
+            # The host has no seat from which to read a ledger.
+            gm = invite if client.seat else client.invite(client.seats(doomed.id)[0].id).invite
+            export(gm, opened=True, output=copy)
+            say(f"To audit that copy, give --key {client.key}")
+        client.delete_table(doomed.id)
+    say("The table has been deleted.")
 
 
 @table_app.command("rename")
@@ -172,7 +230,7 @@ def _state(seat: SeatStatus) -> str:
 
 
 def _table(client: BlockingClient, wanted: str | None) -> Table:
-    tables = [client.table] if client.table else client.tables()
+    tables: Sequence[Table] = [client.table] if client.table else client.tables()
     return tables[0] if wanted is None and len(tables) == 1 else _pick("--table", wanted, tables)
 
 

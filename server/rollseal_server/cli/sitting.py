@@ -21,7 +21,7 @@ _QUESTION = (
 
 @contextmanager
 def seated(invite: str, *, replace_own: bool = False) -> Iterator[BlockingClient]:
-    storage = _storage()
+    storage = storage_folder()
     is_new = storage is not None and rollseal.is_new_own(invite, storage)
     own: Literal["device", "link"] | None = "link" if replace_own else None
     if is_new and is_interactive() and not typer.confirm(_QUESTION, err=True):
@@ -47,7 +47,7 @@ def _folder() -> Path:
     return user_state_path("rollseal", appauthor=False) / "cuts"
 
 
-def _storage() -> Path | None:
+def storage_folder() -> Path | None:
     folder = _folder()
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -149,7 +149,10 @@ class Pages:
         try:
             report = await self._node.visitors.look_up(table, seq, tag)
         except RefusedError as refusal:
-            return _response(HTTPStatus.TOO_MANY_REQUESTS, f"{refusal}\n")
+            status = (
+                HTTPStatus.GONE if refusal.reason == "deleted" else HTTPStatus.TOO_MANY_REQUESTS
+            )
+            return _response(status, f"{refusal}\n")
         except StoreError:
             return _response(HTTPStatus.SERVICE_UNAVAILABLE, "The ledger can't be used.\n")
         if report is None:

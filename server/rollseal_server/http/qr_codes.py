@@ -1,10 +1,10 @@
-"""An invite as a QR code, for the table page."""
+"""An invite or a join link as a QR code, for the table page."""
 
 import segno
 from websockets.datastructures import Headers
 
 from rollseal.errors import InputError
-from rollseal.protocol.invites import Invite
+from rollseal.protocol.invites import Invite, JoinLink
 
 _LONGEST = 400
 """In characters. Anyone may ask, and the work grows with the length."""
@@ -15,6 +15,7 @@ def draw(headers: Headers) -> str:
     text = "".join(headers.get_all("Authorization")).removeprefix("Bearer ")
     if len(text) > _LONGEST or not text.isascii():
         raise InputError(f"The invite must be at most {_LONGEST} ASCII characters.")
+    link = JoinLink.parse(text) if "#join=" in text else Invite.parse(text)
     # A token is random, so trying all eight masks would gain nothing for its cost.
-    code = segno.make_qr(str(Invite.parse(text)), error="m", mask=2)
+    code = segno.make_qr(str(link), error="m", mask=2)
     return code.svg_data_uri(light="white", omitsize=True)

@@ -70,7 +70,8 @@ class Batch:
         self.cuts_decided: set[str] = set()
         """The tables at which a cut was made, or lapsed."""
         self.changed: set[str] = set()
-        """The tables that were renamed or configured."""
+        """The tables that changed in a way that leaves no entry."""
+        self.deleted = queries.deleted(set(tables) - self._sizes.keys())
         self.revoked: set[str] = set()
         """The hashes of tokens that no longer work."""
 

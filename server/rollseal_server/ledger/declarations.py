@@ -150,7 +150,7 @@ def _earlier_cutter(
     """
     store, table = batch.queries, who.table.id
     if visibility != "public":
-        recently = store.heads([table])[table].seq - _TURNS_REMEMBERED
+        recently = store.head(table).seq - _TURNS_REMEMBERED
         return store.last_secret_cutter(table, who.seat.id, recently)
     while parent and (step := store.find(table, "seq", parent)):
         for declared in store.declarations([step.ticket_id] if step.ticket_id else []):

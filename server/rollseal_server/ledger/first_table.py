@@ -11,27 +11,40 @@ from rollseal.ledger.records import HOST
 from rollseal_server.keys import Keys
 from rollseal_server.ledger import tables
 from rollseal_server.ledger.batches import Batch
-from rollseal_server.stores.queries import Queries
+from rollseal_server.ledger.views import opened
+from rollseal_server.stores.queries import Queries, Seated
 
 NAME = "Table 1"
 
 
-def gm_token(keys: Keys, store: Queries) -> str:
-    return keys.gm_token(store.meta().get(tables.GM_INVITE_SALT, ""))
+def gm_token(keys: Keys, store: Queries) -> str | None:
+    """None once the table has been deleted. No other takes its place: it may be a stranger's."""
+    meta = store.meta()
+    is_deleted = meta.get(tables.FIRST_TABLE) == ""
+    return None if is_deleted else keys.gm_token(meta.get(tables.GM_INVITE_SALT, ""))
 
 
-def create(keys: Keys, store: Queries) -> None:
+def set_up(keys: Keys, store: Queries) -> bool:
+    """Note which table is the first, once. True if it had to be made."""
+    if tables.FIRST_TABLE in store.meta():
+        return False
+    if oldest := min(store.first_entries(), key=lambda row: opened(row).time, default=None):
+        store.set_meta(tables.FIRST_TABLE, oldest.table)
+        return False
     batch = Batch(store, keys, ())
-    tables.create_table(NAME, digest(gm_token(keys, store)), batch)
+    gm = tables.create_table(NAME, digest(keys.gm_token("")), batch)
     batch.finish()
+    store.set_meta(tables.FIRST_TABLE, gm.table.id)
+    return True
 
 
-def table_of(token_hash: str, keys: Keys, store: Queries) -> str | None:
-    """The first table's id, if this is the hash of its GM's derived token."""
-    is_derived = hmac.compare_digest(token_hash, digest(gm_token(keys, store)))
-    return tables.first_gm(store).table.id if is_derived else None
+def gm_of(token_hash: str, keys: Keys, store: Queries) -> Seated | None:
+    """The first table's GM, if this is the hash of their derived token."""
+    token = gm_token(keys, store)
+    is_derived = token and hmac.compare_digest(token_hash, digest(token))
+    return tables.first_gm(store) if is_derived else None
 
 
 def invite_gm(token_hash: str, keys: Keys, batch: Batch) -> None:
-    if table_of(token_hash, keys, batch.queries):  # It may have been revoked a moment ago.
-        tables.invite(HOST, tables.first_gm(batch.queries), token_hash, batch)
+    if gm := gm_of(token_hash, keys, batch.queries):  # It may have been revoked a moment ago.
+        tables.invite(HOST, gm, token_hash, batch)

@@ -14,7 +14,7 @@ from rollseal_server.ledger.batches import Stored
 from rollseal_server.ledger.related_entries import StoredStakes, declarations_of, in_order, story
 from rollseal_server.ledger.views import as_examined, view
 from rollseal_server.reports.sections import sections_of
-from rollseal_server.stores.queries import Queries, Row, Seated
+from rollseal_server.stores.queries import Queries, Row, Seated, table_deleted
 
 _NEARBY = 2
 
@@ -26,6 +26,8 @@ class Found(NamedTuple):
 
 
 def for_visitor(table: str, seq: int, tag: str, store: Queries) -> Found | None:
+    if store.deleted([table]):
+        raise table_deleted("not_found")
     row = store.find(table, "seq", seq)
     return (
         _report(None, row, store) if row and hmac.compare_digest(tag_of(row.receipt), tag) else None
@@ -49,7 +51,8 @@ def _report(viewer: Seated | None, row: Row, store: Queries) -> Found:
             ledger.add(found, found.place)
 
     table, record = store.table(row.table), entries[row.seq].record
-    assert table
+    if table is None:
+        raise table_deleted("not_found")
     assert record
     records = {seq: entries[seq].record for seq in related}
     fate = fate_of(record, records, ledger, sees_seals=viewer is not None)

@@ -5,12 +5,15 @@ Only a new seat is held to this. An audit must not be, since Unicode's tables ch
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
+from itertools import count, islice
 
 from rollseal.wording.text import visible
 
 _REMEMBERED = 8000
+_LONGEST_STEM = 95
+"""This leaves room in a name for a space and four digits."""
 _DIRECTION_MARK = "\u200e"
 
 
@@ -24,6 +27,15 @@ def look_alike(one: str, other: str) -> bool:
         if folded[0] == folded[1] or _are_confusable(first, second) or _are_confusable(*folded):
             return True
     return False
+
+
+def free_name(wanted: str, taken: Sequence[str]) -> str | None:
+    """The name with a number after it. Only a few are tried, since a stranger can ask for this."""
+    plain, stem = {as_read(name).casefold() for name in taken}, wanted.strip()[:_LONGEST_STEM]
+    numbered = (f"{stem} {number}" for number in count(2))
+    likely = (name for name in numbered if as_read(name).casefold() not in plain)
+    free = (name for name in islice(likely, 3) if not any(look_alike(name, t) for t in taken))
+    return next(free, None)
 
 
 @lru_cache(maxsize=_REMEMBERED)

@@ -30,7 +30,7 @@ def spreadsheet(who: Seated, request: SpreadsheetRequest, store: Queries) -> Spr
             break
         lines.append(line)
         through += 1
-    return SpreadsheetReply(request.id, tuple(lines), through, store.heads([table])[table])
+    return SpreadsheetReply(request.id, tuple(lines), through, store.head(table))
 
 
 def spent(who: Seated, request: SpentRequest, store: Queries) -> SpentReply:
@@ -46,7 +46,7 @@ def spent(who: Seated, request: SpentRequest, store: Queries) -> SpentReply:
     spending.reset_totals()
     for roll in shown:
         spending.add(roll)
-    head = store.heads([table])[table]
+    head = store.head(table)
     return SpentReply(request.id, spending.totals(), request.after + len(rows), head)
 
 

@@ -17,12 +17,12 @@ from msgspec import Struct
 
 from rollseal.errors import RefusedError
 from rollseal_server.keys import Keys, TicketKey
-from rollseal_server.ledger.batches import Batch, Stored, ticket_id
+from rollseal_server.ledger.batches import Batch, ticket_id
 from rollseal_server.ledger.epochs import BEHIND, restore
 from rollseal_server.ledger.high_water_marks import HighWaterMark
 from rollseal_server.metrics import Metrics
 from rollseal_server.stores.base import Store
-from rollseal_server.stores.queries import Queries, StoreError
+from rollseal_server.stores.queries import Queries, StoreError, table_deleted
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -41,6 +41,8 @@ class _Job(Struct):
 
     def attempt(self, batch: Batch) -> object:
         """The work's result, or its exception: one request's refusal must not fail the others."""
+        if self.table in batch.deleted:
+            return table_deleted("unauthorized" if self.token_hash else "not_found")
         # Checked under the lock, so no entry of a seat ever follows the notice that revokes it.
         if self.token_hash in batch.revoked:
             return RefusedError("This invite has been revoked.", code="unauthorized")
@@ -64,8 +66,8 @@ class Listener(Protocol):
     def seen(self, table: str) -> int:
         """The latest entry that this node has heard of."""
 
-    def committed(self, entries: list[Stored], cuts_decided: Collection[str]) -> None:
-        """Hear of new entries, and of the tables at which a cut was decided."""
+    def committed(self, batch: Batch) -> None:
+        """Hear of all that a commit has changed."""
 
     def in_doubt(self, table: str) -> None:
         """Hear that a table's commit failed, and may have gone through all the same."""
@@ -119,7 +121,8 @@ class Writer:
 
     async def probe(self, table: str | None = None) -> None:
         """Try a commit that holds nothing."""
-        await self.submit(lambda _: None, table)
+        with suppress(RefusedError):  # The table has been deleted.
+            await self.submit(lambda _: None, table)
 
     async def look_for_loss(self, tables: Collection[str]) -> None:
         """Check whether the store has lost commits, and if so start the restore.
@@ -178,7 +181,7 @@ class Writer:
         for job, result in zip(jobs, commit.results, strict=True):
             job.settle(result)
         self._metrics.entries.inc(len(commit.batch.entries))
-        self._listener.committed(commit.batch.entries, commit.batch.cuts_decided)
+        self._listener.committed(commit.batch)
 
     def _fail(self, jobs: list[_Job], error: Exception) -> None:
         if not self.failing:

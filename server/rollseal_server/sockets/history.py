@@ -36,4 +36,4 @@ async def reply_to(node: Node, caller: Caller, request: HistoryRequest) -> Histo
 def _read(table: str, request: HistoryRequest, store: Queries) -> tuple[list[Row], Head]:
     rows = store.entries(table, request.after, request.limit)
     # The head is read second, so that it is never behind the rows.
-    return rows, store.heads([table])[table]
+    return rows, store.head(table)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Collection
 from functools import partial
 
 from rollseal.engine.manifest import manifest_of
@@ -10,8 +9,8 @@ from rollseal.engine.registry import installed
 from rollseal.errors import InputError
 from rollseal.ledger.encodings import digest
 from rollseal_server.keys import Keys
-from rollseal_server.ledger import first_table
-from rollseal_server.ledger.batches import Stored
+from rollseal_server.ledger import first_table, tables, upkeep
+from rollseal_server.ledger.batches import Batch
 from rollseal_server.ledger.epochs import lost_ledger, restore, void_tickets
 from rollseal_server.ledger.high_water_marks import HighWaterMark
 from rollseal_server.ledger.writer import Writer
@@ -24,6 +23,7 @@ from rollseal_server.sockets.pacing import SEAT_SHARE, TABLE_SHARE, Allowance, P
 from rollseal_server.sockets.presence import Presence, has_heard_others
 from rollseal_server.sockets.reporting import Visitors
 from rollseal_server.sockets.rooms import Rooms
+from rollseal_server.sockets.strangers import Strangers
 from rollseal_server.sockets.waiting import Waiting
 from rollseal_server.stores.base import Store
 from rollseal_server.stores.queries import Queries
@@ -41,15 +41,16 @@ class Node:
         self.presence = Presence(store, self.rooms)
         self.waiting = Waiting()
         self._mark = HighWaterMark(settings.data / MARK_FILE)
-        self.writer = Writer(store, keys, self._mark, self.metrics, self, settings.table_limit)
+        self.writer = Writer(store, keys, self._mark, self.metrics, self, settings.table_megabytes)
+        self.strangers = Strangers(settings, store, keys, self.writer)
         self.odds = OddsWorker()
         self.visitors = Visitors(store)
         self.allowances: dict[str, Allowance] = defaultdict(partial(Allowance, settings.rate_limit))
         self._paces: dict[str, Pace] = {}
         self._table_paces: dict[str, Pace] = defaultdict(partial(Pace, TABLE_SHARE))
         self.connections_by_seat: Counter[str] = Counter()
-        self.first_token = ""
-        """The token of the first table's GM, as it was at the start."""
+        self.first_token: str | None = None
+        """The token of the first table's GM at the start, unless that table had been deleted."""
         self.is_new = False
         """Whether this start made the first table."""
         self.was_copy = self.was_behind = False
@@ -63,6 +64,7 @@ class Node:
         self.store.look_for_damage()
         self._chores["keepalive"] = asyncio.create_task(self.connections.drop_the_silent())
         self._chores["presence"] = asyncio.create_task(self.presence.keep_telling())
+        self._chores["upkeep"] = asyncio.create_task(upkeep.keep_tidying(self.store, self.writer))
 
     async def stop(self) -> None:
         for chore in self._chores.values():
@@ -80,23 +82,25 @@ class Node:
 
     async def invite_first_gm(self, token_hash: str) -> bool:
         """Let in the invite that `rollseal links` shows. False if the token is not that one's."""
-        table = await self.store.read(partial(first_table.table_of, token_hash, self.keys))
-        if table:
-            await self.writer.submit(partial(first_table.invite_gm, token_hash, self.keys), table)
-        return bool(table)
+        if gm := await self.store.read(partial(first_table.gm_of, token_hash, self.keys)):
+            invite = partial(first_table.invite_gm, token_hash, self.keys)
+            await self.writer.submit(invite, gm.table.id)
+        return bool(gm)
 
     # What the writer tells and asks.
 
     def seen(self, table: str) -> int:
         return self.rooms.seen(table)
 
-    def committed(self, entries: list[Stored], cuts_decided: Collection[str]) -> None:
-        for entry in entries:
+    def committed(self, batch: Batch) -> None:
+        for entry in batch.entries:
             self.allowances[entry.row.seat].charge_for(entry.row.size)
             # Laying a roll out for its watchers is its roller's work too.
             self.pace(entry.row.table, entry.row.seat).run(self.rooms.publish, entry)
-        for table in {*cuts_decided, *(entry.row.table for entry in entries)}:
+        for table in {*batch.cuts_decided, *(entry.row.table for entry in batch.entries)}:
             self.waiting.wake(table)
+        for table in batch.changed:
+            self.rooms.refresh(table)
 
     def in_doubt(self, table: str) -> None:
         self.rooms.refresh(table)
@@ -132,9 +136,8 @@ class Node:
         elif not has_heard_others(heartbeats, queries):
             void_tickets(queries)
         queries.tell_presence({})  # Under the lock, so that the next node to start finds this one.
-        if not queries.tables(limit=1):
-            self.is_new = True
-            first_table.create(self.keys, queries)
+        self.is_new = first_table.set_up(self.keys, queries)
+        tables.set_lifetimes(self.settings.expire_after, queries)
         self.first_token = first_table.gm_token(self.keys, queries)
         # For `rollseal links`, which is not given the server's options.
         queries.set_meta("address", url)

@@ -17,7 +17,14 @@ from rollseal.protocol.parts import AskedRoll
 from rollseal_server.ledger import declarations, rolls, summaries
 from rollseal_server.ledger.related_entries import story
 from rollseal_server.ledger.views import view
-from rollseal_server.sockets import call_requests, history, reporting, roll_requests, seat_requests
+from rollseal_server.sockets import (
+    call_requests,
+    history,
+    join_requests,
+    reporting,
+    roll_requests,
+    seat_requests,
+)
 from rollseal_server.sockets.callers import Caller, write
 from rollseal_server.sockets.connections import Connection
 from rollseal_server.sockets.node import Node
@@ -92,8 +99,19 @@ async def reply_to(node: Node, caller: Caller, request: Request) -> Reply | byte
             return await seat_requests.configure_table(node, caller, request)
         case protocol.TablesRequest():
             return await seat_requests.list_tables(node, caller, request)
+        case protocol.DeleteTableRequest():
+            return await seat_requests.delete_table(node, caller, request)
+        case protocol.JoinLinkRequest():
+            return await join_requests.join_link(node, caller, request)
+        case protocol.NewcomersRequest():
+            return await join_requests.list_newcomers(node, caller, request)
+        case protocol.AdmitRequest():
+            return await join_requests.admit(node, caller, request)
+        case protocol.TurnAwayRequest():
+            return await join_requests.turn_away(node, caller, request)
         case _:
-            raise InputError('type is "hello", but that is only for the first request.')
+            kind = request.__struct_config__.tag
+            raise InputError(f'type is "{kind}", but that is only for the first request.')
 
 
 async def home_network(

@@ -3,19 +3,21 @@
 import asyncio
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 import msgspec
 
 from rollseal.ledger.records import NoticeRecord
-from rollseal.protocol import EntryReply, RenamedReply
-from rollseal.protocol.parts import Table
+from rollseal.protocol import EntryReply, NewcomersReply, RenamedReply
+from rollseal.protocol.parts import Newcomer, Table
+from rollseal_server.ledger import newcomers
 from rollseal_server.ledger.batches import Stored
 from rollseal_server.ledger.views import may_open, opened, view
 from rollseal_server.sockets.connections import Connection
 from rollseal_server.sockets.pacing import Pace
 from rollseal_server.stores.base import Store
-from rollseal_server.stores.queries import Queries, Row, Seated, StoreError
+from rollseal_server.stores.queries import Queries, Row, Seated, StoreError, today
 
 T = TypeVar("T")
 
@@ -28,13 +30,17 @@ class Member:
     who: Seated
     connection: Connection
     pace: Pace
-    evict: Callable[[], None]
+    evict: Callable[[str], None]
+    """Closes its connection, with these words."""
     after: int | None = None
     """It is sent each new entry after this one. None until it watches, and has caught up."""
     client: str | None = None
     offered_at: float = 0
     table: Table | None = None
     """Its table as it was last sent, once it has asked to hear of changes."""
+    watches_newcomers: bool = False
+    newcomers: tuple[Newcomer, ...] | None = None
+    """Those who wait, as they were last sent."""
 
     @property
     def offer(self) -> str | None:
@@ -45,9 +51,11 @@ class Member:
 class Room:
     """Publishes one table's entries, each once and in order, wherever they were written."""
 
-    def __init__(self, store: Store, table: str, seq: int) -> None:
-        self._store, self._table = store, table
+    def __init__(self, store: Store, table: Table, seq: int) -> None:
+        self._store, self._table = store, table.id
         self.seq = seq
+        self.is_deleted = False
+        self._may_expire, self._last_used = table.expires is not None, 0
         self.members: set[Member] = set()
         self._stale = False
         self._reader: asyncio.Task[None] | None = None
@@ -68,6 +76,9 @@ class Room:
                 member.connection.push(frames[opens])
         if row.ticket_id is None:
             self._evict_revoked(entry)
+        if self._may_expire and self._last_used != today():  # The day's first entry moves the date.
+            self._last_used = today()
+            self.refresh()
 
     def refresh(self) -> None:
         """Look in the store for entries that were not published here, and for a changed table."""
@@ -95,18 +106,33 @@ class Room:
             case NoticeRecord(event="seat-revoked", subject=seat):
                 for member in self.members:
                     if member.who.seat == seat:
-                        member.after = None
-                        member.evict()
+                        _evict(member, "This seat was revoked.")
 
     async def _read_new(self) -> None:
         while self._stale:
             self._stale = False
             rows = await self._rows(self.seq)
+            table = await self._read(lambda store: store.table(self._table))
+            if table is None and await self._read(self._was_deleted):
+                self.is_deleted = True
+                for member in self.members:
+                    _evict(member, "This table was deleted.")
+                return
             for row in rows:
                 self.publish(Stored(row))
             self._stale |= len(rows) == _PAGE
-            if any(member.table for member in self.members):
-                self._tell_table(await self._read(lambda store: store.table(self._table)))
+            self._tell_table(table)
+            if any(member.watches_newcomers for member in self.members):
+                self._tell_newcomers(await self._read(partial(newcomers.waiting, self._table)))
+
+    def _was_deleted(self, store: Queries) -> bool:
+        return bool(store.deleted([self._table]))
+
+    def _tell_newcomers(self, waiting: tuple[Newcomer, ...]) -> None:
+        for member in self.members:
+            if member.watches_newcomers and member.newcomers != waiting:
+                member.newcomers = waiting
+                member.connection.push(msgspec.json.encode(NewcomersReply(waiting)))
 
     def _tell_table(self, table: Table | None) -> None:
         for member in self.members:
@@ -134,7 +160,9 @@ class Rooms:
         """Put a member in its table's room. `seq` is the head that the store gave a moment ago."""
         table = member.who.table.id
         if table not in self._rooms:
-            self._rooms[table] = Room(self._store, table, seq)
+            self._rooms[table] = Room(self._store, member.who.table, seq)
+            self._rooms[table].refresh()
+        elif self._rooms[table].is_deleted:
             self._rooms[table].refresh()
         self._rooms[table].members.add(member)
         return self._rooms[table]
@@ -167,6 +195,11 @@ class Rooms:
         for each in list(self._rooms) if table is None else [table]:
             if room := self._rooms.get(each):
                 room.refresh()
+
+
+def _evict(member: Member, why: str) -> None:
+    member.after, member.watches_newcomers = None, False
+    member.evict(why)
 
 
 def _frame(viewer: Seated, entry: Stored) -> bytes:

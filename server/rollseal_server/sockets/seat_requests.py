@@ -14,7 +14,7 @@ from rollseal.ledger.encodings import digest
 from rollseal.protocol import MAX_TABLES_LISTED, Reply
 from rollseal.protocol.parts import SeatName, SeatStatus, Table
 from rollseal.wording.text import listing
-from rollseal_server.ledger import tables
+from rollseal_server.ledger import tables, upkeep
 from rollseal_server.sockets.callers import Caller, forbidden, write
 from rollseal_server.sockets.node import Node
 from rollseal_server.sockets.presence import everywhere
@@ -81,10 +81,15 @@ async def configure_table(
 
 async def list_tables(node: Node, caller: Caller, request: protocol.TablesRequest) -> Reply:
     caller.host()
-    page = await caller.pace.read(
-        node.store, lambda store: store.tables(request.after, MAX_TABLES_LISTED)
-    )
-    return protocol.TablesReply(request.id, tuple(page))
+    page = partial(tables.listed, request.after, MAX_TABLES_LISTED)
+    return protocol.TablesReply(request.id, tuple(await caller.pace.read(node.store, page)))
+
+
+async def delete_table(node: Node, caller: Caller, request: protocol.DeleteTableRequest) -> Reply:
+    table = _managed_table(caller, request.table)
+    await write(node, caller, table, partial(tables.delete, table))
+    await upkeep.erase(table, node.store)
+    return protocol.OkReply(request.id)
 
 
 def seat_name(seated: Seated) -> SeatName:
@@ -102,9 +107,7 @@ async def _managed_seat(node: Node, caller: Caller, seat_id: str) -> Seated:
 async def _change_table(
     node: Node, caller: Caller, table: str, fields: Mapping[str, object]
 ) -> Table:
-    changed = await write(node, caller, table, partial(tables.change, table, fields))
-    node.rooms.refresh(table)
-    return changed
+    return await write(node, caller, table, partial(tables.change, table, fields))
 
 
 def _offered(node: Node, kinds: Sequence[str]) -> tuple[str, ...]:

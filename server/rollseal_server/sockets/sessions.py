@@ -21,11 +21,12 @@ from rollseal.protocol import Id, Reply
 from rollseal_server.sockets.callers import Caller
 from rollseal_server.sockets.connections import Connection
 from rollseal_server.sockets.frames import read_id, read_request
+from rollseal_server.sockets.networks import network_of
 from rollseal_server.sockets.node import Node
 from rollseal_server.sockets.requests import home_network, reply_to, tickets
 from rollseal_server.sockets.rooms import Member, Room
 from rollseal_server.sockets.seat_requests import seat_name
-from rollseal_server.stores.queries import Queries, Seated, StoreError
+from rollseal_server.stores.queries import Queries, Seated, StoreError, table_deleted
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +66,7 @@ class Session:
                 if self._working_off:
                     self._working_off.cancel()
                 self._stop_watching()
-                await self._hang_up()
+                await (self._eviction or self._hang_up())
 
     async def _greet(self, cleanup: ExitStack) -> bool:
         frame: str | bytes = ""
@@ -76,6 +77,9 @@ class Session:
             except TimeoutError:
                 raise _unauthorized(f"No hello came within {HELLO_SECONDS} seconds.") from None
             hello = read_request(frame) if len(frame) <= _MAX_HELLO else None
+            if isinstance(hello, protocol.StrangerRequest):
+                self._send(await self._node.strangers.reply_to(hello, self._network()))
+                return False
             if not isinstance(hello, protocol.HelloRequest):
                 raise _unauthorized('The first request must be a short one of the type "hello".')
             self._send(await self._welcome(hello, cleanup))
@@ -84,6 +88,12 @@ class Session:
             return False
         self._node.connections.admit(self._connection)
         return True
+
+    def _network(self) -> str:
+        assert self._connection.request
+        peer, *_ = self._connection.remote_address or ("",)  # It has none once it has hung up.
+        forwarded = self._connection.request.headers.get_all("X-Forwarded-For")
+        return network_of(peer, forwarded, self._node.settings.proxies)
 
     async def _welcome(self, hello: protocol.HelloRequest, cleanup: ExitStack) -> Reply:
         node, token_hash = self._node, digest(hello.token)
@@ -117,10 +127,12 @@ class Session:
     async def _identify(self, token_hash: str) -> tuple[Seated, Head]:
         def look_up(store: Queries) -> tuple[Seated, Head, str] | None:
             if who := store.holder(token_hash):
-                head = store.heads([who.table.id])[who.table.id]
+                head = store.head(who.table.id)
                 # Asked again, so that the token is known to be good as of that head.
                 if not store.unknown_tokens([token_hash]):
                     return who, head, store.epoch()
+            if store.was_deleted(token_hash):
+                raise table_deleted()
             return None
 
         found = await self._node.store.read(look_up)
@@ -195,6 +207,9 @@ class Session:
             if isinstance(request, protocol.WatchTableRequest):
                 self._watch_table(request)
                 return
+            if isinstance(request, protocol.WatchNewcomersRequest):
+                self._watch_newcomers(request)
+                return
         except RollsealError as error:
             self._refuse(read_id(frame), error)
             self._caller.pace.charge(_UNCOUNTED_SECONDS)
@@ -238,21 +253,26 @@ class Session:
         self._send(protocol.OkReply(request.id))
         self._room.refresh()  # It may have changed since the welcome.
 
+    def _watch_newcomers(self, request: protocol.WatchNewcomersRequest) -> None:
+        self._caller.gm()
+        self._member.watches_newcomers = True
+        self._send(protocol.OkReply(request.id))
+        self._room.refresh()
+
     def _stop_watching(self) -> None:
         if self._catching_up:
             self._catching_up.cancel()
             self._member.client = None
 
-    def _evict(self) -> None:
+    def _evict(self, why: str) -> None:
         self._stop_watching()
-        self._eviction = self._eviction or asyncio.create_task(self._hang_up())
+        self._eviction = self._eviction or asyncio.create_task(self._hang_up(why))
 
-    async def _hang_up(self) -> None:
+    async def _hang_up(self, why: str = "") -> None:
         # Requests under way are answered first: a GM may be revoking their own seat.
         if self._pending:
             await asyncio.wait(self._pending)
-        reason = "This seat was revoked." if self._eviction else ""
-        await self._connection.hang_up(CloseCode.POLICY_VIOLATION, reason)
+        await self._connection.hang_up(CloseCode.POLICY_VIOLATION, why)
 
     def _send(self, reply: Reply | bytes) -> None:
         self._connection.push(reply if isinstance(reply, bytes) else msgspec.json.encode(reply))

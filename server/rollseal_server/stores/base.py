@@ -7,6 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ClassVar, Self, TypeVar
 
+from rollseal.errors import InputError, RefusedError
 from rollseal_server.stores.queries import DamageError, Queries, StoreError
 
 T = TypeVar("T")
@@ -69,7 +70,16 @@ class Store(ABC):
         """Start checking, in the background, the parts of the database that nobody may read."""
 
     async def read(self, work: Callable[[Queries], T]) -> T:
-        return await self._reader.run(work)
+        def attempt(queries: Queries) -> tuple[T] | Exception:
+            # A refusal leaves nothing to roll back, and must not cost a new connection.
+            try:
+                return (work(queries),)
+            except (InputError, RefusedError) as refusal:
+                return refusal
+
+        if isinstance(result := await self._reader.run(attempt), Exception):
+            raise result
+        return result[0]
 
     async def write(
         self, work: Callable[[Queries], T], then: Callable[[T], None] | None = None

@@ -1,20 +1,23 @@
 """Every statement that the server runs, in the SQL that SQLite and PostgreSQL share."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import date, timedelta
 from itertools import starmap
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from msgspec import Struct
 
-from rollseal.errors import InputError, UnavailableError
+from rollseal.errors import InputError, RefusedError, UnavailableError
 from rollseal.ledger.records import Head, Seat, SeatRole, Visibility
 from rollseal.ledger.signatures import entry_hash
-from rollseal.protocol.parts import SeatStatus, Table
-from rollseal_server.stores.schema import MIGRATIONS, SCHEMA_VERSION
+from rollseal.protocol.parts import JoinMode, SeatStatus, Table
+from rollseal_server.stores.schema import LEDGER_RELATIONS, MIGRATIONS, SCHEMA_VERSION
 
 _NEAR = 1000
-_TABLE = "tables.id, tables.name, systems, dialect"
+_TABLE = "tables.id, tables.name, systems, dialect, last_day"
+_ERASED_AT_ONCE = 200
 
 
 class StoreError(UnavailableError):
@@ -88,8 +91,38 @@ class Seated(NamedTuple):
     role: SeatRole
 
 
-def _table(table: str, name: str, systems: str | None, dialect: str | None) -> Table:
-    return Table(table, name, tuple(systems.split()) if systems else None, dialect)
+class JoinSettings(NamedTuple):
+    salt: str
+    """What the link's code is derived from, beside the server's secret."""
+    mode: JoinMode
+    opener: str | None
+    """While it is open, the id of the GM in whose name it seats people."""
+
+
+class NewcomerRow(NamedTuple):
+    id: str
+    table: str
+    token_hash: str
+    name: str
+    state: Literal["waiting", "admitted", "turned_away"]
+    asked_at: float
+
+
+def table_deleted(code: str = "unauthorized") -> RefusedError:
+    message = "This table has been deleted, with all its rolls. Saved receipts still verify."
+    return RefusedError(message, code=code, reason="deleted")
+
+
+def today() -> int:
+    """In days since 1970, by UTC."""
+    return int(time.time() // 86400)
+
+
+def _table(
+    table: str, name: str, systems: str | None, dialect: str | None, last_day: int | None
+) -> Table:
+    expires = None if last_day is None else str(date(1970, 1, 1) + timedelta(last_day))
+    return Table(table, name, tuple(systems.split()) if systems else None, dialect, expires)
 
 
 def _placeholders(values: Collection[object]) -> str:
@@ -201,10 +234,10 @@ class Queries(ABC):
 
     def grow(self, added: Mapping[str, int]) -> None:
         sql = (
-            "UPDATE tables SET bytes = bytes + column2 "
+            "UPDATE tables SET bytes = bytes + column2, last_day = ? + nullif(lifetime, 0) "
             f"FROM (VALUES {','.join(['(?, ?)'] * len(added))}) AS added WHERE id = column1"
         )
-        self.execute(sql, [cell for pair in added.items() for cell in pair])
+        self.execute(sql, [today(), *(cell for pair in added.items() for cell in pair)])
 
     def voiding(self, table: str) -> tuple[str | None, int | None]:
         """The latest epoch that a table's ledger accounts for, and the notice that does so.
@@ -237,7 +270,7 @@ class Queries(ABC):
             f"FROM seats JOIN tables ON tables.id = table_id WHERE seats.id = {seat_id}",
             (parameter,),
         )
-        return next((Seated(_table(*row[:4]), Seat(*row[4:6]), row[6]) for row in rows), None)
+        return next((Seated(_table(*row[:5]), Seat(*row[5:7]), row[7]) for row in rows), None)
 
     def invited(self, seats: Collection[str]) -> set[str]:
         """Those of these seats that are not revoked."""
@@ -264,16 +297,129 @@ class Queries(ABC):
     def was_revoked(self, token_hash: str) -> bool:
         return bool(self.execute("SELECT 1 FROM revoked_tokens WHERE hash = ?", (token_hash,)))
 
+    # Join links, and those who ask by them.
+
+    def join_settings(self, table: str) -> JoinSettings | None:
+        sql = "SELECT join_salt, join_mode, join_opener FROM tables WHERE id = ?"
+        return next(starmap(JoinSettings, self.execute(sql, (table,))), None)
+
+    def set_join_settings(self, table: str, settings: JoinSettings) -> None:
+        sql = "UPDATE tables SET join_salt = ?, join_mode = ?, join_opener = ? WHERE id = ?"
+        self.execute(sql, (*settings, table))
+
+    def newcomer(self, column: str, value: str, since: float) -> NewcomerRow | None:
+        """The one with this `id` or `token_hash`."""
+        sql = f"SELECT * FROM newcomers WHERE {column} = ? AND asked_at > ?"
+        return next(starmap(NewcomerRow, self.execute(sql, (value, since))), None)
+
+    def waiting(self, table: str, since: float) -> list[NewcomerRow]:
+        sql = (
+            "SELECT * FROM newcomers WHERE table_id = ? AND state = 'waiting' AND asked_at > ? "
+            "ORDER BY asked_at, id"
+        )
+        return list(starmap(NewcomerRow, self.execute(sql, (table, since))))
+
+    def set_newcomer_state(self, newcomer: str, state: str) -> None:
+        self.execute("UPDATE newcomers SET state = ? WHERE id = ?", (state, newcomer))
+
+    def drop_newcomers(self, column: str, value: str) -> None:
+        self.execute(f"DELETE FROM newcomers WHERE {column} = ?", (value,))
+
+    # What strangers have used.
+
+    def lock_quotas(self) -> None:
+        """Make other nodes wait for this commit before they count."""
+        self.set_meta("quota lock", "")
+
+    def quota_used(self, quota: str, address: str | None = None) -> int:
+        """By one address, or by all."""
+        sql = "SELECT count(*) FROM quota_uses WHERE quota = ? AND ends_at > ?"
+        sql, whose = (f"{sql} AND address = ?", [address]) if address else (sql, [])
+        return int(self.execute(sql, (quota, int(time.time()), *whose))[0][0])
+
+    def has_lapsed(self, asked_before: float) -> bool:
+        sql = (
+            "SELECT 1 FROM quota_uses WHERE ends_at <= ? "
+            "UNION ALL SELECT 1 FROM newcomers WHERE asked_at <= ? LIMIT 1"
+        )
+        return bool(self.execute(sql, (int(time.time()), asked_before)))
+
+    def forget_lapsed(self, asked_before: float) -> None:
+        self.execute("DELETE FROM quota_uses WHERE ends_at <= ?", (int(time.time()),))
+        self.execute("DELETE FROM newcomers WHERE asked_at <= ?", (asked_before,))
+
+    # Expiry and deletion. Only a table that a stranger started has a lifetime: days, or 0 for ever.
+
+    def lifetimes(self) -> dict[str, int]:
+        return dict(self.execute("SELECT id, lifetime FROM tables WHERE lifetime IS NOT NULL"))
+
+    def count_started(self) -> int:
+        return int(self.execute("SELECT count(lifetime) FROM tables")[0][0])
+
+    def set_lifetime(self, table: str, days: int) -> None:
+        sql = "UPDATE tables SET lifetime = ?, last_day = ? WHERE id = ?"
+        self.execute(sql, (days, today() + days if days else None, table))
+
+    def expired(self) -> list[str]:
+        return [
+            row[0] for row in self.execute("SELECT id FROM tables WHERE last_day < ?", (today(),))
+        ]
+
+    def delete_table(self, table: str) -> None:
+        """Take away all but its ledger, which may be too long for one commit. `erase` does that."""
+        tokens = "FROM tokens WHERE seat_id IN (SELECT id FROM seats WHERE table_id = ?)"
+        for sql in (
+            f"INSERT INTO deleted_tokens SELECT hash {tokens} ON CONFLICT DO NOTHING",
+            f"DELETE {tokens}",
+            "DELETE FROM newcomers WHERE table_id = ?",
+            "DELETE FROM seats WHERE table_id = ?",
+            "DELETE FROM tables WHERE id = ?",
+            "INSERT INTO deleted_tables VALUES (?, 0)",
+        ):
+            self.execute(sql, (table,))
+
+    def erase(self, table: str) -> bool:
+        """Remove a little of a deleted table's ledger. True once none is left."""
+        for relation in LEDGER_RELATIONS:
+            sql = f"SELECT seq FROM {relation} WHERE table_id = ? ORDER BY seq LIMIT ?"
+            if rows := self.execute(sql, (table, _ERASED_AT_ONCE)):
+                sql = f"DELETE FROM {relation} WHERE table_id = ? AND seq <= ?"
+                self.execute(sql, (table, rows[-1][0]))
+                return False
+        self.execute("UPDATE deleted_tables SET is_erased = 1 WHERE id = ?", (table,))
+        return True
+
+    def unerased(self) -> list[str]:
+        return [row[0] for row in self.execute("SELECT id FROM deleted_tables WHERE is_erased = 0")]
+
+    def deleted(self, tables: Collection[str]) -> set[str]:
+        return {row[0] for row in self._among("SELECT id FROM deleted_tables WHERE id IN", tables)}
+
+    def was_deleted(self, token_hash: str) -> bool:
+        """Whether a token was good at a table when that was deleted."""
+        return bool(self.execute("SELECT 1 FROM deleted_tokens WHERE hash = ?", (token_hash,)))
+
     # Entries.
 
+    def head(self, table: str) -> Head:
+        """Of a table that a seat was welcomed to. Asked last, it shows that nothing was erased."""
+        if head := self.heads([table]).get(table):
+            return head
+        raise table_deleted() if self.deleted([table]) else StoreError("It has lost a table.")
+
     def heads(self, tables: Collection[str]) -> dict[str, Head]:
+        latest = self.latest(tables).items()
+        return {table: Head(seq, entry_hash(receipt)) for table, (seq, receipt) in latest}
+
+    def latest(self, tables: Collection[str]) -> dict[str, tuple[int, str]]:
+        """The number and the receipt of each table's latest entry."""
         rows = self._among(
             "SELECT id, (SELECT max(seq) FROM entries WHERE table_id = id), "
             "(SELECT receipt FROM entries WHERE table_id = id ORDER BY seq DESC LIMIT 1) "
             "FROM tables WHERE id IN",
             tables,
         )
-        return {table: Head(seq, entry_hash(receipt)) for table, seq, receipt in rows if seq}
+        return {table: (seq, receipt) for table, seq, receipt in rows if seq}
 
     def entries(self, table: str, after: int, limit: int) -> list[Row]:
         sql = "SELECT * FROM entries WHERE table_id = ? AND seq > ? ORDER BY seq LIMIT ?"

@@ -84,7 +84,25 @@ UPDATE tables SET bytes = (
 ALTER TABLE tables ADD COLUMN epoch TEXT;
 ALTER TABLE tables ADD COLUMN voided_in BIGINT;
 ALTER TABLE tables ADD COLUMN systems TEXT;
-ALTER TABLE tables ADD COLUMN dialect TEXT
+ALTER TABLE tables ADD COLUMN dialect TEXT;
+ALTER TABLE tables ADD COLUMN join_salt TEXT NOT NULL DEFAULT '';
+ALTER TABLE tables ADD COLUMN join_mode TEXT NOT NULL DEFAULT 'ask';
+ALTER TABLE tables ADD COLUMN join_opener TEXT;
+ALTER TABLE tables ADD COLUMN lifetime BIGINT;
+ALTER TABLE tables ADD COLUMN last_day BIGINT;
+CREATE TABLE newcomers (
+    id TEXT PRIMARY KEY,
+    table_id TEXT NOT NULL REFERENCES tables,
+    token_hash TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    state TEXT NOT NULL,
+    asked_at DOUBLE PRECISION NOT NULL
+);
+CREATE INDEX newcomers_by_table ON newcomers (table_id, state);
+CREATE TABLE quota_uses (quota TEXT NOT NULL, address TEXT NOT NULL, ends_at BIGINT NOT NULL);
+CREATE INDEX quota_uses_by_address ON quota_uses (quota, address);
+CREATE TABLE deleted_tables (id TEXT PRIMARY KEY, is_erased BIGINT NOT NULL);
+CREATE TABLE deleted_tokens (hash TEXT PRIMARY KEY)
 """,
 )
 SCHEMA_VERSION = len(MIGRATIONS)
@@ -92,5 +110,9 @@ SCHEMA_VERSION = len(MIGRATIONS)
 RELATIONS = (
     *("tables", "seats", "tokens", "entries", "revoked_tokens", "processes"),
     *("declarations", "calls", "turns", "closes"),
+    *("newcomers", "quota_uses", "deleted_tables", "deleted_tokens"),
 )
 """Those that outlast a node, in an order in which they can be filled."""
+
+LEDGER_RELATIONS = ("entries", "declarations", "calls", "turns", "closes")
+"""Those that grow with a table's ledger. Each has a `table_id` and a `seq`."""

@@ -40,6 +40,7 @@ class SqliteQueries(Queries):
         if writing:
             for pragma in ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON"):
                 self.execute(f"PRAGMA {pragma}")
+            self.execute("PRAGMA secure_delete = ON")  # Or a deleted table would stay in the file.
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         try:

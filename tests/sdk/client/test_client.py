@@ -150,7 +150,7 @@ def test_the_blocking_client_has_all_that_the_other_has(served):
 def test_the_blocking_client_manages_tables_and_seats(served):
     with rollseal.connect_blocking(served.host) as host:
         made, first = host.create_table("Second")
-        assert made in host.tables()
+        assert made.id in [each.id for each in host.tables()]
         with rollseal.connect_blocking(first.invite) as table:
             ana = table.create_seat("Ana", "gm").seat
             assert table.invite(ana.id).role == "gm"

@@ -62,7 +62,7 @@ export async function connect(invite, { storage, own, onRetry, signal, ...unknow
   }
 }
 
-/** A seat at a table, or the host. It fires "status", "table", "rename" and "alarms". */
+/** A seat, or the host. It fires "status", "table", "rename", "alarms" and "newcomers". */
 export class Client extends Reader {
   #link;
   #state;
@@ -85,6 +85,7 @@ export class Client extends Reader {
     this.table = link.table;
     this.seat = welcome.seat;
     link.onStatus = () => this.dispatchEvent(new Event("status"));
+    link.onNewcomers = (detail) => this.dispatchEvent(new CustomEvent("newcomers", { detail }));
     link.onTable = () => {
       const isRenamed = link.table?.name !== this.table?.name;
       this.table = link.table;

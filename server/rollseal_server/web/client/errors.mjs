@@ -6,6 +6,7 @@
  * @property {number} [column] Counts from 1 to a fault in a formula.
  * @property {number} [seq] The entry that the error is about.
  * @property {import("./protocol.mjs").Reading[]} [readings] What a refused formula may mean.
+ * @property {string} [suggestion] A free name, in place of one that is taken.
  */
 
 const BRAND = Symbol.for("rollseal.error");
@@ -24,7 +25,7 @@ export class RollsealError extends Error {
    * @param {string} message
    * @param {Facts} [facts]
    */
-  constructor(code, message, { plain, reason, field, column, seq, readings } = {}) {
+  constructor(code, message, { plain, reason, field, column, seq, readings, suggestion } = {}) {
     super(message);
     this.code = code;
     this.plain = plain ?? message;
@@ -33,6 +34,7 @@ export class RollsealError extends Error {
     this.column = column ?? null;
     this.seq = seq ?? null;
     this.readings = readings ?? [];
+    this.suggestion = suggestion ?? null;
     Object.defineProperty(this, BRAND, { value: true });
   }
 

@@ -1,4 +1,4 @@
-/** An invite: a server's address, a seat's token and the key to pin, in one string. */
+/** Invites and join links: a server's address, a password and the key to pin, in one string. */
 
 import { fromBase64, randomBytes, readHex, toBase64, toHex } from "./bytes.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
@@ -11,6 +11,8 @@ import { ESCAPE, ESCAPED, tidy } from "./pasted.mjs";
  * @property {string} key The server's public key, as 64 hex digits.
  * @property {string} [own] In My link, the player's own secret. It is never sent to the server.
  * @property {number} [since] With `own`, the ledger's latest entry when that was made.
+ *
+ * @typedef {{url: string, code: string, key: string}} JoinLink
  */
 
 /**
@@ -24,7 +26,11 @@ export function parseInvite(pasted) {
     const message = `The invite was changed: ${ESCAPED}.`;
     throw new RollsealError("bad_request", message, { reason: "changed" });
   }
-  const fields = new URLSearchParams(text.split("#")[1]);
+  if (isJoinLink(text)) {
+    const message = "This is a join link, which seats nobody by itself. Open it to ask for a seat.";
+    throw new RollsealError("bad_request", message, { reason: "join_link" });
+  }
+  const fields = fieldsOf(text);
   const [token, key] = [fields.get("token") ?? "", fields.get("key") ?? ""];
   const since = /^\d{1,15}$/.test(fields.get("since") ?? "") ? Number(fields.get("since")) : NaN;
   return checkInvite({ url: text, token, key, own: fields.get("own") ?? undefined, since });
@@ -36,7 +42,7 @@ export function parseInvite(pasted) {
  * @returns {Invite}
  */
 function checkInvite({ url, token, key, own, since = NaN }) {
-  const address = httpAddress(url);
+  const address = serverAddress(url);
   if (!address) throw incomplete("doesn't start with an http or https address");
   if (!token) throw incomplete("has no token");
   if (!key) throw incomplete("has no key");
@@ -48,7 +54,7 @@ function checkInvite({ url, token, key, own, since = NaN }) {
     throw new RollsealError("bad_request", message, { reason: "cut_short" });
   }
   return {
-    url: `${address.origin}${address.pathname.replace(/\/?$/, "/")}`,
+    url: address,
     token,
     key: readHex(key, "The invite's key"),
     ...(own && { own: own.toLowerCase(), since }),
@@ -58,6 +64,39 @@ function checkInvite({ url, token, key, own, since = NaN }) {
 /** @param {string | Invite} given */
 export function asInvite(given) {
   return given instanceof Object ? checkInvite(given) : parseInvite(given);
+}
+
+/**
+ * Whether a text is meant as a join link, whole or not.
+ * @param {string} pasted
+ */
+export function isJoinLink(pasted) {
+  const fields = fieldsOf(tidy(String(pasted)));
+  return fields.has("join") && !fields.has("token");
+}
+
+/**
+ * @param {string} pasted
+ * @returns {JoinLink}
+ */
+export function parseJoinLink(pasted) {
+  const text = tidy(String(pasted));
+  if (ESCAPE.test(text)) {
+    const message = `The join link was changed: ${ESCAPED}.`;
+    throw new RollsealError("bad_request", message, { reason: "changed" });
+  }
+  const fields = fieldsOf(text);
+  const [url, code, key] = [serverAddress(text), fields.get("join"), fields.get("key")];
+  if (!url || !code || !key) {
+    const message = "A join link looks like http://host:8765/#join=…&key=…; copy the whole of it.";
+    throw new RollsealError("bad_request", message, { reason: "cut_short" });
+  }
+  return { url, code, key: readHex(key, "The join link's key") };
+}
+
+/** @param {JoinLink} link */
+export function writeJoinLink({ url, code, key }) {
+  return `${url}#join=${encodeURIComponent(code)}&key=${key}`;
 }
 
 /** A password for a seat. */
@@ -95,14 +134,22 @@ export function isLoopback(url) {
   return /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/.test(new URL(url).hostname);
 }
 
-/** @param {string} text */
-function httpAddress(text) {
+/**
+ * The http or https address that a link starts with, ending in "/"; or null.
+ * @param {string} text
+ */
+export function serverAddress(text) {
   try {
-    const address = new URL(text);
-    return ["http:", "https:"].includes(address.protocol) ? address : null;
+    const { protocol, origin, pathname } = new URL(text);
+    return ["http:", "https:"].includes(protocol) ? origin + pathname.replace(/\/?$/, "/") : null;
   } catch {
     return null;
   }
+}
+
+/** @param {string} link */
+function fieldsOf(link) {
+  return new URLSearchParams(link.split("#")[1]);
 }
 
 /** @param {string} fault */

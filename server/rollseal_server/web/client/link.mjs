@@ -20,6 +20,8 @@ export class Link {
   /** @type {import("./protocol.mjs").Table | null} As the server last told of it. */
   table = null;
   onTable = () => {};
+  /** @type {Socket["onNewcomers"]} */
+  onNewcomers = () => {};
   /** @type {string[]} */
   tickets = [];
   /** No notice up to this entry can have voided those tickets. */
@@ -161,12 +163,16 @@ export class Link {
    * @param {Socket} socket
    * @param {import("./protocol.mjs").Welcome} welcome
    */
-  #adopt(socket, { table, head, tickets, systems }) {
+  #adopt(socket, { role, table, head, tickets, systems }) {
     [this.tickets, this.ticketsSince, this.systems] = [tickets, head?.seq ?? 0, systems];
     this.#noteTable(table);
     socket.onTable = (changed) => this.#noteTable(changed);
     if (table) {
       socket.ask({ type: "watch_table" }).catch(() => {}); // The next welcome has the table too.
+    }
+    if (role === "gm") {
+      socket.onNewcomers = (newcomers) => this.onNewcomers(newcomers);
+      socket.ask({ type: "watch_newcomers" }).catch(() => {}); // The next connection asks again.
     }
     this.#report("connected", null);
     socket.lost.then((cause) => {
@@ -205,11 +211,11 @@ export class Link {
     const Implementation = await webSocketClass();
     if (this.status === "closed") throw this.#closed();
     const seen = this.ledger.head;
-    const socket = new Socket(this.invite, Implementation);
+    const socket = new Socket(this.invite.url, Implementation);
     this.#sockets.add(socket);
     socket.lost.then(() => this.#sockets.delete(socket));
     try {
-      const welcome = await socket.greet();
+      const welcome = await socket.greet(this.invite);
       if (welcome.table && welcome.head) {
         this.ledger.table ??= welcome.table.id;
         requireReach(welcome.head, seen);

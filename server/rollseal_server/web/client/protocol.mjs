@@ -12,6 +12,22 @@
  * @property {string[] | null} [systems] The kinds that its forms offer, of those that the server
  *   has; null for all. "formula" stands for every dialect.
  * @property {string | null} [dialect] The one that its formulas are usually written in.
+ * @property {string | null} [expires] The date, in UTC, after which it is deleted unless it gets
+ *   another entry.
+ *
+ * @typedef {Table & {size: number, last_used: string}} TableStatus A table in the host's list, with
+ *   the bytes of its receipts and the time of its latest entry.
+ *
+ * @typedef {"ask" | "open" | "off"} JoinMode Whom a join link lets in: those whom a GM admits,
+ *   anyone, or nobody new.
+ * @typedef {{id: string, name: string, digits: string, asked: string, expires: string}} Newcomer
+ *   Someone who waits for a GM. Their device shows the same four digits.
+ *
+ * @typedef {object} Community The terms on which anyone may start a table. Null is no limit.
+ * @property {string | null} run_by
+ * @property {number | null} tables_per_address In a day.
+ * @property {number | null} table_limit In megabytes.
+ * @property {number | null} expire_after In days without an entry.
  *
  * @typedef {object} Welcome
  * @property {string} key

@@ -7,6 +7,7 @@ export { markOf, needsMark } from "./cuts.mjs";
 export { Dice } from "./dice.mjs";
 export { RollsealError } from "./errors.mjs";
 export { fetchKey, isLoopback, newToken, parseInvite, writeInvite } from "./invites.mjs";
+export { isJoinLink, parseJoinLink, writeJoinLink } from "./invites.mjs";
 export { parseLink, shortLink } from "./links.mjs";
 export { isNewOwn } from "./memory.mjs";
 export { setApart } from "./quoting.mjs";
@@ -14,6 +15,7 @@ export { recompute, verify } from "./receipts.mjs";
 export { isAccepted, rollShown } from "./records.mjs";
 export { verifyReport } from "./reports.mjs";
 export { sha256 } from "./sha256.mjs";
+export { aboutServer, askedAs, join, previewJoin, startTable } from "./strangers.mjs";
 export { mayBeGreen, whoCouldSteer } from "./verdicts.mjs";
 
 /**
@@ -47,6 +49,11 @@ export { mayBeGreen, whoCouldSteer } from "./verdicts.mjs";
  * @typedef {import("./protocol.mjs").MacroRoll} MacroRoll
  * @typedef {import("./protocol.mjs").Odds} Odds
  * @typedef {import("./protocol.mjs").Table} Table
+ * @typedef {import("./protocol.mjs").TableStatus} TableStatus
+ * @typedef {import("./protocol.mjs").Community} Community
+ * @typedef {import("./protocol.mjs").JoinMode} JoinMode
+ * @typedef {import("./protocol.mjs").Newcomer} Newcomer
+ * @typedef {import("./strangers.mjs").JoinStatus} JoinStatus
  * @typedef {import("./protocol.mjs").SeatStatus} SeatStatus
  * @typedef {import("./protocol.mjs").EntryReport} EntryReport
  * @typedef {import("./protocol.mjs").Term} Term

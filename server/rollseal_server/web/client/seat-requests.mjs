@@ -1,13 +1,13 @@
 /** The part of the client that manages seats and tables. */
 
-import { refuseOptions } from "./errors.mjs";
-import { newToken, writeInvite } from "./invites.mjs";
+import { refuseOptions, RollsealError } from "./errors.mjs";
+import { newToken, writeInvite, writeJoinLink } from "./invites.mjs";
 import { MAX_TABLES_LISTED } from "./protocol.mjs";
 import { sha256 } from "./sha256.mjs";
 
 /** @import { Abortable, Invited } from "./client.mjs" */
-/** @import { SeatStatus, Table } from "./protocol.mjs" */
-/** @import { SeatRole } from "./records.mjs" */
+/** @import { JoinMode, Newcomer, SeatStatus, Table, TableStatus } from "./protocol.mjs" */
+/** @import { Seat, SeatRole } from "./records.mjs" */
 
 export class Seating extends EventTarget {
   #link;
@@ -66,6 +66,51 @@ export class Seating extends EventTarget {
   }
 
   /**
+   * This table's join link, which is null while it is off. For GMs.
+   * @param {{mode?: JoinMode, replace?: boolean} & Abortable} [options] With `replace`, the old
+   *   link stops working, and all who wait are dropped.
+   * @returns {Promise<{link: string | null, mode: JoinMode}>}
+   */
+  async joinLink({ mode, replace, signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    const reply = await this.#link.request({ type: "join_link", mode, replace }, signal);
+    const link = reply.code && writeJoinLink({ ...this.#link.invite, code: reply.code });
+    return { link, mode: reply.mode };
+  }
+
+  /**
+   * Those who wait to be let in, the earliest first. For GMs. The event "newcomers" has each later
+   * list as its `detail`.
+   * @param {Abortable} [options]
+   * @returns {Promise<Newcomer[]>}
+   */
+  async newcomers({ signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    return (await this.#link.request({ type: "newcomers" }, signal)).newcomers;
+  }
+
+  /**
+   * Seat a newcomer as a player. Only they hold that seat's invite. For GMs.
+   * @param {string} newcomerId
+   * @param {Abortable} [options]
+   * @returns {Promise<Seat>}
+   */
+  async admit(newcomerId, { signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    return (await this.#link.request({ type: "admit", newcomer: newcomerId }, signal)).seat;
+  }
+
+  /**
+   * Refuse a newcomer, who is told so. For GMs.
+   * @param {string} newcomerId
+   * @param {Abortable} [options]
+   */
+  async turnAway(newcomerId, { signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    await this.#link.request({ type: "turn_away", newcomer: newcomerId }, signal);
+  }
+
+  /**
    * Make a table, with a seat for its first GM. For the host.
    * @param {string} name
    * @param {Abortable} [options]
@@ -103,12 +148,26 @@ export class Seating extends EventTarget {
   }
 
   /**
-   * List every table. For the host.
+   * Delete this table and its ledger for good. For GMs, and for the host, who says which table.
+   * @param {{tableId?: string} & Abortable} [options]
+   */
+  async deleteTable({ tableId, signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    try {
+      await this.#link.request({ type: "delete_table", table: tableId }, signal);
+    } catch (error) {
+      // That is the answer if the request was resent.
+      if (!(error instanceof RollsealError && error.reason === "deleted")) throw error;
+    }
+  }
+
+  /**
+   * List every table, with its size and last use. For the host.
    * @param {Abortable} [options]
    */
   async tables({ signal, ...unknown } = {}) {
     refuseOptions(unknown);
-    /** @type {Table[]} */
+    /** @type {TableStatus[]} */
     const tables = [];
     for (;;) {
       const page = await this.#link.request({ type: "tables", after: tables.at(-1)?.id }, signal);

@@ -27,6 +27,8 @@ export class Socket {
   lost;
   /** @type {(table: import("./protocol.mjs").Table) => void} */
   onTable = () => {};
+  /** @type {(newcomers: import("./protocol.mjs").Newcomer[]) => void} */
+  onNewcomers = () => {};
   /** @type {(cause: RollsealError) => void} */
   #onLost = () => {};
   /** @type {RollsealError | null} */
@@ -39,21 +41,21 @@ export class Socket {
   #lastId = 0;
   #quietPulses = 0;
   #pulse;
-  #invite;
+  #url;
   #opened;
   #websocket;
 
   /**
-   * @param {import("./invites.mjs").Invite} invite
+   * @param {string} url The server's address.
    * @param {typeof WebSocket} Implementation From `webSocketClass`.
    */
-  constructor(invite, Implementation) {
-    this.#invite = invite;
+  constructor(url, Implementation) {
+    this.#url = url;
     this.lost = new Promise((resolve) => (this.#onLost = resolve));
     try {
-      this.#websocket = new Implementation(`${invite.url.replace("http", "ws")}ws`);
+      this.#websocket = new Implementation(`${url.replace("http", "ws")}ws`);
     } catch {
-      throw unreachable(invite.url);
+      throw unreachable(url);
     }
     this.#opened = new Promise((resolve) => (this.#websocket.onopen = resolve));
     this.#websocket.onmessage = ({ data }) => this.#receive(data);
@@ -61,19 +63,20 @@ export class Socket {
     this.#pulse = setInterval(() => this.#feelPulse(), PULSE_MS);
   }
 
-  /** @returns {Promise<import("./protocol.mjs").Welcome>} */
-  async greet() {
-    const { url, token, key } = this.#invite;
-    await Promise.race([this.#opened, this.lost]);
-    const welcome = await this.ask({ type: "hello", protocol: PROTOCOL, token });
-    if (welcome.key !== key) {
-      throw new RollsealError(
-        "wrong_key",
-        `The server at ${url} has another key than the invite. It was set up afresh, ` +
-          "or it is not the same server. Ask the GM for a new invite.",
-      );
-    }
+  /**
+   * @param {import("./invites.mjs").Invite} invite
+   * @returns {Promise<import("./protocol.mjs").Welcome>}
+   */
+  async greet({ token, key }) {
+    const welcome = await this.askFirst({ type: "hello", protocol: PROTOCOL, token });
+    if (welcome.key !== key) throw wrongKey(this.#url, "invite");
     return welcome;
+  }
+
+  /** @param {Request} request */
+  async askFirst(request) {
+    await Promise.race([this.#opened, this.lost]);
+    return this.ask(request);
   }
 
   /**
@@ -98,7 +101,7 @@ export class Socket {
   }
 
   /** Gives the socket up at once: on a dead connection, a closing handshake takes minutes. */
-  close(cause = unreachable(this.#invite.url)) {
+  close(cause = unreachable(this.#url)) {
     if (this.#cause) return;
     this.#cause = cause;
     clearInterval(this.#pulse);
@@ -124,6 +127,8 @@ export class Socket {
     } else if (message.type === "entry") {
       this.#entries.push(message);
       this.#onEntry();
+    } else if (message.type === "newcomers") {
+      this.onNewcomers(message.newcomers);
     }
   }
 
@@ -133,6 +138,18 @@ export class Socket {
     // Any answer will do, even the refusal that the host gets.
     else if (this.#quietPulses === 2) this.ask({ type: "tickets", count: 1 }).catch(() => {});
   }
+}
+
+/**
+ * @param {string} url
+ * @param {"invite" | "join link"} link
+ */
+export function wrongKey(url, link) {
+  return new RollsealError(
+    "wrong_key",
+    `The server at ${url} has another key than the ${link}. It was set up afresh, ` +
+      `or it is not the same server. Ask the GM for a new ${link}.`,
+  );
 }
 
 /**
