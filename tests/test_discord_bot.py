@@ -23,7 +23,8 @@ ANA, BEN = 2**62 + 1, 2**62 + 2
 class Interaction:
     """It keeps what the bot answers: `content` and `buttons`, `later` posts, any `whisper`."""
 
-    def __init__(self, bot, guild, user):
+    def __init__(self, bot, guild, user, channel=7):
+        self.channel_id, self.permissions = channel, SimpleNamespace(manage_guild=user == ANA)
         self.client, self.guild = bot, SimpleNamespace(id=guild)
         self.user = SimpleNamespace(id=user, name={ANA: "ana", BEN: "ben"}[user])
         self.response = SimpleNamespace(defer=self._defer, send_message=self._whisper)
@@ -31,8 +32,8 @@ class Interaction:
         self.content = self.whisper = None
         self.later, self._is_deferred = [], False
 
-    async def _defer(self):
-        self._is_deferred = True
+    async def _defer(self, *, ephemeral=False):
+        self._is_deferred, self.is_private = True, ephemeral
 
     async def _whisper(self, content, *, ephemeral):
         assert ephemeral
@@ -67,12 +68,19 @@ def rate_limit():
 
 
 @pytest.fixture
-def started(server):
+def started(server, tmp_path):
     @asynccontextmanager
     async def start(**options):
         link = server.invite(server.node.host_token)
         async with rollseal.connect_tables(link, secret="s" * 32, **options) as tables:
-            yield example.Bot(tables)
+            bot = example.Bot(tables, tmp_path / "channels.json")
+            bot.posts = asyncio.Queue()
+            bot.get_partial_messageable = lambda channel: SimpleNamespace(
+                send=lambda content: bot.posts.put((channel, content))
+            )
+            bot.relay.resume()
+            yield bot
+            await bot.relay.stop()
 
     return start
 
@@ -101,6 +109,52 @@ async def test_two_hundred_guilds_and_a_restart(server, host, started):
     assert names == [*map(str, guilds), "Table 1"]
 
 
+async def join_link(bot, user, channel=7, **options):
+    typed = await Interaction(bot, 1, user, channel).type("join", **options)
+    assert typed.is_private
+    return (found := re.search(r"<(http.*?)>", typed.content)) and found[1]
+
+
+async def test_the_channel_and_the_page_share_a_table(started):
+    async with started() as bot:
+        link = await join_link(bot, BEN)
+        assert await join_link(bot, BEN, channel=8) == link
+        joined = await rollseal.join(link, "Cleo")
+        await Interaction(bot, 1, ANA).type("roll", formula="1d4")
+        async with rollseal.connect(joined.invite) as cleo, bot.tables.at(1) as gm:
+            secret = await cleo.roll("1d6", visibility="gm")
+            await cleo.roll("1d8", visibility="blind")
+            await cleo.roll("1d20", label="@everyone")
+            await gm.call("1d12", seats=[cleo.seat.id])
+            await gm.reveal(secret.seq)
+            channels, posts = zip(*[await bot.posts.get() for _ in range(3)], strict=True)
+    assert (channels, [re.search(r"1d\d+", each)[0] for each in posts]) == (
+        (7, 7, 7),
+        ["1d20", "1d12", "1d6"],
+    )
+    assert (posts[0].startswith("Cleo rolled"), "@everyone" in posts[0]) == (True, False)
+
+
+async def test_posting_outlasts_a_restart_and_ends_with_the_table(server, started, tmp_path):
+    async with started() as bot:
+        old = await join_link(bot, BEN)
+        assert await join_link(bot, BEN, replace=True) is None
+        link = await join_link(bot, ANA, channel=8, replace=True)
+        joined = await rollseal.join(link, "Cleo")
+        [*_, accept] = (await Interaction(bot, 1, ANA).type("pool", **POOL)).buttons
+    assert (old != link, (tmp_path / "channels.json").read_text()) == (True, "[[1, 8]]")
+    async with started() as bot, rollseal.connect(joined.invite) as cleo:
+        assert (await Interaction(bot, 1, ANA).press(accept)).content
+        await cleo.roll("1d20")
+        channel, post = await bot.posts.get()
+        assert (channel, post.startswith("Cleo rolled")) == (8, True)
+        async with rollseal.connect(server.invite(server.node.host_token)) as host:
+            await host.delete_table(cleo.table.id)
+        await bot.relay.tasks[1]
+        assert bot.relay.channels == {}
+        assert await join_link(bot, BEN) not in (None, link)
+
+
 async def test_only_the_roller_may_choose_and_only_once(started):
     async with started() as bot:
         [reroll, *_] = (await Interaction(bot, 1, ANA).type("pool", **POOL)).buttons
@@ -115,7 +169,7 @@ async def test_a_button_from_before_a_restore_continues_no_other_roll(served, tm
     @asynccontextmanager
     async def started():
         async with rollseal.connect_tables(served.host, secret="s" * 32) as tables:
-            yield example.Bot(tables)
+            yield example.Bot(tables, tmp_path / "channels.json")
 
     async with started() as bot:
         await Interaction(bot, 1, ANA).type("roll", formula="1d6")
@@ -180,6 +234,7 @@ async def test_a_bad_formula_is_pointed_at(started):
         assert [each.to_dict(bot.tree)["name"] for each in bot.tree.get_commands()] == [
             "roll",
             "pool",
+            "join",
         ]
 
 
