@@ -23,6 +23,7 @@ from nacl.signing import VerifyKey
 import rollseal
 from rollseal.ledger.encodings import from_base64
 from rollseal.ledger.signatures import tag_of
+from rollseal.protocol.invites import JoinLink
 from tests.bench import cuts, load
 from tests.bench.formulas import comparisons
 from tests.support import ledgers
@@ -211,6 +212,22 @@ def flood(folder, size):
             report(f"Slowest beside a flood {name} | calm", max(times) * 1e3, max(calm) * 1e3, "ms")
 
 
+def strangers(folder, size):
+    """How long a table waits while strangers start tables, and ask by another's open join link."""
+    options = "--community", "--trust-proxy", "127.0.0.1"
+    for name, addresses in {"one address": 1, "1,000 addresses": 1000}.items():
+        with ServerProcess(tempfile.mkdtemp(dir=folder), *options) as server:
+            [quiet], rolls = seated(server, 1, 8), round(size.seconds * 50)
+            with rollseal.connect_blocking(server.gm) as gm:
+                code = JoinLink.parse(gm.join_link("open").link).code
+            calm = uvloop.run(load.latencies([quiet], rolls, period=0.02))
+            times, waits = uvloop.run(load.besieged(quiet, server.port, code, rolls, addresses))
+        report(f"Slowest beside {name} | calm", max(times) * 1e3, max(calm) * 1e3, "ms")
+        if waits:
+            waited = max(waits) * 1e3, statistics.median(waits) * 1e3
+            report(f"  slowest of {len(waits):,} refusals | median", *waited, "ms")
+
+
 def cut(folder, size):
     with serving(folder) as server:
         for delay in (0, 50):
@@ -244,7 +261,7 @@ WORST = {
 }
 ROWS = (
     *(formulas, throughput, full_store, audit, long_audit),
-    *(memory, latency, live_tables, flood, cut, start_up),
+    *(memory, latency, live_tables, flood, strangers, cut, start_up),
 )
 FULL = argparse.Namespace(
     rounds=5, seconds=4, rolls=10_000, stored=10**6, audited=10**5, tables=200, live=3000

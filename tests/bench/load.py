@@ -5,12 +5,14 @@ import gc
 import os
 import time
 from contextlib import closing
+from ipaddress import ip_address
 
 import msgspec
 from picows import WSListener, WSMsgType, ws_connect
 
 from rollseal.protocol.invites import Invite
 
+_MOST_STRANGERS = 20_000
 _ROLL = (
     b'{"type":"roll","id":1,"check":{"kind":"formula","formula":"1d20+5"},'
     b'"ticket":"%s","nonce":"%s"}'
@@ -149,6 +151,38 @@ async def latencies(addresses, rolls, period=1):
     for player in everyone:
         player.leave()
     return times
+
+
+async def besieged(quiet, port, code, rolls, addresses):
+    """One table's latencies, and the strangers' waits for refusals, while 32 start and join tables.
+
+    They say that they come from so many addresses, which the server must be trusting.
+    """
+    waits = []
+
+    async def stranger(requests):
+        for number in requests:
+            asked = {"type": "join", "code": code} if number % 2 else {"type": "start_table"}
+            address = str(ip_address("2001:db8::") + (number // 2 % addresses << 72))
+            start = time.perf_counter()
+            transport, player = await ws_connect(
+                Player, f"ws://127.0.0.1:{port}/ws", extra_headers={"X-Forwarded-For": address}
+            )
+            player.transport = transport
+            try:
+                name, token_hash = os.urandom(8).hex(), os.urandom(32).hex()
+                reply = await player.ask(**asked, name=name, token_hash=token_hash)
+            finally:
+                player.leave()
+            if reply.type == "error":
+                waits.append(time.perf_counter() - start)
+
+    requests = iter(range(_MOST_STRANGERS))
+    strangers = [asyncio.create_task(stranger(requests)) for _ in range(32)]
+    times = await latencies([quiet], rolls, period=0.02)
+    for each in strangers:
+        each.cancel()
+    return times, waits
 
 
 async def looked_up(quiet, port, path, rolls):
