@@ -20,6 +20,8 @@ import typer
 
 import rollseal
 from rollseal_server.cli import app
+from rollseal_server.settings import Settings
+from rollseal_server.sockets.networks import network_of
 from tests.support import ROOT, missing
 from tests.support.processes import environment, free_port
 
@@ -129,6 +131,8 @@ def test_one_variable_gives_https_and_only_caddy_is_published(compose, tmp_path)
     assert Path(server["build"]["context"]) == tmp_path
     assert (tmp_path / server["build"]["dockerfile"]).is_file()
     assert server["environment"]["ROLLSEAL_PUBLIC_URL"] == "https://dice.example.org"
+    trusted = Settings(data=tmp_path, trust_proxy=server["environment"]["ROLLSEAL_TRUST_PROXY"])
+    assert network_of("172.18.0.3", ["203.0.113.5"], trusted.proxies) == "203.0.113.5"
     assert [each["target"] for each in server["volumes"]] == image["VOLUME"]
     upstream = f"rollseal:{variables_of(image)['ROLLSEAL_PORT']}"
     assert services["caddy"]["command"][2:] == ["--from", "dice.example.org", "--to", upstream]

@@ -11,6 +11,8 @@ services:
         required: false
     environment:
       ROLLSEAL_PUBLIC_URL: https://${DOMAIN:?Put DOMAIN=dice.example.org in .env}
+      # Wherever the engine puts Caddy. Nothing else connects, since this port is not published.
+      ROLLSEAL_TRUST_PROXY: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
     volumes:
       - data:/data
     cap_drop: [ALL]

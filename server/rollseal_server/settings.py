@@ -77,7 +77,8 @@ class Settings:
     @property
     def may_let_in_home_network(self) -> bool:
         """Whether the host has left it unsaid who can reach the server, and knows its GMs."""
-        return self.host is None and not (self.public_url or self.tls_cert or self.community)
+        is_public = self.public_url or self.tls_cert or self.trust_proxy or self.community
+        return self.host is None and not is_public
 
     @property
     def listens_everywhere(self) -> bool:

@@ -83,7 +83,15 @@ async def test_not_through_a_proxy_on_this_computer(proxy, server, gm_invite, di
         assert refusal(await far.ask("home_network", open=True)) == ("forbidden", "elsewhere")
 
 
-@pytest.mark.parametrize("chosen", [{"host": "127.0.0.1"}, {"public_url": "https://example.org"}])
+@pytest.mark.parametrize(
+    "chosen",
+    [
+        {"host": "127.0.0.1"},
+        {"public_url": "https://example.org"},
+        {"trust_proxy": "127.0.0.1"},
+        {"community": True},
+    ],
+)
 async def test_what_the_host_chose_outranks_it(chosen, tmp_path, dial):
     (tmp_path / "home-network").touch()
     async with running(Settings(data=tmp_path, port=0, **chosen)) as server:
