@@ -3,8 +3,8 @@
 import asyncio
 import random
 from collections import deque
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import asynccontextmanager, nullcontext
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from itertools import count
 from typing import Protocol, TypeVar
 
@@ -183,7 +183,7 @@ class Link:
         delays = _back_off()
         while not self._closed:
             try:
-                async with self._own_socket() as socket:
+                with self._watching_on(await self._open_socket()) as socket:
                     client = await guard.renew(cut=cut) if guard else None
                     await socket.ask(WatchRequest(1, after, client), OkReply)
                     past = socket.welcome.head_seq
@@ -206,7 +206,7 @@ class Link:
         delays = _back_off()
         while not self._closed:
             try:
-                async with self._own_socket() as socket:
+                with self._watching_on(await self._open_socket()) as socket:
                     await socket.ask(WatchNewcomersRequest(1), OkReply)
                     while not self._closed:
                         if (message := await socket.receive()).envelope.type == "newcomers":
@@ -215,9 +215,9 @@ class Link:
             except UnavailableError:
                 await asyncio.sleep(0 if self._closed else next(delays))
 
-    @asynccontextmanager
-    async def _own_socket(self) -> AsyncIterator[Socket]:
-        self._watching.add(socket := await self._open_socket())
+    @contextmanager
+    def _watching_on(self, socket: Socket) -> Iterator[Socket]:
+        self._watching.add(socket)
         try:
             yield socket
         finally:
