@@ -5,12 +5,12 @@ from statistics import NormalDist
 
 from msgspec.structs import astuple
 
-from rollseal import CutterCount, Fairness, SeatCuts, Spent
+from rollseal import CutterCount, DieFairness, Fairness, SeatCuts, SeatLuck, Spent
 from rollseal.ledger.fairness import FALSE_ALARM_RATE, MIN_PER_FACE, MIN_PER_SEAT
-from rollseal.wording.text import count
+from rollseal.wording.text import count, listing, set_apart
 from rollseal_server.cli.output import say, say_table
 
-_MOST_DICE = 12
+_MOST_LISTED = 12
 
 
 def say_spent(spent: tuple[Spent, ...]) -> None:
@@ -50,35 +50,51 @@ def say_cuts(cuts: Sequence[SeatCuts], cutters: Sequence[CutterCount]) -> None:
 
 
 def say_fairness(fairness: Fairness) -> None:
+    """Only what there is enough of to judge, since a figure for a few dice looks like a finding."""
     say()
     say("Are these dice cursed?", "bold")
     if not fairness.dice:
         say("No dice are on view in this ledger yet.")
         return
-    dice = sorted(fairness.dice, key=lambda die: (die.p_value is None, -die.dice))
-    shown = sorted(dice[:_MOST_DICE], key=lambda die: die.sides)
-    shown += [die for die in dice[_MOST_DICE:] if die.suspicious]
-    say_table(
-        ["Die", "Rolled", "p-value", "Verdict"],
-        (
-            (
-                f"d{die.sides}",
-                f"{die.dice:,}",
-                *_verdict(die.p_value, die.suspicious, MIN_PER_FACE * die.sides),
-            )
-            for die in shown
-        ),
-    )
+    dice = [die for die in fairness.dice if die.p_value is not None]
+    lucks = [
+        each
+        for seat in fairness.seats
+        for each in (seat, *(part for part in fairness.by_cut if part.seat == seat.seat))
+        if each.p_value is not None
+    ]
+    if dice:
+        _say_dice(dice)
+    if lucks:
+        _say_lucks(lucks, fairness.threshold)
+    if dice or lucks:
+        say(
+            f"A line is suspicious if its p-value is under {fairness.threshold:.2g}. That allows "
+            f"for the number of tests, so that fair dice raise an alarm in {FALSE_ALARM_RATE:.0%} "
+            "of ledgers.",
+            "dim",
+        )
+    _say_untested(fairness)
+
+
+def _say_dice(dice: Sequence[DieFairness]) -> None:
+    ranked = sorted(dice, key=lambda die: -die.dice)
+    shown = sorted(ranked[:_MOST_LISTED], key=lambda die: die.sides)
+    shown += [die for die in ranked[_MOST_LISTED:] if die.suspicious]
+    rows = ((f"d{die.sides}", f"{die.dice:,}", *_verdict(die)) for die in shown)
+    say_table(["Die", "Rolled", "p-value", "Verdict"], rows)
     if others := len(dice) - len(shown):
         say(f"{count(others, 'rarer size')} of die are left out, none suspicious. --json has all.")
     say()
     for die in shown:
         if die.sides <= 100:
-            counts = ", ".join(
-                f"{face}: {die.faces.get(face, 0)}" for face in range(1, die.sides + 1)
-            )
+            faces = range(1, die.sides + 1)
+            counts = ", ".join(f"{face}: {die.faces.get(face, 0)}" for face in faces)
             say(f"d{die.sides} faces, each expected {die.dice / die.sides:,.1f} times. {counts}")
     say()
+
+
+def _say_lucks(lucks: Sequence[SeatLuck], threshold: float) -> None:
     say_table(
         ["Seat", "Rolled", "Luck", "p-value", "Verdict"],
         (
@@ -86,23 +102,33 @@ def say_fairness(fairness: Fairness) -> None:
                 f"  only {each.state}" if each.state else each.seat.name,
                 f"{each.dice:,}",
                 f"{each.luck:+.1f}",
-                *_verdict(each.p_value, each.suspicious, MIN_PER_SEAT),
+                *_verdict(each),
             )
-            for seat in fairness.seats
-            for each in (seat, *(part for part in fairness.by_cut if part.seat == seat.seat))
+            for each in lucks
         ),
     )
-    ordinary = NormalDist().inv_cdf(1 - fairness.threshold / 2)
+    ordinary = NormalDist().inv_cdf(1 - threshold / 2)
     say(
-        "Luck is how high a seat's dice came up, in standard deviations. A line is suspicious if "
-        f"its p-value is under {fairness.threshold:.2g}, so luck from {-ordinary:.1f} to "
-        f"{ordinary:+.1f} is nothing unusual. That allows for the number of tests, so that fair "
-        f"dice raise an alarm in {FALSE_ALARM_RATE:.0%} of ledgers.",
+        "Luck is how high a seat's dice came up, in standard deviations. "
+        f"From {-ordinary:.1f} to {ordinary:+.1f} is nothing unusual.",
         "dim",
     )
 
 
-def _verdict(p_value: float | None, suspicious: bool, needed: int) -> tuple[str, str]:
-    if p_value is None:
-        return "", f"too few to tell (needs {count(needed, 'die', 'dice')})"
-    return f"{p_value:.2g}", "SUSPICIOUS" if suspicious else "nothing unusual"
+def _say_untested(fairness: Fairness) -> None:
+    dice = sorted((die for die in fairness.dice if die.p_value is None), key=lambda die: -die.dice)
+    if dice:
+        sizes = [f"d{die.sides} ({die.dice:,} of {MIN_PER_FACE * die.sides:,})" for die in dice]
+        say(f"These dice are too few to tell: {_first_few(sizes, 'rarer size')}.")
+    if seats := [each for each in fairness.seats if each.p_value is None]:
+        names = [f"{set_apart(each.seat.name)} ({each.dice} of {MIN_PER_SEAT})" for each in seats]
+        say(f"These seats have too few dice to tell their luck: {_first_few(names, 'other')}.")
+
+
+def _first_few(items: Sequence[str], noun: str) -> str:
+    rest = len(items) - _MOST_LISTED
+    return listing([*items[:_MOST_LISTED], count(rest, noun)] if rest > 0 else items)
+
+
+def _verdict(tested: DieFairness | SeatLuck) -> tuple[str, str]:
+    return f"{tested.p_value:.2g}", "SUSPICIOUS" if tested.suspicious else "nothing unusual"
