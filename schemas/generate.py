@@ -75,12 +75,11 @@ def _client_values() -> dict[str, Any]:
         for each in DIALECTS
         if each.names
     }
-    phrases = {name: text for name, text in PHRASES.items() if name not in _ELEMENTS_PHRASES}
     sets = {"unsafe": wording.UNSAFE, "invisible": wording.INVISIBLE, "quotes": wording.QUOTES}
     characters = {
         name: re.sub(r"\\U000(\w{5})", r"\\u{\1}", each.pattern) for name, each in sets.items()
     }
-    return {"CHARACTERS": characters, "NAME_PATTERNS": patterns, "PHRASES": phrases}
+    return {"CHARACTERS": characters, "NAME_PATTERNS": patterns, "PHRASES": PHRASES}
 
 
 def _constants(values: dict[str, Any]) -> str:

@@ -65,7 +65,8 @@ if TYPE_CHECKING:
     from rollseal.ledger.auditor import CutterCount, Report, SeatCuts, audit
     from rollseal.ledger.cuts import Cut
     from rollseal.ledger.fairness import DieFairness, Fairness, SeatLuck
-    from rollseal.ledger.fates import Fate
+    from rollseal.ledger.fates import Fate, Limit
+    from rollseal.ledger.proofs import verify_proof
     from rollseal.ledger.receipts import verify
     from rollseal.ledger.spending import Spent
     from rollseal.ledger.standings import Answer, Standings
@@ -115,7 +116,8 @@ else:
         "client.markdown": ("to_markdown",),
         "client.tables": ("Tables", "connect_tables"),
         "ledger.fairness": ("DieFairness", "Fairness", "SeatLuck"),
-        "ledger.fates": ("Fate",),
+        "ledger.fates": ("Fate", "Limit"),
+        "ledger.proofs": ("verify_proof",),
         "macros": ("MacroRoll", "read_macro"),
         "protocol.parts": ("SeatStatus", "Table"),
         "ledger.receipts": ("verify",),
@@ -168,6 +170,7 @@ __all__ = [
     "InputError",
     "Interpretation",
     "Invited",
+    "Limit",
     "MacroRoll",
     "Mine",
     "Modifier",
@@ -229,5 +232,6 @@ __all__ = [
     "to_json",
     "to_markdown",
     "verify",
+    "verify_proof",
     "who_could_steer",
 ]

@@ -103,7 +103,7 @@ async def check_disputes(game, invite, js):
     reveals = {seq: cut for seq, cut in game.cuts.items() if cut and cut.revealed}
     for seq, cut in reveals.items():
         async with rollseal.connect(invite) as table:
-            found = await reading.cut_of(table._link, game.receipts[seq - 1], 9000)
+            found = await reading.cut_of(table._link, game.entries[seq], 9000)
         assert found.sealed_nearby == cut.sealed_nearby, seq
     counts = await js(
         """const counts = [];
@@ -130,7 +130,7 @@ async def check_python(game, invite):
     async with rollseal.connect(invite) as table:
         for seq in (each % last + 1 for each in game.jumble):
             reach = game.chance.choice([0, 4, 20])
-            found.append((seq, await reading.cut_of(table._link, game.receipts[seq - 1], reach)))
+            found.append((seq, await reading.cut_of(table._link, game.entries[seq], reach)))
         assert {seq: ranks(await table.standings(seq)) for seq in game.standings} == game.standings
     assert_true_or_modest(found, game.cuts)
 

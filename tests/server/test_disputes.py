@@ -11,7 +11,7 @@ import pytest
 import rollseal
 from rollseal.client import link
 from rollseal.ledger.receipts import examine
-from rollseal_server.cli import consulting, inputs
+from rollseal_server.cli import consulting, ledger_files
 from tests.support import ledgers
 from tests.support.forge import KEY, Forge, sign
 from tests.support.processes import COMMAND, environment, rollseal_command
@@ -51,14 +51,16 @@ async def test_an_early_roll_is_replayed_without_reading_the_rest(served, dial, 
     examined = []
     monkeypatch.setattr(link, "examine", lambda *given: examined.append(1) or examine(*given))
     record = rollseal.verify(first["receipt"], served.key)
-    fate = await asyncio.to_thread(consulting.consult, served.gm, first["receipt"], record)
+    fate = await asyncio.to_thread(
+        consulting.consult, served.gm, first["receipt"], rollseal.Fate(record)
+    )
     assert (fate.superseded_by, len(examined) < 10) == (503, True)
 
 
 def test_rejoining_looks_at_a_run_of_short_lines_once(monkeypatch):
     looks = []
-    monkeypatch.setattr(inputs, "_parted", lambda block: looks.append(len(block)) or [])
-    list(inputs.rejoined(["eyJhbGci\n", *["a\n"] * 50_000]))
+    monkeypatch.setattr(ledger_files, "_parted", lambda block: looks.append(len(block)) or [])
+    list(ledger_files.rejoined(["eyJhbGci\n", *["a\n"] * 50_000]))
     assert sum(looks) == 50_001
 
 

@@ -129,7 +129,7 @@ async def test_tables_are_strangers_to_each_other(server, gm, ana, host, dial):
     assert len(await other.ledger()) == 1
     listed = await host.ask("seats", table=created["table"]["id"])
     assert listed["seats"] == [
-        created["seat"] | {"role": "gm", "revoked": False, "connected": True}
+        created["seat"] | {"role": "gm", "revoked": False, "connected": True, "seq": 1}
     ]
     assert (await host.ask("seats"))["code"] == "bad_request"
     assert (await host.ask("seats", table="nowhere"))["code"] == "not_found"

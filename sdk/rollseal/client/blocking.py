@@ -187,6 +187,9 @@ class BlockingClient:
     def fate_of(self, entry: Entry | Rolled | str) -> Fate:
         return self._background.wait(self._client.fate_of(entry))
 
+    def proof(self, seq: int, *, opened: bool = False) -> str:
+        return self._background.wait(self._client.proof(seq, opened=opened))
+
     def reveal(self, seq: int) -> Entry:
         return self._background.wait(self._client.reveal(seq))
 

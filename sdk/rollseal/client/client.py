@@ -12,7 +12,7 @@ from msgspec import UNSET, Struct, UnsetType, to_builtins
 from msgspec.structs import replace
 
 from rollseal import protocol
-from rollseal.client import calls, exports, reading, rolls
+from rollseal.client import calls, exports, proving, reading, rolls
 from rollseal.client.alarms import ALARMING, Alarm, alarm_of
 from rollseal.client.entries import Entry, Rolled
 from rollseal.client.guard import Guard
@@ -311,9 +311,17 @@ class Client:
         return exports.spreadsheet(self._link, validate(opened, bool, "opened"))
 
     async def fate_of(self, entry: Entry | Rolled | str) -> Fate:
-        """Ask what has become of an entry or a receipt, which the ledger must still hold."""
+        """Ask what became of an entry, a receipt or a proof, which the ledger must still hold."""
         receipt = entry.receipt if isinstance(entry, Entry | Rolled) else entry
-        return await reading.fate_of(self._link, unwrap(validate(receipt, str, "entry")))
+        return await reading.fate_of(self._link, validate(receipt, str, "entry"))
+
+    async def proof(self, seq: int, *, opened: bool = False) -> str:
+        """Write the text of a proof of an entry, which `verify_proof` checks with no server.
+
+        If `opened`, it shows its own roll even if that is secret. It never shows another.
+        """
+        seq, opened = validate(seq, Seq, "seq"), validate(opened, bool, "opened")
+        return await proving.proof(self._link, seq, opened)
 
     async def reveal(self, seq: int) -> Entry:
         """Publish a sealed roll. For GMs."""

@@ -1,6 +1,6 @@
 """Read a ledger's past: all of it from some point, or what has become of one entry."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import suppress
 from itertools import groupby
 
@@ -11,16 +11,20 @@ from rollseal.client.link import Link, require_reach, withheld
 from rollseal.errors import UnavailableError, VerificationError
 from rollseal.ledger import fates
 from rollseal.ledger.cuts import NEARBY, Cut
+from rollseal.ledger.excerpts import Excerpt
 from rollseal.ledger.fates import Fate
 from rollseal.ledger.fold import Ledger
-from rollseal.ledger.receipts import examine
+from rollseal.ledger.proofs import examine_pasted
+from rollseal.ledger.receipts import Examined, examine
 from rollseal.ledger.records import (
     ClosedRecord,
     NoticeRecord,
+    Record,
     RevealRecord,
     RollRecord,
     SealedRecord,
-    roll_shown,
+    Seat,
+    stakes_of,
 )
 from rollseal.ledger.signatures import entry_hash
 from rollseal.protocol import (
@@ -92,7 +96,7 @@ async def with_whole_cut(link: Link, entry: Entry) -> Entry:
     """
     if is_worth_looking_back(entry):
         with suppress(UnavailableError):
-            cut = await cut_of(link, entry.receipt, LOOK_BACK)
+            cut = await cut_of(link, examine(entry.receipt, link.key), LOOK_BACK)
             return replace(entry, cut=cut, mine=link.witness(entry.receipt).mine)
     return entry
 
@@ -105,9 +109,9 @@ def is_worth_looking_back(entry: Entry) -> bool:
     return is_roll and (entry.cut is None or (entry.cut.partial and entry.cut.asked))
 
 
-async def cut_of(link: Link, receipt: str, reach: int) -> Cut | None:
+async def cut_of(link: Link, found: Examined, reach: int) -> Cut | None:
     """Read back from a roll, by up to `reach` entries, for what bears on its cut."""
-    seq, ledger = link.fold(found := examine(receipt, link.key)), link.ledger
+    seq, ledger = link.fold(found), link.ledger
     before = found.shown.seq + 1 if found.shown else seq
     floor = max(before - reach, 1)
     while before > floor and not ledger.has_read_back(found):
@@ -148,42 +152,66 @@ async def entry_at(link: Link, seq: int) -> Entry | None:
     return await anext(history(link, seq - 1, 1), None)
 
 
-async def fate_of(link: Link, receipt: str) -> Fate:
-    found = examine(receipt, link.key)
-    if (record := found.record) is None or found.place is None:
-        assert found.unsupported
-        raise found.unsupported
-    link.ledger.require_place(found.place, None)
-    # A close is held only to a call that was seen, so the server may not leave that out.
-    if isinstance(record, ClosedRecord) and not await entry_at(link, record.of):
-        raise withheld(record.of)
-    if (held := await entry_at(link, record.seq)) is None:
-        raise VerificationError(PHRASES["missing"], code="missing", seq=record.seq)
-    if entry_hash(held.receipt) != entry_hash(receipt):
-        raise VerificationError(PHRASES["missing"], code="fork", seq=record.seq)
-    given = link.witness(receipt)  # It may have an opening that this seat's own copy lacks.
+async def receipts_at(link: Link, seqs: Iterable[int]) -> dict[int, str]:
+    """The verified receipts of these entries, in order, as far as the ledger has them."""
+    receipts = {}
+    for _, run in groupby(enumerate(sorted(set(seqs))), lambda pair: pair[1] - pair[0]):
+        wanted = [seq for _, seq in run]
+        for entry in await between(link, wanted[0] - 1, wanted[-1] + 1):
+            receipts[entry.seq] = entry.receipt
+    return receipts
 
+
+async def story(link: Link, record: Record) -> dict[int, str]:
+    """Receipts among which are all that bear on an entry, if the server is to be believed."""
     seq = record.of if isinstance(record, RevealRecord) else record.seq
-    story = {each.seq: each async for each in _story(link, seq)}
-    story[record.seq] = held if roll_shown(held.record) else given
-    fate = fates.fate_of(record, {seq: each.record for seq, each in story.items()}, link.ledger)
-    if isinstance(record, ClosedRecord) and record.salt:
-        fate = replace(fate, message=f"{fate.message} {PHRASES['unmoved'].format(seq=record.of)}")
-    # A sealed copy shows one step, and an opened one or a reveal shows them all.
-    told = story.get(fates.most_telling(fate)) or story[fate.record.seq]
-    cut = await cut_of(link, told.receipt, LOOK_BACK_IN_A_DISPUTE)
-    seats = (await link.request(SeatsRequest(next(link.ids)), SeatsReply)).seats
-    table, roles = link.table.name if link.table else None, {each.id: each.role for each in seats}
-    fate = replace(fate, mine=link.witness(told.receipt).mine)
-    return fates.traced(fate, cut, link.ledger, table, roles)
-
-
-async def _story(link: Link, seq: int) -> AsyncIterator[Entry]:
-    """Entries among which are all that bear on this one, if the server is to be believed.
-
-    Each is verified, and the link's ledger then knows how they hang together.
-    """
     reply = await link.request(StoryRequest(next(link.ids), seq), StoryReply)
-    for each in reply.seqs:
-        if found := await entry_at(link, each):
-            yield found
+    # A close is held only to a call that was seen, so the server may not leave that out.
+    closed = [record.of] if isinstance(record, ClosedRecord) else []
+    return await receipts_at(link, [record.seq, *closed, *reply.seqs])
+
+
+async def seatings_of(link: Link, seats: Iterable[Seat]) -> set[int]:
+    """The notices that the server says made these seats."""
+    ids, reply = (
+        {each.id for each in seats},
+        await link.request(SeatsRequest(next(link.ids)), SeatsReply),
+    )
+    return {each.seq for each in reply.seats if each.id in ids and each.seq}
+
+
+async def fate_of(link: Link, pasted: str) -> Fate:
+    """The fate of a receipt's entry, or of a proof's. The ledger must hold all that is given."""
+    entry, proof = examine_pasted(pasted, link.key)
+    given = list(proof.entries.values()) or [entry]
+    record, ledger, excerpt = entry.readable(), link.ledger, Excerpt("seat", link.ledger)
+    await _require_held(link, given)
+
+    def add(receipts: dict[int, str]) -> None:
+        for receipt in receipts.values():
+            excerpt.add(examine(receipt, link.key))
+
+    add(await story(link, record))
+    for each in given:  # They may have openings that this seat's own copies lack.
+        excerpt.add(each)
+    telling = excerpt.entries.get(ledger.revealed_by(record.seq) or record.seq, entry)
+    if roll := telling.step():
+        await cut_of(link, telling, LOOK_BACK_IN_A_DISPUTE)
+        declared = ledger.stakes.declaration_of(stakes_of(roll)[0].ticket)
+        answered = [declared.answers] if declared and declared.answers else []
+        add(await receipts_at(link, [*answered, *await seatings_of(link, [roll.seat])]))
+    for _, each in sorted(excerpt.entries.items()):  # Now that what they name has been seen.
+        excerpt.add(each)
+    table = link.table.name if link.table else None
+    return fates.fate_of(entry, excerpt, table=table, mine_of=link.mine_of)
+
+
+async def _require_held(link: Link, given: Sequence[Examined]) -> None:
+    places = [each.place for each in given if each.place]
+    for place in places:
+        link.ledger.require_place(place, None)
+    held = await receipts_at(link, (each.seq for each in places))
+    for entry, place in zip(given, places, strict=True):
+        if place.seq not in held or entry_hash(held[place.seq]) != entry.hash:
+            code = "fork" if place.seq in held else "missing"
+            raise VerificationError(PHRASES["missing"], code=code, seq=place.seq)

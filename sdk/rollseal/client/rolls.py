@@ -177,7 +177,7 @@ async def _spend(link: Link, pending: Pending) -> Rolled:
     link.memory.note_answered(request.ticket)
     if pending.declared and (cut is None or cut.partial):
         with suppress(UnavailableError):
-            cut = await reading.cut_of(link, reply.receipt, reading.LOOK_BACK)
+            cut = await reading.cut_of(link, found, reading.LOOK_BACK)
     return Rolled(record.seq, reply.receipt, record, cut, link.mine_of(found))
 
 

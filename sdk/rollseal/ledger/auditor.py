@@ -1,7 +1,7 @@
 """Audit a whole ledger: each receipt, and all that only shows between receipts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from msgspec import Struct
 
@@ -81,9 +81,19 @@ def audit(receipts: Iterable[str], key: str | bytes, *, holding: Iterable[str] =
     return audit_lines(receipts, read_hex(key, "key"), holding)
 
 
-def audit_lines(lines: Iterable[str | Jws], key: bytes, holding: Iterable[str]) -> Report:
-    """Audit lines that are receipts, or that have been through `read_signed` already."""
-    audit = _Audit(_Kept(holding, key))
+def audit_lines(
+    lines: Iterable[str | Jws],
+    key: bytes,
+    holding: Iterable[str],
+    *,
+    ledger: Ledger | None = None,
+    on_entry: Callable[[int, Examined], None] = lambda *_: None,
+) -> Report:
+    """Audit lines that are receipts, or that have been through `read_signed` already.
+
+    Each sound entry is added to `ledger`, and given to `on_entry` with its number.
+    """
+    audit = _Audit(_Kept(holding, key), ledger or Ledger(), on_entry)
     try:
         for line in lines:
             if isinstance(line, Jws):
@@ -117,8 +127,10 @@ class _Kept:
 
 
 class _Audit:
-    def __init__(self, kept: _Kept) -> None:
-        self._kept, self._ledger, self._tally = kept, Ledger(), Tally()
+    def __init__(
+        self, kept: _Kept, ledger: Ledger, on_entry: Callable[[int, Examined], None]
+    ) -> None:
+        self._kept, self._ledger, self._on_entry, self._tally = kept, ledger, on_entry, Tally()
         self.entries = 0
         self.first_unsupported: tuple[int | None, VerificationError | None] = None, None
         self._restored_at: int | None = None
@@ -147,6 +159,7 @@ class _Audit:
             )
         self.entries = seq
         self._count(entry, cuts[-1] if cuts and cuts[-1] else Cut("uncut"))
+        self._on_entry(seq, entry)
 
     def finish(self) -> None:
         if not self.entries:

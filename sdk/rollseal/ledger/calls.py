@@ -5,6 +5,8 @@ Each entry is held to the earlier ones that have been seen, whenever it is added
 
 import math
 import sys
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 
 from msgspec import Struct
@@ -71,6 +73,12 @@ class Calls:
         self._entries: Facts[int, CallRecord | _Rolled | None] = Facts(limit)
         self._closes: Facts[int, ClosedRecord] = Facts(limit)
         self._answers: Facts[int, Answers] = Facts(limit)
+        self._limit = limit
+        self._unread: dict[tuple[str, Visibility], list[int]] = defaultdict(list)
+        """In order, the sealed entries of each seat and visibility that have not been opened."""
+
+    def call_at(self, seq: int) -> CallRecord | None:
+        return entry if isinstance(entry := self._entries.get(seq), CallRecord) else None
 
     def close_of(self, seq: int) -> ClosedRecord | None:
         return self._closes.get(seq)
@@ -90,15 +98,14 @@ class Calls:
         """Whether a later step of a secret roll could be among the entries that can't be read."""
         if step.visibility == "public" or not step.roll.outcome.choices:
             return False
-        links, alike = self.links_of(step), _Rolled(step.seat.id, step.visibility, is_sealed=True)
+        links, unread = self.links_of(step), self._unread[step.seat.id, step.visibility]
         end = min(links.closed_by or math.inf, links.followed_by or math.inf)
-        return any(step.seq < seq < end and each == alike for seq, each in self._entries.items())
+        return bisect_right(unread, step.seq) < bisect_left(unread, end)
 
     def add(self, stored: Record, shown: RollRecord | None) -> None:
         if isinstance(stored, RollRecord | SealedRecord):
             if not shown:
-                sealed = _Rolled(sys.intern(stored.seat.id), stored.visibility, is_sealed=True)
-                self._entries.agree(stored.seq, sealed)
+                self._add_sealed(stored)
             declared = self._stakes.declaration_of(stake_of(stored).ticket)
             if declared and declared.answers:
                 self._add_answer(declared.answers, stored)
@@ -113,6 +120,15 @@ class Calls:
             self._add_declaration(stored.answers, stored)
         if shown:
             self._add_roll(shown)
+
+    def _add_sealed(self, record: RollRecord | SealedRecord) -> None:
+        sealed = _Rolled(sys.intern(record.seat.id), record.visibility, is_sealed=True)
+        unread = self._unread[record.seat.id, record.visibility]
+        at = bisect_left(unread, record.seq)
+        if self._entries.agree(record.seq, sealed) and record.seq not in unread[at : at + 1]:
+            unread.insert(at, record.seq)
+            if self._limit:
+                del unread[: -self._limit]
 
     def _add_close(self, closed: ClosedRecord) -> None:
         subject = self._subject(closed.of, closed, "closes")
@@ -146,6 +162,8 @@ class Calls:
         rolled = _Rolled(seat, record.visibility, is_sealed=False, follow_ups=earned)
         if not self._entries.agree(record.seq, rolled):
             self._entries[record.seq] = rolled  # It was sealed until now.
+        if unread := self._unread.get((seat, record.visibility)):
+            del unread[bisect_left(unread, record.seq) : bisect_right(unread, record.seq)]
         if record.seq in self._answers:
             for follow_up in self._answers[record.seq].rolls.values():
                 self._require_agreement(record.seq, follow_up)

@@ -63,6 +63,10 @@ class Examined(Struct, gc=False):
             raise self.unsupported
         return self.record
 
+    def step(self) -> RollRecord | SealedRecord | None:
+        """The step of a roll that it makes or reveals, sealed if it can't be read."""
+        return self.shown or (self.stored if isinstance(self.stored, SealedRecord) else None)
+
 
 def verify(receipt: str, key: str | bytes) -> Record:
     """Check a receipt against the server's public key, from its signature to its outcome.

@@ -1,5 +1,7 @@
 """How a call stands: its answers, ranked, and who is still to roll."""
 
+from bisect import bisect_right
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -40,12 +42,12 @@ def standings_of(call: CallRecord, ledger: Ledger, hidden_target: int | None = N
     found, closed = ledger.calls.answers_to(call.seq), ledger.calls.close_of(call.seq)
     target = (closed.target if closed else hidden_target) if call.digest else call.target
     answers = [Answer(each, _score(each, ledger)) for _, each in sorted(found.rolls.items())]
-    scores = [each.score for each in answers if each.score is not None]
+    scores = sorted(each.score for each in answers if each.score is not None)
 
     def judged(answer: Answer) -> Answer:
         if (score := answer.score) is None:
             return answer
-        rank = 1 + sum(other > score for other in scores)
+        rank = 1 + len(scores) - bisect_right(scores, score)
         return replace(answer, rank=rank, reached=None if target is None else score >= target)
 
     answered = {each.record.seat for each in answers}

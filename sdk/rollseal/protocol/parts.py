@@ -34,6 +34,8 @@ class SeatStatus(Struct, frozen=True):
     revoked: bool
     """The seat has no invite that works. A new invite brings it back."""
     connected: bool = False
+    seq: Seq | None = None
+    """The notice that made it."""
 
 
 class OpenCall(Struct, frozen=True):
@@ -50,7 +52,7 @@ class DescribedEntry(Struct, frozen=True):
 
 
 class Section(Struct, frozen=True):
-    name: Literal["what", "standing", "steering", "answers", "rules", "odds"]
+    name: Literal["what", "standing", "steering", "answers", "limits", "rules", "odds"]
     question: str
     lines: tuple[str, ...]
 

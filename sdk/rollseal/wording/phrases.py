@@ -10,6 +10,46 @@ PHRASES = {
         "The server signed this, but its ledger no longer has it. The host restored an older "
         "backup, or rewrote the ledger. Keep the receipt, and ask the host."
     ),
+    # Whether an entry still stands.
+    "stands.accepted": "The roller accepted this result in #{seq}, so it stands.",
+    "stands.replaced": "Replaced by #{seq}: {step}",
+    "stands.sealed_step": "a sealed step.",
+    "stands.later_step": "a later step.",
+    "stands.held": "The ledger holds this entry.",
+    "stands.revealed": "It was revealed in #{seq}.",
+    "stands.closed": "It was closed in #{seq}.",
+    "stands.target": "Its hidden target was {target}.",
+    "stands.sealed": "Only a GM can see if a later choice replaced it.",
+    "stands.unknown": "A later choice may have replaced it. The ledger shows that.",
+    "stands.server_says": "No later choice replaces it, the server says.",
+    "stands.unreplaced": "No later choice replaces it.",
+    "stands.final": "It leaves no choice open, so nothing can replace it.",
+    # What a proof or an export can't show.
+    "limit.choice": "Entry {seq} left a choice open, and this can't show that none was made.",
+    "limit.before": (
+        "It lacks entries from before the roll, so it may not show a cut, a call, or other rolls "
+        "that were begun and dropped."
+    ),
+    "limit.role": "It doesn't show whether the roller is a GM.",
+    "limit.call": "It lacks entry {seq}, so it can't show that this keeps to what was set there.",
+    "limit.part": (
+        "It is a part of the ledger, picked by its maker, and can't show what came after entry "
+        "{seq}. Only an audit shows that the rest is sound, and that the table saw these entries."
+    ),
+    "limit.end": "This copy of the ledger ends at entry {seq}, and can't show what came after.",
+    # The words in a proof, and about one.
+    "proof.about": (
+        "To check it, run: rollseal verify FILE --invite YOUR-OWN-INVITE\n"
+        "Believe only what that tells you. These words are not signed.\n"
+        "It can't show what came after its last entry, or what was left out."
+    ),
+    "proof.opened": "IT SHOWS A SECRET ROLL to anyone who has this file.",
+    "proof.unopened": "It shows no roll that is still secret.",
+    "proof.too_long": "The steps of entry {seq} are too long for a proof. Export the ledger.",
+    "proof.newer": (
+        "This is a proof of version {version}, which this release of Rollseal can't read. "
+        "A newer release may be able to check it."
+    ),
     # A card's two marks, and the doubts that may follow either.
     "mark.cut": "Cut by {cutters}",
     "mark.uncut": "Not cut",

@@ -1,28 +1,15 @@
 """`rollseal audit`."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
-from functools import partial
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from rollseal import InputError
-from rollseal.inputs.pasting import RECEIPT_START
 from rollseal.ledger.auditor import audit_lines
 from rollseal.wording.text import count
-from rollseal_server.cli.inputs import names_file, open_text, rejoined
-from rollseal_server.cli.options import (
-    Json,
-    Key,
-    OptionalInvite,
-    trusted_key,
-)
-from rollseal_server.cli.output import progress_bar, say, say_json
+from rollseal_server.cli.ledger_files import kept_in, ledger_in
+from rollseal_server.cli.options import DataForKey, Json, Key, OptionalInvite, trusted_key
+from rollseal_server.cli.output import say, say_json
 from rollseal_server.cli.tallies import say_cuts, say_fairness, say_spent
-from rollseal_server.cli.workers import signed_ahead
 
 _HELD = (
     "Every kept receipt is in it, so nothing up to entry {seq} has been changed since. "
@@ -36,26 +23,26 @@ _NOT_HELD = (
 
 def audit(
     context: typer.Context,
-    file: Annotated[str, typer.Argument(metavar="FILE|-", help="An export, or a kept copy.")],
+    file: Annotated[
+        str, typer.Argument(metavar="FILE|-", help="An export, or a kept or saved copy.")
+    ],
     key: Key = None,
     invite: OptionalInvite = None,
+    data: DataForKey = None,
     holding: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="RECEIPT|FILE", help="Receipts that a player kept. Repeat it for each file."
+            metavar="RECEIPT|FILE",
+            help="Receipts, a proof or a copy that a player kept. Repeat it for each file.",
         ),
     ] = None,
     as_json: Json = False,
 ) -> None:
     """Check a whole ledger for dropped, changed or repeated rolls, and its dice for fairness."""
-    trusted = bytes.fromhex(trusted_key(context, key, invite))
-    kept = (receipt for each in holding or () for receipt in _kept(each))
-    size = None if file == "-" else Path(file).stat().st_size
-    with open_text(file) as export, progress_bar() as progress:
-        advance = partial(progress.advance, progress.add_task("Auditing", total=size))
-        receipts = rejoined(_counted(export.lines, advance))
-        with closing(signed_ahead(receipts, trusted)) as signed:
-            report = audit_lines(signed, trusted, kept)
+    trusted = trusted_key(context, key, invite, data)
+    kept = (receipt for each in holding or () for receipt in kept_in(each))
+    with ledger_in(file, trusted) as lines:
+        report = audit_lines(lines, trusted, kept)
     if as_json:
         say_json(report)
     elif report.ok:
@@ -94,38 +81,8 @@ def _advice(code: str | None) -> str:
         case "wrong_key":
             return "Check that the key or invite is for the server that made this export."
         case "malformed":
-            return 'An audit needs a file from "rollseal export". For one receipt, use "verify".'
+            return 'An audit needs a "rollseal export". For a receipt or a proof, use "verify".'
         case "bad_signature" | "bad_opening" | "gap" | "wrong_table" | "missing":
             return "The file may be at fault: export it again. If that is no better, ask the host."
         case _:
             return "Only the server could have signed this. Keep the file, and ask the host."
-
-
-def _kept(argument: str) -> Iterator[str]:
-    if "#entry=" in argument:
-        raise InputError("A short link holds no receipt, so --holding needs the receipt itself.")
-    if not names_file(argument):
-        yield argument
-        return
-    with open_text(argument) as file:
-        receipts = filter(_is_more_than_words, rejoined(file.lines))
-        if (first := next(receipts, None)) is None:
-            raise InputError(f"--holding is {argument}, which has no receipts in it.")
-        yield first
-        yield from receipts
-
-
-def _is_more_than_words(text: str) -> bool:
-    """Words around a receipt are passed over, but one that has lost its start must not be."""
-    runs = re.findall(r"[\w-]{40,}", text, re.ASCII)
-    return RECEIPT_START in text or any(run not in (run.lower(), run.upper()) for run in runs)
-
-
-def _counted(text: Iterable[str], advance: Callable[[int], None]) -> Iterator[str]:
-    unreported = 0
-    for number, line in enumerate(text):
-        unreported += len(line)
-        if not number % 256:
-            advance(unreported)
-            unreported = 0
-        yield line

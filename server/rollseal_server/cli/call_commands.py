@@ -14,17 +14,25 @@ from rollseal import (
     Standings,
 )
 from rollseal.engine.scoring import follow_ups_of
+from rollseal.ledger.excerpts import Excerpt
+from rollseal.ledger.standings import standings_of
 from rollseal.local import admitted
 from rollseal.wording.phrases import PHRASES
 from rollseal.wording.text import count, decimal, listing, set_apart
 from rollseal_server.cli.consulting import consult, entry_at, require_latest
+from rollseal_server.cli.ledger_files import excerpt_of
 from rollseal_server.cli.options import (
     ActorOption,
     CutOption,
+    DataForKey,
     Json,
+    Key,
     LabelOption,
+    LedgerOption,
+    OptionalInvite,
     RequiredInvite,
     VisibilityOption,
+    trusted_key,
 )
 from rollseal_server.cli.output import say, say_entry, say_json, say_table
 from rollseal_server.cli.partial_checks import read_settled, with_flags
@@ -88,7 +96,7 @@ def answer(
             case CallRecord() as called:
                 label, settled = called.label, dict(called.check)
             case RollRecord() as source if source.seat == table.seat:
-                require_latest(consult(invite, entry.receipt, source))
+                require_latest(consult(invite, entry.receipt, rollseal.Fate(source)))
                 earned = follow_ups_of(source.roll) or ()
                 if follow_up > len(earned):
                     raise InputError(f"Entry {seq} earned {count(len(earned), 'follow-up')}.")
@@ -117,17 +125,24 @@ def close(
 
 
 def calls(
-    invite: RequiredInvite,
+    context: typer.Context,
     seq: Annotated[
         int | None, typer.Argument(min=1, help="A call's number. By default, every open call.")
     ] = None,
+    invite: OptionalInvite = None,
+    ledger: LedgerOption = None,
+    key: Key = None,
+    data: DataForKey = None,
     as_json: Json = False,
 ) -> None:
     """Rank the answers to calls, and show who is still to roll."""
-    with rollseal.connect_blocking(invite) as table:
-        if seq and not isinstance(entry_at(table, seq).record, CallRecord):
-            raise InputError(f"Entry {seq} is not a call. Leave it out, to see the open calls.")
-        found = [table.standings(each) for each in ([seq] if seq else table.open_calls())]
+    excerpt = ledger and excerpt_of(ledger, trusted_key(context, key, invite, data), seq=seq)
+    if excerpt:
+        found = _standings_in(excerpt, seq)
+    elif invite:
+        found = _standings_at(invite, seq)
+    else:
+        raise InputError("Give your invite with --invite, or an export with --ledger.")
     if as_json:
         say_json(found)
         return
@@ -135,6 +150,27 @@ def calls(
         _say_standings(standings)
     if not found:
         say("No call is open.")
+    if excerpt:
+        say(rollseal.Limit("end", excerpt.ledger.head.seq), "dim")
+
+
+def _standings_at(invite: str, seq: int | None) -> list[Standings]:
+    with rollseal.connect_blocking(invite) as table:
+        if seq and not isinstance(entry_at(table, seq).record, CallRecord):
+            raise _not_a_call(seq)
+        return [table.standings(each) for each in ([seq] if seq else table.open_calls())]
+
+
+def _standings_in(excerpt: Excerpt, seq: int | None) -> list[Standings]:
+    known = excerpt.ledger.calls
+    if seq and not known.call_at(seq):
+        raise _not_a_call(seq)
+    seqs = [seq] if seq else [each for each in excerpt.entries if not known.close_of(each)]
+    return [standings_of(call, excerpt.ledger) for call in map(known.call_at, seqs) if call]
+
+
+def _not_a_call(seq: int) -> InputError:
+    return InputError(f"Entry {seq} is not a call. Leave it out, to see the open calls.")
 
 
 def _say_standings(standings: Standings) -> None:

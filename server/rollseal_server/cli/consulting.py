@@ -1,7 +1,9 @@
 """Ask a table what has become of an entry: a later choice may replace it, or a GM reveal it."""
 
+from msgspec.structs import replace
+
 import rollseal
-from rollseal import BlockingClient, Entry, Fate, InputError, Record
+from rollseal import BlockingClient, Entry, Fate, InputError
 from rollseal.inputs.validation import validate
 from rollseal.ledger.records import Seq
 from rollseal_server.cli.sitting import visiting
@@ -13,15 +15,21 @@ def entry_at(table: BlockingClient, seq: int) -> Entry:
     raise InputError(f"There is no entry {seq}: the table's ledger doesn't reach that far.")
 
 
-def consult(invite: str, receipt: str, record: Record) -> Fate:
-    """A receipt holds without its server, so one that can't be asked is news, and no failure."""
+def consult(invite: str, pasted: str, known: Fate) -> Fate:
+    """Ask about a receipt or a proof, of which so much is `known` already.
+
+    Both hold without their server, so one that can't be asked is news, and no failure.
+    """
+    news = "This invite is not for the receipt's table, so the ledger was not asked."
     try:
         with visiting(invite, timeout=10) as table:
-            if table.table and table.table.id == record.table:
-                return table.fate_of(receipt)
+            if table.table and table.table.id == known.record.table:
+                return table.fate_of(pasted)
     except (rollseal.UnavailableError, rollseal.RefusedError) as error:
-        return Fate(record, f"The ledger could not be asked about later choices. {error}")
-    return Fate(record, "This invite is not for the receipt's table, so the ledger was not asked.")
+        news = f"The ledger could not be asked about later choices. {error}"
+    if known.limits and known.superseded is not None:  # A proof has answered that.
+        return known
+    return replace(known, message=f"{known.message} {news}".lstrip())
 
 
 def require_latest(fate: Fate) -> None:

@@ -3,37 +3,38 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
 import typer
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 import rollseal
-from rollseal import (
-    Cut,
-    Fate,
-    InputError,
-    Proof,
-    Record,
-    Roll,
-    RollRecord,
-    SealedRecord,
-    VerificationError,
-)
+from rollseal import Fate, InputError, Proof, Record, Roll, SealedRecord, VerificationError
 from rollseal.engine.display import likelihood
 from rollseal.engine.rolls import bare_dice
 from rollseal.inputs.pasting import tidy, unwrap
-from rollseal.ledger.cuts import cut_by_itself
-from rollseal.ledger.receipts import examine
+from rollseal.ledger.excerpts import Excerpt
+from rollseal.ledger.fates import fate_of
+from rollseal.ledger.proofs import examine_pasted, read_proof
+from rollseal.ledger.receipts import Examined
 from rollseal.ledger.records import roll_shown
 from rollseal.ledger.signatures import tag_of
 from rollseal.protocol.parts import Section
 from rollseal.wording.phrases import PHRASES
 from rollseal_server.cli.consulting import consult, entry_at
-from rollseal_server.cli.inputs import pasted
-from rollseal_server.cli.options import Json, Key, OptionalInvite, trusted_key
+from rollseal_server.cli.inputs import open_text, pasted
+from rollseal_server.cli.ledger_files import excerpt_of, receipts_in
+from rollseal_server.cli.options import (
+    DataForKey,
+    Json,
+    Key,
+    LedgerOption,
+    OptionalInvite,
+    trusted_key,
+)
 from rollseal_server.cli.output import say, say_json
-from rollseal_server.reports.sections import odds_of, rules_of, sections_of, steering_of
+from rollseal_server.reports.sections import odds_of, rules_of, sections_of
 
 Line = tuple[str, str | None]
 """Text, and its style."""
@@ -48,9 +49,11 @@ _HEADINGS = {
     **dict.fromkeys(("fork", "missing"), "GENUINE, BUT NOT IN THE LEDGER"),
 }
 
+_ASK_THE_LEDGER = "To ask the ledger: rollseal replay, with --invite or --ledger.", "dim"
+
 _RECEIPT = typer.Argument(
     metavar="RECEIPT|FILE|-",
-    help="A receipt or a verify link; a file with one; or - for the input.",
+    help="A receipt or a verify link; a file with one, or a proof; or - for the input.",
 )
 
 
@@ -59,83 +62,114 @@ def verify(
     receipt: Annotated[list[str], _RECEIPT],
     key: Key = None,
     invite: OptionalInvite = None,
+    data: DataForKey = None,
     as_json: Json = False,
 ) -> None:
-    """Say whether a receipt is genuine. Unless it is a short link, this needs no server."""
-    trusted = trusted_key(context, key, invite)
+    """Say whether a receipt or a proof is genuine. Only a short link needs the server."""
+    trusted = trusted_key(context, key, invite, data)
     with _verdict(as_json):
-        record = _verified(_given(receipt, invite), trusted)
+        entry, excerpt = _verified(_given(receipt, invite, None), trusted)
+        record, fate = entry.readable(), fate_of(entry, excerpt)
     if as_json:
-        facts = {"record": record, "text": str(record), "cut": _cut_shown(record)}
-        say_json({"ok": True, "code": None, **facts})
-    else:
-        say(*_genuine(record))
-        say(f"Entry {record.seq}: {record}")
-        if shown := roll_shown(record):
-            say(bare_dice(shown.roll))
-        if steering := steering_of(Fate(record)):
-            say(f"{steering.question} {steering.lines[0]}")
-        if has_choices := bool(shown and shown.roll.outcome.choices):
-            say("Does it still stand? A later choice may have replaced it. The ledger shows that.")
-        if has_choices or (steering and not _cut_shown(record)):
-            say("To ask the ledger: rollseal replay, with --invite.", "dim")
+        say_json({"ok": True, "code": None, "text": str(record), **_facts(record, fate)})
+        return
+    say(*_heading(fate))
+    say(f"Entry {fate.record.seq}: {fate.record}")
+    if shown := roll_shown(fate.record):
+        say(bare_dice(shown.roll))
+    for section in sections_of(fate):
+        if section.name in ("standing", "steering", "limits"):
+            say(" ".join((section.question, *section.lines)))
+    if excerpt.source == "receipt" and (fate.message or (entry.step() and not fate.cut)):
+        say(*_ASK_THE_LEDGER)
 
 
 def replay(
     context: typer.Context,
     receipt: Annotated[list[str] | None, _RECEIPT] = None,
     seq: Annotated[
-        int | None, typer.Option(min=1, help="Fetch this entry from the table, with --invite.")
+        int | None, typer.Option(min=1, help="An entry's number, with --invite or --ledger.")
     ] = None,
+    ledger: LedgerOption = None,
     key: Key = None,
     invite: OptionalInvite = None,
+    data: DataForKey = None,
     as_json: Json = False,
 ) -> None:
-    """Verify a receipt, then retell its roll step by step. It also takes a local roll's JSON."""
+    """Verify a receipt or a proof, then retell its roll step by step. It takes a local roll too."""
     if bool(receipt) == (seq is not None):
-        raise InputError("Give either a receipt, or an entry's number with --seq and --invite.")
-    with _verdict(as_json):
-        text = _given(receipt, invite) if receipt else _fetch(seq or 0, invite)
-        unfenced = text.strip("` \r\n").removeprefix("json").lstrip()
-        if unfenced.startswith("{") and '"receipt"' not in text:
-            roll = rollseal.replay(rollseal.from_json(unfenced))
-            warning = (
-                "This roll replays, but nobody signed it: whoever made it could pick the seed."
-            )
-            rules = _lines([rules_of(roll), *odds_of(likelihood(roll))])
-            _print_verdict(
-                {"roll": roll}, [(warning, "bold yellow"), *rules, *_provenance(roll)], as_json
-            )
-            return
-        record = _verified(text, trusted_key(context, key, invite))
-        fate = consult(invite, unwrap(text), record) if invite else Fate(record)
-    shown = roll_shown(fate.record)
-    if not fate.message and shown and shown.roll.outcome.choices:
-        fate = replace(
-            fate, message="A later choice may replace it. Add --invite to ask the ledger."
+        raise InputError(
+            "Give either a receipt or a proof, or an entry's number with --seq, "
+            "and --invite or --ledger."
         )
-    is_replaced = fate.superseded and not fate.is_accepted
-    lines = [_SUPERSEDED if is_replaced else _genuine(fate.record), *_lines(sections_of(fate))]
-    if shown:
+    with _verdict(as_json):
+        text = _given(receipt, invite, ledger) if receipt else None
+        if text is not None and (local := _local_roll(text)):
+            _replay_local(local, as_json)
+            return
+        if text is None and ledger is None:
+            text = _fetch(seq or 0, invite)
+        trusted = trusted_key(context, key, invite, data)
+        if ledger:
+            entry, excerpt = _in_ledger(ledger, trusted, text, seq)
+        else:
+            entry, excerpt = _verified(text or "", trusted)
+        record, fate = entry.readable(), fate_of(entry, excerpt)
+        if text and invite and not ledger:
+            fate = consult(invite, text, fate)
+    lines = [_heading(fate), *_lines(sections_of(fate))]
+    if shown := roll_shown(fate.record):
         lines += [*_lines(odds_of(likelihood(shown.roll))), *_provenance(shown.roll, shown.proofs)]
-    later = {"superseded": fate.superseded, "superseded_by": fate.superseded_by}
-    cut = fate.cut or _cut_shown(record)
-    _print_verdict({"record": record, **later, "cut": cut}, lines, as_json)
+    if excerpt.source == "receipt" and fate.message and not invite:
+        lines += [("", None), _ASK_THE_LEDGER]
+    _print_verdict(_facts(record, fate), lines, as_json)
 
 
-def _verified(receipt: str, key: str) -> Record:
+def _local_roll(text: str) -> Roll | None:
+    unfenced = text.strip("` \r\n").removeprefix("json").lstrip()
+    is_local = unfenced.startswith("{") and '"receipt"' not in text
+    return rollseal.replay(rollseal.from_json(unfenced)) if is_local else None
+
+
+def _replay_local(roll: Roll, as_json: bool) -> None:
+    warning = "This roll replays, but nobody signed it: whoever made it could pick the seed."
+    rules = _lines([rules_of(roll), *odds_of(likelihood(roll))])
+    _print_verdict({"roll": roll}, [(warning, "bold yellow"), *rules, *_provenance(roll)], as_json)
+
+
+def _verified(text: str, key: bytes) -> tuple[Examined, Excerpt]:
+    entry, excerpt = examine_pasted(text, key)
+    return _checked_in_full(entry), excerpt
+
+
+def _in_ledger(
+    path: Path, key: bytes, text: str | None, seq: int | None
+) -> tuple[Examined, Excerpt]:
+    """An export's entry. If it is given as a proof or a receipt, the export must hold all that."""
+    holding: Sequence[str] = ()
+    if text is not None:
+        seq = _verified(text, key)[0].readable().seq
+        holding = proof.receipts if (proof := read_proof(text)) else [text]
+    excerpt = excerpt_of(path, key, seq=seq, holding=holding)
+    return _checked_in_full(excerpt.entries[seq or 0]), excerpt
+
+
+def _checked_in_full(entry: Examined) -> Examined:
     """As `rollseal.verify`, but a roll whose rules are not installed still has its dice told."""
-    found = examine(unwrap(receipt), bytes.fromhex(key))
-    record = found.readable()
-    if found.unsupported:
-        found.unsupported.add_note(f"Entry {record.seq}: {record}")
-        raise found.unsupported
-    return record
+    record = entry.readable()
+    if entry.unsupported:
+        entry.unsupported.add_note(f"Entry {record.seq}: {record}")
+        raise entry.unsupported
+    return entry
 
 
-def _cut_shown(record: Record) -> Cut | None:
-    roll = roll_shown(record) or record
-    return cut_by_itself(roll) if isinstance(roll, RollRecord | SealedRecord) else None
+def _facts(record: Record, fate: Fate) -> dict[str, object]:
+    names = ("superseded", "superseded_by", "revealed_by", "closed_by", "answers", "cut", "limits")
+    return {"record": record} | {name: getattr(fate, name) for name in names}
+
+
+def _heading(fate: Fate) -> Line:
+    return _SUPERSEDED if fate.superseded and not fate.is_accepted else _genuine(fate.record)
 
 
 def _lines(sections: Iterable[Section | None]) -> Iterator[Line]:
@@ -186,6 +220,8 @@ def _verdict(as_json: bool) -> Iterator[None]:
                 say(line)
             if fault.code in ("malformed", "bad_signature", "bad_opening"):
                 say("To see the table's own copy of entry N: rollseal replay --seq N --invite ...")
+            if fault.reason == "cut_short":
+                say("A chat cuts long messages. Attach a proof instead: rollseal proof --seq N ...")
         raise typer.Exit(1) from None
 
 
@@ -197,15 +233,20 @@ def _print_verdict(facts: dict[str, object], lines: list[Line], as_json: bool) -
             say(*line)
 
 
-def _given(words: list[str], invite: str | None) -> str:
+def _given(words: list[str], invite: str | None, ledger: Path | None) -> str:
     """What was pasted or, for a short link, the receipt that it stands for."""
     text = pasted(" ".join(words))
-    if "#entry=" not in tidy(text):
+    if "#entry=" not in tidy(text) or read_proof(text):
         return text
     if not ((link := _SHORT_LINK.search(tidy(text))) and link[3]):
         raise InputError("This link was cut short. Copy the whole of it.")
+    if ledger:
+        return _tagged(link[3], ledger)
     if invite is None:
-        raise InputError("A short link holds no receipt. Add your --invite, to fetch it.")
+        raise InputError(
+            "A short link holds no receipt. Add your --invite, to fetch it; "
+            "or replay it with an export as --ledger."
+        )
     with rollseal.connect_blocking(invite) as table:
         if table.table and table.table.id != link[1]:
             raise InputError(
@@ -218,8 +259,18 @@ def _given(words: list[str], invite: str | None) -> str:
     return receipt
 
 
+def _tagged(tag: str, ledger: Path) -> str:
+    with open_text(str(ledger.absolute())) as file:
+        for receipt in map(unwrap, receipts_in(file.lines)):
+            if tag_of(receipt) == tag:
+                return receipt
+    raise InputError(f"This link is not for an entry that {ledger} holds.")
+
+
 def _fetch(seq: int, invite: str | None) -> str:
     if invite is None:
-        raise InputError("--seq needs --invite, to fetch the entry from the table.")
+        raise InputError(
+            "--seq needs --invite, to fetch the entry from the table, or an export as --ledger."
+        )
     with rollseal.connect_blocking(invite) as table:
         return entry_at(table, seq).receipt

@@ -14,10 +14,8 @@ from typing import NamedTuple, cast
 import webencodings
 
 from rollseal.errors import InputError
-from rollseal.inputs.pasting import MAX_RECEIPT, RECEIPT_START
-
-_ENDING = re.compile(r"[^.]*\.[^.]*\.(?:[>\s]*+[\w-]){86}(?![\w-]|[>\s]*~).*", re.ASCII)
-"""Up to the end of the line on which a signature ends, unless an opening follows."""
+from rollseal.inputs.pasting import MAX_RECEIPT
+from rollseal.ledger.proofs import MAX_PASTED
 
 
 class Text(NamedTuple):
@@ -71,33 +69,7 @@ def pasted(argument: str) -> str:
         ending = "Ctrl-Z and Enter" if os.name == "nt" else "Ctrl-D"
         print(f"Paste it, then press Enter and {ending}.", file=sys.stderr)
     with open_text(argument) as file:
-        text = "".join(islice(chain.from_iterable(file.lines), MAX_RECEIPT + 1))
+        text = "".join(islice(chain.from_iterable(file.lines), MAX_PASTED + 1))
     if not text.strip():
         raise InputError(f"{'The input' if argument == '-' else argument} is empty.")
     return text
-
-
-def rejoined(text: Iterable[str]) -> Iterator[str]:
-    """One receipt at a time, even where an e-mail or a chat has wrapped them over lines."""
-    block: list[str] = []
-    room = 0
-    for line in text:
-        if line.startswith(("seq,time,", "seq;time;")):
-            raise InputError("This is a spreadsheet. An audit needs an export made without --csv.")
-        starts = RECEIPT_START in line
-        if starts or room < 0 or " " in line.strip("> \t\r\n"):
-            yield from _parted(block)
-            block, room = [], MAX_RECEIPT if starts else 0
-        block.append(line)
-        room -= len(line)
-    yield from _parted(block)
-
-
-def _parted(block: list[str]) -> list[str]:
-    """Lines that might all be one receipt, as that receipt and any that come after its end."""
-    if len(block) < 2:
-        return block
-    text = "".join(block)
-    if ending := _ENDING.match(text, text.index(RECEIPT_START)):
-        return [text[: ending.end()], *text[ending.end() :].splitlines()]
-    return [text]

@@ -6,11 +6,10 @@ from contextlib import closing
 from rollseal.errors import InputError
 from rollseal.ledger.encodings import digest
 from rollseal.protocol.invites import Invite
-from rollseal_server.cli.options import DEFAULT_DATA, Data, Database, Json, PublicUrl
+from rollseal_server.cli.options import DEFAULT_DATA, Data, Database, Json, PublicUrl, keys_in
 from rollseal_server.cli.output import say, say_json
-from rollseal_server.keys import Keys, read_secret
 from rollseal_server.ledger import first_table
-from rollseal_server.settings import SECRET_FILE, Settings
+from rollseal_server.settings import Settings
 from rollseal_server.stores import store_at
 
 _DEFAULT_ADDRESS = f"http://{Settings.host}:{Settings.port}/"
@@ -24,11 +23,7 @@ def links(
 ) -> None:
     """Show the first table's GM's invite, and the host's link. The server may be on or off."""
     settings = Settings(data=data, database=database, public_url=public_url)
-    if not (data / SECRET_FILE).is_file():
-        raise InputError(
-            f"No server has been started with the folder {data}. Start one, or give --data."
-        )
-    keys = Keys(read_secret(data / SECRET_FILE))
+    keys = keys_in(data)
     with closing(store_at(settings.database_url).connect(writing=False)) as store:
         meta, gm_token = store.meta(), first_table.gm_token(keys, store)
     if meta.get("key") != keys.public.hex():

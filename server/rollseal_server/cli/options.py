@@ -10,6 +10,8 @@ from rollseal.errors import InputError
 from rollseal.inputs.validation import read_hex
 from rollseal.ledger.records import Visibility
 from rollseal.protocol.invites import Invite
+from rollseal_server.keys import Keys, read_secret
+from rollseal_server.settings import SECRET_FILE
 
 DEFAULT_DATA = user_data_path("rollseal", appauthor=False)
 
@@ -39,6 +41,27 @@ Key = Annotated[
 Data = Annotated[
     Path, typer.Option("--data", envvar="ROLLSEAL_DATA", metavar="DIR", help="The data folder.")
 ]
+DataForKey = Annotated[
+    Path | None,
+    typer.Option(
+        "--data",
+        envvar="ROLLSEAL_DATA",
+        metavar="DIR",
+        help="The data folder of your own server, in place of its key.",
+    ),
+]
+LedgerOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--ledger", metavar="FILE", help="Read an export or a saved copy, not the server."
+    ),
+]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace FILE even if that loses what is in it.")
+]
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")
+]
 LabelOption = Annotated[str, typer.Option(help="What the roll is for.")]
 ActorOption = Annotated[str, typer.Option(help="The character who rolls.")]
 VisibilityOption = Annotated[
@@ -59,12 +82,31 @@ def typed(context: typer.Context, option: str) -> bool:
     return source is not None and source.name == "COMMANDLINE"
 
 
-def trusted_key(context: typer.Context, key: str | None, invite: str | None) -> str:
-    if key is not None and (typed(context, "key") or not typed(context, "invite")):
-        return read_hex(key, "--key").hex()
-    if invite is not None:
-        return Invite.parse(invite).key
+def trusted_key(
+    context: typer.Context, key: str | None, invite: str | None, data: Path | None
+) -> bytes:
+    is_any_typed = any(typed(context, each) for each in ("key", "invite", "data"))
+
+    def counts(option: str) -> bool:
+        return typed(context, option) or not is_any_typed
+
+    if key is not None and counts("key"):
+        return read_hex(key, "--key")
+    if invite is not None and counts("invite"):
+        return bytes.fromhex(Invite.parse(invite).key)
+    if data is not None:
+        return keys_in(data).public
+    folder = f'"{DEFAULT_DATA}"' if (DEFAULT_DATA / SECRET_FILE).exists() else "DIR"
     raise InputError(
         "Say whose signature to trust: give your own invite with --invite, or the server's key "
-        "with --key. A key that came with the receipt won't do, since a cheat can supply any key."
+        "with --key. A key that came with the receipt won't do, since a cheat can supply any key. "
+        f"If the server is your own, give its folder: --data {folder}"
     )
+
+
+def keys_in(data: Path) -> Keys:
+    if not (data / SECRET_FILE).is_file():
+        raise InputError(
+            f"No server has been started with the folder {data}. Start one, or give --data."
+        )
+    return Keys(read_secret(data / SECRET_FILE))

@@ -223,7 +223,7 @@ def _require_continuable(
         raise InputError(
             f"Entry {roll.seq} is {roll.seat.name}'s roll, and only theirs to continue."
         )
-    fate = consult(invite, receipt, roll)
+    fate = consult(invite, receipt, rollseal.Fate(roll))
     if fate.closed_by:
         raise InputError(f"Entry {roll.seq} has no choices open: entry {fate.closed_by} closed it.")
     require_latest(fate)
@@ -239,7 +239,7 @@ def reveal(
         entry = table.reveal(seq)
     say_entry(entry, as_json)
     if entry.record and not as_json:
-        fate = consult(invite, entry.receipt, entry.record)
+        fate = consult(invite, entry.receipt, rollseal.Fate(entry.record))
         if fate.superseded:
             say(f"Its later steps are revealed too. {fate.message}")
 

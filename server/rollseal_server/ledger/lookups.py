@@ -4,9 +4,10 @@ import hmac
 from typing import NamedTuple
 
 from rollseal.engine.rolls import Roll
-from rollseal.ledger.fates import fate_of, most_telling, traced
+from rollseal.ledger.excerpts import Excerpt
+from rollseal.ledger.fates import fate_of
 from rollseal.ledger.fold import Ledger
-from rollseal.ledger.records import ClosedRecord, roll_shown
+from rollseal.ledger.records import ClosedRecord, Record, roll_shown
 from rollseal.ledger.signatures import tag_of
 from rollseal.protocol import ReportReply
 from rollseal.protocol.parts import DescribedEntry
@@ -41,30 +42,25 @@ def _report(viewer: Seated | None, row: Row, store: Queries) -> Found:
     related = {each.seq: each for each in story(viewer, row.table, row.seq, store)}
     first = related[min(related)]
     steps = _steps_to(first, store)
-    ledger, entries = Ledger(stakes=StoredStakes(row.table, store)), {}
-    rows = [*related.values(), *steps]
-    for each in in_order([*rows, *declarations_of(rows, store), *_call_of(steps[-1], store)]):
-        entries[each.seq] = found = as_examined(viewer, each)
-        if found.place:
-            ledger.add(found, found.place)
+    entry, rows = as_examined(viewer, row), [*related.values(), *steps]
+    call = _call_closed_by(entry.stored, store)
+    rows += [*declarations_of(rows, store), *_call_of(steps[-1], store), *call]
+    if entry.step():
+        rows += filter(None, [store.find(row.table, "seq", store.seating(first.seat))])
+    excerpt = Excerpt("seat" if viewer else "link", Ledger(stakes=StoredStakes(row.table, store)))
+    for each in in_order(rows):
+        excerpt.add(as_examined(viewer, each))
 
-    table, record = store.table(row.table), entries[row.seq].record
+    table = store.table(row.table)
     assert table
-    assert record
-    records = {seq: entries[seq].record for seq in related}
-    fate = fate_of(record, records, ledger, sees_seals=viewer is not None)
-    roller = store.seat(first.seat)
-    roles = {roller.seat.id: roller.role} if roller else {}
-    fate = traced(fate, ledger.cut_of(entries[most_telling(fate)]), ledger, table.name, roles)
+    fate = fate_of(entry, excerpt, table=table.name)
     shown = roll_shown(fate.record)
     # Only a roll that can be read names its earlier steps.
     rest = [
         *related.values(),
         *declarations_of([*related.values(), *(steps if shown else ())], store),
+        *call,
     ]
-    # Its reader needs the call, to see that a hidden target was not moved.
-    if isinstance(record, ClosedRecord) and store.call(row.table, "seq", record.of):
-        rest += filter(None, [store.find(row.table, "seq", record.of)])
     itself = _described(viewer, row)
     report = ReportReply(
         receipt=itself.receipt,
@@ -93,6 +89,13 @@ def _call_of(first_step: Row, store: Queries) -> list[Row]:
     answered = (each.answers for each in declared if each.answers)
     calls = (seq for seq in answered if store.call(first_step.table, "seq", seq))
     return [row for seq in calls if (row := store.find(first_step.table, "seq", seq))]
+
+
+def _call_closed_by(record: Record | None, store: Queries) -> list[Row]:
+    """A close's reader needs the call, to see that a hidden target was not moved."""
+    if isinstance(record, ClosedRecord) and store.call(record.table, "seq", record.of):
+        return list(filter(None, [store.find(record.table, "seq", record.of)]))
+    return []
 
 
 def _nearby(row: Row, store: Queries) -> list[Row]:

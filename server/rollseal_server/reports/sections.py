@@ -17,16 +17,18 @@ def sections_of(fate: Fate) -> Iterator[Section]:
     yield Section("what", "What is it?", tuple(_what(fate.record, fate.table)))
     if fate.message:
         yield Section("standing", "Does it still stand?", (fate.message,))
-    if steering := steering_of(fate):
+    if steering := _steering(fate):
         yield steering
     if fate.answers:
         rests = f"It answers #{fate.answers}. Any numbers from there are only as sound as that."
         yield Section("answers", "What does it rest on?", (rests,))
+    if fate.limits:
+        yield Section("limits", "What can't this show?", tuple(map(str, fate.limits)))
     if (shown := roll_shown(fate.record)) and system_of(shown.roll):
         yield rules_of(shown.roll)
 
 
-def steering_of(fate: Fate) -> Section | None:
+def _steering(fate: Fate) -> Section | None:
     if not isinstance(roll := roll_shown(fate.record) or fate.record, RollRecord | SealedRecord):
         return None
     answer = who_could_steer(roll, fate.cut, mine=fate.mine, role=fate.role)

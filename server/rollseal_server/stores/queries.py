@@ -219,14 +219,21 @@ class Queries(ABC):
 
     def seats(self, table: str) -> list[SeatStatus]:
         rows = self.execute(
-            "SELECT id, name, role, EXISTS (SELECT 1 FROM tokens WHERE seat_id = seats.id) "
+            "SELECT id, name, role, EXISTS (SELECT 1 FROM tokens WHERE seat_id = seats.id), seq "
             "FROM seats WHERE table_id = ? ORDER BY seq",
             (table,),
         )
-        return [SeatStatus(seat, name, role, not invited) for seat, name, role, invited in rows]
+        return [
+            SeatStatus(seat, name, role, not invited, seq=seq)
+            for seat, name, role, invited, seq in rows
+        ]
 
     def seat(self, seat: str) -> Seated | None:
         return self._seated("?", seat)
+
+    def seating(self, seat: str) -> int:
+        """The notice that made a seat."""
+        return int(self.execute("SELECT seq FROM seats WHERE id = ?", (seat,))[0][0])
 
     def holder(self, token_hash: str) -> Seated | None:
         return self._seated("(SELECT seat_id FROM tokens WHERE hash = ?)", token_hash)

@@ -27,6 +27,10 @@ import { entryHash, examine } from "./receipts.mjs";
  *   `history` with `detail`.
  * @property {Detail | null} detail The server's layout of the roll. The same goes for this.
  *
+ * @typedef {{receipt: string, text?: string | null, detail?: Detail | null}} Told
+ * @typedef {import("./receipts.mjs").Findings} Findings
+ * @typedef {Findings & {place: import("./records.mjs").Place}} Sound
+ *
  * @typedef {object} Expected
  * @property {number} [due] The entry's number.
  * @property {(record: LedgerRecord | null) => void} [require] Throws if it is not what was asked.
@@ -37,14 +41,33 @@ import { entryHash, examine } from "./receipts.mjs";
  * Verify a receipt that came straight from the server, and that it agrees with all seen before.
  * @param {Ledger} ledger
  * @param {string} key
- * @param {{receipt: string, text?: string, detail?: Detail | null}} message
+ * @param {Told} message
  * @param {Expected} [expected]
  * @returns {Promise<Entry>}
  */
-export async function witness(ledger, key, { receipt, text, detail }, expected = {}) {
-  const { due, require, also } = expected;
-  const { checks, place, stored, record, shown, fault } = await examine(String(receipt), key);
-  if (!place || (fault && fault.code !== "unsupported")) throw fault;
+export async function witness(ledger, key, message, expected = {}) {
+  return fold(ledger, requireSound(await examine(String(message.receipt), key)), message, expected);
+}
+
+/**
+ * A record that this release can't read is no fault, so long as it has a place.
+ * @param {Findings} found
+ * @returns {Sound}
+ */
+export function requireSound({ place, ...found }) {
+  if (!place || (found.fault && found.fault.code !== "unsupported")) throw found.fault;
+  return { place, ...found };
+}
+
+/**
+ * @param {Ledger} ledger
+ * @param {Sound} found
+ * @param {Told} message
+ * @param {Expected} [expected]
+ * @returns {Entry}
+ */
+export function fold(ledger, found, { receipt, text, detail }, { due, require, also } = {}) {
+  const { checks, place, stored, record, shown } = found;
   require?.(record);
   const examined = { place, hash: entryHash(receipt), stored, shown };
   ledger.add(examined, due);

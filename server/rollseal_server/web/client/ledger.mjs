@@ -66,6 +66,16 @@ export class Ledger {
     return this.#nextSteps.get(seq) ?? null;
   }
 
+  /**
+   * The latest step of a roll, if that is known and is not this one.
+   * @param {number} seq
+   */
+  replacedBy(seq) {
+    let latest = null;
+    for (let next = this.continuedBy(seq); next; next = this.continuedBy(next)) latest = next;
+    return latest;
+  }
+
   /** @param {number} seq */
   hashOf(seq) {
     return this.#hashes.get(seq) ?? null;

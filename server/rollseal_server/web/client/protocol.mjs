@@ -4,7 +4,7 @@
  * @typedef {import("./records.mjs").Seat} Seat
  * @typedef {import("./records.mjs").SeatRole} SeatRole
  * @typedef {{seq: number, hash: string}} Head A ledger's latest entry.
- * @typedef {Seat & {role: SeatRole, revoked: boolean, connected?: boolean}} SeatStatus
+ * @typedef {Seat & {role: SeatRole, revoked: boolean, connected?: boolean, seq?: number}} SeatStatus
  *
  * @typedef {object} Table
  * @property {string} id

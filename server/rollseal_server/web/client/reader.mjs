@@ -1,11 +1,14 @@
 /** The part of the client that reads the ledger. */
 
 import { ALARMING, alarmOf, dismiss } from "./alarms.mjs";
+import { consult } from "./consulting.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
 import { Guard } from "./guard.mjs";
 import { shortLink } from "./links.mjs";
+import { proof } from "./proving.mjs";
 import {
   between,
+  entriesAt,
   entryAt,
   history,
   LOOK_BACK_IN_A_DISPUTE,
@@ -193,10 +196,33 @@ export class Reader extends Seating {
   async story(seq, { signal, ...unknown } = {}) {
     refuseOptions(unknown);
     const { seqs } = await this.#link.request({ type: "story", seq }, signal);
-    const found = seqs.map((/** @type {number} */ each) =>
-      between(this.#link, each - 1, each + 1, signal),
-    );
-    return /** @type {Entry[]} */ ((await Promise.all(found)).flat());
+    return entriesAt(this.#link, seqs, signal);
+  }
+
+  /**
+   * What has become of an entry. The ledger must still hold all that is given.
+   * @param {Entry | string} entry An entry, its receipt or a proof.
+   * @param {Abortable} [options]
+   * @returns {Promise<import("./fates.mjs").Fate>}
+   */
+  async fateOf(entry, { signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    return consult(this.#link, String(typeof entry === "string" ? entry : entry?.receipt), signal);
+  }
+
+  /**
+   * The text of a proof of an entry, which `verifyProof` checks with no server.
+   * @param {number} seq
+   * @param {{open?: boolean} & Abortable} [options] With `open`, it shows its own roll even if that
+   *   is secret. It never shows another.
+   */
+  async proof(seq, { open = false, signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    requireSeq(seq);
+    if (typeof open !== "boolean") {
+      throw new RollsealError("bad_request", "open must be true or false.", { field: "open" });
+    }
+    return proof(this.#link, seq, open, signal);
   }
 
   /**

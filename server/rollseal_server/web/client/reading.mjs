@@ -82,6 +82,22 @@ export async function seatingOf(link, seatId, latest, signal) {
 }
 
 /**
+ * These entries, in order, as far as the ledger has them.
+ * @param {Link} link
+ * @param {number[]} seqs
+ * @param {AbortSignal} [signal]
+ */
+export async function entriesAt(link, seqs, signal) {
+  const [wanted, entries] = [new Set(seqs), /** @type {Entry[]} */ ([])];
+  for (const first of [...wanted].filter((seq) => !wanted.has(seq - 1)).sort((a, b) => a - b)) {
+    let before = first + 1;
+    while (wanted.has(before)) before++;
+    entries.push(...(await between(link, first - 1, before, signal)));
+  }
+  return entries;
+}
+
+/**
  * Read back from a roll for what bears on its cut.
  * @param {Link} link
  * @param {Entry} entry

@@ -340,7 +340,7 @@ function badOpening(why, reason) {
   return new RollsealError("bad_opening", `The opening of the sealed roll ${why}.`, { reason });
 }
 
-function unsupported() {
+export function unsupported() {
   return new RollsealError(
     "unsupported",
     "This release of Rollseal can't read the record, so nothing in it is proved. " +

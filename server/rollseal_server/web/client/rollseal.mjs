@@ -6,13 +6,15 @@ export { connect } from "./client.mjs";
 export { markOf, needsMark } from "./cuts.mjs";
 export { Dice } from "./dice.mjs";
 export { RollsealError } from "./errors.mjs";
+export { LedgerCopy } from "./excerpts.mjs";
 export { fetchKey, isLoopback, newToken, parseInvite, writeInvite } from "./invites.mjs";
 export { parseLink, shortLink } from "./links.mjs";
 export { isNewOwn } from "./memory.mjs";
+export { isProof, verifyProof } from "./proofs.mjs";
 export { setApart } from "./quoting.mjs";
 export { recompute, verify } from "./receipts.mjs";
 export { isAccepted, rollShown } from "./records.mjs";
-export { verifyReport } from "./reports.mjs";
+export { fateOfReport, verifyReport } from "./reports.mjs";
 export { sha256 } from "./sha256.mjs";
 export { mayBeGreen, whoCouldSteer } from "./verdicts.mjs";
 
@@ -24,6 +26,8 @@ export { mayBeGreen, whoCouldSteer } from "./verdicts.mjs";
  * @typedef {import("./standings.mjs").Standings} Standings
  * @typedef {import("./standings.mjs").Answer} Answer
  * @typedef {import("./cuts.mjs").Cut} Cut
+ * @typedef {import("./fates.mjs").Fate} Fate
+ * @typedef {import("./fates.mjs").Limit} Limit
  * @typedef {import("./guard.mjs").Testimony} Testimony
  * @typedef {import("./alarms.mjs").Alarm} Alarm
  * @typedef {import("./own.mjs").Mine} Mine
