@@ -181,6 +181,10 @@ export const ENGLISH = {
   "Example.fate": "Fate dice",
   "Example.several": "several rolls",
 
+  "Fact.yes": "yes",
+  "Fact.no": "no",
+  "Fact.none": "none",
+
   "Favourite.all": "Shortcuts",
   "Favourite.unnamed": "Say what it is for, to name the favourite.",
   "Favourite.saved": "Saved. It is now a button at the top of the form.",
@@ -214,9 +218,9 @@ export const ENGLISH = {
   "Formula.unset": "Give {name} a value.",
   "Formula.dialect": "Dialect",
   "Formula.addDie": "Add a d{sides}",
-  "Formula.adv": "Adv",
+  "Formula.advantageKey": "Adv",
   "Formula.advantage": "Adv (advantage)",
-  "Formula.dis": "Dis",
+  "Formula.disadvantageKey": "Dis",
   "Formula.disadvantage": "Dis (disadvantage)",
   "Formula.clear": "Clear",
   "Formula.oneAnswer": "An answer takes one formula, but this has {count} rolls.",

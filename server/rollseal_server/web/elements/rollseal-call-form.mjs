@@ -1,9 +1,10 @@
 /** `<rollseal-call-form>`: the form in which a GM calls for a roll. */
 
-import { field, fill, h, tick } from "./base/dom.mjs";
-import { emit, RollsealElement } from "./base/element.mjs";
-import { FieldError, messageOf, submitting } from "./base/feedback.mjs";
+import { field, fill, h, tick, tickGroup } from "./base/dom.mjs";
+import { made, RollsealElement } from "./base/element.mjs";
+import { FieldError, sendingForm } from "./base/feedback.mjs";
 import { once } from "./base/taps.mjs";
+import { MAX_LABEL } from "./base/values.mjs";
 import { text } from "./base/words.mjs";
 import { CheckEditor } from "./forms/check-editor.mjs";
 import { meaningView } from "./forms/meaning.mjs";
@@ -18,52 +19,18 @@ import { meaningView } from "./forms/meaning.mjs";
  */
 
 export class RollsealCallForm extends RollsealElement {
-  /** @type {Partial<Draft>} */
-  #draft = {};
-  /** @type {Callee[] | null} */
-  #callees = null;
+  /** @type {Partial<Draft>} What the form starts with. */
+  draft = {};
+  /** @type {Callee[] | null} By default, every seat, with the players' ticked. */
+  callees = null;
+  /** @protected */
+  inputs = ["draft", "callees"];
 
-  /** What the form starts with. */
-  get draft() {
-    return this.#draft;
-  }
-
-  set draft(draft) {
-    this.#draft = draft;
-    this.rebuild();
-  }
-
-  /** By default, every seat, with the players' ticked. */
-  get callees() {
-    return this.#callees;
-  }
-
-  set callees(callees) {
-    this.#callees = callees;
-    this.rebuild();
-  }
-
-  /**
-   * @protected
-   * @param {Session} session
-   * @param {AbortSignal} signal
-   */
+  /** @protected @type {import("./base/element.mjs").Build} */
   async build(session, signal) {
-    try {
-      const callees = this.callees ?? (await seatsOf(session));
-      if (!signal.aborted) fill(this, this.#form(session, callees, signal));
-    } catch (error) {
-      fill(this, h("p", { class: "rs-problem" }, messageOf(error)));
-    }
-  }
-
-  /**
-   * @param {Session} session
-   * @param {Callee[]} callees
-   * @param {AbortSignal} signal
-   */
-  #form(session, callees, signal) {
     const { client } = session;
+    const callees = this.callees ?? (await seatsOf(session));
+    if (signal.aborted) return;
     const boxes = callees.map(({ isTicked }) =>
       h("input", { type: "checkbox", checked: isTicked }),
     );
@@ -74,7 +41,7 @@ export class RollsealCallForm extends RollsealElement {
     }
     const meaning = meaningView(client, check);
     const placeholder = text("Form.optional");
-    const label = h("input", { maxlength: 200, placeholder, value: this.draft.label });
+    const label = h("input", { maxlength: MAX_LABEL, placeholder, value: this.draft.label });
     const target = h("input", { type: "number", placeholder });
     const hidden = h("input", { type: "checkbox" });
     const button = h("button", { class: "rs-primary rs-large" }, text("Call.go"));
@@ -95,25 +62,14 @@ export class RollsealCallForm extends RollsealElement {
         return client.call(settled, { seats, ...terms });
       };
       const entry = await once(send).catch((error) => Promise.reject(editor.place(error)));
-      emit(this, "rollseal-made", { entry });
-      session.made(entry);
+      made({ session, element: this }, entry);
     };
 
     const ticks = callees.map(({ name }, index) => tick(h("bdi", {}, name), boxes[index]));
-    return h(
-      "form",
-      {
-        class: "rs-stack",
-        novalidate: true,
-        oninput: meaning.refresh,
-        onsubmit: (event) => (event.preventDefault(), submitting(button, call)),
-      },
-      h(
-        "fieldset",
-        {},
-        h("legend", {}, text("Call.who")),
-        h("div", { class: "rs-inline rs-ticks" }, ticks),
-      ),
+    const form = sendingForm(
+      button,
+      call,
+      tickGroup(text("Call.who"), ticks),
       h("p", { class: "rs-muted" }, text("Call.advice")),
       check.element,
       meaning.element,
@@ -126,6 +82,8 @@ export class RollsealCallForm extends RollsealElement {
       tick(text("Call.hide"), hidden),
       button,
     );
+    form.addEventListener("input", meaning.refresh);
+    fill(this, form);
   }
 }
 

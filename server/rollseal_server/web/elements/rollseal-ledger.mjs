@@ -4,6 +4,7 @@ import { RollsealError } from "../client/rollseal.mjs";
 import { fill, h } from "./base/dom.mjs";
 import { keepFresh, RollsealElement } from "./base/element.mjs";
 import { actionButton, messageOf } from "./base/feedback.mjs";
+import { sealedPart } from "./base/values.mjs";
 import { text } from "./base/words.mjs";
 import { drawAudit } from "./reports/audit.mjs";
 import { Tally } from "./reports/fairness.mjs";
@@ -14,11 +15,7 @@ import { command } from "./reports/report.mjs";
 const EXPORT_NAME = "ledger.txt";
 
 export class RollsealLedger extends RollsealElement {
-  /**
-   * @protected
-   * @param {import("./session/session.mjs").Session} session
-   * @param {AbortSignal} signal
-   */
+  /** @protected @type {import("./base/element.mjs").Build} */
   build(session, signal) {
     const { client } = session;
     const tally = new Tally();
@@ -79,7 +76,7 @@ function whileConnected(client) {
 async function downloadReceipts(client) {
   const lines = [];
   for await (const { receipt } of client.history({ signal: whileConnected(client) })) {
-    lines.push(`${receipt.split("~")[0]}\n`);
+    lines.push(`${sealedPart(receipt)}\n`);
   }
   save(EXPORT_NAME, lines);
 }

@@ -25,11 +25,7 @@ const ABOVE = 3;
 const GLIMPSE = 70;
 
 export class RollsealLog extends RollsealElement {
-  /**
-   * @protected
-   * @param {Session} session
-   * @param {AbortSignal} signal
-   */
+  /** @protected @type {import("./base/element.mjs").Build} */
   build(session, signal) {
     session.logs.add(this);
     signal.addEventListener("abort", () => session.logs.delete(this));
@@ -115,10 +111,8 @@ class Log {
    * @param {Entry} entry
    */
   #bringUp({ seq }) {
-    const session = this.#session;
     if (!this.#rows.has(seq)) this.#showAll();
-    const isHeld = session.held.some((each) => session.latestStep(each) === seq);
-    if (isHeld && session.rollers.size) return;
+    if (this.#session.isHeld(seq) && this.#session.rollers.size) return;
     this.#cardAt(seq)?.focus({ preventScroll: true });
     this.#cardAt(seq)?.scrollIntoView({ block: "nearest" });
   }

@@ -8,27 +8,16 @@ import { drawReport } from "./reports/report.mjs";
 
 export class RollsealReport extends RollsealElement {
   /** @type {string | null} */
-  #receipt = null;
+  receipt = null;
+  /** @protected */
+  inputs = ["receipt"];
 
-  get receipt() {
-    return this.#receipt;
-  }
-
-  set receipt(receipt) {
-    this.#receipt = receipt;
-    this.rebuild();
-  }
-
-  /**
-   * @protected
-   * @param {import("./session/session.mjs").Session} session
-   * @param {AbortSignal} signal
-   */
+  /** @protected @type {import("./base/element.mjs").Build} */
   async build({ client, entries }, signal) {
-    if (!this.#receipt) return;
+    if (!this.receipt) return;
     fill(this, h("p", { class: "rs-empty" }, text("Report.checking")));
     const seat = async () => (client.status === "connected" ? client : null);
-    const findings = await inquire(this.#receipt, client, seat);
+    const findings = await inquire(this.receipt, client, seat);
     const { place, receipt } = findings.verdict;
     const entry = entries.get(place?.seq ?? 0);
     const testimony = entry?.receipt === receipt ? entry.testimony : null;

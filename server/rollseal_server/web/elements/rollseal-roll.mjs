@@ -3,7 +3,8 @@
 import { rollShown } from "../client/rollseal.mjs";
 import { fill, focusIn, h } from "./base/dom.mjs";
 import { RollsealElement } from "./base/element.mjs";
-import { messageOf, toastFailure } from "./base/feedback.mjs";
+import { toastFailure } from "./base/feedback.mjs";
+import { sealedPart } from "./base/values.mjs";
 import { text } from "./base/words.mjs";
 import { entryCard, fateOf } from "./cards/entry-card.mjs";
 
@@ -11,51 +12,26 @@ import { entryCard, fateOf } from "./cards/entry-card.mjs";
 /** @import { Session } from "./session/session.mjs" */
 
 export class RollsealRoll extends RollsealElement {
-  /** @type {Entry | null} */
-  #entry = null;
-  /** @type {string | null} */
-  #receipt = null;
+  /** @type {Entry | null} An entry that the client has given: a roll, a call or any other. */
+  entry = null;
+  /** @type {string | null} In place of `entry`. It must hold, and be in this table's ledger. */
+  receipt = null;
+  /** @protected */
+  inputs = ["entry", "receipt"];
 
-  /** An entry that the client has given: a roll, a call or any other. */
-  get entry() {
-    return this.#entry;
-  }
-
-  set entry(entry) {
-    if (entry !== this.#entry) this.rebuild();
-    this.#entry = entry;
-  }
-
-  /** In place of `entry`. It is shown only if it holds, and is in this table's ledger. */
-  get receipt() {
-    return this.#receipt;
-  }
-
-  set receipt(receipt) {
-    if (receipt !== this.#receipt) this.rebuild();
-    this.#receipt = receipt;
-  }
-
-  /**
-   * @protected
-   * @param {Session} session
-   * @param {AbortSignal} signal
-   */
-  build(session, signal) {
-    const entry = this.#entry;
+  /** @protected @type {import("./base/element.mjs").Build} */
+  async build(session, signal) {
+    const { entry } = this;
     this.tabIndex = -1;
     const isReady = entry?.text !== null && entry?.record?.table === session.client.table?.id;
     if (entry && (isReady || !entry.record)) return this.#show(session, entry, signal);
-    const receipt = entry?.receipt ?? this.#receipt;
+    const receipt = entry?.receipt ?? this.receipt;
     if (!receipt) return;
     fill(this, h("p", { class: "rs-notice" }, text("Report.checking")));
-    entryOf(session, receipt)
-      .catch(messageOf)
-      .then((found) => {
-        if (signal.aborted) return;
-        if (typeof found === "string") fill(this, h("p", { class: "rs-problem" }, found));
-        else this.#show(session, found, signal);
-      });
+    const found = await entryOf(session, receipt);
+    if (signal.aborted) return;
+    if (typeof found === "string") fill(this, h("p", { class: "rs-problem" }, found));
+    else this.#show(session, found, signal);
   }
 
   /**
@@ -97,13 +73,12 @@ export class RollsealRoll extends RollsealElement {
  * @param {string} pasted
  */
 async function entryOf(session, pasted) {
-  const { client, entries } = session;
+  const { client } = session;
   const { code, message, place, receipt, record, detail } = await client.verify(pasted);
   if (!place || (code && code !== "unsupported")) return message;
   if (place.table !== client.table?.id) return text("Card.otherTable");
-  await session.load(place.seq - 1, place.seq);
-  const entry = entries.get(place.seq);
-  if (entry?.receipt.split("~")[0] !== receipt.split("~")[0]) return text("Card.missing");
+  const entry = await session.entry(place.seq);
+  if (!entry || sealedPart(entry.receipt) !== sealedPart(receipt)) return text("Card.missing");
   // Its opening may show a roll that the ledger keeps from this seat.
   const roll = rollShown(record)?.roll;
   return roll && !entry.roll ? { ...entry, receipt, record, roll, detail } : entry;

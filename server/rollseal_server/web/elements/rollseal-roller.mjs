@@ -11,12 +11,14 @@ import { RollForm } from "./forms/roll-form.mjs";
 /** @import { Draft } from "./forms/roll-form.mjs" */
 
 export class RollsealRoller extends RollsealElement {
+  /** @type {Asked | null} A call or a follow-up to answer, from a `rollseal-answer` event. */
+  asked = null;
+  /** @protected */
+  inputs = ["asked"];
   /** @type {RollForm | null} */
   #form = null;
   /** @type {Partial<Draft> | null} */
   #draft = null;
-  /** @type {Asked | null} */
-  #asked = null;
   /** @type {Visibility | null} */
   #visibility = null;
 
@@ -33,16 +35,6 @@ export class RollsealRoller extends RollsealElement {
     this.#form?.fill(draft, { isNew: true });
   }
 
-  /** The call or the follow-up to answer, as a `rollseal-answer` event gives it. */
-  get asked() {
-    return this.#asked;
-  }
-
-  set asked(asked) {
-    this.#asked = asked;
-    this.rebuild();
-  }
-
   /** For a page with its own switch for secret rolls. The form then has none. */
   get visibility() {
     return this.#visibility;
@@ -53,13 +45,9 @@ export class RollsealRoller extends RollsealElement {
     this.#form?.fixVisibility(visibility);
   }
 
-  /**
-   * @protected
-   * @param {import("./session/session.mjs").Session} session
-   * @param {AbortSignal} signal
-   */
+  /** @protected @type {import("./base/element.mjs").Build} */
   build(session, signal) {
-    const asked = this.#asked;
+    const { asked } = this;
     const place = { session, element: this };
     const form = (this.#form = new RollForm(place, asked, signal));
     const saved = session.remembered("localStorage", "draft");

@@ -7,8 +7,8 @@ import { actionButton } from "./base/feedback.mjs";
 import { text } from "./base/words.mjs";
 import { avatar } from "./cards/roll-card.mjs";
 import { showInvite } from "./seats/invites.mjs";
-import { nameForm, roleOf } from "./seats/names.mjs";
-import { settingsButtons } from "./seats/settings.mjs";
+import { nameForm } from "./seats/names.mjs";
+import { pickSystems, renameTable } from "./seats/settings.mjs";
 
 /** @import { Client, SeatStatus, Table } from "../client/rollseal.mjs" */
 
@@ -28,11 +28,7 @@ export class RollsealSeats extends RollsealElement {
     this.#table = table;
   }
 
-  /**
-   * @protected
-   * @param {import("./session/session.mjs").Session} session
-   * @param {AbortSignal} signal
-   */
+  /** @protected @type {import("./base/element.mjs").Build} */
   build(session, signal) {
     const { client } = session;
     const list = h("ul", { class: "rs-rows", "aria-label": text("Table.seats") });
@@ -45,7 +41,11 @@ export class RollsealSeats extends RollsealElement {
     /** @type {() => Promise<void>} */
     const refresh = keepFresh(this, client, load, signal);
     session.on("entry", ({ record }) => record?.type === "notice" && refresh(), signal);
-    const settings = settingsButtons(client, () => this.#table ?? client.table);
+    const table = () => this.#table ?? client.table;
+    const settings = [
+      actionButton(text("Settings.rename"), () => renameTable(this, client, table())),
+      actionButton(text("Settings.systems"), () => pickSystems(this, client, table())),
+    ];
     const parts = [
       client.role === "gm" && newSeatForm(client),
       list,
@@ -98,12 +98,8 @@ export class RollsealSeats extends RollsealElement {
     /** @param {SeatStatus} latest */
     function update(latest) {
       seat = latest;
-      const state = seat.revoked
-        ? "Seats.revoked"
-        : seat.connected
-          ? "Seats.connected"
-          : "Seats.away";
-      about.textContent = `${roleOf(seat.role)} · ${text(state)}`;
+      const state = seat.revoked ? "revoked" : seat.connected ? "connected" : "away";
+      about.textContent = [text(`Role.${seat.role}`), text(`Seats.${state}`)].join(" · ");
       revokeButton.hidden = seat.revoked;
     }
 
@@ -125,7 +121,7 @@ function newSeatForm(client) {
   const menu = h(
     "select",
     {},
-    roles.map((value) => h("option", { value }, roleOf(value))),
+    roles.map((value) => h("option", { value }, text(`Role.${value}`))),
   );
   /** @param {string} name */
   const create = async (name) =>

@@ -7,11 +7,7 @@ import { text } from "./base/words.mjs";
 import { showForm } from "./cards/asking.mjs";
 
 export class RollsealTable extends RollsealElement {
-  /**
-   * @protected
-   * @param {import("./session/session.mjs").Session} session
-   * @param {AbortSignal} signal
-   */
+  /** @protected @type {import("./base/element.mjs").Build} */
   build(session, signal) {
     const { client } = session;
     const roller = custom("rollseal-roller", { client });

@@ -2,7 +2,6 @@
 
 import { fill, h } from "../elements/base/dom.mjs";
 import { text } from "../elements/base/words.mjs";
-import { roleOf } from "../elements/seats/names.mjs";
 import { byId } from "./parts.mjs";
 
 /** @import { Client } from "../client/rollseal.mjs" */
@@ -20,13 +19,10 @@ export function showConnecting() {
 
 /** @param {Client} client */
 export function showSeated({ table, seat, role, status }) {
-  showTitles(table?.name ?? "Rollseal", seat ? `${seat.name} · ${roleOf(role)}` : roleOf(role));
-  if (status === "connected") showConnection(status, text("Page.live"));
-  else
-    showConnection(
-      status,
-      h("div", {}, text("Page.lost"), h("span", {}, `. ${text("Page.reconnecting")}`)),
-    );
+  const who = [seat?.name, role && text(`Role.${role}`)];
+  showTitles(table?.name ?? "Rollseal", who.filter(Boolean).join(" · "));
+  const lost = h("div", {}, text("Page.lost"), h("span", {}, `. ${text("Page.reconnecting")}`));
+  showConnection(status, status === "connected" ? text("Page.live") : lost);
 }
 
 /**

@@ -86,8 +86,7 @@ export function forgetSeat(seat) {
  * @param {Invite} invite
  */
 export function forgetInvite({ token }) {
-  const others = savedSeats().filter((saved) => saved.token !== token);
-  inBrowser.set(others);
+  inBrowser.set(savedSeats().filter((saved) => saved.token !== token));
 }
 
 /** Whether this tab's seat was saved, and no longer is. */

@@ -3,9 +3,8 @@
 import { parseInvite, writeInvite } from "../client/rollseal.mjs";
 import { ask } from "../elements/base/dialogs.mjs";
 import { field, h, keyedList } from "../elements/base/dom.mjs";
-import { complain, messageOf } from "../elements/base/feedback.mjs";
+import { actionButton, complain, messageOf, sendingForm } from "../elements/base/feedback.mjs";
 import { text, words } from "../elements/base/words.mjs";
-import { roleOf } from "../elements/seats/names.mjs";
 import { forgetSeat, HOME, recognise, savedSeats } from "./saved-seats.mjs";
 import { toldApart, writeTitle } from "./titles.mjs";
 
@@ -68,9 +67,7 @@ function inviteForm(enter, onTry) {
     placeholder: `${HOME}#token=…`,
   });
 
-  /** @param {SubmitEvent} event */
-  function join(event) {
-    event.preventDefault();
+  function join() {
     onTry();
     if (!pasted.value.trim()) return complain(pasted, text("SignIn.blank"));
     try {
@@ -83,13 +80,10 @@ function inviteForm(enter, onTry) {
     }
   }
 
-  return h(
-    "form",
-    { class: "rs-panel rs-stack", novalidate: true, onsubmit: join },
-    field(text("SignIn.invite"), pasted),
-    h("button", { class: "rs-primary" }, text("SignIn.join")),
-    h("small", {}, words("SignIn.help", { command: h("code", {}, "rollseal links") })),
-  );
+  const button = h("button", { class: "rs-primary" }, text("SignIn.join"));
+  const help = h("small", {}, words("SignIn.help", { command: h("code", {}, "rollseal links") }));
+  const form = sendingForm(button, join, field(text("SignIn.invite"), pasted), button, help);
+  return h("div", { class: "rs-panel" }, form);
 }
 
 /**
@@ -106,22 +100,14 @@ function savedSeat(saved, enter, forget) {
   function update(latest) {
     saved = latest.saved;
     writeTitle(name, latest.title);
-    who.textContent = [
-      text("SignIn.as", { name: saved.seat.name }),
-      saved.role && roleOf(saved.role),
-    ]
-      .filter(Boolean)
-      .join(" · ");
+    const role = saved.role ? ` · ${text(`Role.${saved.role}`)}` : "";
+    who.textContent = text("SignIn.as", { name: saved.seat.name }) + role;
   }
 
   const buttons = h(
     "div",
     { class: "rs-buttons" },
-    h(
-      "button",
-      { class: "rs-quiet", onclick: () => forget(saved), ...described },
-      text("SignIn.forget"),
-    ),
+    actionButton(text("SignIn.forget"), () => forget(saved), { class: "rs-quiet", ...described }),
     h("button", { onclick: () => enter(saved), ...described }, text("SignIn.sit")),
   );
   return { element: h("li", {}, about, buttons), update };

@@ -1,10 +1,11 @@
 /** The table page: find an invite, connect with it, and show what its role is for. */
 
 import "../client/elements.mjs";
-import { connect, parseInvite, RollsealError } from "../client/rollseal.mjs";
+import { connect, parseInvite } from "../client/rollseal.mjs";
 import { ask } from "../elements/base/dialogs.mjs";
 import { custom, fill, h } from "../elements/base/dom.mjs";
 import { copyButton, messageOf } from "../elements/base/feedback.mjs";
+import { codeOf, sealedPart } from "../elements/base/values.mjs";
 import { text } from "../elements/base/words.mjs";
 import { TRIAL } from "../elements/seats/invites.mjs";
 import { sessionOf } from "../elements/session/session.mjs";
@@ -71,10 +72,10 @@ async function enter(invite) {
       forgetInvite(invite);
       setTabInvite(null);
     }
-    const isLost = error instanceof RollsealError && ["fork", "missing"].includes(error.code);
+    const isLost = codeOf(error) === "fork" || codeOf(error) === "missing";
     // The last entry that was shown vouches for all before it.
-    const [latest] = session?.entries.get(session.followed)?.receipt.split("~") ?? [];
-    showSignIn(problem, isLost && latest && copyButton(text("Page.lastReceipt"), latest));
+    const latest = isLost && session?.entries.get(session.followed);
+    showSignIn(problem, latest && copyButton(text("Page.lastReceipt"), sealedPart(latest.receipt)));
   }
 
   try {
@@ -105,7 +106,7 @@ async function enter(invite) {
  * @param {AbortSignal} signal
  */
 function connectPatiently(invite, signal) {
-  /** @param {RollsealError} error */
+  /** @param {unknown} error */
   const onRetry = async (error) => {
     const waiting = text("Page.retrying", { why: await whyUnreached(error) });
     if (!signal.aborted) fill(byId("main"), h("p", { class: "column rs-empty" }, waiting));

@@ -1,18 +1,13 @@
 /** Why an invite doesn't get in, and what its holder can do about that. */
 
-import { fetchKey, RollsealError } from "../client/rollseal.mjs";
+import { fetchKey } from "../client/rollseal.mjs";
 import { messageOf } from "../elements/base/feedback.mjs";
+import { codeOf } from "../elements/base/values.mjs";
 import { text } from "../elements/base/words.mjs";
 import { askServer } from "../elements/seats/invites.mjs";
 import { HOME } from "./saved-seats.mjs";
 
 const PATIENCE_MS = 5000;
-const REFUSED = /** @type {const} */ ({
-  player: "Refused.player",
-  gm: "Refused.gm",
-  host: "Refused.host",
-  unknown: "Refused.unknown",
-});
 
 /**
  * A server refuses a token before it shows its key, so only the key tells who is refusing.
@@ -21,18 +16,18 @@ const REFUSED = /** @type {const} */ ({
  * @returns {Promise<{problem: string, isVoid: boolean}>}
  */
 export async function whyRefused(error, { key, role }) {
-  const code = error instanceof RollsealError && error.code;
+  const code = codeOf(error);
   const otherServer = { problem: text("Refused.otherServer"), isVoid: false };
   if (code === "wrong_key") return otherServer;
   if (code !== "unauthorized") return { problem: messageOf(error), isVoid: false };
   const shown = await fetchKey(HOME, { signal: AbortSignal.timeout(PATIENCE_MS) });
   if (shown && shown !== key) return otherServer;
-  return { problem: text(REFUSED[role ?? "unknown"]), isVoid: shown === key };
+  return { problem: text(`Refused.${role ?? "unknown"}`), isVoid: shown === key };
 }
 
 /** @param {unknown} error One that may pass. */
 export async function whyUnreached(error) {
-  if (!(error instanceof RollsealError && error.code === "unavailable")) return messageOf(error);
+  if (codeOf(error) !== "unavailable") return messageOf(error);
   const isHealthy = (await askServer(`${HOME}healthz`, String)) === "ok\n";
   return text(isHealthy ? "Refused.noWebsocket" : "Refused.down");
 }

@@ -66,10 +66,7 @@ async function show(pasted, typedKey) {
  * @param {string} typedKey
  */
 async function check(pasted, typedKey) {
-  if (/[#&]token=/.test(pasted)) {
-    const message = text("Verifier.invite");
-    throw new RollsealError("bad_request", message);
-  }
+  if (/[#&]token=/.test(pasted)) throw new RollsealError("bad_request", text("Verifier.invite"));
   const receipt = parseLink(pasted).entry ? (await lookUp(HOME, pasted))?.receipt : pasted;
   if (!receipt) return notFound(parseLink(pasted));
 
@@ -86,21 +83,20 @@ async function check(pasted, typedKey) {
   }
 
   const seats = savedSeats().filter((saved) => saved.key === own);
-  /** @type {Client[]} */
-  const opened = [];
+  /** @type {Client | null | undefined} */
+  let client;
   try {
-    const findings = await inquire(receipt, { url: HOME, key: own }, (table) =>
-      sitDown(seats, table, opened),
-    );
+    const seatAt = async (/** @type {string=} */ table) => (client = await sitDown(seats, table));
+    const findings = await inquire(receipt, { url: HOME, key: own }, seatAt);
     const { record } = findings.verdict;
     // Any GM on this server can seat an "Ana" at another table, and roll there until it suits them.
     if (record && seats.length && !seats.some(({ table }) => table.id === record.table)) {
       warnings.push(text("Verifier.otherTable"));
     }
     const signer = { key: own, source: text("Verifier.ownKey"), foreign: false };
-    return await drawReport(findings, signer, { url: HOME, warnings, systems: opened[0]?.systems });
+    return await drawReport(findings, signer, { url: HOME, warnings, systems: client?.systems });
   } finally {
-    opened[0]?.close();
+    client?.close();
   }
 }
 
@@ -133,22 +129,20 @@ function offeredKey(pasted, typedKey, own) {
 async function serverKey() {
   const key = (await fetchedKey) ?? (await (fetchedKey = fetchKey(HOME)));
   if (key) return key;
-  const message = text("Verifier.noKey");
-  throw new RollsealError("unavailable", message);
+  throw new RollsealError("unavailable", text("Verifier.noKey"));
 }
 
 /**
  * @param {import("./saved-seats.mjs").SavedSeat[]} seats
  * @param {string | undefined} table A seat there comes first.
- * @param {Client[]} opened
  */
-async function sitDown(seats, table, opened) {
+async function sitDown(seats, table) {
   const signal = AbortSignal.timeout(PATIENCE_MS / 2);
   const there = seats.filter((seat) => seat.table.id === table);
   for (const seat of new Set([...there, ...seats])) {
     // The seat may have been revoked, and the visitor's look-up is then all that there is.
     const client = await connect(seat, { signal }).catch(() => null);
-    if (client) return opened[opened.push(client) - 1];
+    if (client) return client;
   }
   return null;
 }

@@ -119,6 +119,15 @@ export function tick(caption, box) {
 }
 
 /**
+ * @param {string} caption
+ * @param {HTMLElement[]} ticks
+ */
+export function tickGroup(caption, ticks) {
+  const row = h("div", { class: "rs-inline rs-ticks" }, ticks);
+  return h("fieldset", {}, h("legend", {}, caption), row);
+}
+
+/**
  * Radio buttons drawn as one strip.
  * @param {string} label What the strip is for.
  * @param {Record<string, string>} captions By value. The first is chosen to begin with.

@@ -2,12 +2,14 @@
 
 import { sessionOf } from "../session/session.mjs";
 import { fill, focusIn, h } from "./dom.mjs";
-import { prepareForNotices, toastFailure } from "./feedback.mjs";
+import { messageOf, prepareForNotices, toastFailure } from "./feedback.mjs";
 import { guardTaps } from "./taps.mjs";
 import { ensureStyles } from "./theme.mjs";
 import { text } from "./words.mjs";
 
 /** @import { Client, Entry } from "../../client/rollseal.mjs" */
+/** @import { Session } from "../session/session.mjs" */
+/** @typedef {(session: Session, signal: AbortSignal) => any} Build It may be async, and refuse. */
 
 /** An element that is put back within this time was only being moved, and keeps its state. */
 const MOVING_MS = 1000;
@@ -15,10 +17,14 @@ const POLL_MS = 2000;
 
 export class RollsealElement extends HTMLElement {
   static observedAttributes = ["class", "compact", "form-only", "my-link"];
+  /** @type {object | null} What was set before the tag was defined, which the fields overwrite. */
+  #setEarly = { ...this };
+  /** @type {Client | null} Elements that are given the same one share one watch of its table. */
+  client = null;
+  /** @protected @type {string[]} The fields, besides `client`, whose change builds it anew. */
+  inputs = [];
   /** @protected */
   needsSeat = true;
-  /** @type {Client | null} */
-  #client = null;
   /** @type {AbortController | null} Ends all that the latest `build` began. */
   #built = null;
   #isStale = false;
@@ -31,27 +37,12 @@ export class RollsealElement extends HTMLElement {
     guardTaps(this);
   }
 
-  /** A connected client. Elements that are given the same one share one watch of its table. */
-  get client() {
-    return this.#client;
-  }
-
-  set client(client) {
-    if (client !== this.#client) this.rebuild();
-    this.#client = client;
-  }
-
   connectedCallback() {
     clearTimeout(this.#leaving);
     this.classList.add("rollseal");
     ensureStyles(this);
     prepareForNotices(this.ownerDocument);
-    // What was set before the tag was defined hides the class's own setters.
-    for (const [name, value] of Object.entries(this)) {
-      if (name in this.#prototype && Reflect.deleteProperty(this, name)) {
-        Reflect.set(this, name, value);
-      }
-    }
+    if (this.#setEarly) this.#observeInputs(this.#setEarly);
     if (!this.#built) this.#build();
   }
 
@@ -77,7 +68,7 @@ export class RollsealElement extends HTMLElement {
   /**
    * Give the element its children.
    * @protected
-   * @type {(session: import("../session/session.mjs").Session, signal: AbortSignal) => void}
+   * @type {Build}
    */
   build() {}
 
@@ -90,16 +81,38 @@ export class RollsealElement extends HTMLElement {
     queueMicrotask(() => this.#isStale && this.#built && this.#build());
   }
 
-  #build() {
+  /** @param {object} setEarly */
+  #observeInputs(setEarly) {
+    this.#setEarly = null;
+    // They would hide the class's own setters.
+    for (const name of Object.keys(setEarly)) Reflect.deleteProperty(this, name);
+    Object.assign(this, setEarly);
+    for (const name of ["client", ...this.inputs]) {
+      let value = Reflect.get(this, name);
+      const set = (/** @type {typeof value} */ given) => {
+        if (given !== value) this.rebuild();
+        value = given;
+      };
+      Object.defineProperty(this, name, { get: () => value, set });
+    }
+  }
+
+  async #build() {
     const hadFocus = this.contains(focusIn(this));
     this.#isStale = false;
     this.#built?.abort();
-    this.#built = new AbortController();
+    const { signal } = (this.#built = new AbortController());
     fill(this);
-    if (this.#client && !this.#client.seat && this.needsSeat) {
-      fill(this, h("p", { class: "rs-problem" }, text("Table.noSeat")));
-    } else if (this.#client) this.build(sessionOf(this.#client), this.#built.signal);
+    if (!this.client) return;
+    if (!this.client.seat && this.needsSeat)
+      return fill(this, h("p", { class: "rs-problem" }, text("Table.noSeat")));
+    const building = this.build(sessionOf(this.client), signal);
     if (hadFocus) this.focus({ preventScroll: true });
+    try {
+      await building;
+    } catch (error) {
+      if (!signal.aborted) fill(this, h("p", { class: "rs-problem" }, messageOf(error)));
+    }
   }
 }
 
@@ -113,6 +126,18 @@ export class RollsealElement extends HTMLElement {
 export function emit(element, type, detail) {
   const options = { detail, bubbles: true, composed: true, cancelable: true };
   return element.dispatchEvent(new CustomEvent(type, options));
+}
+
+/**
+ * Tell of an entry that the user has made. The page hears first, since the session may then have
+ * the element taken out of it.
+ * @param {{session: Session, element: Element}} place
+ * @param {Entry} entry
+ * @param {Parameters<Session["made"]>[1]} [options]
+ */
+export function made({ session, element }, entry, options) {
+  emit(element, "rollseal-made", { entry });
+  session.made(entry, options);
 }
 
 /**

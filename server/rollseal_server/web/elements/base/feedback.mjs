@@ -3,6 +3,7 @@
 import { RollsealError } from "../../client/rollseal.mjs";
 import { h, uniqueId } from "./dom.mjs";
 import { copyTheme, ensureStyles } from "./theme.mjs";
+import { codeOf } from "./values.mjs";
 import { text } from "./words.mjs";
 
 /** @import { Attributes, Child } from "./dom.mjs" */
@@ -80,8 +81,7 @@ export function messageOf(error) {
  */
 export function toastFailure(from) {
   return (/** @type {unknown} */ error) => {
-    const isClosed = error instanceof RollsealError && error.code === "closed";
-    if (!isClosed && from.isConnected) toast(from, messageOf(error));
+    if (codeOf(error) !== "closed" && from.isConnected) toast(from, messageOf(error));
   };
 }
 
@@ -138,6 +138,20 @@ export function submitting(button, work) {
 }
 
 /**
+ * A form that `button` sends. It names its own faults, in the words of the table.
+ * @param {HTMLElement} button
+ * @param {() => unknown} work
+ * @param {(Child | Child[])[]} children
+ */
+export function sendingForm(button, work, ...children) {
+  const onsubmit = (/** @type {Event} */ event) => (
+    event.preventDefault(),
+    submitting(button, work)
+  );
+  return h("form", { class: "rs-stack", novalidate: true, onsubmit }, ...children);
+}
+
+/**
  * Do some work unless `control` is already at it, and show a refusal as a toast.
  * The control is not disabled meanwhile, which would take the keyboard's focus away.
  * @param {Element} control
@@ -157,12 +171,12 @@ export async function whileBusy(control, work) {
 
 /**
  * @param {string} caption
- * @param {(button: HTMLButtonElement) => unknown} work
+ * @param {() => unknown} work
  * @param {Attributes} [attributes]
  */
 export function actionButton(caption, work, attributes = {}) {
   const button = h("button", { type: "button", ...attributes }, caption);
-  button.addEventListener("click", () => whileBusy(button, () => work(button)));
+  button.addEventListener("click", () => whileBusy(button, work));
   return button;
 }
 

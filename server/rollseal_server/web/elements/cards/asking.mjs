@@ -5,7 +5,7 @@ import { custom } from "../base/dom.mjs";
 import { emit } from "../base/element.mjs";
 import { toast } from "../base/feedback.mjs";
 import { text } from "../base/words.mjs";
-import { manifestOf } from "../forms/fields.mjs";
+import { rollable } from "../forms/fields.mjs";
 import { PHRASES } from "../generated.mjs";
 import { targetOf } from "./call-card.mjs";
 
@@ -23,14 +23,6 @@ import { targetOf } from "./call-card.mjs";
  *
  * @typedef {{title: string, asked: Asked, draft: Partial<Draft>}} Question
  */
-
-/**
- * @param {Place} place
- * @param {Standings} standings
- */
-export function answerCall(place, standings) {
-  answer(place, callQuestion(place.session, standings));
-}
 
 /**
  * @param {Place["session"]} session
@@ -67,9 +59,8 @@ export function followUpQuestion(session, record, { caption, check }) {
  */
 export function answer({ session: { client }, element }, question) {
   const { title, asked, draft } = question;
-  if (!manifestOf(client.systems, asked.check.kind) || asked.check.kind === "external") {
+  if (!rollable(client.systems, asked.check.kind))
     return toast(element, text("Roller.unknownKind"));
-  }
   if (!emit(element, "rollseal-answer", question)) return;
   showForm(element, title, custom("rollseal-roller", { client, asked, draft }));
 }

@@ -2,7 +2,7 @@
 
 import { h, named } from "../base/dom.mjs";
 import { decimal, text, words } from "../base/words.mjs";
-import { header, termsOf } from "./roll-card.mjs";
+import { header, termsOf, withLinks } from "./roll-card.mjs";
 
 /** @import { Answer, CallRecord, Seat, Standings } from "../../client/rollseal.mjs" */
 /** @import { Child } from "../base/dom.mjs" */
@@ -11,32 +11,30 @@ import { header, termsOf } from "./roll-card.mjs";
 /**
  * @param {Session} session
  * @param {CallRecord} call
- * @param {{withLinks: (words: string) => Child[], below: Child, actions: Child}} extras
+ * @param {{below: Child, actions: Child}} extras
  */
-export function callCard(session, call, { withLinks, below, actions }) {
+export function callCard(session, call, { below, actions }) {
   const standings = session.calls.standingsOf(call.seq);
   const { answers = [], waiting = [], stopped = [], closedBy } = standings ?? {};
-  const idle = waiting.filter(({ id }) => !stopped.some(({ seat }) => seat.id === id));
+  const begun = stopped.map(({ seat }) => seat);
+  const idle = waiting.filter(({ id }) => !begun.some((seat) => seat.id === id));
   const target = standings && targetOf(standings);
-  const closed = closedBy && withLinks(text("Card.closedIn", { seq: closedBy }));
+  const closed = closedBy && withLinks(session, text("Card.closedIn", { seq: closedBy }));
   return h(
     "article",
     { class: "rs-card rs-call" },
     header(call, words("Call.calls", { name: named(call.seat.name) })),
     call.label && h("h3", {}, call.label),
     h("p", { class: "rs-muted" }, termsOf(call.check, session.client.systems)),
-    target && h("p", { class: "rs-target" }, target),
+    target && h("p", {}, target),
     answers.length > 0 &&
       h(
         "ol",
         { class: "rs-standings", "aria-label": text("Call.answers") },
-        answers.map((answer) => answerRow(session, answer, withLinks)),
+        answers.map((answer) => answerRow(session, answer)),
       ),
     listed(closedBy ? "Call.absent" : "Call.waiting", idle),
-    listed(
-      "Call.stopped",
-      stopped.map(({ seat }) => seat),
-    ),
+    listed("Call.stopped", begun),
     below,
     h("footer", {}, h("small", { class: "rs-grow" }, closed), actions),
   );
@@ -52,9 +50,8 @@ export function targetOf({ call, target, closedBy }) {
 /**
  * @param {Session} session
  * @param {Answer} answer
- * @param {(words: string) => Child[]} withLinks
  */
-function answerRow(session, { record, detail, score, rank, reached }, withLinks) {
+function answerRow(session, { record, detail, score, rank, reached }) {
   const roll = record.type === "roll" ? record : null;
   const mayChange = roll && session.isOpen(roll);
   const { name } = record.seat;
@@ -68,7 +65,7 @@ function answerRow(session, { record, detail, score, rank, reached }, withLinks)
       { class: "rs-grow" },
       roll?.actor ? [named(roll.actor), " (", h("bdi", {}, name), ")"] : named(name),
       " ",
-      h("small", {}, withLinks(`#${record.seq}`)),
+      h("small", {}, withLinks(session, `#${record.seq}`)),
       !roll && h("span", { class: "rs-tag" }, text("Call.sealed")),
       mayChange && h("span", { class: "rs-tag" }, text("Call.mayChange")),
       verdict && h("span", { class: "rs-tag", "data-tone": reached ? "good" : "bad" }, verdict),

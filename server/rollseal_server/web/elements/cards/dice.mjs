@@ -22,25 +22,15 @@ const OUTLINES = {
 /** For each face of a d6, which cells of a grid of three by three have a pip. */
 const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 
-/** @type {Record<string, string>} */
+/** A game system may have other marks, which are said as it spells them. */
 const BADGES = {
+  dropped: "",
   exploded: "!",
   rerolled: "↻",
   counted: "✓",
   critical: "★",
   fumble: "✗",
   matched: "=",
-};
-
-/** @type {Record<string, import("../base/words.mjs").Key>} */
-const MARKS = {
-  dropped: "Die.dropped",
-  exploded: "Die.exploded",
-  rerolled: "Die.rerolled",
-  counted: "Die.counted",
-  critical: "Die.critical",
-  fumble: "Die.fumble",
-  matched: "Die.matched",
 };
 
 const SHOWN_AT_FIRST = 24;
@@ -58,12 +48,13 @@ export function drawTerm({ text: spelling, label, dice, total }) {
 function drawDice(dice) {
   const row = h("div", { class: "rs-dice" }, dice.slice(0, SHOWN_AT_FIRST).map(drawDie));
   const rest = dice.slice(SHOWN_AT_FIRST);
-  const onclick = () => more.replaceWith(...rest.map(drawDie));
-  const more = h(
-    "button",
-    { type: "button", class: "rs-quiet", onclick },
-    text("Die.more", { count: rest.length }),
-  );
+  function showRest() {
+    // The button is about to go, and would take the focus with it.
+    row.closest("rollseal-roll")?.focus({ preventScroll: true });
+    more.replaceWith(...rest.map(drawDie));
+  }
+  const caption = text("Die.more", { count: rest.length });
+  const more = h("button", { type: "button", class: "rs-quiet", onclick: showRest }, caption);
   if (rest.length) row.append(more);
   return row;
 }
@@ -75,15 +66,14 @@ function drawDie(die) {
   const shown = die.text ?? face;
   const notes = [
     replaced.length > 0 && text("Die.replaced", { faces: replaced.join(", ") }),
-    ...marks.map((mark) => (MARKS[mark] ? text(MARKS[mark]) : mark)),
+    ...marks.map((mark) => (isKnown(mark) ? text(`Die.${mark}`) : mark)),
     isAdjusted && text("Die.adjusted", { value }),
   ];
   const description = [name ? `${name}: ${shown}` : `${shown}`, ...notes]
     .filter(Boolean)
     .join(", ");
-  const badges = [...replaced.slice(-1).map(() => "rerolled"), ...marks].map(
-    (mark) => BADGES[mark],
-  );
+  const badges = marks.filter(isKnown).map((mark) => BADGES[mark]);
+  if (replaced.length) badges.unshift(BADGES.rerolled);
   const badge = isAdjusted && !die.text ? decimal(value) : badges.join("");
   const outline = die.text && !OUTLINES[name] ? SQUARE : (OUTLINES[name] ?? CIRCLE);
   return h(
@@ -104,6 +94,9 @@ function drawDie(die) {
     badge && h("b", {}, badge),
   );
 }
+
+/** @type {(mark: string) => mark is keyof typeof BADGES} */
+const isKnown = (mark) => Object.hasOwn(BADGES, mark);
 
 /**
  * A natural 20 or 1 stands out. Only a game's rules can say which of them is the good one.

@@ -3,13 +3,13 @@
 import { rollShown } from "../../client/rollseal.mjs";
 import { ask, showDialog } from "../base/dialogs.mjs";
 import { custom, h } from "../base/dom.mjs";
-import { emit } from "../base/element.mjs";
+import { emit, made } from "../base/element.mjs";
 import { actionButton, copyButton } from "../base/feedback.mjs";
 import { text, words } from "../base/words.mjs";
-import { answerCall } from "./asking.mjs";
+import { answer, callQuestion } from "./asking.mjs";
 import { callCard } from "./call-card.mjs";
-import { closeButton, made, nextSteps, rollAgainButton } from "./next-steps.mjs";
-import { cutMark, linked, notice, rollCard, sealedCard } from "./roll-card.mjs";
+import { closeButton, nextSteps, rollAgainButton } from "./next-steps.mjs";
+import { cutMark, notice, rollCard, sealedCard, withLinks } from "./roll-card.mjs";
 
 /** @import { CallRecord, Entry, LedgerRecord } from "../../client/rollseal.mjs" */
 /** @import { Key } from "../base/words.mjs" */
@@ -44,7 +44,7 @@ export function entryCard(place, entry) {
   const { continuedBy } = client.later(shown.seq);
   const card = rollCard(shown, detail, {
     systems: client.systems,
-    withLinks: (plain) => withLinks(session, plain),
+    session,
     above: record.type === "reveal" && notice(words("Card.revealed", { name }), record),
     below: !continuedBy && nextSteps(place, entry, shown),
     actions: actions(place, entry, record),
@@ -88,11 +88,10 @@ function drawCall(place, entry, call) {
   const buttons = standings &&
     !standings.closedBy && [
       turns.some((seat) => session.isOwn({ seat })) &&
-        actionButton(text("Call.answer"), () => answerCall(place, standings)),
+        actionButton(text("Call.answer"), () => answer(place, callQuestion(session, standings))),
       closeButton(place, call.seq, "call"),
     ];
   return callCard(session, call, {
-    withLinks: (plain) => withLinks(session, plain),
     below: buttons && buttons.some(Boolean) && h("div", { class: "rs-choices" }, buttons),
     actions: actions(place, entry, call),
   });
@@ -162,17 +161,4 @@ function verify({ session: { client }, element }, entry) {
   if (!emit(element, "rollseal-verify", { entry })) return;
   const report = custom("rollseal-report", { client, receipt: entry.receipt });
   showDialog(element, text("Report.title", { seq: entry.seq }), report).classList.add("rs-wide");
-}
-
-/**
- * A number leads to its entry only where there is a log to open it in.
- * @param {Session} session
- * @param {string} plain
- */
-function withLinks(session, plain) {
-  return linked(plain, (seq, caption) => {
-    /** @param {Event} event */
-    const onclick = (event) => (event.preventDefault(), session.emit("open", seq));
-    return session.logs.size > 0 && h("a", { href: caption, onclick }, caption);
-  });
 }

@@ -2,20 +2,15 @@
 
 import { ask } from "../base/dialogs.mjs";
 import { h } from "../base/dom.mjs";
-import { emit } from "../base/element.mjs";
+import { made } from "../base/element.mjs";
 import { actionButton, whileBusy } from "../base/feedback.mjs";
 import { text, words } from "../base/words.mjs";
-import { checkOf, manifestOf, typedOf } from "../forms/fields.mjs";
+import { checkOf, rollable, typedOf } from "../forms/fields.mjs";
 import { answer, followUpQuestion } from "./asking.mjs";
 
 /** @import { Entry, RollRecord } from "../../client/rollseal.mjs" */
 /** @import { Child } from "../base/dom.mjs" */
 /** @import { Place } from "./entry-card.mjs" */
-
-const CLOSES = /** @type {const} */ ({
-  call: ["Close.callQuestion", "Close.callEffect", "Close.call"],
-  roll: ["Close.rollQuestion", "Close.rollEffect", "Close.roll"],
-});
 
 /**
  * @param {Place} place
@@ -43,13 +38,13 @@ export function nextSteps(place, entry, record) {
 /**
  * @param {Place} place
  * @param {number} seq
- * @param {keyof typeof CLOSES} what
+ * @param {"call" | "roll"} what
  */
 export function closeButton(place, seq, what) {
   const { client } = place.session;
-  const [question, consequence, caption] = CLOSES[what].map((key) => text(key, { seq }));
+  const [question, caption] = [text(`Close.${what}Question`, { seq }), text(`Close.${what}`)];
   async function close() {
-    if (await ask(place.element, question, consequence, caption)) {
+    if (await ask(place.element, question, text(`Close.${what}Effect`), caption)) {
       made(place, await client.closeEntry(seq));
     }
   }
@@ -64,8 +59,8 @@ export function closeButton(place, seq, what) {
 export function rollAgainButton(place, record) {
   const { session } = place;
   const { roll, label, actor, visibility } = record;
-  const manifest = manifestOf(session.client.systems, roll.check.kind);
-  if (!manifest || manifest.kind === "external" || !session.isOwn(record)) return null;
+  const manifest = rollable(session.client.systems, roll.check.kind);
+  if (!manifest || !session.isOwn(record)) return null;
   const again = async () => {
     const points = session.characters.pointsOf(actor, manifest);
     const typed = { ...typedOf(manifest, roll.check), ...points };
@@ -73,16 +68,6 @@ export function rollAgainButton(place, record) {
     made(place, await session.rolling.roll(check, { label, actor, visibility }));
   };
   return actionButton(text("Card.again"), again, { class: "rs-quiet" });
-}
-
-/**
- * The page hears first, since the session may then have the element taken out of it.
- * @param {Place} place
- * @param {Entry} entry
- */
-export function made({ session, element }, entry) {
-  emit(element, "rollseal-made", { entry });
-  session.made(entry);
 }
 
 /**

@@ -9,10 +9,11 @@ import { drawTerm } from "./dice.mjs";
 /** @import { Check, Detail, Entry, Manifest, Roll, RollRecord, SealedRecord, Seat } from "../../client/rollseal.mjs" */
 /** @import { Child } from "../base/dom.mjs" */
 /** @import { Key } from "../base/words.mjs" */
+/** @import { Session } from "../session/session.mjs" */
 /**
  * @typedef {object} Extras What a card is given by the place where it is shown.
  * @property {Manifest[]} systems
- * @property {(words: string) => Child[]} [withLinks]
+ * @property {Session} [session] With one, the numbers of other entries may be links.
  * @property {Child} [above]
  * @property {Child} [below]
  * @property {Child} [actions]
@@ -33,7 +34,7 @@ const OWN_WORDS = {
  * @param {Extras} extras
  */
 export function rollCard(record, detail, extras) {
-  const { systems, withLinks = (plain) => [plain], above, below, actions } = extras;
+  const { systems, session, above, below, actions } = extras;
   const { roll, label, parent } = record;
   const { summary, terms } = detail ?? asRecorded(roll);
   const [total, band] = [detail?.total ?? roll.outcome.total, detail?.band];
@@ -69,7 +70,12 @@ export function rollCard(record, detail, extras) {
       result.some(Boolean) && h("div", { class: "rs-result", "data-tone": band?.tone }, result),
     ),
     below,
-    h("footer", {}, h("small", { class: "rs-grow" }, withLinks(context)), actions),
+    h(
+      "footer",
+      {},
+      h("small", { class: "rs-grow" }, session ? withLinks(session, context) : context),
+      actions,
+    ),
   );
 }
 
@@ -167,6 +173,19 @@ export function linked(plain, link) {
 }
 
 /**
+ * A number leads to its entry only where there is a log to open it in.
+ * @param {Session} session
+ * @param {string} plain
+ */
+export function withLinks(session, plain) {
+  return linked(plain, (seq, caption) => {
+    /** @param {Event} event */
+    const onclick = (event) => (event.preventDefault(), session.emit("open", seq));
+    return session.logs.size > 0 && h("a", { href: caption, onclick }, caption);
+  });
+}
+
+/**
  * @param {Seat} seat
  * @param {string} actor
  */
@@ -184,9 +203,9 @@ function stamp({ seq, time }) {
 /** @param {RollRecord | SealedRecord} record */
 function heading(record) {
   const { seat, visibility } = record;
-  const secret =
-    visibility !== "public" && text(visibility === "gm" ? "Card.secret" : "Card.blind");
-  const tag = secret && h("span", { class: "rs-tag", "data-tone": "mixed" }, secret);
+  const secret = text(visibility === "gm" ? "Card.secret" : "Card.blind");
+  const tag =
+    visibility !== "public" && h("span", { class: "rs-tag", "data-tone": "mixed" }, secret);
   return header(record, seatAs(seat, record.type === "roll" ? record.actor : ""), tag);
 }
 

@@ -41,7 +41,7 @@ export class CheckEditor {
     this.element = h(
       "div",
       { class: "rs-stack" },
-      h("div", { class: "rs-fields rs-menus" }, this.#picker, menus),
+      h("div", { class: "rs-fields" }, this.#picker, menus),
       editors.map(({ element }) => element),
     );
     this.#menu.addEventListener("input", () => this.show(this.#menu.value));

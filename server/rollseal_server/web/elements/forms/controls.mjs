@@ -1,6 +1,6 @@
 /** The control for one field of a check, made from its manifest. */
 
-import { readField, writeField } from "./fields.mjs";
+import { fullCaption, readField, writeField } from "./fields.mjs";
 import { field, h, tick } from "../base/dom.mjs";
 import { text } from "../base/words.mjs";
 
@@ -27,14 +27,6 @@ export function control(described, isCall) {
   const start = described.initial ?? (described.range ? null : described.default);
   if (!isCall && start !== null) built.write(writeField(described, start));
   return built;
-}
-
-/**
- * Away from its group's caption, a field needs that in its own.
- * @param {Field} described
- */
-function fullCaption({ group, caption }) {
-  return group ? `${group} ${caption.toLowerCase()}` : caption;
 }
 
 /**

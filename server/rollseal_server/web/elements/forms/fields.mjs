@@ -30,6 +30,15 @@ export function manifestOf(manifests, kind) {
 }
 
 /**
+ * Only a tabletop that asks for its own seeds can make an external roll.
+ * @param {Manifest[]} manifests
+ * @param {string} kind
+ */
+export function rollable(manifests, kind) {
+  return kind === "external" ? undefined : manifestOf(manifests, kind);
+}
+
+/**
  * The manifests that a form can offer, with that of formulas first. It stands for every dialect.
  * @param {Manifest[]} manifests
  */
@@ -103,8 +112,8 @@ export function typedOf({ fields }, check) {
 export function inWords(manifest, check) {
   if (!manifest) return facts(check);
   return given(manifest.fields, check).map(([field, value]) => {
-    const caption = field.group ? `${field.group} ${field.caption.toLowerCase()}` : field.caption;
-    if (typeof value === "boolean") return value ? caption : `${caption}: no`;
+    const caption = fullCaption(field);
+    if (typeof value === "boolean") return value ? caption : `${caption}: ${fact(value)}`;
     if (value === null) return `${caption}: ${field.null}`;
     const items = [value].flat().map((item) => {
       const name = field.named.find((each) => each.value === item)?.caption;
@@ -112,6 +121,14 @@ export function inWords(manifest, check) {
     });
     return field.type === "modifiers" ? items.join(", ") : `${caption} ${items.join(", ")}`;
   });
+}
+
+/**
+ * Away from its group's caption, a field needs that in its own.
+ * @param {Field} field
+ */
+export function fullCaption({ group, caption }) {
+  return group ? `${group} ${caption.toLowerCase()}` : caption;
 }
 
 /**
@@ -197,8 +214,7 @@ function readModifier(field, typed) {
     LABELLED.map((form) => form.exec(tidied(typed))).find(Boolean)?.groups ?? {};
   if (!label) return readValue(field, typed);
   if (/(^| )[-+][0-9]|^[0-9]+$/.test(label)) {
-    const message = sentence("Form.commas", { typed: typed.trim() });
-    throw new RollsealError("bad_check", message);
+    throw new RollsealError("bad_check", sentence("Form.commas", { typed: typed.trim() }));
   }
   return { value: readValue(field, amount), label };
 }
@@ -249,8 +265,8 @@ function modifierInWords(modifier) {
  * @returns {string}
  */
 function fact(value) {
-  if (value === null) return "none";
-  if (typeof value === "boolean") return value ? "yes" : "no";
+  if (value === null) return sentence("Fact.none");
+  if (typeof value === "boolean") return sentence(value ? "Fact.yes" : "Fact.no");
   if (Array.isArray(value)) return value.map(fact).join(", ");
   return typeof value === "object" ? `(${facts(value).join(", ")})` : `${value}`;
 }

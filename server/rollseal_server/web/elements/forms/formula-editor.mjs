@@ -14,10 +14,7 @@ import { variablesIn } from "./variables.mjs";
 /** @import { Variable } from "./variables.mjs" */
 
 const COMMON_DICE = [4, 6, 8, 10, 12, 20, 100];
-const EDGES = /** @type {const} */ ([
-  ["advantage", "Formula.adv"],
-  ["disadvantage", "Formula.dis"],
-]);
+const EDGES = /** @type {const} */ (["advantage", "disadvantage"]);
 const MOST_LINES = 8;
 
 /**
@@ -159,8 +156,8 @@ function tray(box, retype) {
   const dice = COMMON_DICE.map((sides) =>
     key(`d${sides}`, text("Formula.addDie", { sides }), (message) => withDie(message, sides)),
   );
-  const edges = EDGES.map(([edge, caption]) =>
-    key(text(caption), text(`Formula.${edge}`), (message) => withEdge(message, edge)),
+  const edges = EDGES.map((edge) =>
+    key(text(`Formula.${edge}Key`), text(`Formula.${edge}`), (message) => withEdge(message, edge)),
   );
   const bonuses = [
     key("−1", text("Form.minus"), (message) => withBonus(message, -1)),
@@ -171,7 +168,7 @@ function tray(box, retype) {
   function refresh() {
     const given = edgeOf(box.value);
     for (const [index, button] of edges.entries()) {
-      button.ariaPressed = `${given === EDGES[index][0]}`;
+      button.ariaPressed = `${given === EDGES[index]}`;
       button.disabled = given === null;
     }
   }

@@ -1,6 +1,7 @@
 /** From a message, as it is typed or pasted in a formula's box, to the rolls that are made of it. */
 
 import { RollsealError } from "../../client/rollseal.mjs";
+import { MAX_LABEL, same } from "../base/values.mjs";
 import { text } from "../base/words.mjs";
 import { manifestOf } from "./fields.mjs";
 import { completed } from "./partial.mjs";
@@ -14,7 +15,6 @@ import { dataOf, variablesIn } from "./variables.mjs";
  * @property {Typed} typed The text, under "formula", and the values of its variables.
  */
 
-const MAX_LABEL = 200;
 /** @type {Visibility[]} */
 const LEAST_SECRET_FIRST = ["public", "gm", "blind"];
 
@@ -98,7 +98,7 @@ export function runsOf(rolls) {
   const runs = [];
   for (const roll of rolls) {
     const last = runs.at(-1);
-    if (last && isSame(last.roll, roll)) last.times++;
+    if (last && same(last.roll, roll)) last.times++;
     else runs.push({ roll, times: 1 });
   }
   return runs;
@@ -118,7 +118,7 @@ export async function messageFor(client, refused, { formula, dialect }) {
   if (refused.kind) return exact;
   const both = [exact, { typed }].map((each) => rollsOf(client, each).catch(() => null));
   const [meant, found] = await Promise.all(both);
-  return found && isSame(meant, found) ? { typed } : exact;
+  return found && same(meant, found) ? { typed } : exact;
 }
 
 /** @param {unknown} error */
@@ -140,12 +140,4 @@ function dialectOf({ systems }, kind) {
  */
 function requireOne({ length }, refusal) {
   if (length > 1) throw new RollsealError("bad_check", text(refusal, { count: length }));
-}
-
-/**
- * @param {unknown} one
- * @param {unknown} other
- */
-function isSame(one, other) {
-  return JSON.stringify(one) === JSON.stringify(other);
 }

@@ -3,7 +3,7 @@
 import { fill, h } from "../base/dom.mjs";
 import { afterTyping, explain } from "../base/feedback.mjs";
 import { text, words } from "../base/words.mjs";
-import { drawOdds, headline } from "../reports/odds.mjs";
+import { addUp, drawOdds, headline } from "../reports/odds.mjs";
 import { runsOf } from "./messages.mjs";
 
 /** @import { Client, MacroRoll, Odds } from "../../client/rollseal.mjs" */
@@ -84,9 +84,7 @@ export function oddsView(client, check, read, target = null) {
  * @param {number} target
  */
 function against(odds, target) {
-  const enough = odds.totals.filter(([total]) => total >= target);
-  const success = Number(enough.reduce((sum, [, chance]) => sum + chance, 0).toPrecision(12));
-  return { ...odds, success };
+  return { ...odds, success: addUp(odds.totals.filter(([total]) => total >= target)) };
 }
 
 function examples() {

@@ -16,13 +16,18 @@ export function isSettled(partial, field) {
 }
 
 /**
- * The whole check that answers a partial one.
- * @param {Check} partial
- * @param {Check} check The roller's own part.
- * @returns {Check}
+ * The whole check that answers a partial one, or the whole of any of its fields.
+ * @param {any} settled
+ * @param {any} given The roller's own part.
+ * @returns {any}
  */
-export function completed(partial, check) {
-  return merged(partial, check);
+export function completed(settled, given) {
+  if (Array.isArray(settled) && Array.isArray(given)) return [...settled, ...given];
+  if (![settled, given].every((each) => each instanceof Object && !Array.isArray(each))) {
+    return settled;
+  }
+  const fields = Object.keys(settled).map((name) => [name, completed(settled[name], given[name])]);
+  return { ...given, ...Object.fromEntries(fields) };
 }
 
 /**
@@ -37,18 +42,4 @@ export function unattended(manifest, check, partial) {
   const auto = manifest.fields.find(({ path, type }) => `${path}` === "auto" && type === "switch");
   if (!auto || partial?.auto === false) return { check, isDeadEnd: true };
   return { check: { ...check, auto: true }, isDeadEnd: false };
-}
-
-/**
- * @param {any} settled
- * @param {any} given
- * @returns {any}
- */
-function merged(settled, given) {
-  if (Array.isArray(settled) && Array.isArray(given)) return [...settled, ...given];
-  if (![settled, given].every((each) => each instanceof Object && !Array.isArray(each))) {
-    return settled;
-  }
-  const fields = Object.entries(settled).map(([name, value]) => [name, merged(value, given[name])]);
-  return { ...given, ...Object.fromEntries(fields) };
 }

@@ -3,7 +3,7 @@
 import { custom, focusIn, h, keyedList } from "../base/dom.mjs";
 import { actionButton } from "../base/feedback.mjs";
 import { text, words } from "../base/words.mjs";
-import { answerCall } from "../cards/asking.mjs";
+import { answer, callQuestion } from "../cards/asking.mjs";
 
 /** @import { Entry } from "../../client/rollseal.mjs" */
 /** @import { Child } from "../base/dom.mjs" */
@@ -57,9 +57,8 @@ export function resultsView({ session, element }, form, signal) {
   /** @param {Entry} entry */
   function follow({ seq }) {
     // The keyboard stays in the form. From anywhere else it follows, as its button may be gone.
-    const isHeld = session.held.some((each) => session.latestStep(each) === seq);
     const staysPut = form.contains(focusIn(form)) && !focusIn(form)?.closest(".rs-prompts");
-    if (isHeld && !staysPut) focus();
+    if (session.isHeld(seq) && !staysPut) focus();
   }
 
   session.rollers.add(element);
@@ -108,17 +107,17 @@ export function promptsView(place, signal) {
       const { seq, seat, label } = standings.call;
       const calling = words("Call.calls", { name: h("bdi", {}, seat.name) });
       const line = [...calling, label && ": ", h("bdi", {}, label)];
-      return { seq, line, caption: text("Call.answer"), act: () => answerCall(place, standings) };
+      const act = () => answer(place, callQuestion(session, standings));
+      return { seq, line, caption: text("Call.answer"), act };
     });
   }
 
   /** @returns {Prompt[]} */
   function choices() {
-    const shown = session.held.map((seq) => session.latestStep(seq));
-    const waiting = [...session.entries.values()].filter(
-      (entry) => session.hasReadOnFrom(entry.seq) && session.awaitsChoice(entry),
-    );
-    const seq = Math.max(0, ...waiting.map((entry) => entry.seq).filter((e) => !shown.includes(e)));
+    const waiting = [...session.entries.values()]
+      .filter((entry) => session.hasReadOnFrom(entry.seq) && session.awaitsChoice(entry))
+      .map(({ seq }) => seq);
+    const seq = Math.max(0, ...waiting.filter((each) => !session.isHeld(each)));
     const line = words("Prompt.choice", { seq });
     return seq ? [{ seq, line, caption: text("Prompt.show"), act: () => session.hold(seq) }] : [];
   }

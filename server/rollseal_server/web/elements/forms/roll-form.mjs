@@ -1,8 +1,9 @@
 /** A roll's form: its check and its button in plain view, and all else folded away. */
 
 import { field, h, switcher, switchTo, tick, uniqueId } from "../base/dom.mjs";
-import { emit } from "../base/element.mjs";
+import { emit, made } from "../base/element.mjs";
 import { submitting } from "../base/feedback.mjs";
+import { MAX_LABEL } from "../base/values.mjs";
 import { text } from "../base/words.mjs";
 import { CheckEditor } from "./check-editor.mjs";
 import { audiencesOf, meaningView } from "./meaning.mjs";
@@ -12,7 +13,7 @@ import { unattended } from "./partial.mjs";
 import { Series } from "./series.mjs";
 import { Sheet } from "./sheet.mjs";
 
-/** @import { Check, Entry, Visibility } from "../../client/rollseal.mjs" */
+/** @import { Check, Visibility } from "../../client/rollseal.mjs" */
 /** @import { Asked } from "../cards/asking.mjs" */
 /** @import { Place } from "../cards/entry-card.mjs" */
 /** @import { Typed } from "./fields.mjs" */
@@ -31,7 +32,7 @@ const ROOMY = "(min-width: 56rem)";
 export class RollForm {
   /** Called whenever `draft` may have changed. */
   onEdit = () => {};
-  #label = h("input", { maxlength: 200, placeholder: text("Form.optional") });
+  #label = h("input", { maxlength: MAX_LABEL, placeholder: text("Form.optional") });
   #cut = h("input", { type: "checkbox" });
   #blind = h("p", { class: "rs-note", role: "status" });
   /** What the button will do, since the fields may be folded or scrolled away. */
@@ -163,7 +164,7 @@ export class RollForm {
       this.#series.box.value = unread.times;
       return this.#submit(() => this.#roll());
     }
-    const shown = resumed.map(async (rolling) => this.#made(await rolling, true));
+    const shown = resumed.map(async (rolling) => made(this.#place, await rolling));
     if (shown.length) this.#submit(() => Promise.all(shown));
     this.#series.resume(resumed).then(() => this.#showPlan());
   }
@@ -255,26 +256,17 @@ export class RollForm {
     const { actor, label, visibility } = this.draft;
     const [repeats, isMessage] = [this.#series.repeats, !!this.#check.manifest.dialect];
     const [rolls, answers] = [await this.#readToRoll(), this.#asked?.seq];
-    const making = this.#series.run(rolls, repeats, async (index, isFirst) => {
+    const making = this.#series.run(rolls, repeats, async (index, isInSeries) => {
       // A game system's check is read anew, since the roll before may have spent points.
       const roll = (isMessage ? rolls : await this.#read())[index];
       const { check, ...about } = asPicked(roll, { label, visibility });
       this.#sheet.keep();
       const entry = await this.#place.session.rolling.roll(check, { ...about, actor, answers });
-      this.#made(entry, isFirst);
+      made(this.#place, entry, { isInSeries });
     });
     await making.finally(() => this.#showPlan());
     // It would not be noticed on the next roll.
     if (this.draft.label === label) this.fill({ label: "" });
     emit(this.#place.element, "rollseal-done", null);
-  }
-
-  /**
-   * @param {Entry} entry
-   * @param {boolean} isFirst Of its press.
-   */
-  #made(entry, isFirst) {
-    emit(this.#place.element, "rollseal-made", { entry });
-    this.#place.session.made(entry, { isInSeries: !isFirst });
   }
 }

@@ -2,6 +2,7 @@
 
 import { h } from "../base/dom.mjs";
 import { FieldError } from "../base/feedback.mjs";
+import { same } from "../base/values.mjs";
 import { text } from "../base/words.mjs";
 
 /** @import { Entry, MacroRoll } from "../../client/rollseal.mjs" */
@@ -36,17 +37,17 @@ export class Series {
   /**
    * @param {MacroRoll[]} rolls
    * @param {number} repeats
-   * @param {(index: number, isFirst: boolean) => Promise<void>} make Makes one of `rolls`.
+   * @param {(index: number, isInSeries: boolean) => Promise<void>} make Makes one of `rolls`.
    */
   async run(rolls, repeats, make) {
-    const isSame = JSON.stringify(this.#stopped?.rolls) === JSON.stringify(rolls);
+    const isSame = same(this.#stopped?.rolls, rolls);
     const first = isSame && this.#stopped ? this.#stopped.made % rolls.length : 0;
     const progress = { made: first, times: repeats * rolls.length, rolls };
     [this.#stopped, this.note.hidden] = [null, true];
     try {
       for (; progress.made < progress.times; progress.made++) {
         if (progress.times > 1) this.#saved.set(progress);
-        await make(progress.made % rolls.length, progress.made === first);
+        await make(progress.made % rolls.length, progress.made > first);
       }
     } finally {
       if (progress.times > 1) this.#end(progress);

@@ -1,5 +1,6 @@
 /** The part of a roll's form that knows the seat's characters, and its favourite rolls. */
 
+import { MAX_ACTOR } from "../base/values.mjs";
 import { manifestOf, offered } from "./fields.mjs";
 import { h, keyedList } from "../base/dom.mjs";
 import { actionButton, complain, toast } from "../base/feedback.mjs";
@@ -18,7 +19,11 @@ import { text } from "../base/words.mjs";
 const MOST_NAMES = 8;
 
 export class Sheet {
-  actor = h("input", { maxlength: 100, placeholder: text("Form.optional"), autocomplete: "off" });
+  actor = h("input", {
+    maxlength: MAX_ACTOR,
+    placeholder: text("Form.optional"),
+    autocomplete: "off",
+  });
   /** A button for each character and each favourite. */
   shortcuts = h("div", {
     class: "rs-shortcuts rs-buttons",
@@ -94,22 +99,16 @@ export class Sheet {
     this.#session.emit("characters");
   }
 
-  /** @param {HTMLInputElement} label */
-  saver(label) {
+  /** @param {HTMLInputElement} box The label's. */
+  saver(box) {
     const save = () => {
-      const { kind, actor, visibility } = this.#form.draft();
+      const { label, kind, actor, visibility } = this.#form.draft();
       const typed = this.#check.editor.typed();
-      if (!label.value.trim()) return complain(label, text("Favourite.unnamed"));
+      if (!label) return complain(box, text("Favourite.unnamed"));
       this.keep();
-      this.#session.characters.addFavourite({
-        label: label.value.trim(),
-        actor,
-        kind,
-        typed,
-        visibility,
-      });
+      this.#session.characters.addFavourite({ label, actor, kind, typed, visibility });
       this.#draw();
-      toast(label, text("Favourite.saved"));
+      toast(box, text("Favourite.saved"));
     };
     return actionButton(text("Favourite.save"), save, { class: "rs-quiet rs-saver" });
   }
@@ -160,16 +159,12 @@ export class Sheet {
       this.#draw();
       this.#form.button.focus();
     };
-    const removal = {
-      type: "button",
-      "aria-label": text("Favourite.remove", { name }),
-      onclick: remove,
-    };
+    const removal = { "aria-label": text("Favourite.remove", { name }) };
     const element = h(
       "span",
       { class: "rs-favourite", "data-tone": "mixed" },
       h("button", { type: "button", onclick: use }, h("bdi", {}, name)),
-      h("button", removal, "×"),
+      actionButton("×", remove, removal),
     );
     return { element };
   }

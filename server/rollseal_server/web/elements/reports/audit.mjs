@@ -12,14 +12,7 @@ import { barChart } from "./chart.mjs";
 
 const MAX_CHARTED_SIDES = 100;
 const MAX_SIZES = 12;
-/** @type {Record<string, Key>} */
-const STATES = {
-  cut: "Audit.cut",
-  overtaken: "Audit.overtaken",
-  lapsed: "Audit.lapsed",
-  uncut: "Audit.uncut",
-  unrolled: "Audit.unrolled",
-};
+const STATES = /** @type {const} */ (["cut", "overtaken", "lapsed", "uncut", "unrolled"]);
 
 /**
  * @param {Tally} tally
@@ -57,15 +50,14 @@ function spentRow({ seat, actor, name, points }) {
 
 /** @param {SeatFairness} seat */
 function seatRow({ name, rolls, lucks: [all, ...apart] }) {
-  const counts = Object.entries(STATES)
-    .filter(([state]) => rolls.get(state))
-    .map(([state, key]) => `${rolls.get(state)} ${text(key)}`);
-  const tested = apart
-    .filter(({ p }) => p !== null)
-    .map((each) => {
-      const facts = { count: each.dice, state: text(STATES[`${each.state}`]) };
-      return h("p", { class: "rs-muted" }, text("Audit.ofThose", facts), ` ${luckOf(each)}`);
-    });
+  const found = STATES.filter((state) => rolls.get(state));
+  const counts = found.map((state) => `${rolls.get(state)} ${text(`Audit.${state}`)}`);
+  const tested = STATES.flatMap((state) => {
+    const luck = apart.find((each) => each.state === state && each.p !== null);
+    if (!luck) return [];
+    const facts = { count: luck.dice, state: text(`Audit.${state}`) };
+    return h("p", { class: "rs-muted" }, text("Audit.ofThose", facts), ` ${luckOf(luck)}`);
+  });
   const rolled = words("Audit.rolled", { name: named(name), count: all.dice });
   return h(
     "li",

@@ -5,7 +5,6 @@ import { text } from "../base/words.mjs";
 import { h } from "../base/dom.mjs";
 
 /** @import { Roll, RollRecord, Verdict } from "../../client/rollseal.mjs" */
-/** @import { Key } from "../base/words.mjs" */
 
 /**
  * @typedef {object} Signer The key that a receipt was checked against.
@@ -18,22 +17,7 @@ import { h } from "../base/dom.mjs";
  * @typedef {[name: string, value: string][]} Values
  */
 
-const RESULTS = /** @type {const} */ ({
-  passed: ["✓", "Check.passed"],
-  vouched: ["✓", "Check.vouched"],
-  skipped: ["?", "Check.skipped"],
-  failed: ["✕", "Check.failed"],
-});
-
-/** @type {Record<CheckName, [name: Key, question: Key]>} */
-const QUESTIONS = {
-  signature: ["Check.signature", "Check.signatureQuestion"],
-  opening: ["Check.opening", "Check.openingQuestion"],
-  commitment: ["Check.commitment", "Check.commitmentQuestion"],
-  seed: ["Check.seed", "Check.seedQuestion"],
-  dice: ["Check.dice", "Check.diceQuestion"],
-  outcome: ["Check.outcome", "Check.outcomeQuestion"],
-};
+const MARKS = { passed: "✓", vouched: "✓", skipped: "?", failed: "✕" };
 
 /** @type {Partial<Record<CheckName, (step: Roll["steps"][0], proof: RollRecord["proofs"][0]) => Values>>} */
 const STEP_VALUES = {
@@ -73,21 +57,20 @@ export function checkList(checks, shown, signer) {
  * @param {HTMLElement[]} values
  */
 function checkRow(name, result, values) {
-  const [mark, where] = RESULTS[result];
   return h(
     "li",
     { "data-check": name, "data-result": result },
-    h("span", { class: "rs-mark", "aria-hidden": "true" }, mark),
+    h("span", { class: "rs-mark", "aria-hidden": "true" }, MARKS[result]),
     h(
       "div",
       { class: "rs-grow" },
       h(
         "div",
         { class: "rs-toolbar" },
-        h("strong", {}, text(QUESTIONS[name][0])),
-        h("small", {}, text(where)),
+        h("strong", {}, text(`Check.${name}`)),
+        h("small", {}, text(`Check.${result}`)),
       ),
-      h("p", { class: "rs-muted" }, text(QUESTIONS[name][1])),
+      h("p", { class: "rs-muted" }, text(`Check.${name}Question`)),
       values,
     ),
   );

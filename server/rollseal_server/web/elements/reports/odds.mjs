@@ -64,12 +64,8 @@ function barsOf(chances) {
     const within = chances.slice(start, start + run);
     const [low, high] = [within[0], within[within.length - 1]].map(([value]) => decimal(value));
     const size = addUp(within);
-    const facts = {
-      low,
-      high,
-      chance: percent(size),
-      orMore: percent(addUp(chances.slice(start))),
-    };
+    const orMore = percent(addUp(chances.slice(start)));
+    const facts = { low, high, chance: percent(size), orMore };
     const reading = text(low === high ? "Odds.bar" : "Odds.barRange", facts);
     bars.push({ name: low, size, reading });
   }
@@ -77,7 +73,7 @@ function barsOf(chances) {
 }
 
 /** @param {[value: number, chance: number][]} chances */
-function addUp(chances) {
+export function addUp(chances) {
   // Rounded, so that doubles which should come to 1 do.
   return Number(chances.reduce((sum, [, chance]) => sum + chance, 0).toPrecision(12));
 }

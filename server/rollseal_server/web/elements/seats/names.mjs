@@ -2,20 +2,11 @@
 
 import { RollsealError } from "../../client/rollseal.mjs";
 import { field, h } from "../base/dom.mjs";
-import { complain, messageOf, whileBusy } from "../base/feedback.mjs";
+import { complain, messageOf, sendingForm } from "../base/feedback.mjs";
 import { text } from "../base/words.mjs";
 
-/** @type {Record<string, import("../base/words.mjs").Key>} By the reason for which one is refused. */
-const ADVICE = {
-  taken: "Name.taken",
-  missing: "Name.missing",
-  invalid: "Name.invalid",
-};
-
-/** @param {import("../../client/rollseal.mjs").Client["role"]} role */
-export function roleOf(role) {
-  return text(role === "player" ? "Role.player" : role === "gm" ? "Role.gm" : "Role.host");
-}
+/** The reasons for which a name is refused that have their own advice. */
+const REASONS = /** @type {const} */ (["taken", "missing", "invalid"]);
 
 /**
  * A box for a name, perhaps more fields, and a button. It is reset once the work is done.
@@ -27,23 +18,21 @@ export function nameForm({ label, caption, value }, work, ...fields) {
   const box = h("input", { required: true, maxlength: 100, autocomplete: "off", value });
   const button = h("button", { class: "rs-primary" }, caption);
   const row = h("div", { class: "rs-inline" }, field(label, box), fields, button);
-  const form = h("form", { class: "rs-naming rs-stack", novalidate: true }, row);
+  const form = sendingForm(button, send, row);
+  form.classList.add("rs-naming");
 
   async function send() {
     const name = box.value.replaceAll(/\s+/g, " ").trim();
-    if (!name) return complain(box, text(ADVICE.missing));
+    if (!name) return complain(box, text("Name.missing"));
     try {
       await work(name);
       form.reset();
     } catch (error) {
       const reason = error instanceof RollsealError && error.field === "name" && error.reason;
-      complain(box, reason && ADVICE[reason] ? text(ADVICE[reason]) : messageOf(error));
+      const known = REASONS.find((each) => each === reason);
+      complain(box, known ? text(`Name.${known}`) : messageOf(error));
     }
   }
 
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    whileBusy(button, send);
-  });
   return form;
 }

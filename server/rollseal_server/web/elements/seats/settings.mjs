@@ -1,31 +1,17 @@
 /** The dialogs in which a GM renames a table, and picks what its forms offer. */
 
 import { showDialog } from "../base/dialogs.mjs";
-import { field, h, tick } from "../base/dom.mjs";
-import { actionButton, FieldError, submitting } from "../base/feedback.mjs";
+import { field, h, tick, tickGroup } from "../base/dom.mjs";
+import { FieldError, sendingForm } from "../base/feedback.mjs";
 import { sentenceCase, text } from "../base/words.mjs";
 import { offered } from "../forms/fields.mjs";
 import { nameForm } from "./names.mjs";
 
 /** @import { Client, Table } from "../../client/rollseal.mjs" */
+/** @typedef {(from: Element, client: Client, table: Table | null) => void} Setting */
 
-/**
- * @param {Client} client
- * @param {() => Table | null} current
- */
-export function settingsButtons(client, current) {
-  return [
-    actionButton(text("Settings.rename"), (button) => rename(button, client, current())),
-    actionButton(text("Settings.systems"), (button) => pickSystems(button, client, current())),
-  ];
-}
-
-/**
- * @param {Element} from
- * @param {Client} client
- * @param {Table | null} table
- */
-function rename(from, client, table) {
+/** @type {Setting} */
+export function renameTable(from, client, table) {
   const captions = {
     label: text("Settings.newName"),
     caption: text("Settings.renameGo"),
@@ -41,12 +27,8 @@ function rename(from, client, table) {
   form.querySelector("input")?.select();
 }
 
-/**
- * @param {Element} from
- * @param {Client} client
- * @param {Table | null} table
- */
-function pickSystems(from, client, table) {
+/** @type {Setting} */
+export function pickSystems(from, client, table) {
   const manifests = offered(client.systems);
   const boxes = manifests.map(({ kind }) => {
     const checked = table?.systems?.includes(kind) ?? true;
@@ -72,17 +54,10 @@ function pickSystems(from, client, table) {
   }
 
   const ticks = manifests.map(({ title }, index) => tick(title, boxes[index]));
-  const form = h(
-    "form",
-    { class: "rs-stack", onsubmit: (event) => (event.preventDefault(), submitting(button, save)) },
-    h(
-      "fieldset",
-      {},
-      h("legend", {}, text("Settings.offered")),
-      h("div", { class: "rs-inline rs-ticks" }, ticks),
-    ),
+  const fields = [
+    tickGroup(text("Settings.offered"), ticks),
     field(text("Settings.dialect"), menu),
-    button,
-  );
+  ];
+  const form = sendingForm(button, save, fields, button);
   const dialog = showDialog(from, text("Settings.systems"), form);
 }

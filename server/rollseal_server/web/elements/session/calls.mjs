@@ -78,7 +78,7 @@ export class Calls {
       this.#readTo.set(seq, this.#client.head.seq);
       this.#standings.set(seq, await this.#client.standings(seq));
       // Its card is shown above its latest answer, however long ago it was made.
-      await this.#session.load(seq - 1, seq);
+      await this.#session.entry(seq);
       this.#session.emit("change");
     };
     this.#reading = this.#reading.then(read).catch((error) => {

@@ -31,7 +31,7 @@ const MOST_PAID = 200;
 export class Characters {
   #store;
 
-  /** @param {{get: () => any, set: (kept: Kept) => unknown}} store Other tabs may share it. */
+  /** @param {import("./storage.mjs").Stored} store Other tabs may share it. */
   constructor(store) {
     this.#store = store;
   }

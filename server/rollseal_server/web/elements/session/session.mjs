@@ -104,7 +104,7 @@ export class Session {
   made(entry, { isInSeries = false } = {}) {
     const { seq, record } = entry;
     const isRoll = record?.type === "roll" || record?.type === "sealed";
-    if (isRoll && !this.held.some((each) => this.latestStep(each) === seq)) {
+    if (isRoll && !this.isHeld(seq)) {
       this.held = isInSeries ? [...this.held, seq] : [seq];
     }
     this.#add(entry);
@@ -133,6 +133,12 @@ export class Session {
     while (this.entries.has(this.#floor)) this.#floor--;
   }
 
+  /** @param {number} seq */
+  async entry(seq) {
+    await this.load(seq - 1, seq);
+    return this.entries.get(seq);
+  }
+
   /**
    * Whether every later entry has been read, so that none can hide what became of this one.
    * @param {number} seq
@@ -144,6 +150,11 @@ export class Session {
   /** @param {number} seq */
   isFresh(seq) {
     return this.#fresh.has(seq);
+  }
+
+  /** @param {number} seq A roll's latest step. */
+  isHeld(seq) {
+    return this.held.some((each) => this.latestStep(each) === seq);
   }
 
   /** @param {{seat: Seat}} record */
@@ -266,7 +277,7 @@ export class Session {
 
   /** @param {unknown} error */
   #fail(error) {
-    if (this.client.status === "closed" && !this.client.error) return;
+    if (this.rolling.isInterrupted) return;
     this.emit("failure", error);
     this.alerts.failure(error);
   }

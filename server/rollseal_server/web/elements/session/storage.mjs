@@ -18,6 +18,7 @@ export function inBrowser({ url, seat }) {
  * A convenience must never stop a roll, so storage that is blocked, full or garbled is done without.
  * @param {Shelf} shelf
  * @param {string} name
+ * @returns {Stored}
  */
 export function stored(shelf, name) {
   return {
@@ -28,7 +29,6 @@ export function stored(shelf, name) {
         return null;
       }
     },
-    /** @param {unknown} value */
     set(value) {
       try {
         window[shelf].setItem(name, JSON.stringify(value));

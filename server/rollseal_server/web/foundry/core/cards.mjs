@@ -19,8 +19,8 @@ export async function judgeCard(session, seq) {
   // Any later entry may be its reveal.
   if (type === "sealed") await client.readFrom(seq);
   if (type === "call") {
-    const [call] = await Promise.all([client.standings(seq), session.load(seq - 1, seq)]);
-    return { ...verdict("verified", "Reason.call"), call, card: session.entries.get(seq) };
+    const [call, card] = await Promise.all([client.standings(seq), session.entry(seq)]);
+    return { ...verdict("verified", "Reason.call"), call, card };
   }
   const first = await shownAt(client, seq);
   if (!first && type === "sealed") return verdict("sealed", "Reason.sealed");

@@ -1,23 +1,16 @@
 /** This user's connection to the table: getting it, keeping it, and getting seeds through it. */
 
 import { connect, RollsealError } from "../../client/rollseal.mjs";
+import { codeOf, MAX_LABEL, sleep } from "../../elements/base/values.mjs";
 import { text } from "../../elements/base/words.mjs";
 import { sessionOf } from "../../elements/session/session.mjs";
 import { Enrolment } from "./enrolment.mjs";
-import { sleep } from "./helpers.mjs";
-import { MAX_LABEL, oneLine } from "./strings.mjs";
-import { causeOf, codeOf, explain } from "./trouble.mjs";
+import { oneLine } from "./strings.mjs";
+import { causeOf, explain } from "./trouble.mjs";
 
 /** @import { Client } from "../../client/rollseal.mjs" */
 /** @import { Session } from "../../elements/session/session.mjs" */
 /** @import { Table, World } from "./world.mjs" */
-
-/**
- * @typedef {object} Listener
- * @property {(session: Session, signal: AbortSignal) => void} onSession The signal tells its end.
- * @property {(recovered: boolean) => void} onConnected
- * @property {(trouble: string) => void} onTrouble
- */
 
 const MAX_FORMULA = 1000;
 /** How long a roll waits for the first connection, before that counts as an outage. */
@@ -27,6 +20,12 @@ const SLOW_MS = 3000;
 const RETRY_MS = 500;
 
 export class Connection {
+  /** @type {(session: Session, signal: AbortSignal) => void} The signal tells its end. */
+  onSession = () => {};
+  /** @type {(recovered: boolean) => void} */
+  onConnected = () => {};
+  /** @type {(trouble: string) => void} */
+  onTrouble = () => {};
   /** @type {Table | null} */
   table = null;
   /** @type {string | null} Why there is no connection, once that is known. */
@@ -36,15 +35,10 @@ export class Connection {
   #running = new AbortController();
   /** @type {(() => void)[] | null} Null once the first attempt to connect is over. */
   #awaitingStart = [];
-  #listener;
 
-  /**
-   * @param {World} world
-   * @param {Listener} listener
-   */
-  constructor(world, listener) {
+  /** @param {World} world */
+  constructor(world) {
     this.world = world;
-    this.#listener = listener;
     this.enrolment = new Enrolment(world);
   }
 
@@ -140,7 +134,7 @@ export class Connection {
     }
     const session = (this.#session = sessionOf(client, this.world.remembered(client)));
     const lasting = new AbortController();
-    this.#listener.onSession(session, lasting.signal);
+    this.onSession(session, lasting.signal);
     const onStatus = () => {
       if (client.status === "reconnecting") {
         this.#report(explain(client.error, table.url, this.world.page));
@@ -149,7 +143,7 @@ export class Connection {
         this.trouble = null;
         this.#endStart();
         this.enrolment.open(client);
-        this.#listener.onConnected(recovered);
+        this.onConnected(recovered);
       }
     };
     client.addEventListener("status", onStatus);
@@ -163,7 +157,7 @@ export class Connection {
   /** @param {string} trouble */
   #report(trouble) {
     this.#endStart();
-    if (trouble !== this.trouble) this.#listener.onTrouble((this.trouble = trouble));
+    if (trouble !== this.trouble) this.onTrouble((this.trouble = trouble));
   }
 
   /** @returns {Promise<void>} */

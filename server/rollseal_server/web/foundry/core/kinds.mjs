@@ -1,7 +1,7 @@
 /** The server's kinds of check, as a command or a macro names them. */
 
 import { text } from "../../elements/base/words.mjs";
-import { manifestOf, offered, typedOf } from "../../elements/forms/fields.mjs";
+import { offered, rollable, typedOf } from "../../elements/forms/fields.mjs";
 
 /** @import { Check, Client, Manifest } from "../../client/rollseal.mjs" */
 
@@ -10,7 +10,7 @@ import { manifestOf, offered, typedOf } from "../../elements/forms/fields.mjs";
  * @param {string} kind
  */
 export function systemNamed(manifests, kind) {
-  const found = kind !== "external" && manifestOf(manifests, kind);
+  const found = rollable(manifests, kind);
   if (found) return found;
   const [, ...systems] = offered(manifests).map((manifest) => manifest.kind);
   throw new Error(text("Command.badKind", { kind, kinds: systems.join(", ") }));

@@ -1,6 +1,6 @@
 /** Comparing the roll that a message shows with the one that its signed formula and seed give. */
 
-import { same } from "./helpers.mjs";
+import { same } from "../../elements/base/values.mjs";
 
 /**
  * @typedef {object} Reading What a roll of Foundry's says.

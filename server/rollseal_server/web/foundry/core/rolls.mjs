@@ -8,22 +8,14 @@
  */
 
 import { Dice } from "../../client/rollseal.mjs";
-import { same } from "./helpers.mjs";
+import { same } from "../../elements/base/values.mjs";
 import { account, bare, differences } from "./readings.mjs";
 import { verdict } from "./states.mjs";
 
 /** @import { Key } from "../../elements/base/words.mjs" */
-/** @import { Difference, DieReading, Reading, Replay } from "./readings.mjs" */
+/** @import { DieReading, Reading, Replay } from "./readings.mjs" */
 /** @import { Signed, Verdict } from "./states.mjs" */
 /** @import { RollClaim } from "./world.mjs" */
-
-/** @type {Record<Difference, Key>} */
-const REASONS = {
-  formula: "Reason.formula",
-  dice: "Reason.dice",
-  marks: "Reason.marks",
-  total: "Reason.total",
-};
 
 /**
  * @param {RollClaim} claim
@@ -99,7 +91,7 @@ function explain({ seal, isEmbedded }, shown, trace, { genuine, fromSystem }) {
   }
   if (fromSystem && isExtended(shown, formula)) excused.add("formula").add("total");
   const unexcused = found.find((difference) => !excused.has(difference));
-  return unexcused ? ["differs", REASONS[unexcused]] : ["partial", "Reason.ownSum"];
+  return unexcused ? ["differs", `Reason.${unexcused}`] : ["partial", "Reason.ownSum"];
 }
 
 /**

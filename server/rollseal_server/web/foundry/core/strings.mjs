@@ -2,9 +2,6 @@
 
 import { RollsealError } from "../../client/rollseal.mjs";
 
-export const MAX_LABEL = 200;
-export const MAX_ACTOR = 100;
-
 /**
  * What a user is told of any error. A formula's message is kept, since it points at the fault.
  * @param {unknown} error

@@ -1,6 +1,7 @@
 /** Browsers never say why a websocket failed, so the likely cause is read off the two addresses. */
 
 import { fetchKey, isLoopback, RollsealError } from "../../client/rollseal.mjs";
+import { codeOf } from "../../elements/base/values.mjs";
 import { text } from "../../elements/base/words.mjs";
 import { messageOf } from "./strings.mjs";
 
@@ -30,9 +31,4 @@ export async function causeOf(error, { url, key }) {
   // A proxy may pass on nothing but the websocket.
   const found = (await fetchKey(url, { signal: AbortSignal.timeout(5000) })) ?? key;
   return found === key ? error : new RollsealError("wrong_key", "");
-}
-
-/** @param {unknown} error */
-export function codeOf(error) {
-  return error instanceof RollsealError ? error.code : null;
 }

@@ -1,8 +1,8 @@
 /** Nothing stops someone rolling ten times and posting the best, but the ledger shows it. */
 
+import { sealedPart } from "../../elements/base/values.mjs";
 import { shownAt } from "./steps.mjs";
 import { MAX_DELAY_MS } from "./verdicts.mjs";
-import { sealedPart } from "./world.mjs";
 
 /** @import { RollRecord } from "../../client/rollseal.mjs" */
 /** @import { Connection } from "./connection.mjs" */

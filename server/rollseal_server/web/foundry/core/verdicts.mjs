@@ -9,13 +9,13 @@
  */
 
 import { verify } from "../../client/rollseal.mjs";
+import { sealedPart } from "../../elements/base/values.mjs";
 import { text } from "../../elements/base/words.mjs";
 import { judgeCard } from "./cards.mjs";
 import { judgeRoll } from "./rolls.mjs";
 import { verdict } from "./states.mjs";
 import { cutOf } from "./steps.mjs";
 import { messageOf } from "./strings.mjs";
-import { sealedPart } from "./world.mjs";
 
 /** @import { Session } from "../../elements/session/session.mjs" */
 /** @import { Connection } from "./connection.mjs" */

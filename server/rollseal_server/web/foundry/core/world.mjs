@@ -49,11 +49,3 @@
  * @property {boolean} fromSystem Whether it claims to be a card of the game system's.
  * @property {Claim[]} claims
  */
-
-/**
- * A receipt less its opening. All who hold it have the same text, so it identifies the entry.
- * @param {string} receipt
- */
-export function sealedPart(receipt) {
-  return receipt.split("~")[0];
-}

@@ -1,7 +1,7 @@
 /** The GM's small windows: setting up, unposted rolls, and the self-test. */
 
 import { field, h } from "../../elements/base/dom.mjs";
-import { complain, copyButton, whileBusy } from "../../elements/base/feedback.mjs";
+import { complain, copyButton, sendingForm } from "../../elements/base/feedback.mjs";
 import { text } from "../../elements/base/words.mjs";
 import { manifestOf } from "../../elements/forms/fields.mjs";
 import { messageOf } from "../core/strings.mjs";
@@ -21,14 +21,8 @@ export function setup(status, connect) {
   const invite = h("input", { type: "password", required: true, autocomplete: "off" });
   const button = h("button", { class: "rs-primary" }, text("Setup.connect"));
   const send = () => connect(invite.value).catch((error) => complain(invite, messageOf(error)));
-  return h(
-    "form",
-    { class: "rs-stack", onsubmit: (event) => (event.preventDefault(), whileBusy(button, send)) },
-    h("p", {}, status),
-    field(text("Setup.invite"), invite),
-    h("small", {}, text("Setup.advice")),
-    button,
-  );
+  const [about, advice] = [h("p", {}, status), h("small", {}, text("Setup.advice"))];
+  return sendingForm(button, send, about, field(text("Setup.invite"), invite), advice, button);
 }
 
 /**

@@ -8,24 +8,17 @@ import { dismiss, prompt } from "./dialog.mjs";
 import { verdictsOn } from "./messages.mjs";
 import { made, planned, roll } from "./roller.mjs";
 import { notify } from "./windows.mjs";
+import { connection, world } from "./world.mjs";
 
 /** @import { Check, Choice } from "../../client/rollseal.mjs" */
-/** @import { Connection } from "../core/connection.mjs" */
 /** @import { CallOptions } from "./calls.mjs" */
 /** @import { Options, Rolled, RollOptions } from "./roller.mjs" */
 
 /** @typedef {RollOptions & {answers?: ChatMessage}} Answering A call's card, or a roll's. */
 
-export class Api {
-  #connection;
-
-  /** @param {Connection} connection */
-  constructor(connection) {
-    this.#connection = connection;
-  }
-
+class Api {
   get connected() {
-    return this.#connection.session !== null;
+    return connection.session !== null;
   }
 
   /**
@@ -35,7 +28,7 @@ export class Api {
    * @returns {Promise<Rolled>}
    */
   async roll(check, options = {}) {
-    const session = await this.#connection.require();
+    const session = await connection.require();
     const own = await this.#withQuestion(check, options);
     if (planned(session.client, check, own).isDeadEnd) notify("warn", text("Roller.deadEnd"));
     const rolled = await roll(session, check, own);
@@ -50,8 +43,8 @@ export class Api {
    * @returns {Promise<Rolled>}
    */
   async choose(message, choice) {
-    const session = await this.#connection.require();
-    const [verdict] = await verdictsOn(this.#connection, message);
+    const session = await connection.require();
+    const [verdict] = await verdictsOn(message);
     const [card, record] = [verdict?.card, verdict?.signed[0]?.record];
     if (!card || !record) throw new Error(text("Macro.noChoice", { why: verdict?.message ?? "" }));
     const state = session.choicesOf(record);
@@ -69,7 +62,7 @@ export class Api {
    * @returns {Promise<Rolled | null>}
    */
   async prompt(check, options = {}) {
-    const session = await this.#connection.require();
+    const session = await connection.require();
     return prompt(session, check, await this.#withQuestion(check, options));
   }
 
@@ -79,7 +72,7 @@ export class Api {
    * @param {CallOptions} [options]
    */
   async call(check, options = {}) {
-    return call(this.#connection, check, options);
+    return call(check, options);
   }
 
   /**
@@ -87,10 +80,10 @@ export class Api {
    * @param {ChatMessage} message
    */
   async standings(message) {
-    const [verdict] = await verdictsOn(this.#connection, message);
+    const [verdict] = await verdictsOn(message);
     if (!verdict?.call) throw new Error(text("Macro.noCall", { why: verdict?.message ?? "" }));
     const { target, closedBy, answers, waiting } = verdict.call;
-    const seats = Object.entries(this.#connection.world.seats);
+    const seats = Object.entries(world.seats);
     /** @param {{id: string}} seat */
     const userAt = ({ id }) => seats.find(([, seat]) => seat === id)?.[0] ?? null;
     return {
@@ -109,16 +102,16 @@ export class Api {
    * @param {ChatMessage} message
    */
   async close(message) {
-    const [verdict] = await verdictsOn(this.#connection, message);
+    const [verdict] = await verdictsOn(message);
     const record = verdict?.card && (verdict.call?.call ?? verdict.signed[0].record);
     if (!record) throw new Error(text("Macro.noCard", { why: verdict?.message ?? "" }));
-    const session = await gmsSession(this.#connection);
+    const session = await gmsSession();
     session.made(await session.client.closeEntry(record.seq));
   }
 
   /** @param {Check | string} check */
   async odds(check) {
-    const { client } = await this.#connection.require();
+    const { client } = await connection.require();
     return client.odds(check);
   }
 
@@ -127,7 +120,7 @@ export class Api {
    * @param {ChatMessage} message
    */
   async verify(message) {
-    const verdicts = await verdictsOn(this.#connection, message);
+    const verdicts = await verdictsOn(message);
     if (!verdicts.length) return null;
     const { state, message: reason } = worst(verdicts);
     return { state, reason };
@@ -141,8 +134,8 @@ export class Api {
   async #withQuestion(check, { label, speaker, mode, answers }) {
     const options = { label, speaker, mode };
     if (!answers) return options;
-    const session = await this.#connection.require();
-    const [{ call, card, signed = [] } = {}] = await verdictsOn(this.#connection, answers);
+    const session = await connection.require();
+    const [{ call, card, signed = [] } = {}] = await verdictsOn(answers);
     if (call) return { ...options, question: callQuestion(session, call) };
     const kind = typeof check === "string" ? "formula" : check?.kind;
     const earned = card ? session.followUpsOf(card) : [];
@@ -151,3 +144,5 @@ export class Api {
     return { ...options, question: followUpQuestion(session, signed[0].record, followUp) };
   }
 }
+
+export const api = new Api();

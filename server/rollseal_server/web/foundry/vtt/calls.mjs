@@ -1,33 +1,32 @@
 /** Making calls, listing them, and prompting those who are called. */
 
 import { custom, h } from "../../elements/base/dom.mjs";
+import { MAX_LABEL } from "../../elements/base/values.mjs";
 import { text } from "../../elements/base/words.mjs";
 import { callQuestion } from "../../elements/cards/asking.mjs";
-import { manifestOf } from "../../elements/forms/fields.mjs";
+import { rollable } from "../../elements/forms/fields.mjs";
 import { draftOf, refuseExternal } from "../core/kinds.mjs";
-import { MAX_LABEL, oneLine } from "../core/strings.mjs";
+import { oneLine } from "../core/strings.mjs";
 import { cardFor } from "./cards.mjs";
 import { prompt } from "./dialog.mjs";
 import { publish } from "./posting.mjs";
 import { made } from "./roller.mjs";
 import { attempt, openWindow } from "./windows.mjs";
-import { userOf } from "./world.mjs";
+import { connection, userOf } from "./world.mjs";
 
 /** @import { Check } from "../../client/rollseal.mjs" */
 /** @import { Session } from "../../elements/session/session.mjs" */
-/** @import { Connection } from "../core/connection.mjs" */
 /** @typedef {{users?: string[], label?: string, target?: number | null, hidden?: boolean}} CallOptions */
 
 /** @type {string | undefined} */
 let lastKind;
 
 /**
- * @param {Connection} connection
  * @param {Check | string} check
  * @param {CallOptions} options
  */
-export async function call(connection, check, { users = presentPlayers(), label, target, hidden }) {
-  const session = await gmsSession(connection);
+export async function call(check, { users = presentPlayers(), label, target, hidden }) {
+  const session = await gmsSession();
   const { client } = session;
   refuseExternal(check);
   const called = users.map((id) => {
@@ -43,12 +42,11 @@ export async function call(connection, check, { users = presentPlayers(), label,
 }
 
 /**
- * @param {Connection} connection
  * @param {Check | undefined} check
  * @param {string} label
  */
-export async function openCallForm(connection, check, label) {
-  const { client } = await gmsSession(connection);
+export async function openCallForm(check, label) {
+  const { client } = await gmsSession();
   const callees = game.users.contents.map(userOf).map((user) => ({
     name: user.name,
     isTicked: presentPlayers().includes(user.id),
@@ -69,10 +67,8 @@ export async function openCallForm(connection, check, label) {
  * @param {Session} session
  */
 export async function listCalls(session) {
-  const cards = (await session.client.openCalls()).map(async (seq) => {
-    await session.load(seq - 1, seq);
-    return cardFor(session, session.entries.get(seq));
-  });
+  const open = await session.client.openCalls();
+  const cards = open.map(async (seq) => cardFor(session, await session.entry(seq)));
   const none = !cards.length && h("p", {}, text("Window.noCalls"));
   const list = h("div", { class: "rs-stack" }, await Promise.all(cards), none);
   list.addEventListener("rollseal-answer", openWindow("Window.calls", list));
@@ -89,8 +85,8 @@ export function promptForCalls(session, signal) {
   function promptForNew() {
     for (const standings of session.calls.unanswered()) {
       const { call } = standings;
-      const { kind } = manifestOf(session.client.systems, call.check.kind) ?? {};
-      if (prompted.has(call.seq) || session.isOwn(call) || !kind || kind === "external") continue;
+      const isRollable = rollable(session.client.systems, call.check.kind);
+      if (prompted.has(call.seq) || session.isOwn(call) || !isRollable) continue;
       prompted.add(call.seq);
       attempt(() => prompt(session, undefined, { question: callQuestion(session, standings) }));
     }
@@ -98,8 +94,7 @@ export function promptForCalls(session, signal) {
   session.on("change", promptForNew, signal);
 }
 
-/** @param {Connection} connection */
-export async function gmsSession(connection) {
+export async function gmsSession() {
   const session = await connection.require();
   if (session.client.role !== "gm" || !game.user.isGM) throw new Error(text("Macro.gmOnly"));
   return session;

@@ -1,22 +1,22 @@
 /** What the module adds to the chat log: badges, cards, and "Verify roll". */
 
 import { h } from "../../elements/base/dom.mjs";
+import { sealedPart } from "../../elements/base/values.mjs";
 import { isOutdated } from "../core/cards.mjs";
 import { worst } from "../core/states.mjs";
-import { sealedPart } from "../core/world.mjs";
 import { badge, disclaimer, report } from "../views/verdicts.mjs";
 import { cardFor } from "./cards.mjs";
 import { postOf, verdictsOn } from "./messages.mjs";
 import { findEverywhere, openWindow } from "./windows.mjs";
+import { connection, world } from "./world.mjs";
 
 /** @import { Entry } from "../../client/rollseal.mjs" */
 /** @import { Session } from "../../elements/session/session.mjs" */
-/** @import { Connection } from "../core/connection.mjs" */
 /** @import { Verdict } from "../core/states.mjs" */
 /** @import { Post } from "../core/world.mjs" */
 /** @typedef {{isAtBottom?: boolean, scrollBottom?(): void}} ChatLog The typings lack these. */
 
-export class Chat {
+class Chat {
   /** Whether Foundry has asked for our entry in the menu of a message. */
   isInMenu = false;
   /** @type {WeakMap<HTMLElement, HTMLElement>} The badge that each message now has from us. */
@@ -25,12 +25,6 @@ export class Chat {
   #cards = new WeakMap();
   /** @type {Map<string, Verdict>} By id, the first of each message that has been worked out. */
   #verdicts = new Map();
-  #connection;
-
-  /** @param {Connection} connection */
-  constructor(connection) {
-    this.#connection = connection;
-  }
 
   /**
    * @param {ChatMessage} message
@@ -42,7 +36,7 @@ export class Chat {
       if (isBorrowed(each) && !this.#cards.get(item)?.contains(each)) each.remove();
     }
     // Or imitate one with styles. So only the frame can be trusted, and their HTML is kept off it.
-    const isFenced = !!this.#connection.world.table && !message.author?.isGM;
+    const isFenced = !!world.table && !message.author?.isGM;
     item.classList.toggle("rollseal-fenced", isFenced);
     delete item.dataset.rollseal;
     if (!this.#canVerify(message)) {
@@ -55,7 +49,7 @@ export class Chat {
     const checking = item.appendChild(badge(null, options));
     this.#badges.set(item, checking);
     this.#verdicts.delete(String(message.id));
-    const verdicts = await verdictsOn(this.#connection, message);
+    const verdicts = await verdictsOn(message);
     if (this.#badges.get(item) !== checking || !verdicts.length) return;
 
     // The message is about to grow, after Foundry has scrolled to it.
@@ -124,15 +118,15 @@ export class Chat {
 
   /** @param {ChatMessage | undefined} message */
   #canVerify(message) {
-    if (!message?.isContentVisible || !this.#connection.world.table) return false;
+    if (!message?.isContentVisible || !world.table) return false;
     return postOf(message).claims.length > 0;
   }
 
   /** @param {ChatMessage | undefined} message */
   async #openReport(message) {
     if (!message) return;
-    const verdicts = await verdictsOn(this.#connection, message);
-    openWindow("Verify.title", report(verdicts, this.#connection.session?.client));
+    const verdicts = await verdictsOn(message);
+    openWindow("Verify.title", report(verdicts, connection.session?.client));
   }
 
   /**
@@ -141,7 +135,7 @@ export class Chat {
    * @param {Verdict} verdict
    */
   #showCard(message, item, { card: entry }) {
-    const [{ session }, shown] = [this.#connection, this.#cards.get(item)];
+    const [{ session }, shown] = [connection, this.#cards.get(item)];
     if (!entry || !session) return;
     if (shown?.client === session.client && shown.entry?.seq === entry.seq) return;
     const card = cardFor(session, entry, { message, verify: () => this.#openReport(message) });
@@ -151,6 +145,8 @@ export class Chat {
     this.#cards.set(item, card);
   }
 }
+
+export const chat = new Chat();
 
 /**
  * Whether an element has one of our tags or classes. Every rule of the cards needs "rollseal".

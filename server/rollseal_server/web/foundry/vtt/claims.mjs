@@ -1,6 +1,6 @@
 /** Finding Foundry's rolls in a chat message, wherever Foundry or the game system keeps them. */
 
-import { same } from "../core/helpers.mjs";
+import { same } from "../../elements/base/values.mjs";
 import { differences } from "../core/readings.mjs";
 import { diceOf, internals, read, receiptsOf } from "./readings.mjs";
 import { replay } from "./replays.mjs";
@@ -25,8 +25,7 @@ export function rollClaims(message) {
   const embedded = embeddedIn([system, Reflect.get(flags ?? {}, game.system.id)], MAX_DEPTH);
   const source = [...listed, html, ...embedded];
   const known = parsed.get(message);
-  const isKnown = known?.source.length === source.length;
-  if (isKnown && source.every((text, at) => text === known.source[at])) return known.claims;
+  if (known && same(known.source, source)) return known.claims;
 
   const claims = [...listed, ...inlineIn(html)].flatMap((json) => claimsIn(json, false));
   // A game system often embeds the very roll that it also lists for Dice So Nice.

@@ -1,8 +1,8 @@
 /** Foundry still evaluates every roll, in the game system's grammar. Only the faces are ours. */
 
+import { same } from "../../elements/base/values.mjs";
 import { text } from "../../elements/base/words.mjs";
 import { Draws } from "../core/draws.mjs";
-import { same } from "../core/helpers.mjs";
 import { account, differences } from "../core/readings.mjs";
 import { drawing, drawsAround, drawsOf, termByTerm } from "./evaluations.mjs";
 import { drawLoose, landed } from "./loose-dice.mjs";
@@ -10,9 +10,9 @@ import { asPosted, diceOf, faceOf, formulaOf, internals, read } from "./readings
 import { replay } from "./replays.mjs";
 import { seal, seedFor, tag, unseal } from "./seals.mjs";
 import { notify } from "./windows.mjs";
+import { connection } from "./world.mjs";
 import { hooked, requireFunctions, wrap, wrapOverrides } from "./wrap.mjs";
 
-/** @import { Connection } from "../core/connection.mjs" */
 /** @typedef {foundry.dice.terms.DiceTerm} DiceTerm */
 /** @typedef {(options?: Roll.Options) => Promise<unknown>} Evaluate */
 
@@ -24,11 +24,8 @@ const supplied = new WeakMap();
 const handovers = new WeakMap();
 let hasWarned = false;
 
-/**
- * If this Foundry lacks what it takes, its rolls are left as they are.
- * @param {Connection} connection
- */
-export function wrapDice(connection) {
+/** If this Foundry lacks what it takes, its rolls are left as they are. */
+export function wrapDice() {
   try {
     const { Coin, DiceTerm, FateDie, PoolTerm } = foundry.dice.terms;
     requireFunctions({ Coin, FateDie, PoolTerm });
@@ -37,11 +34,11 @@ export function wrapDice(connection) {
       evaluateSync: Roll.prototype.evaluateSync,
     });
     wrap("terms.DiceTerm", DiceTerm.prototype, "_roll", (die, next, options) => {
-      return rollDie(connection, die, next, options);
+      return rollDie(die, next, options);
     });
     wrap("Roll", Roll.prototype, "evaluate", (roll, next, options) => {
       const draws = drawsOf(roll);
-      if (!draws) return evaluateRoll(connection, roll, next, options, "foundry");
+      if (!draws) return evaluateRoll(roll, next, options, "foundry");
       handovers.get(roll)?.();
       return draws.inTurn(() => next(unprompted(options)));
     });
@@ -54,25 +51,21 @@ export function wrapDice(connection) {
   }
 }
 
-/**
- * A game system's own `evaluate` may roll before it calls Foundry's, or never call that.
- * @param {Connection} connection
- */
-export function wrapSystemRolls(connection) {
+/** A game system's own `evaluate` may roll before it calls Foundry's, or never call that. */
+export function wrapSystemRolls() {
   if (!hooked.has("evaluate")) return;
   wrapOverrides(CONFIG.Dice.rolls, Roll, "evaluate", (roll, next, options) => {
-    return drawsOf(roll) ? next(options) : evaluateRoll(connection, roll, next, options, "system");
+    return drawsOf(roll) ? next(options) : evaluateRoll(roll, next, options, "system");
   });
 }
 
 /**
- * @param {Connection} connection
  * @param {Roll} roll
  * @param {Evaluate} evaluate
  * @param {Roll.Options | undefined} options
  * @param {"foundry" | "system"} whose Whose `evaluate` this is.
  */
-function evaluateRoll(connection, roll, evaluate, options, whose) {
+function evaluateRoll(roll, evaluate, options, whose) {
   if (internals(roll)._evaluated) return evaluate(options);
   unseal(roll);
   const dice = diceOf(roll);
@@ -84,7 +77,7 @@ function evaluateRoll(connection, roll, evaluate, options, whose) {
   if (dice.some(({ results }) => results.length)) {
     return landed(dice).then(() => evaluate(unprompted(options)));
   }
-  return sign(connection, roll, () => evaluate(unprompted(options)), whose);
+  return sign(roll, () => evaluate(unprompted(options)), whose);
 }
 
 /**
@@ -96,12 +89,11 @@ function unprompted(options) {
 }
 
 /**
- * @param {Connection} connection
  * @param {Roll} roll
  * @param {() => Promise<unknown>} evaluate
  * @param {"foundry" | "system"} whose
  */
-async function sign(connection, roll, evaluate, whose) {
+async function sign(roll, evaluate, whose) {
   const written = internals(roll)._formula ?? formulaOf(roll);
   let plan = planOf(roll);
   handovers.set(roll, () => (plan = planOf(roll)));
@@ -109,7 +101,7 @@ async function sign(connection, roll, evaluate, whose) {
   let signed;
   const draws = new Draws(async () => {
     const formula = await formulaToSign(roll, plan, written);
-    signed = await seedFor(connection, formula, internals(roll).options?.flavor);
+    signed = await seedFor(formula, internals(roll).options?.flavor);
     return signed?.seed ?? null;
   });
   const result = await drawing(roll, draws, () => {
@@ -188,12 +180,11 @@ async function ownWays(roll, { formula, receipt, seed }) {
 }
 
 /**
- * @param {Connection} connection
  * @param {DiceTerm} die
  * @param {(options?: object) => Promise<unknown>} rollLocally
  * @param {object} [options]
  */
-async function rollDie(connection, die, rollLocally, options) {
+async function rollDie(die, rollLocally, options) {
   // A new die may start out with the options of an old one.
   if (!die.results.length && internals(die).options?.rollseal) tag(die, undefined);
   const sides = Math.floor(die.faces ?? 0);
@@ -202,7 +193,7 @@ async function rollDie(connection, die, rollLocally, options) {
   supplied.set(die, { draws: before?.draws ?? draws, asked: (before?.asked ?? 0) + 1 });
   if (!(sides >= 1 && sides <= MAX_SIDES) || !(draws || connection.table))
     return rollLocally(options);
-  const drawn = await (draws ? draws.draw(sides) : drawLoose(connection, die, sides));
+  const drawn = await (draws ? draws.draw(sides) : drawLoose(die, sides));
   return drawn ? faceOf(die, drawn) : rollLocally(options);
 }
 

@@ -7,7 +7,6 @@ import { Draws, nextTask } from "../core/draws.mjs";
 import { internals, receiptsOf } from "./readings.mjs";
 import { seedFor, tag } from "./seals.mjs";
 
-/** @import { Connection } from "../core/connection.mjs" */
 /** @typedef {foundry.dice.terms.DiceTerm} DiceTerm */
 /** @typedef {{draws: Draws, asked: number, size: number}} Batch Of no size until it is signed. */
 
@@ -17,13 +16,12 @@ const batches = new WeakMap();
 const awaited = new WeakMap();
 
 /**
- * @param {Connection} connection
  * @param {DiceTerm} die
  * @param {number} sides
  */
-export async function drawLoose(connection, die, sides) {
+export async function drawLoose(die, sides) {
   let batch = batches.get(die);
-  if (!batch || (batch.size && batch.asked >= batch.size)) batch = newBatch(connection, die, sides);
+  if (!batch || (batch.size && batch.asked >= batch.size)) batch = newBatch(die, sides);
   batches.set(die, batch);
   batch.asked++;
   const face = batch.draws.draw(sides);
@@ -49,17 +47,16 @@ export async function landed(dice) {
 }
 
 /**
- * @param {Connection} connection
  * @param {DiceTerm} die
  * @param {number} sides
  */
-function newBatch(connection, die, sides) {
+function newBatch(die, sides) {
   const lacking = internals(die)._evaluated ? Math.floor(die.number ?? 0) - die.results.length : 0;
   const draws = new Draws(async () => {
     // Several faces may be asked for at once.
     await nextTask();
     batch.size = Math.max(batch.asked, lacking);
-    const signed = await seedFor(connection, `${batch.size}d${sides}`, die.flavor);
+    const signed = await seedFor(`${batch.size}d${sides}`, die.flavor);
     if (signed) tag(die, { added: [...receiptsOf(die).added, signed.receipt] });
     return signed?.seed ?? null;
   });

@@ -2,8 +2,8 @@
 
 import { judge } from "../core/verdicts.mjs";
 import { rollClaims } from "./claims.mjs";
+import { connection } from "./world.mjs";
 
-/** @import { Connection } from "../core/connection.mjs" */
 /** @import { Claim, Post } from "../core/world.mjs" */
 
 /**
@@ -27,10 +27,9 @@ export function postOf(message) {
 
 /**
  * One for each roll or card in a message, and none if it is hidden from this user.
- * @param {Connection} connection
  * @param {ChatMessage} message
  */
-export async function verdictsOn(connection, message) {
+export async function verdictsOn(message) {
   const post = postOf(message);
   const others = () => game.messages.filter((m) => m !== message && m.author === message.author);
   return post.visible ? judge(connection, post, () => others().map(postOf)) : [];

@@ -1,10 +1,10 @@
 /** What each entry that this user makes does to the chat, and Foundry's roll modes and speakers. */
 
 import { rollShown } from "../../client/rollseal.mjs";
+import { MAX_ACTOR, sealedPart } from "../../elements/base/values.mjs";
 import { text } from "../../elements/base/words.mjs";
-import { escaped, MAX_ACTOR, oneLine } from "../core/strings.mjs";
+import { escaped, oneLine } from "../core/strings.mjs";
 import { shownAt } from "../core/steps.mjs";
-import { sealedPart } from "../core/world.mjs";
 import { world } from "./world.mjs";
 
 /** @import { Client, Entry, RollRecord, Visibility } from "../../client/rollseal.mjs" */

@@ -1,5 +1,6 @@
 /** Rolls that the server resolves, as a command or a macro makes them, and their cards. */
 
+import { MAX_LABEL } from "../../elements/base/values.mjs";
 import { text } from "../../elements/base/words.mjs";
 import { manifestOf } from "../../elements/forms/fields.mjs";
 import { asPicked, readingsOf, rollsOf } from "../../elements/forms/messages.mjs";
@@ -7,7 +8,7 @@ import { completed, unattended } from "../../elements/forms/partial.mjs";
 import { variablesIn } from "../../elements/forms/variables.mjs";
 import { withCommentAsLabel } from "../core/commands.mjs";
 import { refuseExternal } from "../core/kinds.mjs";
-import { MAX_LABEL, messageOf, oneLine } from "../core/strings.mjs";
+import { messageOf, oneLine } from "../core/strings.mjs";
 import { actorOf, modeOf, publish, speakerFor, visibilityOf } from "./posting.mjs";
 import { attempt } from "./windows.mjs";
 

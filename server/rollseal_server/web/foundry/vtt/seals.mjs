@@ -3,14 +3,14 @@
 import { messageOf } from "../core/strings.mjs";
 import { internals } from "./readings.mjs";
 import { notify } from "./windows.mjs";
+import { connection } from "./world.mjs";
 
 /**
- * @param {import("../core/connection.mjs").Connection} connection
  * @param {string} formula
  * @param {unknown} label
  * @returns {Promise<{formula: string, receipt: string, seed: string} | null>} Null to roll unsigned.
  */
-export async function seedFor(connection, formula, label) {
+export async function seedFor(formula, label) {
   const entry = await connection.seed(formula, label).catch((error) => {
     // A game system may leave the error in the console, and the user with a dead button.
     notify("error", messageOf(error));

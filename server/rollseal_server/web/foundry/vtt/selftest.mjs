@@ -1,19 +1,19 @@
 /** Trying, in a real world, what the module takes on trust from Foundry's documentation. */
 
+import { sleep } from "../../elements/base/values.mjs";
 import { text } from "../../elements/base/words.mjs";
-import { sleep } from "../core/helpers.mjs";
 import { unlabelled } from "../core/readings.mjs";
 import { STATES } from "../core/states.mjs";
 import { messageOf, oneLine } from "../core/strings.mjs";
+import { api } from "./api.mjs";
+import { chat } from "./chat.mjs";
 import { verdictsOn } from "./messages.mjs";
 import { asPosted, formulaOf } from "./readings.mjs";
 import { findEverywhere } from "./windows.mjs";
+import { connection, world } from "./world.mjs";
 import { hooked } from "./wrap.mjs";
 
-/** @import { Connection } from "../core/connection.mjs" */
 /** @import { Finding } from "../views/panels.mjs" */
-/** @import { Api } from "./api.mjs" */
-/** @import { Chat } from "./chat.mjs" */
 
 const FORMULAS = ["1d20", "4d6x", "(1d4)d6", "{1d8,1d6}kh", "max(2d6,2d8)", "4df + 2dc"];
 const RECENT_MESSAGES = 200;
@@ -30,30 +30,16 @@ export class SelfTest {
   #findings = [];
   /** @type {ChatMessage[]} */
   #posted = [];
-  #connection;
-  #api;
-  #chat;
-
-  /**
-   * @param {Connection} connection
-   * @param {Api} api
-   * @param {Chat} chat
-   */
-  constructor(connection, api, chat) {
-    this.#connection = connection;
-    this.#api = api;
-    this.#chat = chat;
-  }
 
   async run() {
     await this.#try("Selftest.hooks", () => {
       const missing = ["_roll", "evaluate", "evaluateSync"].filter((name) => !hooked.has(name));
       insist(!missing.length, missing.join(", "));
     });
-    await this.#try("Selftest.menu", () => insist(this.#chat.isInMenu, text("Selftest.noMenu")));
+    await this.#try("Selftest.menu", () => insist(chat.isInMenu, text("Selftest.noMenu")));
     const isConnected = await this.#try("Selftest.connection", () => {
       // The trouble itself may name the server's address.
-      insist(this.#connection.session, text("Selftest.noConnection"));
+      insist(connection.session, text("Selftest.noConnection"));
     });
     if (isConnected) {
       await this.#try("Selftest.seats", () => this.#seats());
@@ -66,13 +52,8 @@ export class SelfTest {
 
   async #rolls() {
     for (const formula of FORMULAS) {
-      await this.#try(
-        "Selftest.roll",
-        async () => this.#expect(await this.#post(await rolled(formula))),
-        {
-          formula,
-        },
-      );
+      const work = async () => this.#expect(await this.#post(await rolled(formula)));
+      await this.#try("Selftest.roll", work, { formula });
     }
     await this.#try("Selftest.inline", async () => {
       const editor = foundry.applications.ux.TextEditor.implementation;
@@ -80,10 +61,8 @@ export class SelfTest {
       await this.#expect(await this.#create({ content }));
     });
     await this.#try("Selftest.pool", async () => {
-      const pool = foundry.dice.terms.PoolTerm.fromRolls([
-        await rolled("1d6"),
-        await rolled("1d8"),
-      ]);
+      const rolls = [await rolled("1d6"), await rolled("1d8")];
+      const pool = foundry.dice.terms.PoolTerm.fromRolls(rolls);
       await this.#expect(await this.#post(Roll.fromTerms([pool])));
     });
     await this.#try("Selftest.reroll", async () => {
@@ -103,7 +82,7 @@ export class SelfTest {
     });
     await this.#try("Selftest.card", async () => {
       const label = text("Selftest.title");
-      const { message } = await this.#api.roll("5d10cs>=8", { label, mode: "self" });
+      const { message } = await api.roll("5d10cs>=8", { label, mode: "self" });
       await this.#expect(this.#kept(message));
     });
     await this.#try("Selftest.clocks", () => this.#clocks());
@@ -113,7 +92,7 @@ export class SelfTest {
   #seats() {
     const players = game.users.filter((user) => user.active && !user.isGM);
     if (!players.length) throw new Skipped(text("Selftest.noPlayer"));
-    const count = players.filter(({ id }) => !this.#connection.world.seats[String(id)]).length;
+    const count = players.filter(({ id }) => !world.seats[String(id)]).length;
     insist(!count, text("Selftest.unseated", { count }));
   }
 
@@ -123,10 +102,7 @@ export class SelfTest {
     const states = [];
     const doubts = new Set();
     for (const message of game.messages.contents.slice(-RECENT_MESSAGES)) {
-      for (const { state, message: reason, signed } of await verdictsOn(
-        this.#connection,
-        message,
-      )) {
+      for (const { state, message: reason, signed } of await verdictsOn(message)) {
         states.push(state);
         // Only these have a reason that is about the dice, and not about who rolled them.
         if (state !== "differs" || !signed.length) continue;
@@ -146,7 +122,7 @@ export class SelfTest {
 
   async #clocks() {
     const message = this.#posted.at(-1);
-    const signed = message && (await verdictsOn(this.#connection, message))[0]?.signed[0];
+    const signed = message && (await verdictsOn(message))[0]?.signed[0];
     const created = message?._stats?.createdTime;
     if (!signed || !created) throw new Error(text("Selftest.noTimes"));
     const skew = Math.abs(created - Date.parse(signed.record.time));
@@ -196,7 +172,7 @@ export class SelfTest {
    * @param {string} [state]
    */
   async #expect(message, state = "verified") {
-    const found = await this.#api.verify(message);
+    const found = await api.verify(message);
     const said = found
       ? `${text(`State.${found.state}`)}. ${found.reason}`
       : text("Selftest.noRoll");

@@ -13,18 +13,15 @@ import { totalOf } from "./replays.mjs";
 import { planned, roll, rollMessage } from "./roller.mjs";
 import { SelfTest } from "./selftest.mjs";
 import { attempt, LoneWindow, notify, openWindow } from "./windows.mjs";
+import { connection, world } from "./world.mjs";
 
 /** @import { RollRecord } from "../../client/rollseal.mjs" */
-/** @import { Connection } from "../core/connection.mjs" */
-/** @import { Api } from "./api.mjs" */
-/** @import { Chat } from "./chat.mjs" */
 
 export const setupWindow = new LoneWindow("Setup.title");
 
-/** @param {Connection} connection */
-export function openSetup(connection) {
+export function openSetup() {
   requireGm();
-  const { session, trouble, world } = connection;
+  const { session, trouble } = connection;
   const status = session
     ? text("Setup.connected", { name: session.client.table?.name ?? "", url: session.client.url })
     : (trouble ?? text("Setup.welcome"));
@@ -39,8 +36,7 @@ export function openSetup(connection) {
   setupWindow.open(body);
 }
 
-/** @param {Connection} connection */
-export async function openUnposted(connection) {
+export async function openUnposted() {
   requireGm();
   const { systems } = (await connection.require()).client;
   const records = await unposted(connection, () => game.messages.contents.map(postOf));
@@ -48,40 +44,32 @@ export async function openUnposted(connection) {
   openWindow("Unposted.title", unpostedList(await Promise.all(rolls), systems));
 }
 
-/**
- * @param {Connection} connection
- * @param {Api} api
- * @param {Chat} chat
- */
-export async function openSelfTest(connection, api, chat) {
+export async function openSelfTest() {
   requireGm();
   notify("info", text("Selftest.running"));
-  openWindow("Selftest.title", selfTestReport(await new SelfTest(connection, api, chat).run()));
+  openWindow("Selftest.title", selfTestReport(await new SelfTest().run()));
 }
 
 /**
  * Foundry stops at a literal false, which a promise is not, so the work is only started here.
- * @param {Connection} connection
- * @param {Api} api
- * @param {Chat} chat
  * @param {string} typed
  */
-export function obey(connection, api, chat, typed) {
+export function obey(typed) {
   const given = commandText(game.release.generation >= 14 ? plainText(typed) : typed);
   if (given === null) return true;
   attempt(async () => {
     const command = await parseCommand(given, async () => (await connection.require()).client);
     switch (command.type) {
       case "connect":
-        return openSetup(connection);
+        return openSetup();
       case "unposted":
-        return openUnposted(connection);
+        return openUnposted();
       case "selftest":
-        return openSelfTest(connection, api, chat);
+        return openSelfTest();
       case "calls":
         return listCalls(await connection.require());
       case "call":
-        return openCallForm(connection, command.check, command.label);
+        return openCallForm(command.check, command.label);
     }
     const session = await connection.require();
     if (command.type === "message") {

@@ -1,6 +1,7 @@
-/** The world's settings, this browser's storage, and the module's socket. */
+/** The world's settings, this browser's storage, the module's socket, and its connection. */
 
 import { stored } from "../../elements/session/storage.mjs";
+import { Connection } from "../core/connection.mjs";
 
 /** @import { Table, User, World } from "../core/world.mjs" */
 
@@ -69,12 +70,14 @@ export const world = {
   emit: (message) => game.socket.emit(CHANNEL, message),
 };
 
-/** @param {(message: unknown, sender: User) => void} listener */
-export function listen(listener) {
+export const connection = new Connection(world);
+
+/** Pass on what other browsers say about seats. */
+export function listen() {
   // Foundry's server adds the sender's id, so unlike the message it can be trusted.
   game.socket.on(CHANNEL, (/** @type {unknown} */ message, /** @type {string} */ senderId) => {
     const sender = game.users.get(senderId);
-    if (sender) listener(message, userOf(sender));
+    if (sender) connection.enrolment.hear(message, userOf(sender));
   });
 }
 
