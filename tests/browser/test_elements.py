@@ -152,6 +152,13 @@ async def test_a_card(host, given):
     await expect(page.get_by_role("img", name="d1: 1, dropped")).to_be_visible()
 
 
+async def test_a_card_keeps_the_focus_when_the_rest_of_its_dice_are_shown(host):
+    page = await host('add("roll", { client, entry: await client.roll("30d6") })')
+    await button(page, "6 more").press("Enter")
+    await expect(page.locator(".rs-die")).to_have_count(30)
+    await expect(page.locator("rollseal-roll")).to_be_focused()
+
+
 async def test_a_card_shows_nothing_of_a_doctored_receipt(table, host):
     ours, other = [(await table.gm.roll(each))["receipt"].split(".") for each in ("1d1", "1d1+99")]
     doctored = ".".join([*other[:-1], ours[-1]])
@@ -481,6 +488,22 @@ async def test_users_text_stays_text_in_each_element(table, host):
 async def _second_gm(table):
     seated = await table.gm.ask("create_seat", name=f"GM {MARKUP}", role="gm")
     return re.sub("token=[^&]+", f"token={seated['token']}", table.invite)
+
+
+@pytest.mark.parametrize("name", ["table", "verify"])
+async def test_a_pages_html_has_no_wording_but_that_for_a_browser_without_scripts(name):
+    html = (WEB / f"page/{name}.html").read_text("utf-8")
+    html = re.sub(r"(?s)<((?:no)?script).*?</\1>", "", html)
+    assert set(re.sub(r"<[^>]*>", " ", html).split()) == {"Rollseal"}
+    assert not re.search("aria-label|placeholder", html)
+
+
+async def test_a_fields_plain_values_are_translated(host):
+    script = """
+        (await define()).translate("de", { "Fact.no": "nein" });
+        add("roller", { client, asked: { seq: 1, check: { kind: "victory-pool", auto: false } } });
+    """
+    await expect((await host(script)).locator("rollseal-roller")).to_contain_text(": nein")
 
 
 async def test_the_wording_is_json_and_all_of_it_is_used():

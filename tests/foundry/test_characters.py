@@ -29,7 +29,7 @@ async def test_a_characters_numbers_wyrd_and_favourite_outlast_a_reload(duo):
     await expect(ana.field("Wyrd to spend")).to_have_value("")
     await ana.fill(Skill=1)
     await press(ana.window.get_by_role("button", name="Parry (<i>Erian)", exact=True))
-    await ana.submit()
+    await expect(ana.window).to_have_count(0)
     sent = ana.requests("roll")[-1]
     assert (sent["actor"], sent["label"]) == ("<i>Erian", "Parry")
     assert sent["check"] == {"kind": "victory-pool", "characteristic": 6, "skill": 3} | {

@@ -142,6 +142,22 @@ async def test_a_card_names_its_roller_only_where_the_messages_header_does_not(d
     await expect(named).to_be_visible()
 
 
+async def test_a_macros_roll_does_not_make_a_click_pass_for_a_double_tap(duo):
+    card = duo.ana.message(await duo.ana.roll_card("1d6"))
+    heard = await card.locator(".rs-summary").evaluate(
+        """async (spot) => {
+          let heard = 0;
+          spot.addEventListener("click", () => heard++);
+          spot.click();
+          await new Promise((resolve) => setTimeout(resolve, 600));
+          await game.modules.get("rollseal").api.roll("1d8");
+          spot.click();
+          return heard;
+        }"""
+    )
+    assert heard == 2
+
+
 async def test_verify_on_a_card_opens_a_window_with_the_report(duo):
     card = (await duo.ana.roll_card("2d6"))["id"]
     await press(duo.gm.button(card, "Verify"))

@@ -44,7 +44,6 @@ async def test_its_users_keep_their_seats_and_its_messages_their_verdicts(
             await ana.say("/rollseal")
             await expect(ana.field("Character")).to_have_value("Erian")
             await expect(ana.field("Characteristic")).to_have_value("6")
-            await ana.window.get_by_role("button", name="Parry (Erian)", exact=True).click()
-            await gm.sees(await ana.submit(), "verified")
+            await gm.sees(await ana.submit("Parry (Erian)"), "verified")
             assert ana.requests("roll")[-1]["check"]["wyrd"] == 9
         assert gm.errors + ana.errors == []

@@ -1,4 +1,4 @@
-/** The top of the table page: where you are, as whom, and whether the connection is up. */
+/** The top of a page: where you are, as whom, and whether the connection is up. */
 
 import { fill, h } from "../elements/base/dom.mjs";
 import { text } from "../elements/base/words.mjs";
@@ -6,15 +6,14 @@ import { byId } from "./parts.mjs";
 
 /** @import { Client } from "../client/rollseal.mjs" */
 
-export function showNobody() {
-  showTitles("Rollseal", text("Page.motto"));
-  showConnection("");
-  byId("leave").hidden = true;
-}
-
-export function showConnecting() {
-  showConnection("connecting", text("Page.connecting"));
-  byId("leave").hidden = false;
+/**
+ * @param {string} href The other page's.
+ * @param {string} caption
+ * @param {HTMLElement[]} buttons
+ */
+export function showWaysOut(href, caption, ...buttons) {
+  const link = h("a", { class: "rs-button rs-quiet", href }, caption);
+  byId("title").parentElement?.append(h("nav", { "aria-label": text("Page.site") }, link, buttons));
 }
 
 /** @param {Client} client */
@@ -29,7 +28,7 @@ export function showSeated({ table, seat, role, status }) {
  * @param {string} status
  * @param {import("../elements/base/dom.mjs").Child[]} words
  */
-function showConnection(status, ...words) {
+export function showConnection(status, ...words) {
   // A screen reader would say the same words again.
   if (byId("connection").dataset.status === status) return;
   byId("connection").dataset.status = status;
@@ -40,7 +39,7 @@ function showConnection(status, ...words) {
  * @param {string} title
  * @param {string} subtitle
  */
-function showTitles(title, subtitle) {
+export function showTitles(title, subtitle) {
   document.title = byId("title").textContent = title;
   byId("subtitle").textContent = subtitle;
 }

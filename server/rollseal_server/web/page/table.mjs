@@ -10,7 +10,7 @@ import { text } from "../elements/base/words.mjs";
 import { TRIAL } from "../elements/seats/invites.mjs";
 import { sessionOf } from "../elements/session/session.mjs";
 import { hostView } from "./host.mjs";
-import { showConnecting, showNobody, showSeated } from "./masthead.mjs";
+import { showConnection, showSeated, showTitles, showWaysOut } from "./masthead.mjs";
 import { notes, showOwnLink } from "./notes.mjs";
 import { byId } from "./parts.mjs";
 import {
@@ -38,7 +38,8 @@ let session = null;
 addEventListener("hashchange", arrive);
 // A page that the Back button brings back has missed what other tabs did.
 for (const type of ["storage", "pageshow"]) addEventListener(type, leaveIfForgotten);
-byId("leave").addEventListener("click", leave);
+const leaveButton = h("button", { class: "rs-quiet", onclick: leave }, text("Page.leave"));
+showWaysOut("verify", text("Page.verifier"), leaveButton);
 arrive();
 
 function arrive() {
@@ -61,7 +62,8 @@ function arrive() {
 async function enter(invite) {
   const signal = begin();
   setTabInvite(invite);
-  showConnecting();
+  showConnection("connecting", text("Page.connecting"));
+  leaveButton.hidden = false;
 
   /** @param {unknown} error */
   async function fail(error) {
@@ -147,6 +149,8 @@ function begin() {
   [visit, session] = [new AbortController(), null];
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   fill(byId("main"));
-  showNobody();
+  showTitles("Rollseal", text("Page.motto"));
+  showConnection("");
+  leaveButton.hidden = true;
   return visit.signal;
 }

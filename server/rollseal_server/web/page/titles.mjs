@@ -1,6 +1,7 @@
 /** Tell apart two tables of one name. */
 
 import { fill, h } from "../elements/base/dom.mjs";
+import { text } from "../elements/base/words.mjs";
 
 /** @import { Table } from "../client/rollseal.mjs" */
 /** @typedef {Table & {hasTwin: boolean}} Title */
@@ -23,7 +24,7 @@ export function toldApart(tables) {
  * @param {Title} title
  */
 export function writeTitle(element, { id, name, hasTwin }) {
-  const tag = hasTwin ? ` id\u00a0${id.slice(0, 6)}` : "";
+  const tag = hasTwin ? ` ${text("Page.id", { id: id.slice(0, 6) })}` : "";
   if (element.textContent === name + tag) return;
   fill(element, h("bdi", {}, name), tag && h("small", {}, tag));
 }

@@ -8,55 +8,70 @@ import {
   RollsealError,
   verify,
 } from "../client/rollseal.mjs";
-import { fill, h } from "../elements/base/dom.mjs";
+import { field, fill, h } from "../elements/base/dom.mjs";
 import { announce, prepareForNotices } from "../elements/base/feedback.mjs";
 import { text } from "../elements/base/words.mjs";
 import { inquire, lookUp, PATIENCE_MS } from "../elements/reports/inquiry.mjs";
 import { banner, drawReport } from "../elements/reports/report.mjs";
+import { showTitles, showWaysOut } from "./masthead.mjs";
 import { byId } from "./parts.mjs";
 import { HOME, savedSeats } from "./saved-seats.mjs";
 
 /** @import { Client } from "../client/rollseal.mjs" */
 
-const receiptBox = /** @type {HTMLTextAreaElement} */ (byId("receipt"));
-const keyBox = /** @type {HTMLInputElement} */ (byId("key"));
+const code = { class: "rs-mono", spellcheck: "false" };
+const receiptBox = h("textarea", { ...code, rows: 4, required: true, placeholder: "eyJhbGci…" });
+const keyBox = h("input", { ...code, placeholder: text("Verifier.keyHint") });
+const output = h("div", { id: "result" });
 let latest = 0;
 /** At once, so that the page still checks receipts if the server then goes down. */
 let fetchedKey = fetchKey(HOME);
 
-byId("form").addEventListener("submit", (event) => {
-  event.preventDefault();
-  // The address must not go on naming a receipt that the page no longer shows.
-  history.replaceState(null, "", location.pathname);
-  show(receiptBox.value, keyBox.value);
-});
-// On a slow connection the form is there first, and the browser would try to send it.
-byId("submit").removeAttribute("disabled");
+showTitles(text("Verifier.title"), "Rollseal");
+showWaysOut("./", text("Page.table"));
+document.title += " · Rollseal";
+fill(byId("main"), output, receiptForm());
 addEventListener("hashchange", followLink);
 prepareForNotices(document);
 followLink();
+
+function receiptForm() {
+  const summary = h("summary", {}, text("Verifier.otherServer"));
+  return h(
+    "form",
+    { class: "rs-panel rs-stack", onsubmit: submit },
+    field(text("Verifier.receipt"), receiptBox),
+    h("small", {}, text("Verifier.about")),
+    h("details", {}, summary, field(text("Verifier.key"), keyBox)),
+    h("button", { class: "rs-primary" }, text("Card.verify")),
+  );
+}
+
+/** @param {SubmitEvent} event */
+function submit(event) {
+  event.preventDefault();
+  // The address must not go on naming a receipt that the page no longer shows.
+  history.replaceState(null, "", location.pathname);
+  show();
+}
 
 function followLink() {
   if (!/receipt=|entry=/.test(location.hash)) return;
   receiptBox.value = location.href;
   keyBox.value = "";
-  show(location.href, "");
+  show();
 }
 
-/**
- * @param {string} pasted
- * @param {string} typedKey
- */
-async function show(pasted, typedKey) {
+async function show() {
   const turn = ++latest;
-  fill(byId("result"), h("p", { class: "rs-empty" }, text("Report.checking")));
-  const result = await check(pasted, typedKey).catch((error) => {
+  fill(output, h("p", { class: "rs-empty" }, text("Report.checking")));
+  const result = await check(receiptBox.value, keyBox.value).catch((error) => {
     // Anyone can write a receipt, so one may be too strange to draw.
     const message = error instanceof RollsealError ? error.message : text("Verifier.strange");
     return h("p", { class: "rs-problem" }, message);
   });
   if (turn !== latest) return;
-  fill(byId("result"), result);
+  fill(output, result);
   announce(result, (result.querySelector("h2") ?? result).textContent);
   scrollTo(0, 0);
 }

@@ -5,6 +5,8 @@ const THUMB_PX = 40;
 
 /** @type {MouseEvent | null} A key's press comes as a click too, always at the same place. */
 let latest = null;
+/** When it was made, or when the work that it asked for last ended. */
+let latestAt = -Infinity;
 /** @type {MouseEvent | null} Another like it is ignored, whatever has moved under it since. */
 let spent = null;
 /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -27,9 +29,15 @@ export function guardTaps(element) {
  * @param {() => Promise<T>} work
  */
 export function once(work) {
+  // No press asked for this: a macro did, or a reload.
+  if (performance.now() - latestAt > DOUBLE_TAP_MS) return work();
   const press = latest;
   ignoreLike(press);
-  return work().finally(() => press === latest && ignoreLike(press));
+  return work().finally(() => {
+    if (press !== latest) return;
+    latestAt = performance.now();
+    ignoreLike(press);
+  });
 }
 
 /** @param {MouseEvent | null} press */
@@ -46,6 +54,6 @@ function noteClick(event) {
     event.preventDefault();
     event.stopPropagation();
   } else if (!(/** @type {Element} */ (target).closest("[aria-busy]"))) {
-    latest = event;
+    [latest, latestAt] = [event, performance.now()];
   }
 }

@@ -1,10 +1,12 @@
 /** The part of a roll's form that knows the seat's characters, and its favourite rolls. */
 
 import { MAX_ACTOR } from "../base/values.mjs";
+import { isSameName } from "../session/characters.mjs";
 import { manifestOf, offered } from "./fields.mjs";
 import { h, keyedList } from "../base/dom.mjs";
 import { actionButton, complain, toast } from "../base/feedback.mjs";
 import { text } from "../base/words.mjs";
+import { isQuery } from "./variables.mjs";
 
 /** @import { Favourite } from "../session/characters.mjs" */
 /** @import { Typed } from "./fields.mjs" */
@@ -13,7 +15,7 @@ import { text } from "../base/words.mjs";
  * @typedef {object} Form
  * @property {() => Draft} draft
  * @property {(draft: Partial<Draft>) => void} fill
- * @property {HTMLElement} button The one that rolls.
+ * @property {HTMLButtonElement} button The one that rolls.
  */
 
 const MOST_NAMES = 8;
@@ -80,10 +82,8 @@ export class Sheet {
    * @param {{isNew: boolean}} options
    */
   write(kind, typed, { isNew }) {
-    const left = Object.entries(
-      this.#session.characters.pointsOf(this.actor.value, this.#of(kind)),
-    );
-    const known = Object.fromEntries(left.filter(([, points]) => points));
+    const left = this.#session.characters.pointsOf(this.actor.value, this.#of(kind));
+    const known = Object.fromEntries(Object.entries(left).filter(([, points]) => points));
     this.#check.editorOf(kind)?.write(isNew ? typed : { ...typed, ...known });
     this.#settle();
   }
@@ -140,7 +140,7 @@ export class Sheet {
 
   /** @param {string} name */
   #characterButton(name) {
-    const isChosen = () => name.toLowerCase() === this.actor.value.trim().toLowerCase();
+    const isChosen = () => isSameName(name, this.actor.value);
     const onclick = () => this.#form.fill({ actor: isChosen() ? "" : name });
     const element = h("button", { type: "button", onclick }, h("bdi", {}, name));
     return { element, update: () => (element.ariaPressed = `${isChosen()}`) };
@@ -152,7 +152,11 @@ export class Sheet {
     const name = actor ? `${label} (${actor})` : label;
     const use = () => {
       this.#form.fill({ kind, typed: { [kind]: typed }, actor, label, visibility });
-      this.#form.button.focus();
+      const { button } = this.#form;
+      button.focus();
+      // A query is asked anew each time.
+      const isWhole = !Object.keys(typed).some(isQuery);
+      if (isWhole && button.closest("rollseal-roller[one-click]")) button.form?.requestSubmit();
     };
     const remove = () => {
       this.#session.characters.removeFavourite(favourite);

@@ -46,17 +46,9 @@ export function systemEditor(manifest, { isCall = false, settled = { kind: manif
     for (const input of inputs) input.disabled = true;
   }
 
-  const advanced = controls.filter(({ field }) => field.advanced);
-  const more = h(
-    "details",
-    {},
-    h("summary", {}, text("Form.more")),
-    h(
-      "div",
-      { class: "rs-fields rs-pairs" },
-      advanced.flatMap(({ elements }) => elements),
-    ),
-  );
+  const advanced = controls.flatMap(({ field, elements }) => (field.advanced ? elements : []));
+  const pairs = h("div", { class: "rs-fields rs-pairs" }, advanced);
+  const more = h("details", {}, h("summary", {}, text("Form.more")), pairs);
   const element = h(
     "div",
     { class: "rs-stack" },
@@ -130,16 +122,8 @@ function rows(controls) {
     else runs.push([control]);
   }
   return runs.map((run) => {
-    const row = h(
-      "div",
-      { class: "rs-fields" },
-      run.flatMap(({ elements }) => elements),
-    );
-    if (run[0].steps) {
-      row.append(run[0].steps);
-      row.classList.add("rs-with-steps");
-    }
-    const { group } = run[0].field;
-    return group ? h("fieldset", {}, h("legend", {}, group), row) : row;
+    const [{ field, steps }, boxes] = [run[0], run.flatMap(({ elements }) => elements)];
+    const row = h("div", { class: steps ? "rs-fields rs-with-steps" : "rs-fields" }, boxes, steps);
+    return field.group ? h("fieldset", {}, h("legend", {}, field.group), row) : row;
   });
 }

@@ -19,7 +19,6 @@ export function nameForm({ label, caption, value }, work, ...fields) {
   const button = h("button", { class: "rs-primary" }, caption);
   const row = h("div", { class: "rs-inline" }, field(label, box), fields, button);
   const form = sendingForm(button, send, row);
-  form.classList.add("rs-naming");
 
   async function send() {
     const name = box.value.replaceAll(/\s+/g, " ").trim();

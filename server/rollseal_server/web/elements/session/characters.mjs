@@ -122,7 +122,7 @@ export class Characters {
 
   /** @param {Favourite} favourite */
   #besides({ actor, label }) {
-    return this.favourites.filter((each) => each.label !== label || !isSame(each.actor, actor));
+    return this.favourites.filter((each) => each.label !== label || !isSameName(each.actor, actor));
   }
 
   /** @returns {Kept} */
@@ -136,13 +136,13 @@ export class Characters {
  * @param {string} name
  */
 function find({ characters }, name) {
-  return characters.find((each) => isSame(each.name, name));
+  return characters.find((each) => isSameName(each.name, name));
 }
 
 /**
  * @param {string} one
  * @param {string} other
  */
-function isSame(one, other) {
+export function isSameName(one, other) {
   return one.trim().toLowerCase() === other.trim().toLowerCase();
 }

@@ -43,7 +43,7 @@ export async function judgeRoll(claim, genuine, fromSystem) {
 
   const [first] = genuine;
   const facts = { formula: formulaOf(first), total: trace.replayOf(first.receipt)?.total ?? "?" };
-  const [state, reason] = explain(claim, shown, trace, { genuine, fromSystem });
+  const [state, reason] = explain(claim, trace, fromSystem);
   return verdict(state, reason, facts, trace.evidence());
 }
 
@@ -61,12 +61,12 @@ function isSame({ seal }, shown, replay, formula) {
 /**
  * What is still true of a roll that is not the same as its replay.
  * @param {RollClaim} claim
- * @param {Reading} shown
  * @param {Trace} trace
- * @param {{genuine: Signed[], fromSystem: boolean}} context
+ * @param {boolean} fromSystem
  * @returns {[import("./states.mjs").State, Key]}
  */
-function explain({ seal, isEmbedded }, shown, trace, { genuine, fromSystem }) {
+function explain({ seal, isEmbedded }, trace, fromSystem) {
+  const { shown, genuine } = trace;
   const faces = trace.faces();
   const replay = seal && trace.replayOf(seal.receipt);
   if (faces === "changed") {
@@ -119,8 +119,6 @@ class Trace {
   /** @type {Map<string, {replay: Replay, faults: number}>} The best so far, for each receipt. */
   #replays = new Map();
   #seal;
-  #shown;
-  #genuine;
 
   /**
    * @param {RollClaim} claim
@@ -129,8 +127,8 @@ class Trace {
    */
   constructor({ seal }, shown, genuine) {
     this.#seal = seal;
-    this.#shown = shown;
-    this.#genuine = genuine;
+    this.shown = shown;
+    this.genuine = genuine;
   }
 
   /**
@@ -140,7 +138,7 @@ class Trace {
    */
   consider(signed, replay) {
     const lost = this.#facesFrom(signed.receipt, replay) === "signed" ? 0 : Infinity;
-    const faults = lost + differences(this.#shown, replay, formulaOf(signed)).length;
+    const faults = lost + differences(this.shown, replay, formulaOf(signed)).length;
     const best = this.#replays.get(signed.receipt);
     if (!best || faults <= best.faults) this.#replays.set(signed.receipt, { replay, faults });
   }
@@ -161,8 +159,8 @@ class Trace {
 
   /** Each receipt, with the faces that it gives. */
   evidence() {
-    return this.#genuine.map((signed) => {
-      const die = this.#shown.dice.find(({ added }) => added.includes(signed.receipt));
+    return this.genuine.map((signed) => {
+      const die = this.shown.dice.find(({ added }) => added.includes(signed.receipt));
       const replay = this.replayOf(signed.receipt);
       if (!die) return replay ? withReplay(signed, replay) : signed;
       const drawn = drawnFor(die, signed) ?? [];
@@ -176,7 +174,7 @@ class Trace {
    * @param {string | null} receipt
    */
   #diceFrom(receipt) {
-    return this.#shown.dice.filter(
+    return this.shown.dice.filter(
       (die) => (die.receipt ?? this.#seal?.receipt ?? null) === receipt,
     );
   }
@@ -207,7 +205,7 @@ class Trace {
   #account(die, original) {
     if (original && !(original.kind === die.kind && original.sides === die.sides)) return "changed";
     const signed = original ? [original.faces] : [];
-    for (const each of this.#genuine.filter(({ receipt }) => die.added.includes(receipt))) {
+    for (const each of this.genuine.filter(({ receipt }) => die.added.includes(receipt))) {
       const drawn = drawnFor(die, each);
       if (!drawn) return "changed";
       signed.push(drawn.map(([, face]) => die.faceOf(face)));

@@ -80,11 +80,9 @@ async function judgeClaim(claim, context) {
   if (grave) return { state: "differs", message: grave.fault, signed: [] };
   if (claim.type === "card") return judgeCard(session, newest);
 
-  const genuine = opened.flatMap(({ record, ...rest }) => {
-    return record.type === "roll" && record.roll.check.kind === "external"
-      ? { record, ...rest }
-      : [];
-  });
+  const genuine = opened.flatMap(({ receipt, record }) =>
+    record.type === "roll" && record.roll.check.kind === "external" ? { receipt, record } : [],
+  );
   if (genuine.length < opened.length) return verdict("differs", "Reason.kind");
   const found = await judgeRoll(claim, genuine, post.fromSystem);
   if (!amiss.length || !["verified", "partial"].includes(found.state)) return found;

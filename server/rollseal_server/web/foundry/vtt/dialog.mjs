@@ -29,7 +29,7 @@ export async function prompt(session, check, options) {
   const roller = custom(
     "rollseal-roller",
     { client, asked, draft, visibility },
-    { "form-only": true },
+    { "form-only": true, "one-click": !asked },
   );
   /** @type {Posting} As they were at the latest press. */
   let posting = {};

@@ -79,9 +79,8 @@ export function obey(typed) {
     if (command.type !== "roll") return prompt(session, command.check, { label: command.label });
     const { check, label } = command;
     // The dialog has the warning.
-    return (planned(session.client, check, {}).isDeadEnd ? prompt : roll)(session, check, {
-      label,
-    });
+    const go = planned(session.client, check, {}).isDeadEnd ? prompt : roll;
+    return go(session, check, { label });
   });
   return false;
 }
