@@ -515,14 +515,15 @@ async def test_the_wording_is_json_and_all_of_it_is_used():
     users = [*WEB.rglob("*.mjs"), *WEB.rglob("*.html")]
     code = "".join(each.read_text("utf-8") for each in users if each.name != "english.mjs")
     written = set(re.findall(r"""["`](?:ROLLSEAL\.)?([A-Z]\w+\.[\w.]+)["`]""", code))
-    # A key such as `Choices.${state}` is used if its ending is a word in the code.
-    computed = tuple(re.findall(r"`(?:ROLLSEAL\.)?([A-Z]\w+\.[\w.]*)\$\{", code))
+    # A key such as `Choices.${state}` is used if what is filled in is a word in the code.
+    computed = re.findall(r"`(?:ROLLSEAL\.)?([A-Z]\w+\.)?\$\{[^}]*\}([\w.]*)`", code)
     words = set(re.findall(r"\w+", code))
 
     def is_used(key):
         return key in written or any(
-            key.startswith(start) and key.removeprefix(start).split(".")[0] in words
-            for start in computed
+            key.startswith(start) and key.removeprefix(start).removesuffix(end) in words
+            for start, end in computed
+            if key.endswith(end)
         )
 
     assert [key for key in keys if not is_used(key.removesuffix("_one"))] == []

@@ -143,7 +143,7 @@ async def test_a_card_names_its_roller_only_where_the_messages_header_does_not(d
 
 
 async def test_a_macros_roll_does_not_make_a_click_pass_for_a_double_tap(duo):
-    card = duo.ana.message(await duo.ana.roll_card("1d6"))
+    card = duo.ana.message((await duo.ana.roll_card("1d6"))["id"])
     heard = await card.locator(".rs-summary").evaluate(
         """async (spot) => {
           let heard = 0;
