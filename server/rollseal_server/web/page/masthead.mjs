@@ -1,33 +1,34 @@
-/** The top of the table page: where you are, as whom, and whether the connection is up. */
+/** The top of a page: where you are, as whom, and whether the connection is up. */
 
-import { byId, fill, h } from "./dom.mjs";
-import { ROLES } from "./names.mjs";
+import { fill, h } from "../elements/base/dom.mjs";
+import { text } from "../elements/base/words.mjs";
+import { byId } from "./parts.mjs";
 
 /** @import { Client } from "../client/rollseal.mjs" */
 
-export function showNobody() {
-  showTitles("Rollseal", "Dice that anyone can check");
-  showConnection("");
-  byId("leave").hidden = true;
-}
-
-export function showConnecting() {
-  showConnection("connecting", "Connecting…");
-  byId("leave").hidden = false;
+/**
+ * @param {string} href The other page's.
+ * @param {string} caption
+ * @param {HTMLElement[]} buttons
+ */
+export function showWaysOut(href, caption, ...buttons) {
+  const link = h("a", { class: "rs-button rs-quiet", href }, caption);
+  byId("title").parentElement?.append(h("nav", { "aria-label": text("Page.site") }, link, buttons));
 }
 
 /** @param {Client} client */
 export function showSeated({ table, seat, role, status }) {
-  showTitles(table?.name ?? "Rollseal", seat ? `${seat.name} · ${ROLES[role]}` : ROLES[role]);
-  if (status === "connected") showConnection(status, "Live");
-  else showConnection(status, h("div", {}, "Connection lost", h("span", {}, ". Reconnecting…")));
+  const who = [seat?.name, role && text(`Role.${role}`)];
+  showTitles(table?.name ?? "Rollseal", who.filter(Boolean).join(" · "));
+  const lost = h("div", {}, text("Page.lost"), h("span", {}, `. ${text("Page.reconnecting")}`));
+  showConnection(status, status === "connected" ? text("Page.live") : lost);
 }
 
 /**
  * @param {string} status
- * @param {import("./dom.mjs").Child[]} words
+ * @param {import("../elements/base/dom.mjs").Child[]} words
  */
-function showConnection(status, ...words) {
+export function showConnection(status, ...words) {
   // A screen reader would say the same words again.
   if (byId("connection").dataset.status === status) return;
   byId("connection").dataset.status = status;
@@ -38,7 +39,7 @@ function showConnection(status, ...words) {
  * @param {string} title
  * @param {string} subtitle
  */
-function showTitles(title, subtitle) {
+export function showTitles(title, subtitle) {
   document.title = byId("title").textContent = title;
   byId("subtitle").textContent = subtitle;
 }

@@ -8,55 +8,71 @@ import {
   RollsealError,
   verify,
 } from "../client/rollseal.mjs";
-import { byId, fill, h } from "./dom.mjs";
-import { announce } from "./feedback.mjs";
-import { UNKNOWN } from "./headlines.mjs";
-import { inquire, lookUp, PATIENCE_MS } from "./inquiry.mjs";
-import { addressElsewhere } from "./links.mjs";
-import { banner, report } from "./report.mjs";
+import { field, fill, h } from "../elements/base/dom.mjs";
+import { announce, prepareForNotices } from "../elements/base/feedback.mjs";
+import { text } from "../elements/base/words.mjs";
+import { inquire, lookUp, PATIENCE_MS } from "../elements/reports/inquiry.mjs";
+import { banner, drawReport } from "../elements/reports/report.mjs";
+import { showTitles, showWaysOut } from "./masthead.mjs";
+import { byId } from "./parts.mjs";
 import { HOME, savedSeats } from "./saved-seats.mjs";
 
 /** @import { Client } from "../client/rollseal.mjs" */
 
-const receiptBox = /** @type {HTMLTextAreaElement} */ (byId("receipt"));
-const keyBox = /** @type {HTMLInputElement} */ (byId("key"));
+const code = { class: "rs-mono", spellcheck: "false" };
+const receiptBox = h("textarea", { ...code, rows: 4, required: true, placeholder: "eyJhbGci…" });
+const keyBox = h("input", { ...code, placeholder: text("Verifier.keyHint") });
+const output = h("div", { id: "result" });
 let latest = 0;
 /** At once, so that the page still checks receipts if the server then goes down. */
 let fetchedKey = fetchKey(HOME);
 
-byId("form").addEventListener("submit", (event) => {
+showTitles(text("Verifier.title"), "Rollseal");
+showWaysOut("./", text("Page.table"));
+document.title += " · Rollseal";
+fill(byId("main"), output, receiptForm());
+addEventListener("hashchange", followLink);
+prepareForNotices(document);
+followLink();
+
+function receiptForm() {
+  const summary = h("summary", {}, text("Verifier.otherServer"));
+  return h(
+    "form",
+    { class: "rs-panel rs-stack", onsubmit: submit },
+    field(text("Verifier.receipt"), receiptBox),
+    h("small", {}, text("Verifier.about")),
+    h("details", {}, summary, field(text("Verifier.key"), keyBox)),
+    h("button", { class: "rs-primary" }, text("Card.verify")),
+  );
+}
+
+/** @param {SubmitEvent} event */
+function submit(event) {
   event.preventDefault();
   // The address must not go on naming a receipt that the page no longer shows.
   history.replaceState(null, "", location.pathname);
-  show(receiptBox.value, keyBox.value);
-});
-// On a slow connection the form is there first, and the browser would try to send it.
-byId("submit").removeAttribute("disabled");
-addEventListener("hashchange", followLink);
-followLink();
+  show();
+}
 
 function followLink() {
   if (!/receipt=|entry=/.test(location.hash)) return;
   receiptBox.value = location.href;
   keyBox.value = "";
-  show(location.href, "");
+  show();
 }
 
-/**
- * @param {string} pasted
- * @param {string} typedKey
- */
-async function show(pasted, typedKey) {
+async function show() {
   const turn = ++latest;
-  fill(byId("result"), h("p", { class: "empty" }, "Checking…"));
-  const result = await check(pasted, typedKey).catch((error) => {
+  fill(output, h("p", { class: "rs-empty" }, text("Report.checking")));
+  const result = await check(receiptBox.value, keyBox.value).catch((error) => {
     // Anyone can write a receipt, so one may be too strange to draw.
-    const message = error instanceof RollsealError ? error.message : "This receipt can't be shown.";
-    return h("p", { class: "problem" }, message);
+    const message = error instanceof RollsealError ? error.message : text("Verifier.strange");
+    return h("p", { class: "rs-problem" }, message);
   });
   if (turn !== latest) return;
-  fill(byId("result"), result);
-  announce((result.querySelector("h2") ?? result).textContent);
+  fill(output, result);
+  announce(result, (result.querySelector("h2") ?? result).textContent);
   scrollTo(0, 0);
 }
 
@@ -65,47 +81,49 @@ async function show(pasted, typedKey) {
  * @param {string} typedKey
  */
 async function check(pasted, typedKey) {
-  if (/[#&]token=/.test(pasted)) {
-    const message = "That is an invite, which is a password. Paste a roll's link or receipt.";
-    throw new RollsealError("bad_request", message);
-  }
-  const text = parseLink(pasted).entry ? (await lookUp(pasted))?.receipt : pasted;
-  if (!text) return notFound(addressElsewhere(pasted));
+  if (/[#&]token=/.test(pasted)) throw new RollsealError("bad_request", text("Verifier.invite"));
+  const receipt = parseLink(pasted).entry ? (await lookUp(HOME, pasted))?.receipt : pasted;
+  if (!receipt) return notFound(parseLink(pasted));
 
   const own = await serverKey();
   const offered = offeredKey(pasted, typedKey, own);
-  const warnings = offered ? [`${offered.source} is not this server's, which is ${own}.`] : [];
-  if (offered && (await verify(text, own)).code === "wrong_key") {
-    const verdict = await verify(text, offered.key);
+  const warnings = offered ? [text("Verifier.otherKey", { source: offered.source, own })] : [];
+  if (offered && (await verify(receipt, own)).code === "wrong_key") {
+    const verdict = await verify(receipt, offered.key);
     const signer = { ...offered, foreign: true };
-    return report({ verdict, ledger: "unasked", report: null }, signer, { warnings });
+    return drawReport({ verdict, ledger: "unasked", report: null }, signer, {
+      url: HOME,
+      warnings,
+    });
   }
 
   const seats = savedSeats().filter((saved) => saved.key === own);
-  /** @type {Client[]} */
-  const opened = [];
+  /** @type {Client | null | undefined} */
+  let client;
   try {
-    const findings = await inquire(text, own, (table) => sitDown(seats, table, opened));
+    const seatAt = async (/** @type {string=} */ table) => (client = await sitDown(seats, table));
+    const findings = await inquire(receipt, { url: HOME, key: own }, seatAt);
     const { record } = findings.verdict;
     // Any GM on this server can seat an "Ana" at another table, and roll there until it suits them.
     if (record && seats.length && !seats.some(({ table }) => table.id === record.table)) {
-      warnings.push("This receipt is from another table than the ones that you sit at.");
+      warnings.push(text("Verifier.otherTable"));
     }
-    const signer = { key: own, source: "This server's key", foreign: false };
-    return await report(findings, signer, { warnings, systems: opened[0]?.systems });
+    const signer = { key: own, source: text("Verifier.ownKey"), foreign: false };
+    return await drawReport(findings, signer, { url: HOME, warnings, systems: client?.systems });
   } finally {
-    opened[0]?.close();
+    client?.close();
   }
 }
 
-/** @param {string | null} elsewhere Where a short link leads, if that is not here. */
-function notFound(elsewhere) {
-  if (!elsewhere) {
-    return banner({ state: "invalid", code: "missing", title: "Not in the ledger", why: UNKNOWN });
+/** @param {ReturnType<typeof parseLink>} shortLink */
+function notFound({ url, entry }) {
+  if (!url || url.toLowerCase() === HOME.toLowerCase()) {
+    const [title, why] = [text("Verdict.missing"), text("Verdict.missingWhy")];
+    return banner({ state: "invalid", code: "missing", title, why });
   }
-  const title = "This link is for another server";
-  const why = "This one doesn't have that entry, and can't judge it. Open it there:";
-  const link = h("a", { href: elsewhere, class: "address" }, elsewhere);
+  const [title, why] = [text("Verdict.elsewhere"), text("Verdict.elsewhereWhy")];
+  const href = `${url}verify#entry=${entry}`;
+  const link = h("a", { href }, href);
   return banner({ state: "unchecked", code: "elsewhere", title, why }, () => null, link);
 }
 
@@ -117,7 +135,7 @@ function notFound(elsewhere) {
  */
 function offeredKey(pasted, typedKey, own) {
   const linked = parseLink(pasted).key ?? "";
-  const source = typedKey.trim() ? "The key you gave" : "The link's key";
+  const source = text(typedKey.trim() ? "Verifier.typedKey" : "Verifier.linksKey");
   if (!typedKey.trim() && own.startsWith(linked.toLowerCase())) return null;
   const key = parseKey(typedKey.trim() || linked, source);
   return key === own ? null : { key, source };
@@ -126,22 +144,20 @@ function offeredKey(pasted, typedKey, own) {
 async function serverKey() {
   const key = (await fetchedKey) ?? (await (fetchedKey = fetchKey(HOME)));
   if (key) return key;
-  const message = "The server can't be reached for its key, so nothing was checked. Try again.";
-  throw new RollsealError("unavailable", message);
+  throw new RollsealError("unavailable", text("Verifier.noKey"));
 }
 
 /**
  * @param {import("./saved-seats.mjs").SavedSeat[]} seats
  * @param {string | undefined} table A seat there comes first.
- * @param {Client[]} opened
  */
-async function sitDown(seats, table, opened) {
+async function sitDown(seats, table) {
   const signal = AbortSignal.timeout(PATIENCE_MS / 2);
   const there = seats.filter((seat) => seat.table.id === table);
   for (const seat of new Set([...there, ...seats])) {
     // The seat may have been revoked, and the visitor's look-up is then all that there is.
     const client = await connect(seat, { signal }).catch(() => null);
-    if (client) return opened[opened.push(client) - 1];
+    if (client) return client;
   }
   return null;
 }

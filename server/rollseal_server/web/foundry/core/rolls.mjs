@@ -8,21 +8,14 @@
  */
 
 import { Dice } from "../../client/rollseal.mjs";
-import { same } from "./helpers.mjs";
+import { same } from "../../elements/base/values.mjs";
 import { account, bare, differences } from "./readings.mjs";
 import { verdict } from "./states.mjs";
 
-/** @import { Difference, DieReading, Reading, Replay } from "./readings.mjs" */
+/** @import { Key } from "../../elements/base/words.mjs" */
+/** @import { DieReading, Reading, Replay } from "./readings.mjs" */
 /** @import { Signed, Verdict } from "./states.mjs" */
 /** @import { RollClaim } from "./world.mjs" */
-
-/** @type {Record<Difference, string>} */
-const REASONS = {
-  formula: "Reason.formula",
-  dice: "Reason.dice",
-  marks: "Reason.marks",
-  total: "Reason.total",
-};
 
 /**
  * @param {RollClaim} claim
@@ -50,7 +43,7 @@ export async function judgeRoll(claim, genuine, fromSystem) {
 
   const [first] = genuine;
   const facts = { formula: formulaOf(first), total: trace.replayOf(first.receipt)?.total ?? "?" };
-  const [state, reason] = explain(claim, shown, trace, { genuine, fromSystem });
+  const [state, reason] = explain(claim, trace, fromSystem);
   return verdict(state, reason, facts, trace.evidence());
 }
 
@@ -68,12 +61,12 @@ function isSame({ seal }, shown, replay, formula) {
 /**
  * What is still true of a roll that is not the same as its replay.
  * @param {RollClaim} claim
- * @param {Reading} shown
  * @param {Trace} trace
- * @param {{genuine: Signed[], fromSystem: boolean}} context
- * @returns {[import("./states.mjs").State, string]}
+ * @param {boolean} fromSystem
+ * @returns {[import("./states.mjs").State, Key]}
  */
-function explain({ seal, isEmbedded }, shown, trace, { genuine, fromSystem }) {
+function explain({ seal, isEmbedded }, trace, fromSystem) {
+  const { shown, genuine } = trace;
   const faces = trace.faces();
   const replay = seal && trace.replayOf(seal.receipt);
   if (faces === "changed") {
@@ -98,7 +91,7 @@ function explain({ seal, isEmbedded }, shown, trace, { genuine, fromSystem }) {
   }
   if (fromSystem && isExtended(shown, formula)) excused.add("formula").add("total");
   const unexcused = found.find((difference) => !excused.has(difference));
-  return unexcused ? ["differs", REASONS[unexcused]] : ["partial", "Reason.ownSum"];
+  return unexcused ? ["differs", `Reason.${unexcused}`] : ["partial", "Reason.ownSum"];
 }
 
 /**
@@ -126,8 +119,6 @@ class Trace {
   /** @type {Map<string, {replay: Replay, faults: number}>} The best so far, for each receipt. */
   #replays = new Map();
   #seal;
-  #shown;
-  #genuine;
 
   /**
    * @param {RollClaim} claim
@@ -136,8 +127,8 @@ class Trace {
    */
   constructor({ seal }, shown, genuine) {
     this.#seal = seal;
-    this.#shown = shown;
-    this.#genuine = genuine;
+    this.shown = shown;
+    this.genuine = genuine;
   }
 
   /**
@@ -147,7 +138,7 @@ class Trace {
    */
   consider(signed, replay) {
     const lost = this.#facesFrom(signed.receipt, replay) === "signed" ? 0 : Infinity;
-    const faults = lost + differences(this.#shown, replay, formulaOf(signed)).length;
+    const faults = lost + differences(this.shown, replay, formulaOf(signed)).length;
     const best = this.#replays.get(signed.receipt);
     if (!best || faults <= best.faults) this.#replays.set(signed.receipt, { replay, faults });
   }
@@ -168,12 +159,12 @@ class Trace {
 
   /** Each receipt, with the faces that it gives. */
   evidence() {
-    return this.#genuine.map((signed) => {
-      const die = this.#shown.dice.find(({ added }) => added.includes(signed.receipt));
+    return this.genuine.map((signed) => {
+      const die = this.shown.dice.find(({ added }) => added.includes(signed.receipt));
       const replay = this.replayOf(signed.receipt);
       if (!die) return replay ? withReplay(signed, replay) : signed;
       const drawn = drawnFor(die, signed) ?? [];
-      return { ...signed, drawn, faces: drawn.map(([, face]) => die.faceOf(face)) };
+      return { ...signed, faces: drawn.map(([, face]) => die.faceOf(face)) };
     });
   }
 
@@ -183,7 +174,7 @@ class Trace {
    * @param {string | null} receipt
    */
   #diceFrom(receipt) {
-    return this.#shown.dice.filter(
+    return this.shown.dice.filter(
       (die) => (die.receipt ?? this.#seal?.receipt ?? null) === receipt,
     );
   }
@@ -214,7 +205,7 @@ class Trace {
   #account(die, original) {
     if (original && !(original.kind === die.kind && original.sides === die.sides)) return "changed";
     const signed = original ? [original.faces] : [];
-    for (const each of this.#genuine.filter(({ receipt }) => die.added.includes(receipt))) {
+    for (const each of this.genuine.filter(({ receipt }) => die.added.includes(receipt))) {
       const drawn = drawnFor(die, each);
       if (!drawn) return "changed";
       signed.push(drawn.map(([, face]) => die.faceOf(face)));
@@ -246,8 +237,8 @@ function worstOf(found) {
  * @param {Replay} replay
  * @returns {Signed}
  */
-function withReplay(signed, { drawn, dice, total }) {
-  return { ...signed, drawn, faces: dice.flatMap(({ faces }) => faces), total };
+function withReplay(signed, { dice, total }) {
+  return { ...signed, faces: dice.flatMap(({ faces }) => faces), total };
 }
 
 /** @param {Signed} signed */

@@ -1,4 +1,7 @@
-/** The world's settings, this browser's storage, and the module's socket. */
+/** The world's settings, this browser's storage, the module's socket, and its connection. */
+
+import { stored } from "../../elements/session/storage.mjs";
+import { Connection } from "../core/connection.mjs";
 
 /** @import { Table, User, World } from "../core/world.mjs" */
 
@@ -26,8 +29,8 @@ export function registerSettings(onTableChange) {
 /** Its default depends on who the user is, which isn't known when the others are registered. */
 export function registerCutSetting() {
   game.settings.register("rollseal", "cut", {
-    name: "ROLLSEAL.Cut.name",
-    hint: "ROLLSEAL.Cut.hint",
+    name: "ROLLSEAL.Roller.cut",
+    hint: "ROLLSEAL.Roller.cutHint",
     scope: "client",
     config: true,
     type: Boolean,
@@ -50,10 +53,8 @@ export const world = {
   get outage() {
     return game.settings.get("rollseal", "outage");
   },
-  get cut() {
-    return game.settings.get("rollseal", "cut");
-  },
   storage: localStorage,
+  remembered,
   page: new URL(location.href),
 
   saveTable: (table) => game.settings.set("rollseal", "table", table),
@@ -69,13 +70,31 @@ export const world = {
   emit: (message) => game.socket.emit(CHANNEL, message),
 };
 
-/** @param {(message: unknown, sender: User) => void} listener */
-export function listen(listener) {
+export const connection = new Connection(world);
+
+/** Pass on what other browsers say about seats. */
+export function listen() {
   // Foundry's server adds the sender's id, so unlike the message it can be trusted.
   game.socket.on(CHANNEL, (/** @type {unknown} */ message, /** @type {string} */ senderId) => {
     const sender = game.users.get(senderId);
-    if (sender) listener(message, userOf(sender));
+    if (sender) connection.enrolment.hear(message, userOf(sender));
   });
+}
+
+/** @type {World["remembered"]} */
+function remembered({ seat }) {
+  return (shelf, what) => {
+    if (what === "cut") {
+      return {
+        get: () => game.settings.get("rollseal", "cut"),
+        set: (isCut) => game.settings.set("rollseal", "cut", !!isCut),
+      };
+    }
+    if (what !== "draft") return stored(shelf, `rollseal:${what}:${seat?.id}`);
+    // Each dialog is for a new roll, so the last one's modifiers and label are not to come back.
+    const { get, set } = stored(shelf, `rollseal:last-roll:${seat?.id}`);
+    return { get, set: (draft) => set({ kind: Object(draft).kind, actor: Object(draft).actor }) };
+  };
 }
 
 /** @param {Table} table */

@@ -1,0 +1,107 @@
+/** What can still be done with a roll: its choices, its follow-ups, a GM's close, or another try. */
+
+import { ask } from "../base/dialogs.mjs";
+import { h } from "../base/dom.mjs";
+import { made } from "../base/element.mjs";
+import { actionButton, whileBusy } from "../base/feedback.mjs";
+import { text, words } from "../base/words.mjs";
+import { checkOf, rollable, typedOf } from "../forms/fields.mjs";
+import { answer, followUpQuestion } from "./asking.mjs";
+
+/** @import { Entry, RollRecord } from "../../client/rollseal.mjs" */
+/** @import { Child } from "../base/dom.mjs" */
+/** @import { Place } from "./entry-card.mjs" */
+
+/**
+ * @param {Place} place
+ * @param {Entry} entry The roll, or its reveal.
+ * @param {RollRecord} record A step that nothing is known to have continued.
+ */
+export function nextSteps(place, entry, record) {
+  const { session } = place;
+  if (session.client.mayGoOnUnseen(record)) {
+    return h("p", { class: "rs-note" }, text("Card.mayGoOn"));
+  }
+  const followUps = session.followUpsOf(entry).map((each) => {
+    const take = () => answer(place, followUpQuestion(session, record, each));
+    return actionButton(each.caption, take, { class: "rs-earned" });
+  });
+  const group = h(
+    "div",
+    { class: "rs-choices", role: "group", "aria-label": text("Card.next") },
+    choices(place, entry, record),
+    followUps,
+  );
+  return group.hasChildNodes() && group;
+}
+
+/**
+ * @param {Place} place
+ * @param {number} seq
+ * @param {"call" | "roll"} what
+ */
+export function closeButton(place, seq, what) {
+  const { client } = place.session;
+  const [question, caption] = [text(`Close.${what}Question`, { seq }), text(`Close.${what}`)];
+  async function close() {
+    if (await ask(place.element, question, text(`Close.${what}Effect`), caption)) {
+      made(place, await client.closeEntry(seq));
+    }
+  }
+  return client.role === "gm" && actionButton(caption, close, { class: "rs-quiet" });
+}
+
+/**
+ * The same check, for the same character, but with the points that they have now.
+ * @param {Place} place
+ * @param {RollRecord} record
+ */
+export function rollAgainButton(place, record) {
+  const { session } = place;
+  const { roll, label, actor, visibility } = record;
+  const manifest = rollable(session.client.systems, roll.check.kind);
+  if (!manifest || !session.isOwn(record)) return null;
+  const again = async () => {
+    const points = session.characters.pointsOf(actor, manifest);
+    const typed = { ...typedOf(manifest, roll.check), ...points };
+    const check = Object.keys(points).length ? checkOf(manifest, typed) : roll.check;
+    made(place, await session.rolling.roll(check, { label, actor, visibility }));
+  };
+  return actionButton(text("Card.again"), again, { class: "rs-quiet" });
+}
+
+/**
+ * @param {Place} place
+ * @param {Entry} entry
+ * @param {RollRecord} record
+ */
+function choices(place, entry, record) {
+  const { session, isCompact } = place;
+  const [{ detail }, { seq, seat, roll }] = [entry, record];
+  const left = (detail?.left ?? [])
+    .map(([name, number]) => text("Card.left", { name, number }))
+    .join(" · ");
+  /** @param {(Child | Child[])[]} line */
+  const saying = (...line) => h("p", { class: "rs-muted rs-grow" }, ...line);
+  const name = h("bdi", {}, seat.name);
+
+  const state = session.choicesOf(record);
+  if (state === "none") return [];
+  if (state !== "open") return [saying(words(`Choices.${state}`, { name }))];
+  if (detail?.choices.length === 0) return [saying(text("Card.noRules"))];
+  if (!session.isOwn(record)) {
+    const waiting = saying(words("Card.waiting", { name }), " ", left);
+    return [waiting, closeButton(place, seq, "roll")];
+  }
+  // In a log, a new entry could move the buttons from under a thumb.
+  if (!isCompact && session.rollers.size) {
+    return [actionButton(text("Card.choose"), () => session.hold(seq))];
+  }
+  const buttons = roll.outcome.choices.map((choice, index) => {
+    const choose = async () => made(place, await session.rolling.choose(entry, choice));
+    const button = h("button", { type: "button" }, detail?.choices[index] ?? choice.type);
+    button.addEventListener("click", () => whileBusy(button.parentElement ?? button, choose));
+    return button;
+  });
+  return [left && h("small", { class: "rs-left" }, left), ...buttons];
+}
