@@ -8,55 +8,70 @@ import {
   RollsealError,
   verify,
 } from "../client/rollseal.mjs";
-import { fill, h } from "../elements/base/dom.mjs";
+import { field, fill, h } from "../elements/base/dom.mjs";
 import { announce, prepareForNotices } from "../elements/base/feedback.mjs";
 import { text } from "../elements/base/words.mjs";
 import { inquire, lookUp, PATIENCE_MS } from "../elements/reports/inquiry.mjs";
 import { banner, drawReport } from "../elements/reports/report.mjs";
+import { showTitles, showWaysOut } from "./masthead.mjs";
 import { byId } from "./parts.mjs";
 import { HOME, savedSeats } from "./saved-seats.mjs";
 
 /** @import { Client } from "../client/rollseal.mjs" */
 
-const receiptBox = /** @type {HTMLTextAreaElement} */ (byId("receipt"));
-const keyBox = /** @type {HTMLInputElement} */ (byId("key"));
+const code = { class: "rs-mono", spellcheck: "false" };
+const receiptBox = h("textarea", { ...code, rows: 4, required: true, placeholder: "eyJhbGci…" });
+const keyBox = h("input", { ...code, placeholder: text("Verifier.keyHint") });
+const output = h("div", { id: "result" });
 let latest = 0;
 /** At once, so that the page still checks receipts if the server then goes down. */
 let fetchedKey = fetchKey(HOME);
 
-byId("form").addEventListener("submit", (event) => {
-  event.preventDefault();
-  // The address must not go on naming a receipt that the page no longer shows.
-  history.replaceState(null, "", location.pathname);
-  show(receiptBox.value, keyBox.value);
-});
-// On a slow connection the form is there first, and the browser would try to send it.
-byId("submit").removeAttribute("disabled");
+showTitles(text("Verifier.title"), "Rollseal");
+showWaysOut("./", text("Page.table"));
+document.title += " · Rollseal";
+fill(byId("main"), output, receiptForm());
 addEventListener("hashchange", followLink);
 prepareForNotices(document);
 followLink();
+
+function receiptForm() {
+  const summary = h("summary", {}, text("Verifier.otherServer"));
+  return h(
+    "form",
+    { class: "rs-panel rs-stack", onsubmit: submit },
+    field(text("Verifier.receipt"), receiptBox),
+    h("small", {}, text("Verifier.about")),
+    h("details", {}, summary, field(text("Verifier.key"), keyBox)),
+    h("button", { class: "rs-primary" }, text("Card.verify")),
+  );
+}
+
+/** @param {SubmitEvent} event */
+function submit(event) {
+  event.preventDefault();
+  // The address must not go on naming a receipt that the page no longer shows.
+  history.replaceState(null, "", location.pathname);
+  show();
+}
 
 function followLink() {
   if (!/receipt=|entry=/.test(location.hash)) return;
   receiptBox.value = location.href;
   keyBox.value = "";
-  show(location.href, "");
+  show();
 }
 
-/**
- * @param {string} pasted
- * @param {string} typedKey
- */
-async function show(pasted, typedKey) {
+async function show() {
   const turn = ++latest;
-  fill(byId("result"), h("p", { class: "rs-empty" }, text("Report.checking")));
-  const result = await check(pasted, typedKey).catch((error) => {
+  fill(output, h("p", { class: "rs-empty" }, text("Report.checking")));
+  const result = await check(receiptBox.value, keyBox.value).catch((error) => {
     // Anyone can write a receipt, so one may be too strange to draw.
     const message = error instanceof RollsealError ? error.message : text("Verifier.strange");
     return h("p", { class: "rs-problem" }, message);
   });
   if (turn !== latest) return;
-  fill(byId("result"), result);
+  fill(output, result);
   announce(result, (result.querySelector("h2") ?? result).textContent);
   scrollTo(0, 0);
 }
@@ -66,10 +81,7 @@ async function show(pasted, typedKey) {
  * @param {string} typedKey
  */
 async function check(pasted, typedKey) {
-  if (/[#&]token=/.test(pasted)) {
-    const message = text("Verifier.invite");
-    throw new RollsealError("bad_request", message);
-  }
+  if (/[#&]token=/.test(pasted)) throw new RollsealError("bad_request", text("Verifier.invite"));
   const receipt = parseLink(pasted).entry ? (await lookUp(HOME, pasted))?.receipt : pasted;
   if (!receipt) return notFound(parseLink(pasted));
 
@@ -86,21 +98,20 @@ async function check(pasted, typedKey) {
   }
 
   const seats = savedSeats().filter((saved) => saved.key === own);
-  /** @type {Client[]} */
-  const opened = [];
+  /** @type {Client | null | undefined} */
+  let client;
   try {
-    const findings = await inquire(receipt, { url: HOME, key: own }, (table) =>
-      sitDown(seats, table, opened),
-    );
+    const seatAt = async (/** @type {string=} */ table) => (client = await sitDown(seats, table));
+    const findings = await inquire(receipt, { url: HOME, key: own }, seatAt);
     const { record } = findings.verdict;
     // Any GM on this server can seat an "Ana" at another table, and roll there until it suits them.
     if (record && seats.length && !seats.some(({ table }) => table.id === record.table)) {
       warnings.push(text("Verifier.otherTable"));
     }
     const signer = { key: own, source: text("Verifier.ownKey"), foreign: false };
-    return await drawReport(findings, signer, { url: HOME, warnings, systems: opened[0]?.systems });
+    return await drawReport(findings, signer, { url: HOME, warnings, systems: client?.systems });
   } finally {
-    opened[0]?.close();
+    client?.close();
   }
 }
 
@@ -133,22 +144,20 @@ function offeredKey(pasted, typedKey, own) {
 async function serverKey() {
   const key = (await fetchedKey) ?? (await (fetchedKey = fetchKey(HOME)));
   if (key) return key;
-  const message = text("Verifier.noKey");
-  throw new RollsealError("unavailable", message);
+  throw new RollsealError("unavailable", text("Verifier.noKey"));
 }
 
 /**
  * @param {import("./saved-seats.mjs").SavedSeat[]} seats
  * @param {string | undefined} table A seat there comes first.
- * @param {Client[]} opened
  */
-async function sitDown(seats, table, opened) {
+async function sitDown(seats, table) {
   const signal = AbortSignal.timeout(PATIENCE_MS / 2);
   const there = seats.filter((seat) => seat.table.id === table);
   for (const seat of new Set([...there, ...seats])) {
     // The seat may have been revoked, and the visitor's look-up is then all that there is.
     const client = await connect(seat, { signal }).catch(() => null);
-    if (client) return opened[opened.push(client) - 1];
+    if (client) return client;
   }
   return null;
 }
