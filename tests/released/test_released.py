@@ -37,6 +37,7 @@ NEW_DEFAULTS = {
     f"python {method} takes cut by name = False"
     for method in ("Client.roll", "Client.choose", "BlockingClient.choose")
 }
+NO_LONGER_NEEDED = {"rollseal calls needs (--invite)"}
 
 KILLED_BEFORE = """
 import os, signal, sys
@@ -179,4 +180,5 @@ async def test_the_latest_exchange_goes_the_same_way(database, tmp_path, dial, m
 
 
 def test_the_latest_public_names_are_all_still_there():
-    assert sorted(set(read(LATEST, "surface.txt")) - surface() - NEW_DEFAULTS) == []
+    lost = set(read(LATEST, "surface.txt")) - surface()
+    assert sorted(lost - NEW_DEFAULTS - NO_LONGER_NEEDED) == []
