@@ -71,7 +71,8 @@ if TYPE_CHECKING:
     from rollseal.ledger.auditor import CutterCount, Report, SeatCuts, audit
     from rollseal.ledger.cuts import Cut
     from rollseal.ledger.fairness import DieFairness, Fairness, SeatLuck
-    from rollseal.ledger.fates import Fate
+    from rollseal.ledger.fates import Fate, Limit
+    from rollseal.ledger.proofs import verify_proof
     from rollseal.ledger.receipts import verify
     from rollseal.ledger.spending import Spent
     from rollseal.ledger.standings import Answer, Standings
@@ -127,7 +128,8 @@ else:
         "client.markdown": ("to_markdown",),
         "client.tables": ("Tables", "connect_tables"),
         "ledger.fairness": ("DieFairness", "Fairness", "SeatLuck"),
-        "ledger.fates": ("Fate",),
+        "ledger.fates": ("Fate", "Limit"),
+        "ledger.proofs": ("verify_proof",),
         "macros": ("MacroRoll", "read_macro"),
         "protocol.parts": ("Newcomer", "SeatStatus", "Table", "TableStatus"),
         "ledger.receipts": ("verify",),
@@ -182,6 +184,7 @@ __all__ = [
     "Invited",
     "JoinLinkStatus",
     "JoinStatus",
+    "Limit",
     "MacroRoll",
     "Mine",
     "Modifier",
@@ -249,5 +252,6 @@ __all__ = [
     "to_json",
     "to_markdown",
     "verify",
+    "verify_proof",
     "who_could_steer",
 ]

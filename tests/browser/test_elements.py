@@ -152,6 +152,13 @@ async def test_a_card(host, given):
     await expect(page.get_by_role("img", name="d1: 1, dropped")).to_be_visible()
 
 
+async def test_a_card_keeps_the_focus_when_the_rest_of_its_dice_are_shown(host):
+    page = await host('add("roll", { client, entry: await client.roll("30d6") })')
+    await button(page, "6 more").press("Enter")
+    await expect(page.locator(".rs-die")).to_have_count(30)
+    await expect(page.locator("rollseal-roll")).to_be_focused()
+
+
 async def test_a_card_shows_nothing_of_a_doctored_receipt(table, host):
     ours, other = [(await table.gm.roll(each))["receipt"].split(".") for each in ("1d1", "1d1+99")]
     doctored = ".".join([*other[:-1], ours[-1]])
@@ -483,6 +490,22 @@ async def _second_gm(table):
     return re.sub("token=[^&]+", f"token={seated['token']}", table.invite)
 
 
+@pytest.mark.parametrize("name", ["table", "verify"])
+async def test_a_pages_html_has_no_wording_but_that_for_a_browser_without_scripts(name):
+    html = (WEB / f"page/{name}.html").read_text("utf-8")
+    html = re.sub(r"(?s)<((?:no)?script).*?</\1>", "", html)
+    assert set(re.sub(r"<[^>]*>", " ", html).split()) == {"Rollseal"}
+    assert not re.search("aria-label|placeholder", html)
+
+
+async def test_a_fields_plain_values_are_translated(host):
+    script = """
+        (await define()).translate("de", { "Fact.no": "nein" });
+        add("roller", { client, asked: { seq: 1, check: { kind: "victory-pool", auto: false } } });
+    """
+    await expect((await host(script)).locator("rollseal-roller")).to_contain_text(": nein")
+
+
 async def test_the_wording_is_json_and_all_of_it_is_used():
     source = (WEB / "elements/english.mjs").read_text("utf-8")
     pairs = json.loads(source[source.index("{") :].rstrip(";\n"), object_pairs_hook=list)
@@ -492,14 +515,15 @@ async def test_the_wording_is_json_and_all_of_it_is_used():
     users = [*WEB.rglob("*.mjs"), *WEB.rglob("*.html")]
     code = "".join(each.read_text("utf-8") for each in users if each.name != "english.mjs")
     written = set(re.findall(r"""["`](?:ROLLSEAL\.)?([A-Z]\w+\.[\w.]+)["`]""", code))
-    # A key such as `Choices.${state}` is used if its ending is a word in the code.
-    computed = tuple(re.findall(r"`(?:ROLLSEAL\.)?([A-Z]\w+\.[\w.]*)\$\{", code))
+    # A key such as `Choices.${state}` is used if what is filled in is a word in the code.
+    computed = re.findall(r"`(?:ROLLSEAL\.)?([A-Z]\w+\.)?\$\{[^}]*\}([\w.]*)`", code)
     words = set(re.findall(r"\w+", code))
 
     def is_used(key):
         return key in written or any(
-            key.startswith(start) and key.removeprefix(start).split(".")[0] in words
-            for start in computed
+            key.startswith(start) and key.removeprefix(start).removesuffix(end) in words
+            for start, end in computed
+            if key.endswith(end)
         )
 
     assert [key for key in keys if not is_used(key.removesuffix("_one"))] == []

@@ -1,15 +1,16 @@
 /** The table page: find an invite, connect with it, and show what its role is for. */
 
 import "../client/elements.mjs";
-import { connect, parseInvite, RollsealError } from "../client/rollseal.mjs";
+import { connect, parseInvite } from "../client/rollseal.mjs";
 import { ask } from "../elements/base/dialogs.mjs";
 import { custom, fill, h } from "../elements/base/dom.mjs";
 import { copyButton, messageOf } from "../elements/base/feedback.mjs";
+import { codeOf, sealedPart } from "../elements/base/values.mjs";
 import { text } from "../elements/base/words.mjs";
 import { TRIAL } from "../elements/seats/invites.mjs";
 import { sessionOf } from "../elements/session/session.mjs";
 import { hostView } from "./host.mjs";
-import { showConnecting, showNobody, showSeated } from "./masthead.mjs";
+import { showConnection, showSeated, showTitles, showWaysOut } from "./masthead.mjs";
 import { notes, showOwnLink } from "./notes.mjs";
 import { byId } from "./parts.mjs";
 import {
@@ -37,7 +38,8 @@ let session = null;
 addEventListener("hashchange", arrive);
 // A page that the Back button brings back has missed what other tabs did.
 for (const type of ["storage", "pageshow"]) addEventListener(type, leaveIfForgotten);
-byId("leave").addEventListener("click", leave);
+const leaveButton = h("button", { class: "rs-quiet", onclick: leave }, text("Page.leave"));
+showWaysOut("verify", text("Page.verifier"), leaveButton);
 arrive();
 
 function arrive() {
@@ -60,7 +62,8 @@ function arrive() {
 async function enter(invite) {
   const signal = begin();
   setTabInvite(invite);
-  showConnecting();
+  showConnection("connecting", text("Page.connecting"));
+  leaveButton.hidden = false;
 
   /** @param {unknown} error */
   async function fail(error) {
@@ -71,10 +74,10 @@ async function enter(invite) {
       forgetInvite(invite);
       setTabInvite(null);
     }
-    const isLost = error instanceof RollsealError && ["fork", "missing"].includes(error.code);
+    const isLost = codeOf(error) === "fork" || codeOf(error) === "missing";
     // The last entry that was shown vouches for all before it.
-    const [latest] = session?.entries.get(session.followed)?.receipt.split("~") ?? [];
-    showSignIn(problem, isLost && latest && copyButton(text("Page.lastReceipt"), latest));
+    const latest = isLost && session?.entries.get(session.followed);
+    showSignIn(problem, latest && copyButton(text("Page.lastReceipt"), sealedPart(latest.receipt)));
   }
 
   try {
@@ -105,7 +108,7 @@ async function enter(invite) {
  * @param {AbortSignal} signal
  */
 function connectPatiently(invite, signal) {
-  /** @param {RollsealError} error */
+  /** @param {unknown} error */
   const onRetry = async (error) => {
     const waiting = text("Page.retrying", { why: await whyUnreached(error) });
     if (!signal.aborted) fill(byId("main"), h("p", { class: "column rs-empty" }, waiting));
@@ -146,6 +149,8 @@ function begin() {
   [visit, session] = [new AbortController(), null];
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   fill(byId("main"));
-  showNobody();
+  showTitles("Rollseal", text("Page.motto"));
+  showConnection("");
+  leaveButton.hidden = true;
   return visit.signal;
 }

@@ -1,9 +1,12 @@
 /** The part of a roll's form that knows the seat's characters, and its favourite rolls. */
 
+import { MAX_ACTOR } from "../base/values.mjs";
+import { isSameName } from "../session/characters.mjs";
 import { manifestOf, offered } from "./fields.mjs";
 import { h, keyedList } from "../base/dom.mjs";
 import { actionButton, complain, toast } from "../base/feedback.mjs";
 import { text } from "../base/words.mjs";
+import { isQuery } from "./variables.mjs";
 
 /** @import { Favourite } from "../session/characters.mjs" */
 /** @import { Typed } from "./fields.mjs" */
@@ -12,13 +15,17 @@ import { text } from "../base/words.mjs";
  * @typedef {object} Form
  * @property {() => Draft} draft
  * @property {(draft: Partial<Draft>) => void} fill
- * @property {HTMLElement} button The one that rolls.
+ * @property {HTMLButtonElement} button The one that rolls.
  */
 
 const MOST_NAMES = 8;
 
 export class Sheet {
-  actor = h("input", { maxlength: 100, placeholder: text("Form.optional"), autocomplete: "off" });
+  actor = h("input", {
+    maxlength: MAX_ACTOR,
+    placeholder: text("Form.optional"),
+    autocomplete: "off",
+  });
   /** A button for each character and each favourite. */
   shortcuts = h("div", {
     class: "rs-shortcuts rs-buttons",
@@ -75,10 +82,8 @@ export class Sheet {
    * @param {{isNew: boolean}} options
    */
   write(kind, typed, { isNew }) {
-    const left = Object.entries(
-      this.#session.characters.pointsOf(this.actor.value, this.#of(kind)),
-    );
-    const known = Object.fromEntries(left.filter(([, points]) => points));
+    const left = this.#session.characters.pointsOf(this.actor.value, this.#of(kind));
+    const known = Object.fromEntries(Object.entries(left).filter(([, points]) => points));
     this.#check.editorOf(kind)?.write(isNew ? typed : { ...typed, ...known });
     this.#settle();
   }
@@ -94,22 +99,16 @@ export class Sheet {
     this.#session.emit("characters");
   }
 
-  /** @param {HTMLInputElement} label */
-  saver(label) {
+  /** @param {HTMLInputElement} box The label's. */
+  saver(box) {
     const save = () => {
-      const { kind, actor, visibility } = this.#form.draft();
+      const { label, kind, actor, visibility } = this.#form.draft();
       const typed = this.#check.editor.typed();
-      if (!label.value.trim()) return complain(label, text("Favourite.unnamed"));
+      if (!label) return complain(box, text("Favourite.unnamed"));
       this.keep();
-      this.#session.characters.addFavourite({
-        label: label.value.trim(),
-        actor,
-        kind,
-        typed,
-        visibility,
-      });
+      this.#session.characters.addFavourite({ label, actor, kind, typed, visibility });
       this.#draw();
-      toast(label, text("Favourite.saved"));
+      toast(box, text("Favourite.saved"));
     };
     return actionButton(text("Favourite.save"), save, { class: "rs-quiet rs-saver" });
   }
@@ -141,7 +140,7 @@ export class Sheet {
 
   /** @param {string} name */
   #characterButton(name) {
-    const isChosen = () => name.toLowerCase() === this.actor.value.trim().toLowerCase();
+    const isChosen = () => isSameName(name, this.actor.value);
     const onclick = () => this.#form.fill({ actor: isChosen() ? "" : name });
     const element = h("button", { type: "button", onclick }, h("bdi", {}, name));
     return { element, update: () => (element.ariaPressed = `${isChosen()}`) };
@@ -153,23 +152,23 @@ export class Sheet {
     const name = actor ? `${label} (${actor})` : label;
     const use = () => {
       this.#form.fill({ kind, typed: { [kind]: typed }, actor, label, visibility });
-      this.#form.button.focus();
+      const { button } = this.#form;
+      button.focus();
+      // A query is asked anew each time.
+      const isWhole = !Object.keys(typed).some(isQuery);
+      if (isWhole && button.closest("rollseal-roller[one-click]")) button.form?.requestSubmit();
     };
     const remove = () => {
       this.#session.characters.removeFavourite(favourite);
       this.#draw();
       this.#form.button.focus();
     };
-    const removal = {
-      type: "button",
-      "aria-label": text("Favourite.remove", { name }),
-      onclick: remove,
-    };
+    const removal = { "aria-label": text("Favourite.remove", { name }) };
     const element = h(
       "span",
       { class: "rs-favourite", "data-tone": "mixed" },
       h("button", { type: "button", onclick: use }, h("bdi", {}, name)),
-      h("button", removal, "×"),
+      actionButton("×", remove, removal),
     );
     return { element };
   }
