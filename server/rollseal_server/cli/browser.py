@@ -47,7 +47,7 @@ async def _open(link: str) -> None:
         # Here the link reaches no command line that other users can read. The call may block.
         threading.Thread(target=_open_by_the_system, args=[link], daemon=True).start()
     else:
-        with suppress(OSError):
+        with suppress(OSError, RuntimeError):  # The second is for a user with no home.
             await _open_through_a_private_file(link)
 
 

@@ -17,7 +17,7 @@ from rollseal.wording.text import count
 from rollseal_server.cli import community_options
 from rollseal_server.cli.browser import has_desktop, opened_in_browser
 from rollseal_server.cli.links import chosen_host_token, say_links
-from rollseal_server.cli.options import DATABASE, DEFAULT_DATA, Data, Database, PublicUrl
+from rollseal_server.cli.options import DATABASE, Data, Database, PublicUrl
 from rollseal_server.cli.output import say
 from rollseal_server.cli.restarting import command_line, options_in_use
 from rollseal_server.ledger.epochs import BEHIND
@@ -36,7 +36,7 @@ _YOUNG_OBJECTS = 20_000
 
 def serve(
     context: typer.Context,
-    data: Data = DEFAULT_DATA,
+    data: Data,
     host: Annotated[
         str | None,
         typer.Option(
@@ -213,7 +213,7 @@ def _advise_on_letting_players_in(settings: Settings, options: dict[str, object]
 
 def backup(
     destination: Annotated[Path, typer.Argument(metavar="DEST", help="A new folder.")],
-    data: Data = DEFAULT_DATA,
+    data: Data,
     database: Database = None,
 ) -> None:
     """Copy the ledger and the secret. The server may be running."""
@@ -223,9 +223,7 @@ def backup(
     say(f"  {command_line('serve', {'--data': destination})}")
 
 
-def migrate(
-    context: typer.Context, database: Annotated[str, DATABASE], data: Data = DEFAULT_DATA
-) -> None:
+def migrate(context: typer.Context, database: Annotated[str, DATABASE], data: Data) -> None:
     """Copy a stopped server's SQLite ledger into an empty PostgreSQL database."""
     entries = asyncio.run(backups.migrate(data, database))
     say(f"Copied {count(entries, 'entry', 'entries')}. Every node needs the secret in {data}.")

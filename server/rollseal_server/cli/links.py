@@ -6,7 +6,7 @@ from contextlib import closing
 from rollseal.errors import InputError
 from rollseal.ledger.encodings import digest
 from rollseal.protocol.invites import Invite
-from rollseal_server.cli.options import DEFAULT_DATA, Data, Database, Json, PublicUrl, keys_in
+from rollseal_server.cli.options import Data, Database, Json, PublicUrl, keys_in
 from rollseal_server.cli.output import say, say_json
 from rollseal_server.ledger import first_table
 from rollseal_server.settings import LOOPBACK, Settings
@@ -16,7 +16,7 @@ _DEFAULT_ADDRESS = f"http://{LOOPBACK}:{Settings.port}/"
 
 
 def links(
-    data: Data = DEFAULT_DATA,
+    data: Data,
     database: Database = None,
     public_url: PublicUrl = None,
     as_json: Json = False,

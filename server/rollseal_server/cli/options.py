@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +14,23 @@ from rollseal.protocol.invites import Invite
 from rollseal_server.keys import Keys, read_secret
 from rollseal_server.settings import SECRET_FILE
 
-DEFAULT_DATA = user_data_path("rollseal", appauthor=False)
+
+def user_folder(find: Callable[..., Path]) -> Path | None:
+    """One of Rollseal's folders for this user. None if they have no home, as in some containers."""
+    try:
+        return find("rollseal", appauthor=False)
+    except RuntimeError:
+        return None
+
+
+_USUAL_DATA = user_folder(user_data_path)
+
+
+def _usual_data() -> Path:
+    if _USUAL_DATA is None:
+        raise InputError("This user has no home folder, so say where the data is: --data DIR")
+    return _USUAL_DATA
+
 
 _INVITE = typer.Option(
     "--invite", envvar="ROLLSEAL_INVITE", metavar="URL", help="Your invite, in quotes."
@@ -39,7 +56,15 @@ Key = Annotated[
     typer.Option("--key", envvar="ROLLSEAL_KEY", metavar="HEX", help="The server's public key."),
 ]
 Data = Annotated[
-    Path, typer.Option("--data", envvar="ROLLSEAL_DATA", metavar="DIR", help="The data folder.")
+    Path,
+    typer.Option(
+        "--data",
+        envvar="ROLLSEAL_DATA",
+        metavar="DIR",
+        default_factory=_usual_data,
+        show_default=str(_USUAL_DATA or "none"),
+        help="The data folder.",
+    ),
 ]
 DataForKey = Annotated[
     Path | None,
@@ -96,7 +121,7 @@ def trusted_key(
         return bytes.fromhex(Invite.parse(invite).key)
     if data is not None:
         return keys_in(data).public
-    folder = f'"{DEFAULT_DATA}"' if (DEFAULT_DATA / SECRET_FILE).exists() else "DIR"
+    folder = f'"{_USUAL_DATA}"' if _USUAL_DATA and (_USUAL_DATA / SECRET_FILE).exists() else "DIR"
     raise InputError(
         "Say whose signature to trust: give your own invite with --invite, or the server's key "
         "with --key. A key that came with the receipt won't do, since a cheat can supply any key. "

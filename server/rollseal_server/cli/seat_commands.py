@@ -1,6 +1,7 @@
 """`rollseal table` and `rollseal seat`."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
@@ -99,7 +100,9 @@ def delete_table(
         doomed = _table(client, table)
         say(f'This deletes "{doomed.name}" ({doomed.id}), with its seats and rolls, for everyone.')
         if not (copy or no_copy) and typer.confirm("Save a copy of its ledger first?", True):
-            copy = Path(typer.prompt("In which file?", f"rollseal-{doomed.id}.txt")).expanduser()
+            copy = Path(typer.prompt("In which file?", f"rollseal-{doomed.id}.txt"))
+            with suppress(RuntimeError):  # As in a shell, a ~ that is nobody's home stays.
+                copy = copy.expanduser()
         if not (yes or typer.confirm("Delete it for good?")):
             say("Nothing was deleted.")
             return

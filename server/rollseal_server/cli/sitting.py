@@ -11,6 +11,7 @@ from platformdirs import user_state_path
 
 import rollseal
 from rollseal import BlockingClient
+from rollseal_server.cli.options import user_folder
 from rollseal_server.cli.output import is_interactive, warn
 
 _QUESTION = (
@@ -43,12 +44,15 @@ def visiting(invite: str, *, timeout: float) -> AbstractContextManager[BlockingC
     return rollseal.connect_blocking(invite, timeout=timeout, storage=_folder(), own="stored")
 
 
-def _folder() -> Path:
-    return user_state_path("rollseal", appauthor=False) / "cuts"
+def _folder() -> Path | None:
+    state = user_folder(user_state_path)
+    return state and state / "cuts"
 
 
 def storage_folder() -> Path | None:
-    folder = _folder()
+    if (folder := _folder()) is None:
+        warn("This user has no home folder, so this computer will remember nothing of the seat.")
+        return None
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
