@@ -100,6 +100,20 @@ async def test_a_flood_is_refused_with_no_commit_and_spares_other_addresses(tmp_
         assert (await start(server, "192.0.2.2"))["type"] == "started"
 
 
+@both_stores
+async def test_the_tables_of_one_address_have_one_share_of_the_core(tmp_path, database, dial):
+    async with serving(tmp_path, database, community=True, trust_proxy="127.0.0.1") as server:
+        paces = []
+        for address in ("192.0.2.1", "192.0.2.1", "192.0.2.2"):
+            started = await start(server, address)
+            await dial(server.invite(started["token"]))
+            [gm] = server.node.rooms.members(started["table"]["id"])
+            paces.append(gm.pace)
+        paces[0].charge(3600)
+        in_debt = [each.is_in_debt() for each in (*paces, server.node.host_pace)]
+        assert in_debt == [True, True, False, False]
+
+
 @pytest.mark.parametrize(
     ("peer", "forwarded", "network"),
     [

@@ -46,6 +46,7 @@ def start(request: StartTableRequest, address: str, settings: Settings, batch: B
         return gm
     table = tables.create_table(request.name, request.token_hash, batch).table
     store.set_lifetime(table.id, settings.expire_after)
+    store.set_starter(table.id, address)
     NEW_TABLES.use(address, store)
     gm = store.holder(request.token_hash)  # Now with the date of its expiry.
     assert gm

@@ -46,6 +46,7 @@ class Node:
         self.odds = OddsWorker()
         self.visitors = Visitors(store)
         self.allowances: dict[str, Allowance] = defaultdict(partial(Allowance, settings.rate_limit))
+        self.host_pace = Pace(SEAT_SHARE)
         self._paces: dict[str, Pace] = {}
         self._table_paces: dict[str, Pace] = defaultdict(partial(Pace, TABLE_SHARE))
         self.connections_by_seat: Counter[str] = Counter()
@@ -75,9 +76,11 @@ class Node:
         await self.visitors.odds.close()
         self._mark.close()
 
-    def pace(self, table: str, seat: str) -> Pace:
+    def pace(self, table: str, seat: str, starter: str | None) -> Pace:
         if seat not in self._paces:
-            self._paces[seat] = Pace(SEAT_SHARE, within=self._table_paces[table])
+            within = self._table_paces[starter or table]
+            # The limit on a seat's requests doesn't hold a stranger, who can make more seats.
+            self._paces[seat] = Pace(SEAT_SHARE, within, charges_all=starter is not None)
         return self._paces[seat]
 
     async def invite_first_gm(self, token_hash: str) -> bool:
@@ -96,7 +99,7 @@ class Node:
         for entry in batch.entries:
             self.allowances[entry.row.seat].charge_for(entry.row.size)
             # Laying a roll out for its watchers is its roller's work too.
-            self.pace(entry.row.table, entry.row.seat).run(self.rooms.publish, entry)
+            self._paces.get(entry.row.seat, self.host_pace).run(self.rooms.publish, entry)
         for table in {*batch.cuts_decided, *(entry.row.table for entry in batch.entries)}:
             self.waiting.wake(table)
         for table in batch.changed:

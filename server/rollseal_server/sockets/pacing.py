@@ -14,7 +14,8 @@ T = TypeVar("T")
 
 SEAT_SHARE = 0.1
 TABLE_SHARE = 0.25
-"""Of one core. A table has a share too, since its GM can make seats at will."""
+"""Of one core. A table has a share too, since its GM can make seats at will. All the tables that
+strangers started from one network have one such share between them."""
 
 _ORDINARY = 0.0003
 """Seconds of work that cost nothing, since the limit on requests covers those."""
@@ -49,8 +50,11 @@ class Allowance:
 class Pace:
     """Holds work to a share of the processor. Nothing is refused: whoever is in debt waits."""
 
-    def __init__(self, share: float, within: "Pace | None" = None) -> None:
+    def __init__(
+        self, share: float, within: "Pace | None" = None, *, charges_all: bool = False
+    ) -> None:
         self._share, self._within = share, within
+        self._uncharged = 0 if charges_all else _ORDINARY
         self._paid_up_at = self._free_at = 0.0
         """When all its work will have been paid for, and when all but a burst of it will."""
         self._turns = asyncio.Lock()
@@ -71,7 +75,7 @@ class Pace:
         try:
             return work(*args, **kwargs)
         finally:
-            if (cost := time.thread_time() - began) > _ORDINARY:
+            if (cost := time.thread_time() - began) > self._uncharged:
                 self.charge(min(cost, _MOST_CHARGED))
 
     async def do(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:

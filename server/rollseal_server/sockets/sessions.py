@@ -16,7 +16,7 @@ from websockets.frames import CloseCode
 from rollseal import protocol
 from rollseal.errors import RefusedError, RollsealError, UnavailableError
 from rollseal.ledger.encodings import digest
-from rollseal.ledger.records import HOST, Head
+from rollseal.ledger.records import Head
 from rollseal.protocol import Id, Reply
 from rollseal_server.sockets.callers import Caller
 from rollseal_server.sockets.connections import Connection
@@ -106,11 +106,11 @@ class Session:
             systems=node.systems,
         )
         if hmac.compare_digest(token_hash, digest(node.host_token)):
-            self._caller = Caller(None, None, node.pace(HOST.id, HOST.id))
+            self._caller = Caller(None, None, node.host_pace)
             cleanup.enter_context(self._counted())
             return welcome("host", None, None, None, ())
-        who, head = await self._identify(token_hash)
-        self._caller = Caller(who, token_hash, node.pace(who.table.id, who.seat.id))
+        who, head, starter = await self._identify(token_hash)
+        self._caller = Caller(who, token_hash, node.pace(who.table.id, who.seat.id, starter))
         cleanup.enter_context(self._counted())
         self._member = Member(who, self._connection, self._caller.pace, self._evict)
         self._room = node.rooms.join(self._member, head.seq)
@@ -119,18 +119,18 @@ class Session:
         cleanup.callback(node.rooms.leave, self._member)
         if self._room.seq > head.seq:
             # The notice that revokes this seat may be among the entries that have just gone by.
-            _, head = await self._identify(token_hash)
+            _, head, _ = await self._identify(token_hash)
         return welcome(
             who.role, who.table, seat_name(who), head, tickets(node, who, _WELCOME_TICKETS)
         )
 
-    async def _identify(self, token_hash: str) -> tuple[Seated, Head]:
-        def look_up(store: Queries) -> tuple[Seated, Head, str] | None:
+    async def _identify(self, token_hash: str) -> tuple[Seated, Head, str | None]:
+        def look_up(store: Queries) -> tuple[Seated, Head, str | None, str] | None:
             if who := store.holder(token_hash):
-                head = store.head(who.table.id)
+                starter, head = store.starter(who.table.id), store.head(who.table.id)
                 # Asked again, so that the token is known to be good as of that head.
                 if not store.unknown_tokens([token_hash]):
-                    return who, head, store.epoch()
+                    return who, head, starter, store.epoch()
             if store.was_deleted(token_hash):
                 raise table_deleted()
             return None
@@ -142,10 +142,10 @@ class Session:
             raise _unauthorized(
                 "This invite is unknown or has been revoked. Ask the GM for a new one."
             )
-        who, head, epoch = found
+        who, head, starter, epoch = found
         if epoch != self._node.writer.ticket_key.epoch:
             await self._node.writer.probe()  # Another node has begun a new epoch.
-        return who, head
+        return who, head, starter
 
     @contextmanager
     def _counted(self) -> Iterator[None]:

@@ -344,6 +344,14 @@ class Queries(ABC):
         sql, whose = (f"{sql} AND address = ?", [address]) if address else (sql, [])
         return int(self.execute(sql, (quota, int(time.time()), *whose))[0][0])
 
+    def starter(self, table: str) -> str | None:
+        """The pseudonym of the network from which a stranger started a table."""
+        rows = self.execute("SELECT starter FROM tables WHERE id = ?", (table,))
+        return next((starter for (starter,) in rows), None)
+
+    def set_starter(self, table: str, address: str) -> None:
+        self.execute("UPDATE tables SET starter = ? WHERE id = ?", (address, table))
+
     def has_lapsed(self, asked_before: float) -> bool:
         sql = (
             "SELECT 1 FROM quota_uses WHERE ends_at <= ? "

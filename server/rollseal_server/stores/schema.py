@@ -90,6 +90,7 @@ ALTER TABLE tables ADD COLUMN join_mode TEXT NOT NULL DEFAULT 'ask';
 ALTER TABLE tables ADD COLUMN join_opener TEXT;
 ALTER TABLE tables ADD COLUMN lifetime BIGINT;
 ALTER TABLE tables ADD COLUMN last_day BIGINT;
+ALTER TABLE tables ADD COLUMN starter TEXT;
 CREATE TABLE newcomers (
     id TEXT PRIMARY KEY,
     table_id TEXT NOT NULL REFERENCES tables,
