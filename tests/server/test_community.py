@@ -100,6 +100,16 @@ async def test_a_flood_is_refused_with_no_commit_and_spares_other_addresses(tmp_
         assert (await start(server, "192.0.2.2"))["type"] == "started"
 
 
+async def test_one_address_cannot_take_every_place_in_the_queue(tmp_path):
+    async with serving(tmp_path, community=True, trust_proxy="127.0.0.1") as server:
+        async with server.node.strangers._pace.turn():  # As while one request is slow.
+            flood = [start(server, "192.0.2.1") for _ in range(strangers.MAX_AT_ONCE + 1)]
+            flood = list(map(asyncio.create_task, flood))
+            await asyncio.wait(flood, return_when=asyncio.FIRST_COMPLETED)
+            assert (await stranger(server, "about", forwarded="192.0.2.2"))["type"] == "about"
+        await asyncio.gather(*flood)
+
+
 @both_stores
 async def test_the_tables_of_one_address_have_one_share_of_the_core(tmp_path, database, dial):
     async with serving(tmp_path, database, community=True, trust_proxy="127.0.0.1") as server:

@@ -4,6 +4,7 @@ Each request is first judged by reading alone, so one that is refused costs no c
 """
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import TypeVar
@@ -25,7 +26,8 @@ T = TypeVar("T")
 
 REQUESTS_PER_SECOND = 10
 """From one network, in bursts of ten times that."""
-MAX_AT_ONCE = 64
+MAX_AT_ONCE, MAX_AT_ONCE_FROM_ONE = 64, 40
+"""In all, and from one network, which must not be able to take every place."""
 _NETWORKS_REMEMBERED = 10_000
 _REQUEST_SECONDS = 0.001
 """What each request is charged, for its connection."""
@@ -36,21 +38,25 @@ _REFUSAL_SECONDS = 0.1
 class Strangers:
     def __init__(self, settings: Settings, store: Store, keys: Keys, writer: Writer) -> None:
         self._settings, self._store, self._keys, self._writer = settings, store, keys, writer
-        self._pace, self._under_way = Pace(SEAT_SHARE), 0
+        self._pace, self._under_way = Pace(SEAT_SHARE), Counter[str]()
         self._allowance_of = lru_cache(_NETWORKS_REMEMBERED)(
             lambda _: Allowance(REQUESTS_PER_SECOND)
         )
 
     async def reply_to(self, request: StrangerRequest, network: str) -> Reply:
-        if not self._allowance_of(network).take() or self._under_way >= MAX_AT_ONCE:
+        if not self._allowance_of(network).take() or not self._has_place_for(network):
             await asyncio.sleep(_REFUSAL_SECONDS)
             raise RefusedError("Too many are asking at once. Try again.", code="rate_limited")
-        self._under_way += 1
+        self._under_way[network] += 1
         try:
             self._pace.charge(_REQUEST_SECONDS)
             return await self._serve(request, self._keys.pseudonym(network))
         finally:
-            self._under_way -= 1
+            self._under_way -= Counter([network])  # This way leaves no zero behind.
+
+    def _has_place_for(self, network: str) -> bool:
+        under_way = self._under_way
+        return under_way.total() < MAX_AT_ONCE and under_way[network] < MAX_AT_ONCE_FROM_ONE
 
     async def _serve(self, request: StrangerRequest, address: str) -> Reply:
         settings, keys, key = self._settings, self._keys, self._keys.public.hex()
