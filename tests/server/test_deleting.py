@@ -56,6 +56,20 @@ async def test_all_of_it_goes_and_everyone_is_told(server, gm, ana, host, dial, 
 
 
 @both_stores
+async def test_what_is_kept_does_not_grow_with_the_invites(server, gm, ana, monkeypatch):
+    monkeypatch.setattr("rollseal_server.stores.queries._DELETED_TOKENS_KEPT", 2)
+    for request in ("invite", "revoke_seat", "invite", "invite", "invite"):
+        assert "code" not in await gm.ask(request, seat=ana.id)
+    await gm.ask("delete_table")
+
+    def count(store):
+        relations = ("tokens", "revoked_tokens", "deleted_tokens")
+        return [len(store.execute(f"SELECT * FROM {each}")) for each in relations]
+
+    assert await server.node.store.read(count) == [0, 0, 2]
+
+
+@both_stores
 async def test_requests_in_the_same_commit_leave_nothing_behind(server, gm, ana, host):
     table = gm.welcome["table"]["id"]
     replies = await asyncio.gather(

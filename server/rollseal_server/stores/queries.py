@@ -18,6 +18,8 @@ from rollseal_server.stores.schema import LEDGER_RELATIONS, MIGRATIONS, SCHEMA_V
 _NEAR = 1000
 _TABLE = "tables.id, tables.name, systems, dialect, last_day"
 _ERASED_AT_ONCE = 200
+_DELETED_TOKENS_KEPT = 1000
+"""Of one table, only to tell their holders why they fail. No limit on size counts them."""
 
 
 class StoreError(UnavailableError):
@@ -298,7 +300,7 @@ class Queries(ABC):
             row[0] for row in self.execute("SELECT hash FROM tokens WHERE seat_id = ?", (seat,))
         ]
         self.execute("DELETE FROM tokens WHERE seat_id = ?", (seat,))
-        self.insert("revoked_tokens", [(each,) for each in hashes])
+        self.insert("revoked_tokens", [(each, seat) for each in hashes])
         return hashes
 
     def was_revoked(self, token_hash: str) -> bool:
@@ -382,10 +384,12 @@ class Queries(ABC):
 
     def delete_table(self, table: str) -> None:
         """Take away all but its ledger, which may be too long for one commit. `erase` does that."""
-        tokens = "FROM tokens WHERE seat_id IN (SELECT id FROM seats WHERE table_id = ?)"
+        of_its_seats = "WHERE seat_id IN (SELECT id FROM seats WHERE table_id = ?)"
         for sql in (
-            f"INSERT INTO deleted_tokens SELECT hash {tokens} ON CONFLICT DO NOTHING",
-            f"DELETE {tokens}",
+            f"INSERT INTO deleted_tokens SELECT hash FROM tokens {of_its_seats} "
+            f"LIMIT {_DELETED_TOKENS_KEPT} ON CONFLICT DO NOTHING",
+            f"DELETE FROM tokens {of_its_seats}",
+            f"DELETE FROM revoked_tokens {of_its_seats}",
             "DELETE FROM newcomers WHERE table_id = ?",
             "DELETE FROM seats WHERE table_id = ?",
             "DELETE FROM tables WHERE id = ?",
