@@ -460,6 +460,16 @@ async def test_the_watch_command_sounds_an_alarm_until_it_is_dismissed(ana):
     assert await asyncio.to_thread(watch, "--dismiss") == "Watching. Press Ctrl-C to stop.\n"
 
 
+async def test_a_player_who_only_rolls_by_command_is_alarmed_too(ana):
+    def roll():
+        return asyncio.to_thread(rollseal_command, "roll", "1d20", "--invite", ana.invite)
+
+    assert (await roll()).stderr == ""
+    forged, rolled = seq_of(await ana.roll()), await roll()
+    assert (rolled.returncode, rolled.stderr[:6]) == (0, "ALARM:")
+    assert f"(#{forged})" in rolled.stderr
+
+
 async def test_the_commands_tell_a_cutter_that_the_cut_is_theirs(table, ana):
     def replay(seq):
         return asyncio.to_thread(rollseal_command, "replay", "--seq", seq, "--invite", ana.invite)

@@ -37,7 +37,7 @@ from rollseal_server.cli.options import (
 from rollseal_server.cli.output import say, say_entry, say_json, say_table
 from rollseal_server.cli.partial_checks import read_settled, with_flags
 from rollseal_server.cli.roll_commands import for_visibility, roll_at_table
-from rollseal_server.cli.sitting import seated
+from rollseal_server.cli.sitting import playing
 
 WITH_A_CHECKS_FLAGS = {"allow_extra_args": True, "ignore_unknown_options": True}
 """Which flags a check has is only known once its kind is."""
@@ -90,7 +90,7 @@ def answer(
     as_json: Json = False,
 ) -> None:
     """Answer a call, or take your roll's follow-up. After SEQ, give the flags that it left open."""
-    with seated(invite) as table:
+    with playing(invite) as table:
         entry = entry_at(table, seq)
         match entry.record:
             case CallRecord() as called:

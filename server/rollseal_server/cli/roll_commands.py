@@ -36,7 +36,7 @@ from rollseal_server.cli.output import (
     say_json,
     warn,
 )
-from rollseal_server.cli.sitting import seated
+from rollseal_server.cli.sitting import playing
 
 _RESUME_COMMAND = re.compile(r"\bresume\s([\w\s>-]+?)--invite", re.ASCII)
 
@@ -71,7 +71,7 @@ def _roll(
         return
     if seed is not None:
         raise InputError("--seed is for rolls on this machine. At a table, nobody picks the seed.")
-    with seated(invite) as table:
+    with playing(invite) as table:
         asked = read(cast("DialectName | None", table.table and table.table.dialect))
         named = {each.visibility for each in asked} - {None, visibility}
         if named and typed(context, "visibility"):
@@ -174,7 +174,7 @@ def choose(
     as_json: Json = False,
 ) -> None:
     """Make one of the choices that a roll at a table has left open."""
-    with seated(invite) as table:
+    with playing(invite) as table:
         entry = entry_at(table, seq)
         if isinstance(entry.unchecked, RollRecord):
             kind = entry.unchecked.roll.check.kind
@@ -210,7 +210,7 @@ def resume(
     printed = _RESUME_COMMAND.findall(text)
     if len(set(printed)) > 1:
         raise InputError("That holds more than one command to resume. Give only the latest.")
-    with seated(invite) as table:
+    with playing(invite) as table:
         rolled = table.resume(printed[0] if printed else text)
         roll_at_table(table, rolled, as_json, cut=bool(rolled.cut and rolled.cut.asked) or None)
 

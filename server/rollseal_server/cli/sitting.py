@@ -10,9 +10,9 @@ import typer
 from platformdirs import user_state_path
 
 import rollseal
-from rollseal import BlockingClient
+from rollseal import Alarm, BlockingClient, RollsealError
 from rollseal_server.cli.options import user_folder
-from rollseal_server.cli.output import is_interactive, warn
+from rollseal_server.cli.output import complain, is_interactive, warn
 
 _QUESTION = (
     "This link holds a player's secret, and whoever sent it to you could roll in your name.\n"
@@ -37,6 +37,25 @@ def seated(invite: str, *, replace_own: bool = False) -> Iterator[BlockingClient
         elif is_new and table.seat and not is_interactive():
             warn("This computer now keeps the link's secret, which only you should ever have seen.")
         yield table
+
+
+@contextmanager
+def playing(invite: str) -> Iterator[BlockingClient]:
+    """Sit down to roll, and afterwards tell a player what was done in their name."""
+    with seated(invite) as table:
+        yield table
+        if table.role != "player":
+            return
+        try:
+            table.catch_up()
+        except RollsealError as error:  # To fail now would invite a second roll.
+            warn(f"The rest of the ledger could not be checked. {error}")
+        for alarm in table.alarms:
+            complain(f'ALARM: {with_entries(alarm)} "rollseal watch" shows the receipts.')
+
+
+def with_entries(alarm: Alarm) -> str:
+    return f"{alarm} ({', '.join(f'#{seq}' for seq in alarm.seqs)})"
 
 
 def visiting(invite: str, *, timeout: float) -> AbstractContextManager[BlockingClient]:

@@ -25,7 +25,7 @@ from rollseal_server.cli import files
 from rollseal_server.cli.inputs import open_text
 from rollseal_server.cli.options import Json, RequiredInvite
 from rollseal_server.cli.output import complain, err, say, say_entry_json, warn
-from rollseal_server.cli.sitting import seated
+from rollseal_server.cli.sitting import seated, with_entries
 
 
 def watch(
@@ -58,7 +58,7 @@ def watch(
             table.dismiss(alarm)
         table.catch_up()
         if earlier := table.earlier:
-            warn(f"{earlier} {_entries_of(earlier)}")
+            warn(with_entries(earlier))
             table.dismiss(earlier)
         # A watch that would cut ends at a fork, and tells of it then.
         shown = {each for each in table.alarms if cut and each.code == "fork"}
@@ -96,14 +96,10 @@ def _sound(alarms: Iterable[Alarm], shown: set[Alarm]) -> None:
     for alarm in alarms:
         if alarm not in shown:
             printed = {receipt for each in shown for receipt in each.receipts}
-            complain(f"ALARM: {alarm} {_entries_of(alarm)}\nThe receipts:")
+            complain(f"ALARM: {with_entries(alarm)}\nThe receipts:")
             complain("\n".join(each for each in alarm.receipts if each not in printed))
             complain("This is shown at every start, until you add --dismiss.")
             shown.add(alarm)
-
-
-def _entries_of(alarm: Alarm) -> str:
-    return f"({', '.join(f'#{seq}' for seq in alarm.seqs)})"
 
 
 def _advising_on_a_fork(entries: Iterator[Entry]) -> Iterator[Entry]:
