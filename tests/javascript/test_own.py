@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import secrets
 import shutil
 import signal
 import subprocess
@@ -13,11 +14,14 @@ import pytest
 from msgspec.structs import replace
 
 import rollseal
+from rollseal import protocol
 from rollseal.client.link import Link
-from rollseal.client.own import Own
+from rollseal.client.own import Own, salt_at
 from rollseal.ledger.declarations import Intent
+from rollseal.ledger.records import Head
 from rollseal.protocol.invites import Invite
-from rollseal_server.ledger import rolls
+from rollseal_server.ledger import batches, rolls
+from rollseal_server.ledger.views import opened
 from rollseal_server.server import running
 from rollseal_server.settings import Settings
 from tests.sdk.client.test_cheating_host import Host
@@ -110,6 +114,24 @@ def record_otherwise(monkeypatch, change):
 
     monkeypatch.setattr(rolls, "spend", spend)
     monkeypatch.setattr(rolls, "require_own", lambda *_: None)
+
+
+async def enter_again(server, monkeypatch, seat, seq):
+    who = await server.node.store.read(lambda store: store.seat(seat))
+
+    def copy(batch):
+        original = opened(batch.find(who.table.id, "seq", seq))
+        return batch.append(replace(original, **batch.stamp(who.table.id, who.seat))).row.seq
+
+    monkeypatch.setattr(batches, "ticket_id", lambda _: secrets.token_bytes(16))
+    return await server.node.writer.submit(copy, who.table.id)
+
+
+async def test_a_salt_starts_with_the_head(js):
+    heads, starts = zip(*((each["head"], each["starts"]) for each in VECTORS["salts"]), strict=True)
+    script = 'return heads.map((await import("./client/own.mjs")).saltAt);'
+    for salts in (map(salt_at, heads), await js(script, heads=heads)):
+        assert [(each[:8], len(each)) for each in salts] == [(each, 16) for each in starts]
 
 
 async def test_the_known_answers(js):
@@ -269,6 +291,56 @@ async def test_a_ticket_that_is_issued_twice_gives_other_dice(device, ana, monke
     assert await (await player.sit(ana.invite)).abandon() == "wrong_request"
     assert sent[0].ticket == sent[1].ticket
     assert sent[0].nonce != sent[1].nonce
+
+
+@pytest.mark.parametrize("how", [{}, {"cut": True}, {"visibility": "blind"}], ids=str)
+async def test_an_old_roll_that_is_entered_again_is_a_fault(
+    device, server, gm, ana, monkeypatch, how
+):
+    player = await device().sit(ana.invite)
+    await pad(server, gm.welcome["seat"]["id"], 5)  # The roller's head is then stale.
+    original = (await player.roll(**how))["seq"]
+    await pad(server, gm.welcome["seat"]["id"], 60)
+    assert await player.found() == {}
+    await player.leave()
+    copy = await enter_again(server, monkeypatch, ana.id, original)
+    for reading in ("catch up", "watch", "history"):
+        await player.sit(ana.invite)
+        faults = [await player.fault_of(reading, copy) for _ in range(2)]
+        assert faults == ["reused_ticket"] * 2
+
+
+async def test_a_stale_head_costs_only_the_entries_since(device, server, gm, ana, relay):
+    player = await device().sit(ana.invite.replace(server.url, Invite.parse(relay.invite).url))
+    bot = await device().sit(player.link)
+    stale = (await bot.roll())["seq"]
+    await pad(server, gm.welcome["seat"]["id"], 20)
+    await player.found()
+    await bot.roll()
+    await bot.roll()
+    await player.sit(player.link)
+    relay.reset()
+    assert await player.found() == {}
+    assert [each["after"] for each in relay.sent("history")] == [stale + 19, stale]
+    await player.leave()
+    await bot.leave()
+
+
+async def test_a_wholly_random_salt_is_still_theirs(device, ana):
+    player, stake = await device().sit(ana.invite), await ana.stake()
+    half = Own(Invite.parse(player.link).own, 0).half(stake["ticket"], "blind", None, "f" * 16)
+    seq = seq_of(await ana.roll(ticket=stake["ticket"], nonce=half, visibility="blind"))
+    assert (await player.found(), await player.mine(seq)) == ({}, [True, []])
+
+
+async def test_a_head_from_the_future_is_caught_by_the_receipt(device, ana, monkeypatch):
+    honest = protocol.WelcomeReply
+
+    def welcome(*values, **named):
+        return replace(honest(*values, **named), head=Head(50, "0" * 64))
+
+    monkeypatch.setattr(protocol, "WelcomeReply", welcome)
+    assert await (await device().sit(ana.invite)).abandon() == "wrong_request"
 
 
 SWAPS = {

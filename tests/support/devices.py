@@ -71,6 +71,17 @@ class PythonDevice(Device):
         except rollseal.VerificationError as fault:
             return fault.code
 
+    async def fault_of(self, reading, seq):
+        """The code of the fault that one way of reading an entry ends in, if any."""
+        table = self._table
+        try:
+            if reading == "catch up":
+                await table.catch_up()
+            else:
+                await anext(getattr(table, reading)(seq - 1))
+        except rollseal.VerificationError as fault:
+            return fault.code
+
     async def mine(self, seq):
         [*_, entry] = [each async for each in self._table.history() if each.seq <= seq]
         return _told(entry)["mine"]
@@ -182,6 +193,15 @@ class JavaScriptDevice(Device):
         return self.run(
             """const entries = table.watch({ after: 0, cut: true });
             return entries.next().then(() => void entries.return(), ({ code }) => code);"""
+        )
+
+    def fault_of(self, reading, seq):
+        return self.run(
+            """const entries = table[reading]?.({ after: seq - 1 });
+            const read = entries?.next().then(() => entries.return()) ?? table.catchUp();
+            return read.then(() => null, ({ code }) => code);""",
+            reading=reading,
+            seq=seq,
         )
 
     def mine(self, seq):

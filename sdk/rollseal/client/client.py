@@ -310,6 +310,7 @@ class Client:
     async def history(self, after: int = 0) -> AsyncIterator[Entry]:
         """Yield the entries after a number, up to the ledger's present end."""
         async for entry in reading.history(self._link, self._start(after)):
+            await reading.require_original(self._link, entry.record or entry.unchecked)
             yield entry
 
     def export(self, *, opened: bool = False) -> AsyncIterator[str]:
@@ -504,6 +505,7 @@ class Client:
     async def _completed(self, entries: AsyncGenerator[Entry, None]) -> AsyncIterator[Entry]:
         async with aclosing(entries):
             async for each in entries:
+                await reading.require_original(self._link, each.record or each.unchecked)
                 entry = await reading.with_whole_cut(self._link, each)
                 yield replace(entry, testimony=self._guard.testify(entry)) if self._guard else entry
 

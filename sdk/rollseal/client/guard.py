@@ -69,6 +69,7 @@ class Guard:
 
     async def on_entry(self, entry: Entry, *, may_cut: bool) -> None:
         if self._passed is None or entry.seq > self._passed:
+            await reading.require_original(self._link, entry.record or entry.unchecked)
             is_next = entry.seq - 1 == self._passed and not self._turn.locked()
             if not (is_next and self._pass([entry])):
                 await self.catch_up()
@@ -100,6 +101,7 @@ class Guard:
         self._passed = await self._start(stored)
         page: list[Entry] = []
         async for entry in reading.history(self._link, self._passed):
+            await reading.require_original(self._link, entry.record or entry.unchecked)
             page.append(entry)
             if len(page) == MAX_HISTORY:
                 if not self._pass(page):

@@ -15,7 +15,17 @@ from rollseal.ledger.verdicts import Mine
 from rollseal.values import Hex32
 
 _SALT, _TAG = 16, 8
-"""How many digits of a half are random, and how many each of its two tags has."""
+"""How many digits of a half are its salt, and how many each of its two tags has."""
+_HEAD = 8
+"""How many digits of a salt name the ledger's head. The rest are random."""
+
+
+def salt_at(head: int) -> str:
+    """The head tells where to seek the original of a copy.
+
+    The random digits keep a ticket that is issued twice from repeating its dice.
+    """
+    return f"{min(head, 16**_HEAD - 1):0{_HEAD}x}{secrets.token_hex((_SALT - _HEAD) // 2)}"
 
 
 class Own(Struct, frozen=True):
@@ -23,11 +33,7 @@ class Own(Struct, frozen=True):
     since: int
     """The ledger's latest entry when the secret was made."""
 
-    def half(
-        self, ticket: str, visibility: Visibility, intent: Intent | None, salt: str | None = None
-    ) -> str:
-        """A roller's half. The salt keeps a ticket that is issued twice from repeating its dice."""
-        salt = salt or secrets.token_hex(_SALT // 2)
+    def half(self, ticket: str, visibility: Visibility, intent: Intent | None, salt: str) -> str:
         first = self._mac(f"half:{ticket}:{salt}:{visibility}".encode())
         second = self._mac(f"terms:{ticket}:{salt}:".encode() + (intent.text() if intent else b""))
         return salt + first[:_TAG] + second[:_TAG]
@@ -40,6 +46,12 @@ class Own(Struct, frozen=True):
         known = HALF if intent else _SALT + _TAG
         half = self.half(ticket, visibility, intent, nonce[:_SALT])
         return (len(nonce) == HALF or has_two_halves(nonce)) and nonce[:known] == half[:known]
+
+    def made_after(self, record: RollRecord | SealedRecord) -> int | None:
+        """The head that the half of a roll's latest step names, if it is this secret's."""
+        stake = stakes_of(record)[-1]
+        is_own = self.made(stake.ticket, stake.nonce, record.visibility, None)
+        return int(stake.nonce[:_HEAD], 16) if is_own else None
 
     def _mac(self, message: bytes) -> str:
         return mac(bytes.fromhex(self.secret), message).hex()

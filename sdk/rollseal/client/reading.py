@@ -89,6 +89,21 @@ async def between(link: Link, after: int, before: int) -> list[Entry]:
     return entries
 
 
+async def require_original(link: Link, record: Record | None) -> None:
+    """Raise if a step of the player's own is a copy of an earlier one.
+
+    The original came after the head that its half names, and the fold refuses a ticket's second
+    spending once it has had both.
+    """
+    roll = record.revealed if isinstance(record, RevealRecord) else record
+    own, seat = link.memory.own, link.memory.stored.seat
+    if not (own and isinstance(roll, RollRecord | SealedRecord) and roll.seat.id == seat):
+        return
+    if (head := own.made_after(roll)) is not None and head < roll.seq:
+        await _read_unseen(link, roll.seq, roll.seq)
+        await _read_unseen(link, head + 1, min(roll.seq, head + LOOK_BACK_IN_A_DISPUTE))
+
+
 async def with_whole_cut(link: Link, entry: Entry) -> Entry:
     """Read back for a roll whose cut is not known in full.
 
@@ -196,6 +211,7 @@ async def fate_of(link: Link, pasted: str) -> Fate:
         excerpt.add(each)
     telling = excerpt.entries.get(ledger.revealed_by(record.seq) or record.seq, entry)
     if roll := telling.step():
+        await require_original(link, roll)
         await cut_of(link, telling, LOOK_BACK_IN_A_DISPUTE)
         declared = ledger.stakes.declaration_of(stakes_of(roll)[0].ticket)
         answered = [declared.answers] if declared and declared.answers else []

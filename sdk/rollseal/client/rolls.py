@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 from rollseal.client import reading
 from rollseal.client.entries import Rolled
 from rollseal.client.link import Link, Receipted
+from rollseal.client.own import salt_at
 from rollseal.engine.checks import read_check
 from rollseal.engine.play import ends_with
 from rollseal.errors import (
@@ -110,8 +111,8 @@ def require_match(**matches: bool) -> None:
 async def _take_ticket(link: Link, pending: Pending, intent: Intent | None) -> None:
     """Give a request its ticket and then its nonce, so that the server is bound first."""
     ticket = await link.ticket()
-    own = link.memory.own
-    half = own.half(ticket, pending.visibility, intent) if own else secrets.token_hex(16)
+    own, salt = link.memory.own, salt_at(link.ledger.head.seq)
+    half = own.half(ticket, pending.visibility, intent, salt) if own else secrets.token_hex(16)
     pending.request = replace(pending.request, ticket=ticket, nonce=half)
     pending.since = link.tickets_since
 
@@ -163,12 +164,15 @@ async def _spend(link: Link, pending: Pending) -> Rolled:
     if not isinstance(record := found.record, RollRecord | SealedRecord):
         raise _swapped("kind of record")
     opened = visibility == "gm" or (visibility == "blind" and link.welcome.role == "gm")
+    head = link.memory.own.made_after(record) if link.memory.own else None
     require_match(
         ticket=stake_of(record).ticket == request.ticket,
         nonce=stake_of(record).nonce == request.nonce,
         seat=is_own(link, record),
         visibility=record.visibility == visibility,
         opening=("~" in reply.receipt) == opened,
+        # A host that claimed a later head could hide this entry from the search for an original.
+        place=record.seq > (head or 0),
     )
     if isinstance(record, RollRecord):
         _require_asked(pending, record)

@@ -7,7 +7,7 @@ import { addAll, excerpt, readable } from "./excerpts.mjs";
 import { fateOf, stepOf } from "./fates.mjs";
 import { unwrap } from "./pasted.mjs";
 import { entryOf, readProof } from "./proofs.mjs";
-import { entriesAt, LOOK_BACK_IN_A_DISPUTE, lookBack } from "./reading.mjs";
+import { entriesAt, LOOK_BACK_IN_A_DISPUTE, lookBack, requireOriginal } from "./reading.mjs";
 import { entryHash, examine } from "./receipts.mjs";
 import { stakesOf } from "./records.mjs";
 
@@ -32,6 +32,7 @@ export async function consult(link, pasted, signal) {
   const telling = known.entries.get(link.ledger.revealedBy(entry.seq) ?? entry.seq) ?? entry;
   const step = stepOf(telling.record);
   if (step) {
+    await requireOriginal(link, step, signal);
     await lookBack(link, telling, LOOK_BACK_IN_A_DISPUTE, signal);
     const answered = link.ledger.stakes.declarationOf(stakesOf(step)[0].ticket)?.answers ?? [];
     const seatings = await seatingsOf(link, [step.seat], signal);

@@ -7,7 +7,7 @@ import { RollsealError } from "./errors.mjs";
 import { Facts } from "./facts.mjs";
 import { cutFor, hasMade, madeStep } from "./own.mjs";
 import { MAX_HISTORY } from "./protocol.mjs";
-import { history, seatingOf } from "./reading.mjs";
+import { history, requireOriginal, seatingOf } from "./reading.mjs";
 import { entryHash } from "./receipts.mjs";
 import { HALF, rollShown, stakeOf, stakesOf } from "./records.mjs";
 import { Turns } from "./waiting.mjs";
@@ -87,6 +87,7 @@ export class Guard {
     const { seq, receipt, record } = entry;
     await this.#turns.take(async () => {
       if (this.#passed !== null && seq <= this.#passed) return;
+      await requireOriginal(this.#link, record, signal);
       if (seq - 1 !== this.#passed || !this.#pass([entry])) await this.#follow(signal);
     }, signal);
     if (!mayCut || record?.type !== "declared") return;
@@ -142,6 +143,7 @@ export class Guard {
     this.#passed = await this.#start(heads, signal);
     const page = [];
     for await (const entry of history(this.#link, this.#passed, { signal })) {
+      await requireOriginal(this.#link, entry.record, signal);
       if (page.push(entry) === MAX_HISTORY && !this.#pass(page.splice(0))) return false;
     }
     if (page.length && !this.#pass(page)) return false;

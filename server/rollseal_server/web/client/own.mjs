@@ -2,7 +2,7 @@
 
 import { fromHex, randomBytes, toHex, utf8 } from "./bytes.mjs";
 import { intentOf } from "./declarations.mjs";
-import { HALF, hasTwoHalves, rollShown, stakesOf } from "./records.mjs";
+import { HALF, hasTwoHalves, rollShown, stakeOf, stakesOf } from "./records.mjs";
 import { hmac } from "./sha256.mjs";
 
 /** @import { Ledger } from "./ledger.mjs" */
@@ -23,15 +23,28 @@ import { hmac } from "./sha256.mjs";
  * @typedef {{ticket: string, visibility: Visibility, intent: string | null}} Step
  */
 
-/** How many digits of a half are random, and how many each of its two tags has. */
+/** How many digits of a half are its salt, and how many each of its two tags has. */
 const [SALT, TAG] = [16, 8];
+/** How many digits of a salt name the ledger's head. The rest are random. */
+const HEAD = 8;
 
 /**
- * A roller's half. The salt keeps a ticket that is issued twice from repeating its dice.
+ * The head tells where to seek the original of a copy. The random digits keep a ticket that is
+ * issued twice from repeating its dice.
+ * @param {number} head
+ */
+export function saltAt(head) {
+  const digits = Math.min(head, 16 ** HEAD - 1).toString(16);
+  return digits.padStart(HEAD, "0") + toHex(randomBytes((SALT - HEAD) / 2));
+}
+
+/**
+ * A roller's half.
  * @param {Own} own
  * @param {Step} step
+ * @param {string} salt
  */
-export function halfOf(own, { ticket, visibility, intent }, salt = toHex(randomBytes(SALT / 2))) {
+export function halfOf(own, { ticket, visibility, intent }, salt) {
   const first = mac(own, `half:${ticket}:${salt}:${visibility}`);
   const second = mac(own, `terms:${ticket}:${salt}:${intent ?? ""}`);
   return salt + first.slice(0, TAG) + second.slice(0, TAG);
@@ -54,6 +67,17 @@ export function cutFor(own, declarationHash) {
 export function hasMade(own, step, nonce) {
   const known = halfOf(own, step, nonce.slice(0, SALT)).slice(0, step.intent ? HALF : SALT + TAG);
   return (nonce.length === HALF || hasTwoHalves(nonce)) && nonce.startsWith(known);
+}
+
+/**
+ * The head that the half of a roll's latest step names, if it is this secret's.
+ * @param {Own} own
+ * @param {RollRecord | SealedRecord} record
+ */
+export function madeAfter(own, record) {
+  const { ticket, nonce } = stakeOf(record);
+  const isOwn = hasMade(own, { ticket, visibility: record.visibility, intent: null }, nonce);
+  return isOwn ? parseInt(nonce.slice(0, HEAD), 16) : null;
 }
 
 /**

@@ -13,6 +13,7 @@ import {
   history,
   LOOK_BACK_IN_A_DISPUTE,
   lookBack,
+  requireOriginal,
   wholeCut,
 } from "./reading.mjs";
 import { Seating } from "./seat-requests.mjs";
@@ -131,6 +132,7 @@ export class Reader extends Seating {
   async *watch({ after = this.#welcome.head?.seq ?? 0, cut = false, signal, ...unknown } = {}) {
     refuseOptions(unknown);
     for await (const entry of this.#link.follow(after, this.#guard, { cut, signal })) {
+      await requireOriginal(this.#link, entry.record, signal);
       yield await this.#completed(entry, signal);
     }
   }
@@ -145,6 +147,7 @@ export class Reader extends Seating {
     refuseOptions(unknown);
     if (before !== Infinity) requireSeq(before, "before");
     for await (const entry of history(this.#link, after, { before, detail, signal })) {
+      await requireOriginal(this.#link, entry.record, signal);
       yield detail ? await this.#completed(entry, signal) : entry;
     }
   }
@@ -159,7 +162,9 @@ export class Reader extends Seating {
     refuseOptions(unknown);
     requireSeq(seq);
     if (!this.#link.cache.get(seq)) await this.#fill(seq, seq, signal);
-    return entryAt(this.#link, seq, signal);
+    const entry = await entryAt(this.#link, seq, signal);
+    if (entry) await requireOriginal(this.#link, entry.record, signal);
+    return entry;
   }
 
   /**
@@ -196,7 +201,9 @@ export class Reader extends Seating {
   async story(seq, { signal, ...unknown } = {}) {
     refuseOptions(unknown);
     const { seqs } = await this.#link.request({ type: "story", seq }, signal);
-    return entriesAt(this.#link, seqs, signal);
+    const entries = await entriesAt(this.#link, seqs, signal);
+    for (const { record } of entries) await requireOriginal(this.#link, record, signal);
+    return entries;
   }
 
   /**

@@ -2,6 +2,7 @@
 
 import { NEARBY } from "./cuts.mjs";
 import { requireReach, withheld } from "./link.mjs";
+import { madeAfter } from "./own.mjs";
 import { MAX_HISTORY } from "./protocol.mjs";
 import { rollShown } from "./records.mjs";
 
@@ -95,6 +96,22 @@ export async function entriesAt(link, seqs, signal) {
     entries.push(...(await between(link, first - 1, before, signal)));
   }
   return entries;
+}
+
+/**
+ * Throw if a step of the player's own is a copy of an earlier one. The original came after the head
+ * that its half names, and the fold refuses a ticket's second spending once it has had both.
+ * @param {Link} link
+ * @param {Entry["record"]} record
+ * @param {AbortSignal} [signal]
+ */
+export async function requireOriginal(link, record, signal) {
+  const [{ memory }, roll] = [link, rollShown(record) ?? record];
+  if (roll?.type !== "roll" && roll?.type !== "sealed") return;
+  const head = memory?.seatId === roll.seat.id ? madeAfter(memory.own, roll) : null;
+  if (head === null || head >= roll.seq) return;
+  await readUnseen(link, roll.seq, roll.seq, signal);
+  await readUnseen(link, head + 1, Math.min(roll.seq, head + LOOK_BACK_IN_A_DISPUTE), signal);
 }
 
 /**

@@ -6,7 +6,7 @@ import { phrase } from "./cuts.mjs";
 import { intentOf } from "./declarations.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
 import { stepsDigest } from "./ledger.mjs";
-import { halfOf } from "./own.mjs";
+import { halfOf, madeAfter, saltAt } from "./own.mjs";
 import { same } from "./plain-json.mjs";
 import { between, entryAt, wholeCut } from "./reading.mjs";
 import { isHalf, stakeOf, VOIDING } from "./records.mjs";
@@ -137,7 +137,8 @@ async function withTicket(link, pending, signal) {
   if (manifest) intent = intentOf({ actor, label, roll: { check, rev: manifest.rev } }, null, null);
   if (continued?.type === "roll") intent = intentOf(continued, choice, parent);
   const step = { ticket, visibility: pending.visibility, intent };
-  const nonce = link.memory ? halfOf(link.memory.own, step) : toHex(randomBytes(16));
+  const salt = saltAt(link.ledger.head.seq);
+  const nonce = link.memory ? halfOf(link.memory.own, step, salt) : toHex(randomBytes(16));
   const request = { ...pending.request, ...rules, ticket, nonce };
   return { ...pending, request, check, since: link.ticketsSince };
 }
@@ -227,12 +228,15 @@ async function spend({ link, welcome }, pending, { onPending, signal }) {
     }
     if (record.type !== "roll" && record.type !== "sealed") return requireMatch({ ticket: false });
     const opened = visibility === "gm" || (visibility === "blind" && welcome.role === "gm");
+    const head = link.memory && madeAfter(link.memory.own, record);
     requireMatch({
       ticket: stakeOf(record).ticket === request.ticket,
       nonce: stakeOf(record).nonce === request.nonce,
       seat: isOwn(welcome, record),
       visibility: record.visibility === visibility,
       opening: reply.receipt.includes("~") === opened,
+      // A host that claimed a later head could hide this entry from the search for an original.
+      place: record.seq > (head ?? 0),
       ...(record.type === "roll" && matches(pending, record)),
     });
   }
