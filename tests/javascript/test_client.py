@@ -12,13 +12,26 @@ from tests.support.forge import payload
 SAMPLES = re.findall(r"```js\n(.*?)```", (ROOT / "docs/javascript.md").read_text("utf-8"), re.S)
 POOL = {"kind": "victory-pool", "characteristic": 5, "skill": 8, "difficulty": "tough"}
 
+[JOINING] = [sample for sample in SAMPLES if "askedAs" in sample]
+
+
+async def test_the_sample_of_joining_seats_a_newcomer(gm_invite, js):
+    seat = await js(
+        """const { askedAs, previewJoin, join } = rollseal, localStorage = undefined;
+        const { link } = await (await connect(gm)).joinLink({ mode: "open" });
+        const prompt = (question) => question === "Your name at Table 1" && "Cleo";"""
+        f"{JOINING} return table.seat;",
+        gm=gm_invite,
+    )
+    assert seat["name"] == "Cleo"
+
 
 async def test_the_other_samples_in_the_docs_run(gm, gm_invite, js):
     await js(
         """const table = await connect(invite), askPlayer = (captions) => captions.length - 1;
         const { isNewOwn } = rollseal, link = table.myLink, localStorage = undefined;
         const confirm = () => true, showAlarms = () => {};"""
-        + "".join(f"{{ {sample} }}" for sample in SAMPLES[1:]),
+        + "".join(f"{{ {sample} }}" for sample in SAMPLES[1:] if sample != JOINING),
         invite=gm_invite,
     )
     *public, secret = [payload(receipt) for receipt in (await gm.ledger())[1:]]
