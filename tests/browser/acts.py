@@ -20,6 +20,14 @@ def card(page, seq):
     return entry(page, seq).locator("rollseal-roll")
 
 
+def mark(page, seq):
+    return entry(page, seq).locator(".rs-cut")
+
+
+def alert(page, sort):
+    return page.locator(f'.rs-alert[data-sort="{sort}"]')
+
+
 def latest(page):
     return page.get_by_role("region", name="Your latest roll")
 
@@ -98,9 +106,17 @@ async def invite_player(page, name):
 
 
 async def take_invite(page):
-    invite = await page.get_by_label("Invite link").input_value()
+    invite = await page.get_by_role("dialog").get_by_role("textbox").input_value()
     await button(page, "Close").click()
     return invite
+
+
+async def my_link(page):
+    await open_seats(page)
+    await button(page.get_by_role("list", name="Seats"), "My link").click()
+    link = await take_invite(page)
+    await pick(page, "Rolls")
+    return link
 
 
 async def confirm(page, deed):

@@ -53,7 +53,7 @@ async def test_a_report_reads_from_the_top_in_the_words_of_replay(table, visit):
     headings = await page.locator(".rs-report > h3, .rs-report > section > h3").all_inner_texts()
     assert headings == [
         "What was rolled, at “The Marches”",
-        *("Does it still stand?", "Who could have steered it?"),
+        *("Does it still stand?", "Who could have chosen it?"),
         *("How do the rules read the dice?", "How likely was that?"),
         "This seat's rolls just before and after",
     ]

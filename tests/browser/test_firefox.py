@@ -59,7 +59,7 @@ async def test_a_player_sits_rolls_chooses_cuts_and_verifies(site, table, firefo
     await asyncio.to_thread(sit_roll_and_choose, firefox, await table.seat("Ana"))
     async with rollseal.connect(table.invite) as gm:
         rolled = await gm.roll("1d20", cut=True)
-    assert "This device made the cut" in await asyncio.to_thread(verify, firefox, rolled.seq)
+    assert "You cut this roll" in await asyncio.to_thread(verify, firefox, rolled.seq)
 
     ledger = await table.gm.ledger()
     assert payload(ledger[3])["roll"]["steps"][1]["choice"] == {"type": "reroll", "die": 0}

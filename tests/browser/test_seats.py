@@ -50,6 +50,7 @@ async def test_forget_takes_a_seat_from_every_tab_whichever_invite_is_saved(site
     for tab in (door, newer, asleep):
         await expect(button(tab, "Sit down")).to_have_count(0)
         assert "token" not in await stored(tab)
+        assert "secret" not in await stored(tab)
 
 
 async def test_a_new_invite_keeps_or_stops_the_old_links(table, visit):
@@ -142,8 +143,9 @@ async def test_safari_is_offered_a_bookmark_that_outlives_its_storage(site, tabl
     await page.goto(invite := await table.seat("Ana"))
     await button(page.locator(".notes"), "My link").click()
     await expect(page.get_by_role("dialog")).to_contain_text("Bookmark this page now")
-    await expect(page).to_have_url(invite)
-    assert await take_invite(page) == invite
+    bookmark = await page.evaluate("location.href")
+    assert bookmark.startswith(f"{invite}&own=")
+    assert await take_invite(page) == bookmark
     await expect(page).to_have_url(site.url)
     await button(page, "Dismiss").click()
     await page.reload()
@@ -206,7 +208,7 @@ async def test_forms_say_what_is_wrong_in_their_own_words(site, table, visit):
     await page.goto(table.invite)
     await open_seats(page)
     await expect_complaint("Name", "  ", "Type a name.")
-    await expect_complaint("Name", "gm", "A seat here has that name.")
+    await expect_complaint("Name", "gm", "A seat here has that name")
     await expect_complaint("Name", "\u200b", "Type a name.")
     await expect_complaint("Name", "Host", "kept for the host")
     await expect_complaint("Name", "A\x07", "a character that can't be used")

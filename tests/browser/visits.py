@@ -1,5 +1,6 @@
 """Pages, tables and a relay, as the browser tests use them."""
 
+import asyncio
 import json
 from contextlib import asynccontextmanager
 
@@ -9,6 +10,18 @@ from tests.browser.acts import toggle_options
 from tests.support.browser import LAN_HOST
 from tests.support.node import PRELUDE
 from tests.support.wire import Wire
+
+
+_BETWEEN_TRIES = 0.2
+"""In seconds. A roller who never pauses outruns a page, whose every cut then comes too late."""
+
+
+async def until_cut(gm):
+    """A GM's client rolls until a roll is cut. Returns that entry."""
+    async with asyncio.timeout(30):
+        while (rolled := await gm.roll("1d20", cut=True)).cut.state != "cut":
+            await asyncio.sleep(_BETWEEN_TRIES)
+    return rolled
 
 
 def over_lan(address):
@@ -93,6 +106,16 @@ class Table:
 
     async def seat(self, name):
         return self._invite((await self.gm.ask("create_seat", name=name, role="player"))["token"])
+
+    async def cut_roll(self, check="0", **fields):
+        """The GM rolls until a roll is cut. Returns that entry's number."""
+        async with asyncio.timeout(30):
+            while True:
+                reply, request = await self.gm.declared(check, **fields)
+                rolled = await self.gm.ask("roll", **request)
+                if reply["cut"]:
+                    return rolled["record"]["seq"]
+                await asyncio.sleep(_BETWEEN_TRIES)
 
     def _invite(self, token):
         return f"{self._server.url}#token={token}&key={self._server.key}"

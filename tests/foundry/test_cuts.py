@@ -16,7 +16,7 @@ async def test_a_gms_rolls_and_choices_are_cut(world):
         await viewer.sees(message, "verified", "Cut by ")
     await world.ana.message(message).locator(".rollseal-badge").click()
     await world.ana.window.get_by_text("What was signed").click()
-    await expect(world.ana.window).to_contain_text("would all have had to work together")
+    await expect(world.ana.window).to_contain_text("Who could have chosen it?")
 
     card = await world.gm.run(
         """const check = { kind: "victory-pool", characteristic: 5, skill: 9, difficulty: 20 };
@@ -27,6 +27,18 @@ async def test_a_gms_rolls_and_choices_are_cut(world):
     await expect(world.ben.message(card)).to_contain_text(" after #")
     await world.ben.sees(card, "verified", "Cut by ")
     assert len(world.gm.requests("declare")) == 3
+
+
+async def test_only_a_cutter_sees_green_and_is_told_that_it_is_proof(world):
+    card = (await world.gm.roll_card("1d20"))["id"]
+    for viewer in (world.gm, world.ana, world.ben):
+        await viewer.sees(card, "verified", "Cut by ")
+        is_cutter = bool(viewer.requests("cut"))
+        badge = viewer.message(card).locator(".rollseal-badge")
+        await expect(badge.locator("[data-tone=good]")).to_have_count(int(is_cutter))
+        await badge.click()
+        said = "You cut this roll" if is_cutter else "device can confirm it"
+        await expect(viewer.window).to_contain_text(said)
 
 
 async def test_each_user_has_one_switch(world):
@@ -52,5 +64,8 @@ async def test_a_cutter_is_told_of_an_invented_cut(world, monkeypatch):
     message = await world.gm.roll("1d20")
     await world.gm.sees(message, "verified", "Cut by ")
     [cutter] = [each for each in (world.ana, world.ben) if each.requests("cut")]
-    await expect(cutter.window).to_contain_text("not the cut that it sent")
+    await expect(cutter.window).to_contain_text("The server has changed your cut")
     await cutter.sees(message, "verified", "not the cut you sent")
+    await cutter.load()
+    await cutter.window.get_by_role("button", name="Dismiss").click()
+    await expect(cutter.window).to_have_count(0)

@@ -39,6 +39,10 @@ async def test_its_users_keep_their_seats_and_its_messages_their_verdicts(
         await ana.button(ids["a card with open choices"], "Accept").click()
         await expect(gm.message(ids["a card with open choices"])).to_contain_text("Accept after")
         await gm.sees(await ana.roll("1d20"), "verified")
+        if release == "1.0":  # It kept no list of what it had rolled.
+            await ana.window.get_by_role("button", name="Dismiss").click()
+        for each in (gm, ana):
+            await expect(each.window).to_have_count(0)
 
         if "a favourite" in ids:
             await ana.say("/rollseal")

@@ -143,6 +143,9 @@ class World:
         gm, *others = await asyncio.gather(*(self.join(each, **options) for each in (GM, *players)))
         await gm.paste(invite)
         await asyncio.gather(*(each.seated() for each in (gm, *others)))
+        async with asyncio.timeout(PATIENCE / 1000):  # Until then, nobody offers to cut.
+            while not all(each.requests("watch") for each in others):
+                await asyncio.sleep(0.02)
         return gm, *others
 
     async def tidy(self):

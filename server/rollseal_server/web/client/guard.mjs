@@ -24,6 +24,8 @@ import { Turns } from "./waiting.mjs";
  * @property {boolean} isAlarm Whether it is among the client's alarms, or was until dismissed.
  * @property {string} message
  *
+ * @typedef {Pick<Entry, "seq" | "record" | "mine">} Judged
+ *
  * @typedef {object} Asked A declaration that names this seat as its cutter.
  * @property {string} receipt
  * @property {string | null} client
@@ -110,7 +112,7 @@ export class Guard {
   }
 
   /**
-   * @param {Entry} entry
+   * @param {Judged} entry
    * @returns {Testimony | null}
    */
   testify(entry) {
@@ -249,7 +251,7 @@ export class Guard {
 
   /**
    * Only an entry's latest step is judged, since the others have entries of their own.
-   * @param {Entry} entry
+   * @param {Judged} entry
    * @returns {TestimonyCode | null}
    */
   #judgeRoll({ record, mine }) {
@@ -278,7 +280,7 @@ export class Guard {
 
   /**
    * For a roll from before where this tab began to follow.
-   * @param {Entry} entry
+   * @param {Judged} entry
    * @returns {TestimonyCode | null}
    */
   #judgeOldCut({ record, mine }) {

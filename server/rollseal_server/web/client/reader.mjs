@@ -22,7 +22,7 @@ import { Turns } from "./waiting.mjs";
 /** @import { Abortable } from "./client.mjs" */
 /** @import { Cut } from "./cuts.mjs" */
 /** @import { Entry } from "./entries.mjs" */
-/** @import { RollRecord } from "./records.mjs" */
+/** @import { RollRecord, SealedRecord } from "./records.mjs" */
 
 export class Reader extends Seating {
   #link;
@@ -110,6 +110,15 @@ export class Reader extends Seating {
    */
   mayGoOnUnseen(record) {
     return this.#link.ledger.calls.mayGoOnUnseen(record);
+  }
+
+  /**
+   * An entry's `mine` and `testimony`, by all that this client has read. Ask `cutOf` first.
+   * @param {RollRecord | SealedRecord} record A roll in this ledger.
+   */
+  partIn(record) {
+    const mine = this.#link.mineOf(record);
+    return { mine, testimony: this.#guard?.testify({ seq: record.seq, record, mine }) ?? null };
   }
 
   /**

@@ -18,7 +18,7 @@ export class RollsealLedger extends RollsealElement {
   /** @protected @type {import("./base/element.mjs").Build} */
   build(session, signal) {
     const { client } = session;
-    const tally = new Tally();
+    const tally = new Tally(client.seat?.id);
     const audit = h(
       "section",
       { class: "rs-audit rs-panel rs-stack" },

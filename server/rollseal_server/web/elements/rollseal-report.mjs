@@ -13,16 +13,13 @@ export class RollsealReport extends RollsealElement {
   inputs = ["receipt"];
 
   /** @protected @type {import("./base/element.mjs").Build} */
-  async build({ client, entries }, signal) {
+  async build({ client }, signal) {
     if (!this.receipt) return;
     fill(this, h("p", { class: "rs-empty" }, text("Report.checking")));
     const seat = async () => (client.status === "connected" ? client : null);
     const findings = await inquire(this.receipt, client, seat);
-    const { place, receipt } = findings.verdict;
-    const entry = entries.get(place?.seq ?? 0);
-    const testimony = entry?.receipt === receipt ? entry.testimony : null;
     const signer = { key: client.key, source: text("Report.invitesKey"), foreign: false };
-    const context = { url: client.url, systems: client.systems, testimony, target: "_blank" };
+    const context = { url: client.url, systems: client.systems, target: "_blank" };
     const report = await drawReport(findings, signer, context);
     if (!signal.aborted) fill(this, report);
   }

@@ -1,7 +1,7 @@
 /** `<rollseal-table>`: all that a seat needs. The roller, beside the log, the seats or the ledger. */
 
 import { custom, h, switcher, switchTo } from "./base/dom.mjs";
-import { RollsealElement } from "./base/element.mjs";
+import { emit, RollsealElement } from "./base/element.mjs";
 import { actionButton } from "./base/feedback.mjs";
 import { text } from "./base/words.mjs";
 import { showForm } from "./cards/asking.mjs";
@@ -59,6 +59,9 @@ export class RollsealTable extends RollsealElement {
     const toolbar = h("div", { class: "rs-toolbar" }, tabs, gmButtons);
     const views = h("div", { class: "rs-views rs-stack" }, toolbar, log, seats, ledger);
     session.alerts.placeIn(this, signal);
+    if (this.hasAttribute("my-link")) {
+      session.alerts.offerMyLink(() => emit(this, "rollseal-my-link", null));
+    }
     this.append(h("div", { class: "rs-room" }, roller, views));
   }
 }

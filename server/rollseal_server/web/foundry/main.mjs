@@ -14,15 +14,29 @@ import { chat } from "./vtt/chat.mjs";
 import { wrapDice, wrapSystemRolls } from "./vtt/dice.mjs";
 import { showNotices } from "./vtt/notices.mjs";
 import { finishInterrupted } from "./vtt/roller.mjs";
-import { obey, openSelfTest, openSetup, openUnposted, setupWindow } from "./vtt/tools.mjs";
+import {
+  obey,
+  openMyLink,
+  openSelfTest,
+  openSetup,
+  openUnposted,
+  setupWindow,
+} from "./vtt/tools.mjs";
 import { notify, registerMenu } from "./vtt/windows.mjs";
 import { connection, listen, registerCutSetting, registerSettings, world } from "./vtt/world.mjs";
 
 connection.onSession = (session, signal) => {
   showNotices(session, signal);
+  session.alerts.offerMyLink(() => openMyLink());
   promptForCalls(session, signal);
   finishInterrupted(session);
   session.on("news", (entry) => chat.hear(session, entry), signal);
+  let { isForked } = session.client;
+  function refreshAtFork() {
+    if (isForked !== session.client.isForked) chat.refresh();
+    ({ isForked } = session.client);
+  }
+  session.on("change", refreshAtFork, signal);
 };
 connection.onConnected = (recovered) => {
   if (recovered) notify("info", text("Trouble.over"));

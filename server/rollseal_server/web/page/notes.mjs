@@ -1,13 +1,13 @@
-/** A seat's way back in: its own link, and what its holder should know about that. */
+/** What a seat's holder should know about getting back in. */
 
 import { writeInvite } from "../client/rollseal.mjs";
-import { showDialog } from "../elements/base/dialogs.mjs";
 import { h } from "../elements/base/dom.mjs";
-import { actionButton, copyButton } from "../elements/base/feedback.mjs";
-import { text, words } from "../elements/base/words.mjs";
-import { handOver, publicAddress } from "../elements/seats/invites.mjs";
+import { actionButton } from "../elements/base/feedback.mjs";
+import { text } from "../elements/base/words.mjs";
+import { publicAddress } from "../elements/seats/invites.mjs";
+import { showMyLink } from "./my-link.mjs";
 import { byId } from "./parts.mjs";
-import { HOME, rememberedFor, setTabInvite, tabInvite } from "./saved-seats.mjs";
+import { HOME, rememberedFor, setTabInvite } from "./saved-seats.mjs";
 
 /** @import { Client } from "../client/rollseal.mjs" */
 /** @import { HeldInvite } from "./saved-seats.mjs" */
@@ -21,22 +21,6 @@ export function notes(client, invite) {
   const element = h("div", { class: "notes rs-stack" }, own);
   if (client.role !== "player" && !invite.isTrial) followAddress(client, invite, element);
   return element;
-}
-
-/** @param {Client} client */
-export async function showOwnLink({ role }) {
-  const invite = tabInvite();
-  if (!invite) return;
-  const link = writeInvite({ ...invite, url: await publicAddress(HOME) });
-  const advice = words("MyLink.about", {
-    bookmark: h("strong", {}, text("MyLink.bookmark")),
-    remedy: text(role === "gm" ? "MyLink.gm" : "MyLink.player"),
-  });
-  const copy = copyButton(text("Card.link"), link, { class: "rs-primary", autofocus: true });
-  const content = [h("p", {}, advice), ...handOver(HOME, link, copy)];
-  const dialog = showDialog(document.body, text("MyLink.title"), ...content);
-  history.replaceState(null, "", writeInvite(invite));
-  dialog.addEventListener("close", () => history.replaceState(null, "", location.pathname));
 }
 
 /** @param {HeldInvite} invite */
@@ -58,7 +42,7 @@ function forgetful(client) {
   if (!client.seat || !navigator.vendor.startsWith("Apple") || told.get()) return null;
   return note(
     text("Note.forgetful"),
-    actionButton(text("Seats.myLink"), () => showOwnLink(client)),
+    actionButton(text("Seats.myLink"), () => showMyLink(client)),
     dismissButton(() => told.set(true)),
   );
 }

@@ -5,13 +5,14 @@
  * link opens every table, so it is kept for its tab alone.
  */
 
-import { stored } from "../elements/session/storage.mjs";
+import { namesFor, stored } from "../elements/session/storage.mjs";
 
 /** @import { Client, Invite, Seat, Table } from "../client/rollseal.mjs" */
 
 /**
  * @typedef {Invite & {role?: Client["role"], seat?: Seat, isTrial?: boolean}} HeldInvite
- *   It has a `seat` once that is saved. A trial leaves nothing behind when its tab is closed.
+ *   It has an `own` only until the client has taken that, and a `seat` once that is saved.
+ *   A trial leaves nothing behind when its tab is closed.
  * @typedef {HeldInvite & {table: Table, seat: Seat}} SavedSeat
  */
 
@@ -52,6 +53,14 @@ export function recognise(invite) {
 
 /**
  * @param {HeldInvite} invite
+ * @returns {HeldInvite}
+ */
+export function withoutOwn(invite) {
+  return { ...invite, own: undefined, since: undefined };
+}
+
+/**
+ * @param {HeldInvite} invite
  * @param {Client} client
  */
 export function saveSeat(invite, { table, seat, role }) {
@@ -70,14 +79,13 @@ export function renameSavedTable({ table }) {
 }
 
 /**
- * Forget a seat, whichever of its invites is saved, and all that the page remembered for it.
+ * Forget a seat, whichever of its invites is saved, and all that this browser remembered for it.
  * @param {Seat} seat
  */
 export function forgetSeat(seat) {
   inBrowser.set(seatsBut(seat));
-  for (const storage of [localStorage, sessionStorage]) {
-    const names = Object.keys(storage).filter((name) => name.startsWith(`${NAME} ${seat.id} `));
-    for (const name of names) storage.removeItem(name);
+  for (const shelf of /** @type {const} */ (["localStorage", "sessionStorage"])) {
+    for (const name of namesFor(shelf, seat.id)) window[shelf].removeItem(name);
   }
 }
 
@@ -98,7 +106,7 @@ export function wasForgotten() {
 /** Undefined where the browser blocks it. */
 export function lastingStorage() {
   try {
-    return window[unlessTrial("localStorage")];
+    return localStorage;
   } catch {
     return undefined;
   }

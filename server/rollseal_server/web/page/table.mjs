@@ -11,7 +11,8 @@ import { TRIAL } from "../elements/seats/invites.mjs";
 import { sessionOf } from "../elements/session/session.mjs";
 import { hostView } from "./host.mjs";
 import { showConnection, showSeated, showTitles, showWaysOut } from "./masthead.mjs";
-import { notes, showOwnLink } from "./notes.mjs";
+import { askAboutOwn, showMyLink } from "./my-link.mjs";
+import { notes } from "./notes.mjs";
 import { byId } from "./parts.mjs";
 import {
   forgetInvite,
@@ -23,6 +24,7 @@ import {
   setTabInvite,
   tabInvite,
   wasForgotten,
+  withoutOwn,
 } from "./saved-seats.mjs";
 import { signInView } from "./sign-in.mjs";
 import { whyRefused, whyUnreached } from "./troubles.mjs";
@@ -47,7 +49,7 @@ function arrive() {
   history.replaceState(null, "", location.pathname);
   try {
     if (hash.includes("=")) {
-      enter({ ...recognise(parseInvite(href)), isTrial: hash.endsWith(`&${TRIAL}`) });
+      openLink({ ...recognise(parseInvite(href)), isTrial: hash.endsWith(`&${TRIAL}`) });
     } else if (!leaveIfForgotten()) {
       const invite = tabInvite();
       if (invite) enter(invite);
@@ -58,10 +60,19 @@ function arrive() {
   }
 }
 
-/** @param {HeldInvite} invite */
-async function enter(invite) {
+/** @param {HeldInvite} given As the user has just opened, pasted or picked it. */
+async function openLink(given) {
   const signal = begin();
-  setTabInvite(invite);
+  const invite = await askAboutOwn(given);
+  if (signal.aborted) return;
+  if (invite) enter(invite);
+  else showSignIn();
+}
+
+/** @param {HeldInvite} accepted Any secret in it is the user's own. */
+async function enter(accepted) {
+  const [signal, invite] = [begin(), withoutOwn(accepted)];
+  setTabInvite(accepted);
   showConnection("connecting", text("Page.connecting"));
   leaveButton.hidden = false;
 
@@ -81,7 +92,7 @@ async function enter(invite) {
   }
 
   try {
-    const client = await connectPatiently(invite, signal);
+    const client = await connectPatiently(accepted, signal);
     signal.addEventListener("abort", () => client.close());
     saveSeat(invite, client);
     client.addEventListener("status", () => {
@@ -94,8 +105,8 @@ async function enter(invite) {
     });
     showSeated(client);
     session = sessionOf(client, rememberedFor(client));
-    const table = custom("rollseal-table", { client }, { "my-link": true });
-    table.addEventListener("rollseal-my-link", () => showOwnLink(client));
+    const table = custom("rollseal-table", { client }, { "my-link": !!client.myLink });
+    table.addEventListener("rollseal-my-link", () => showMyLink(client));
     table.addEventListener("rollseal-error", ({ detail }) => fail(detail.error));
     fill(byId("main"), notes(client, invite), client.seat ? table : hostView(client, signal));
   } catch (error) {
@@ -113,7 +124,8 @@ function connectPatiently(invite, signal) {
     const waiting = text("Page.retrying", { why: await whyUnreached(error) });
     if (!signal.aborted) fill(byId("main"), h("p", { class: "column rs-empty" }, waiting));
   };
-  return connect(invite, { storage: lastingStorage(), onRetry, signal });
+  const own = invite.isTrial ? false : "link";
+  return connect(invite, { storage: lastingStorage(), own, onRetry, signal });
 }
 
 async function leave() {
@@ -136,8 +148,8 @@ function leaveIfForgotten() {
 function showSignIn(...problem) {
   /** @param {HeldInvite} invite */
   function sitDown(invite) {
-    enter(invite);
     byId("title").focus();
+    openLink(invite);
   }
 
   fill(byId("main"), signInView(sitDown, begin(), problem));

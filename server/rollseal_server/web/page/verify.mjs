@@ -15,7 +15,7 @@ import { inquire, lookUp, PATIENCE_MS } from "../elements/reports/inquiry.mjs";
 import { banner, drawReport } from "../elements/reports/report.mjs";
 import { showTitles, showWaysOut } from "./masthead.mjs";
 import { byId } from "./parts.mjs";
-import { HOME, savedSeats } from "./saved-seats.mjs";
+import { HOME, lastingStorage, savedSeats } from "./saved-seats.mjs";
 
 /** @import { Client } from "../client/rollseal.mjs" */
 
@@ -156,7 +156,7 @@ async function sitDown(seats, table) {
   const there = seats.filter((seat) => seat.table.id === table);
   for (const seat of new Set([...there, ...seats])) {
     // The seat may have been revoked, and the visitor's look-up is then all that there is.
-    const client = await connect(seat, { signal }).catch(() => null);
+    const client = await connect(seat, { storage: lastingStorage(), signal }).catch(() => null);
     if (client) return client;
   }
   return null;

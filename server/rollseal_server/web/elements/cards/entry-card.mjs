@@ -1,15 +1,17 @@
 /** Any entry of a ledger, with what has become of it, and what this seat can do about it. */
 
 import { rollShown } from "../../client/rollseal.mjs";
-import { ask, showDialog } from "../base/dialogs.mjs";
-import { custom, h } from "../base/dom.mjs";
+import { ask } from "../base/dialogs.mjs";
+import { h } from "../base/dom.mjs";
 import { emit, made } from "../base/element.mjs";
 import { actionButton, copyButton } from "../base/feedback.mjs";
 import { text, words } from "../base/words.mjs";
+import { showReport } from "../reports/dialog.mjs";
 import { answer, callQuestion } from "./asking.mjs";
 import { callCard } from "./call-card.mjs";
+import { cutMark, isGreen } from "./cut-mark.mjs";
 import { closeButton, nextSteps, rollAgainButton } from "./next-steps.mjs";
-import { cutMark, notice, rollCard, sealedCard, withLinks } from "./roll-card.mjs";
+import { notice, rollCard, sealedCard, withLinks } from "./roll-card.mjs";
 
 /** @import { CallRecord, Entry, LedgerRecord } from "../../client/rollseal.mjs" */
 /** @import { Key } from "../base/words.mjs" */
@@ -58,9 +60,9 @@ export function entryCard(place, entry) {
  * @param {Session} session
  * @param {Entry} entry
  */
-export function fateOf(session, { seq, record }) {
-  const { client, calls, rollers, seats } = session;
-  const shown = rollShown(record);
+export function fateOf(session, entry) {
+  const [{ client, calls, rollers, seats }, { seq, record }] = [session, entry];
+  const [shown, marked] = [rollShown(record), markedRoll(session, entry)];
   return [
     ...Object.values(client.later(seq)),
     ...Object.values(shown ? client.linksOf(shown) : {}),
@@ -72,7 +74,21 @@ export function fateOf(session, { seq, record }) {
     record?.type === "declared" && session.hasReadOnFrom(seq),
     record?.type === "roll" && session.isOpen(record) && rollers.size > 0,
     record && seats.get((shown ?? record).seat.id)?.role,
+    marked?.cut,
+    marked && isGreen(client, marked),
   ];
+}
+
+/**
+ * Once a roll is revealed, only its reveal tells what it may have been picked from.
+ * @param {Session} session
+ * @param {Entry} entry
+ */
+function markedRoll({ client, entries }, entry) {
+  const record = rollShown(entry.record) ?? entry.record;
+  if (record?.type !== "roll" && record?.type !== "sealed") return null;
+  const { cut } = entries.get(client.later(entry.seq).revealedBy ?? 0) ?? entry;
+  return { ...entry, record, cut };
 }
 
 /**
@@ -129,7 +145,9 @@ function actions(place, entry, record) {
     }),
     copyButton(text("Card.link"), client.shortLink(entry), quiet),
   ];
-  const mark = cutMark(entry, session.seats.get((shown ?? record).seat.id)?.role === "gm");
+  const marked = markedRoll(session, entry);
+  const isGms = session.seats.get((shown ?? record).seat.id)?.role === "gm";
+  const mark = marked && cutMark(client, marked, isGms);
   return h("span", { class: "rs-actions" }, mark, tags, buttons && h("span", {}, buttons));
 }
 
@@ -146,7 +164,8 @@ function revealButton(place, { seq, receipt }) {
     const consequence = latest === seq ? "Reveal.one" : "Reveal.whole";
     const question = text("Reveal.question", { seq });
     if (!(await ask(element, question, text(consequence, { latest }), text("Reveal.go")))) return;
-    made(place, await client.reveal(session.latestStep(seq)));
+    const revealed = await client.reveal(session.latestStep(seq));
+    made(place, { ...revealed, cut: await client.cutOf(revealed) });
   }
   const isSecret = receipt.includes("~") && !client.later(session.latestStep(seq)).revealedBy;
   const mayReveal = isSecret && client.role === "gm";
@@ -158,7 +177,5 @@ function revealButton(place, { seq, receipt }) {
  * @param {Entry} entry
  */
 function verify({ session: { client }, element }, entry) {
-  if (!emit(element, "rollseal-verify", { entry })) return;
-  const report = custom("rollseal-report", { client, receipt: entry.receipt });
-  showDialog(element, text("Report.title", { seq: entry.seq }), report).classList.add("rs-wide");
+  if (emit(element, "rollseal-verify", { entry })) showReport(element, client, entry);
 }

@@ -1,14 +1,12 @@
 /** How a roll looks: in the log, beside the roller's button, and in a report. */
 
-import { markOf } from "../../client/rollseal.mjs";
 import { h, named } from "../base/dom.mjs";
 import { decimal, sentenceCase, text, when, words } from "../base/words.mjs";
 import { facts, inWords, manifestOf } from "../forms/fields.mjs";
 import { drawTerm } from "./dice.mjs";
 
-/** @import { Check, Detail, Entry, Manifest, Roll, RollRecord, SealedRecord, Seat } from "../../client/rollseal.mjs" */
+/** @import { Check, Detail, Manifest, Roll, RollRecord, SealedRecord, Seat } from "../../client/rollseal.mjs" */
 /** @import { Child } from "../base/dom.mjs" */
-/** @import { Key } from "../base/words.mjs" */
 /** @import { Session } from "../session/session.mjs" */
 /**
  * @typedef {object} Extras What a card is given by the place where it is shown.
@@ -18,15 +16,6 @@ import { drawTerm } from "./dice.mjs";
  * @property {Child} [below]
  * @property {Child} [actions]
  */
-
-/** @type {Record<string, Key>} By a testimony's code. */
-const OWN_WORDS = {
-  forged_cut: "Cut.forged",
-  false_lapse: "Cut.falseLapse",
-  late_cut: "Cut.late",
-  other_client: "Cut.otherClient",
-  elsewhere: "Cut.elsewhere",
-};
 
 /**
  * @param {RollRecord} record
@@ -106,22 +95,6 @@ export function notice(line, record) {
     { class: "rs-notice" },
     h("span", { class: "rs-grow" }, line),
     record && stamp(record),
-  );
-}
-
-/**
- * A GM is usually the host, so theirs is the one roll that is marked for having no cut.
- * @param {Partial<Pick<Entry, "cut" | "testimony">>} entry
- * @param {boolean} isGms
- */
-export function cutMark({ cut, testimony }, isGms) {
-  const isTold = cut && (cut.asked || cut.unrolled || isGms);
-  const isClean = cut?.state === "cut" && !cut.unrolled && !cut.partial;
-  const tone = testimony?.isAlarm ? "bad" : isClean && "good";
-  const own = testimony && OWN_WORDS[testimony.code];
-  const mark = [isTold && markOf(cut), own && text(own)].filter(Boolean).join(" · ");
-  return (
-    mark && h("bdi", { class: "rs-tag rs-cut", "data-tone": tone, title: testimony?.message }, mark)
   );
 }
 

@@ -1,9 +1,11 @@
 /** What an audit says of a ledger, of each seat's luck, and of each die. */
 
+import { setApart } from "../../client/rollseal.mjs";
 import { h, named } from "../base/dom.mjs";
 import { percent, text, words } from "../base/words.mjs";
 import { seatAs } from "../cards/roll-card.mjs";
 import { MIN_PER_FACE, MIN_PER_SEAT, PHRASES } from "../generated.mjs";
+import { drawAverages } from "./averages.mjs";
 import { barChart } from "./chart.mjs";
 
 /** @import { Spent } from "../../client/rollseal.mjs" */
@@ -34,6 +36,7 @@ export function drawAudit(tally, spent) {
     h("p", { class: "rs-muted" }, text("Audit.rewritten")),
     spent.length > 0 && h("h2", {}, text("Audit.isSpent")),
     spent.length > 0 && h("ul", { "aria-label": text("Audit.spent") }, spent.map(spentRow)),
+    drawAverages(tally.own),
     h("h2", {}, text("Audit.isCursed")),
     dice.length
       ? h("ul", { class: "rs-rows" }, seats.map(seatRow))
@@ -49,7 +52,7 @@ function spentRow({ seat, actor, name, points }) {
 }
 
 /** @param {SeatFairness} seat */
-function seatRow({ name, rolls, lucks: [all, ...apart] }) {
+function seatRow({ name, rolls, cutters, lucks: [all, ...apart] }) {
   const found = STATES.filter((state) => rolls.get(state));
   const counts = found.map((state) => `${rolls.get(state)} ${text(`Audit.${state}`)}`);
   const tested = STATES.flatMap((state) => {
@@ -58,6 +61,9 @@ function seatRow({ name, rolls, lucks: [all, ...apart] }) {
     const facts = { count: luck.dice, state: text(`Audit.${state}`) };
     return h("p", { class: "rs-muted" }, text("Audit.ofThose", facts), ` ${luckOf(luck)}`);
   });
+  const cuts = [...cutters].map(([cutter, count]) =>
+    text("Audit.cutter", { name: setApart(cutter), count }),
+  );
   const rolled = words("Audit.rolled", { name: named(name), count: all.dice });
   return h(
     "li",
@@ -68,6 +74,8 @@ function seatRow({ name, rolls, lucks: [all, ...apart] }) {
       h("p", {}, rolled, ` ${luckOf(all)}`),
       tested,
       counts.length > 0 && h("small", {}, text("Audit.rolls", { counts: counts.join(", ") })),
+      cuts.length > 0 &&
+        h("p", {}, h("small", {}, text("Audit.cutters", { cuts: cuts.join(", ") }))),
     ),
   );
 }

@@ -10,8 +10,14 @@ import { CUT_STATES, FALSE_ALARM_RATE, MIN_PER_FACE, MIN_PER_SEAT } from "../gen
  *   too few dice to tell.
  * @typedef {Tested & {sides: number, faces: Map<number, number>}} DieFairness
  * @typedef {Tested & {state: string | null, luck: number}} Luck
- * @typedef {{name: string, rolls: Map<string, number>, lucks: Luck[]}} SeatFairness Its first luck
- *   is that of all its dice. Any others are of its rolls in one state, such as cut.
+ *
+ * @typedef {object} SeatCounts
+ * @property {string} name
+ * @property {Map<string, number>} rolls By state.
+ * @property {Map<string, number>} cutters By a seat's name, how many of those rolls it cut.
+ *
+ * @typedef {SeatCounts & {lucks: Luck[]}} SeatFairness Its first luck is that of all its dice. Any
+ *   others are of its rolls in one state, such as cut.
  */
 
 export class Tally {
@@ -23,33 +29,52 @@ export class Tally {
   sealed = new Map();
   /** @type {Map<number, Map<number, number>>} By sides, how often each face came up. */
   #faces = new Map();
-  /** @type {Map<string, {name: string, rolls: Map<string, number>, excess: Map<string, number[]>}>} */
+  /** @type {Map<string, SeatCounts & {excess: Map<string, number[]>}>} */
   #seats = new Map();
   /** @type {Map<string, string>} By its ticket, the seat of each declaration not yet rolled. */
   #unrolled = new Map();
+  /** @type {{time: number, dice: [sides: number, face: number][]}[]} Each of the viewer's steps. */
+  own = [];
+  #viewer;
+
+  /** @param {string} [viewer] A seat's id. */
+  constructor(viewer) {
+    this.#viewer = viewer;
+  }
 
   /** @param {Entry} entry */
-  add({ seq, record, step }) {
+  add({ seq, record, step, stepCutter }) {
     const state = step ?? "uncut";
     this.seq = seq;
     if (record?.type === "notice" && record.event === "restored") this.restoredAt = seq;
     if (!record || record.type === "notice") return;
     const shown = rollShown(record);
     const { id, name } = (shown ?? record).seat;
-    const seat = this.#seats.get(id) ?? { name, rolls: new Map(), excess: new Map() };
+    const seat = this.#seats.get(id) ?? {
+      name,
+      rolls: new Map(),
+      cutters: new Map(),
+      excess: new Map(),
+    };
     this.#seats.set(id, seat);
     if (record.type === "declared") this.#unrolled.set(record.ticket, id);
     if (record.type === "sealed" || record.type === "roll") {
       const [{ ticket }] = record.type === "roll" ? record.proofs.slice(-1) : [record];
       this.#unrolled.delete(ticket);
       this.sealed.set(ticket, state);
-      if (record.type === "sealed" || !isAccepted(record.roll)) increase(seat.rolls, state);
+      if (record.type === "sealed" || !isAccepted(record.roll)) {
+        increase(seat.rolls, state);
+        if (stepCutter) increase(seat.cutters, stepCutter.name);
+      }
     }
     // A step shows all those before it, which may have been counted already.
     shown?.proofs.forEach(({ ticket }, index) => {
       const itsState = this.sealed.get(ticket);
       this.sealed.delete(ticket);
-      if (itsState) this.#count(shown.roll.steps[index].dice, itsState, seat.excess);
+      if (!itsState) return;
+      const { dice } = shown.roll.steps[index];
+      this.#count(dice, itsState, seat.excess);
+      if (id === this.#viewer) this.own.push({ time: Date.parse(shown.time), dice });
     });
   }
 
@@ -74,7 +99,7 @@ export class Tally {
     const dice = [...this.#faces]
       .sort(([a], [b]) => a - b)
       .map(([sides, faces]) => evenness(sides, faces));
-    const seats = [...this.#seats].map(([id, { name, rolls, excess }]) => {
+    const seats = [...this.#seats].map(([id, { name, rolls, cutters, excess }]) => {
       const all = [...excess.values()].reduce(
         (sum, each) => [sum[0] + each[0], sum[1] + each[1]],
         [0, 0],
@@ -85,6 +110,7 @@ export class Tally {
       return {
         name,
         rolls: new Map(rolls).set("unrolled", unrolled.length),
+        cutters,
         lucks: [luck(null, all), ...apart],
       };
     });

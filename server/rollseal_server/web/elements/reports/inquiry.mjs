@@ -3,11 +3,13 @@
 import {
   parseLink,
   RollsealError,
+  rollShown,
   shortLink,
   verify,
   verifyReport,
 } from "../../client/rollseal.mjs";
 import { text } from "../base/words.mjs";
+import { whyNoProof } from "../cards/cut-mark.mjs";
 
 /** @import { Client, Cut, Detail, Entry, EntryReport, Verdict } from "../../client/rollseal.mjs" */
 
@@ -19,6 +21,13 @@ import { text } from "../base/words.mjs";
  * @property {Entry[]} [story] The report's other entries, held to this one and to each other.
  * @property {Entry} [reveal] The one that opens it, if it is sealed.
  * @property {Cut | null} [cut] As this browser reads it from the ledger, where it has a seat.
+ * @property {Part} [part] The same goes for this.
+ *
+ * @typedef {object} Part The viewer's part in a roll, and its roller's role.
+ * @property {Entry["mine"]} mine
+ * @property {Entry["testimony"]} testimony
+ * @property {"gm" | "player" | undefined} role
+ * @property {string | null} doubt Why the viewer's own cuts of it prove nothing.
  */
 
 export const PATIENCE_MS = 6000;
@@ -55,6 +64,7 @@ export async function inquire(pasted, { url, key }, seatAt) {
     }
     if (client && isOurs && !found.verdict.code) {
       found.cut = await client.cutOf(found.reveal ?? receipt, { signal });
+      found.part = await partIn(client, rollOf(found), signal);
     }
   } catch (error) {
     if (!signal.aborted && !(error instanceof RollsealError)) throw error;
@@ -65,6 +75,29 @@ export async function inquire(pasted, { url, key }, seatAt) {
     if (!found.report) found.ledger = "unreachable";
   }
   return found;
+}
+
+/**
+ * The roll that was asked about, as far as it can be seen.
+ * @param {Findings} findings
+ */
+export function rollOf({ verdict: { record }, reveal }) {
+  return rollShown(reveal?.record ?? record) ?? (record?.type === "sealed" ? record : null);
+}
+
+/**
+ * @param {Client} client
+ * @param {ReturnType<typeof rollOf>} record
+ * @param {AbortSignal} signal
+ * @returns {Promise<Part | undefined>}
+ */
+async function partIn(client, record, signal) {
+  if (!record) return;
+  const role = (await client.seats({ signal })).find(({ id }) => id === record.seat.id)?.role;
+  const { mine, testimony } = client.partIn(record);
+  const why = mine?.cutSteps.length && whyNoProof(client, record);
+  if (!why) return { mine, testimony, role, doubt: null };
+  return { mine: { ...mine, cutSteps: [] }, testimony, role, doubt: text(why) };
 }
 
 /**

@@ -7,8 +7,9 @@ import { sentenceCase, text, words } from "../base/words.mjs";
 import { linked, notice, rollCard, sealedCard } from "../cards/roll-card.mjs";
 import { checkList } from "./checks.mjs";
 import { headline } from "./headlines.mjs";
+import { rollOf } from "./inquiry.mjs";
 
-/** @import { Detail, EntryReport, LedgerRecord, Manifest, Testimony, Verdict } from "../../client/rollseal.mjs" */
+/** @import { Detail, EntryReport, LedgerRecord, Manifest, Verdict } from "../../client/rollseal.mjs" */
 /** @import { Child } from "../base/dom.mjs" */
 /** @import { Findings } from "./inquiry.mjs" */
 
@@ -17,12 +18,12 @@ const MARKS = { valid: "✓", superseded: "↻", invalid: "✕", unchecked: "?",
 /**
  * @param {Findings} findings
  * @param {import("./checks.mjs").Signer} signer
- * @param {{url: string, warnings?: string[], systems?: Manifest[], testimony?: Testimony | null,
- *   target?: string}} context `target` is the window that links open in.
+ * @param {{url: string, warnings?: string[], systems?: Manifest[], target?: string}} context
+ *   `target` is the window that links open in.
  */
 export async function drawReport(findings, signer, context) {
-  const { url, warnings = [], systems = [], testimony, target } = context;
-  const { verdict, ledger, report: told, story = [], reveal } = findings;
+  const { url, warnings = [], systems = [], target } = context;
+  const { verdict, ledger, report: told, story = [], reveal, part } = findings;
   const { checks, receipt, record } = verdict;
   const said = headline(findings, signer.foreign);
   const { state, code } = said;
@@ -41,6 +42,7 @@ export async function drawReport(findings, signer, context) {
   return h(
     "div",
     { class: "rs-report rs-stack" },
+    part?.testimony?.isAlarm && h("p", { class: "rs-problem" }, part.testimony.message),
     banner(said, link, holds && h("small", {}, caveat(checks))),
     [...warnings, ledger === "unreachable" && text("Report.unreachable")].map(
       (warning) => warning && h("p", { class: "rs-note" }, warning),
@@ -51,7 +53,7 @@ export async function drawReport(findings, signer, context) {
         ? card(reveal.record, reveal, systems)
         : card(record, { text: told?.text, detail: verdict.detail }, systems),
     ],
-    holds && answers(findings, testimony).map((section) => drawSection(section, link)),
+    holds && answers(findings).map((section) => drawSection(section, link)),
     nearby.length > 0 && [
       h("h3", {}, text("Report.nearby")),
       h(
@@ -125,12 +127,12 @@ function caveat({ signature, outcome }) {
 }
 
 /**
- * The server's answers, but for who could have steered it, where this browser can tell by itself.
+ * The server's answers, but for who could have chosen it, where this browser can tell by itself.
  * @param {Findings} findings
- * @param {Testimony | null} [testimony]
  */
-function answers({ verdict: { record, roll }, report: told, reveal, cut }, testimony) {
-  const rolled = rollShown(reveal?.record ?? record) ?? (record?.type === "sealed" && record);
+function answers(findings) {
+  const { verdict, report: told, cut, part } = findings;
+  const [{ roll }, rolled] = [verdict, rollOf(findings)];
   const sections = new Map(told?.sections.map((section) => [section.name, section]));
   sections.delete("what");
   if (told?.replaced_by) sections.delete("standing");
@@ -140,8 +142,12 @@ function answers({ verdict: { record, roll }, report: told, reveal, cut }, testi
   }
   // The server saw only the seal, which hides that there were earlier steps.
   const sawLess = !!roll && roll.steps.length > 1 && !told?.detail;
-  if (rolled && (cut || !told || sawLess)) {
-    const lines = [whoCouldSteer(rolled, cut), testimony?.message].flatMap((line) => line || []);
+  if (rolled && (cut || part?.mine?.rolled || !told || sawLess)) {
+    const { mine, role, testimony, doubt } = part ?? {};
+    const own = !testimony?.isAlarm && testimony?.message;
+    const lines = [whoCouldSteer(rolled, cut, { mine, role }), own, doubt].flatMap(
+      (line) => line || [],
+    );
     sections.set("steering", { name: "steering", question: text("Report.steering"), lines });
   }
   return [...sections.values()];

@@ -41,10 +41,13 @@ export async function showInvite(from, { seat, role, invite }) {
 export function handOver(url, link, ...buttons) {
   const box = h("textarea", { class: "rs-mono", rows: 3, readonly: true }, link);
   box.addEventListener("focus", () => box.select());
+  const { own } = parseInvite(link);
+  const onlyHere = isLoopback(link) && h("p", { class: "rs-note" }, text("Invite.onlyHere"));
   return [
-    field(text("Invite.link"), box),
+    field(text(own ? "MyLink.link" : "Invite.link"), box),
     h("div", { class: "rs-buttons" }, buttons),
-    isLoopback(link) ? h("p", { class: "rs-note" }, text("Invite.onlyHere")) : qrCode(url, link),
+    // The server draws the code, and must never see the player's own secret.
+    onlyHere || (!own && qrCode(url, link)),
   ];
 }
 

@@ -3,16 +3,10 @@
 import { h } from "../base/dom.mjs";
 import { actionButton, copyButton, messageOf } from "../base/feedback.mjs";
 import { text } from "../base/words.mjs";
+import { AlarmedRolls } from "../reports/alarmed-rolls.mjs";
 
-/** @import { Entry, RollsealError } from "../../client/rollseal.mjs" */
+/** @import { Alarm, Client, RollsealError } from "../../client/rollseal.mjs" */
 /** @import { Child } from "../base/dom.mjs" */
-/** @import { Key } from "../base/words.mjs" */
-
-/** @type {Record<string, Key>} These have an innocent cause more often than not. */
-const QUESTIONS = {
-  elsewhere: "Alert.elsewhere",
-  other_client: "Alert.otherClient",
-};
 
 export class Alerts {
   element = h("div", { class: "rs-alerts rs-stack" });
@@ -20,13 +14,17 @@ export class Alerts {
   #holders = new Set();
   /** @type {Map<string, HTMLElement>} */
   #shown = new Map();
-  /** @type {Set<string>} The questions that were answered on this visit. */
-  #answered = new Set();
-  #remembered;
+  /** @type {Map<string, string>} By its code, what each alarm on show was drawn from. */
+  #drawn = new Map();
+  /** @type {(() => unknown) | null} */
+  #showMyLink = null;
+  #client;
+  #rolls;
 
-  /** @param {import("./storage.mjs").Remembered} remembered */
-  constructor(remembered) {
-    this.#remembered = remembered;
+  /** @param {Client} client */
+  constructor(client) {
+    this.#client = client;
+    this.#rolls = new AlarmedRolls(client);
   }
 
   /**
@@ -43,39 +41,32 @@ export class Alerts {
     place();
   }
 
-  /** @param {Entry} entry */
-  handleEntry({ seq, testimony }) {
-    if (!testimony) return;
-    const { code, isAlarm, message } = testimony;
-    const dismissed = this.#remembered("localStorage", `dismissed ${code}`);
-    if (seq <= dismissed.get() || this.#answered.has(code)) return;
-    const dismiss = () => {
-      dismissed.set(seq);
-      if (!isAlarm) this.#answered.add(code);
-    };
-    if (isAlarm) {
-      const title = text("Alert.tampered");
-      this.#show(code, title, message, this.#answer(code, "Alert.seen", dismiss));
-    } else if (QUESTIONS[code]) {
-      const yes = this.#answer(code, "Alert.me", dismiss);
-      this.#show(code, text(QUESTIONS[code], { seq }), message, yes);
-    }
+  /**
+   * Put a My link button on the alarm that advises it.
+   * @param {() => unknown} show
+   */
+  offerMyLink(show) {
+    this.#showMyLink = show;
+    this.#drawn.delete("not_yours");
+    this.showAlarms();
   }
 
-  /**
-   * @param {RollsealError} error
-   * @param {() => void} cutAgain
-   */
-  fork({ message, receipts }, cutAgain) {
-    const proof = copyButton(text("Alert.receipts"), receipts.join("\n"));
-    const again = this.#answer("fork", "Alert.again", cutAgain);
-    this.#show("fork", text("Alert.fork"), message, proof, again);
+  /** Show the client's alarms as they now stand. False if none has changed. */
+  showAlarms() {
+    const { alarms, earlier } = this.#client;
+    const standing = earlier ? [...alarms, earlier] : alarms;
+    const before = this.#drawn;
+    this.#drawn = new Map(standing.map(({ code, seqs }) => [code, seqs.join()]));
+    for (const code of before.keys()) if (!this.#drawn.has(code)) this.#shown.get(code)?.remove();
+    for (const alarm of standing) {
+      if (before.get(alarm.code) !== this.#drawn.get(alarm.code)) this.#showAlarm(alarm);
+    }
+    return [...before].join() !== [...this.#drawn].join();
   }
 
   /** @param {RollsealError} error */
   veto({ message }) {
-    const title = text("Alert.veto");
-    this.#show("veto", title, message, this.#answer("veto", "Alert.seen"));
+    this.#show("veto", text("Alert.veto"), message, this.#seenButton("veto"));
   }
 
   /** @param {unknown} error */
@@ -89,7 +80,27 @@ export class Alerts {
    */
   unread(seq, error) {
     const title = text("Alert.unread", { seq });
-    this.#show("unread", title, messageOf(error), this.#answer("unread", "Alert.seen"));
+    this.#show("unread", title, messageOf(error), this.#seenButton("unread"));
+  }
+
+  /** @param {Alarm} alarm */
+  #showAlarm(alarm) {
+    const { code, message, seqs, receipts } = alarm;
+    const isFork = code === "fork";
+    // What the ledger now holds at a fork is not what this device was shown.
+    const where = isFork
+      ? h("p", {}, text("Alarm.forkAt", { seqs: seqs.map((seq) => `#${seq}`).join(", ") }))
+      : this.#rolls.list(seqs);
+    const showMyLink = code === "not_yours" && this.#showMyLink;
+    const buttons = [
+      receipts.length > 0 && copyButton(text("Alarm.receipts"), receipts.join("\n")),
+      showMyLink && actionButton(text("Seats.myLink"), showMyLink),
+      actionButton(text(isFork ? "Alarm.cutAgain" : "Alarm.dismiss"), () =>
+        this.#client.dismiss(alarm),
+      ),
+    ];
+    const title = text(`Alarm.${code}`, { count: seqs.length });
+    this.#show(code, title, message, where, h("div", { class: "rs-buttons" }, buttons));
   }
 
   /**
@@ -97,27 +108,22 @@ export class Alerts {
    * @param {string} sort
    * @param {string} title
    * @param {string} message
-   * @param {Child[]} buttons
+   * @param {Child[]} more
    */
-  #show(sort, title, message, ...buttons) {
-    const tone = QUESTIONS[sort] ? "rs-note" : "rs-problem";
+  #show(sort, title, message, ...more) {
+    const tone = sort === "earlier" ? "rs-note" : "rs-problem";
     const alert = h(
       "div",
       { class: `rs-alert ${tone}`, role: "alert", "data-sort": sort },
       h("div", { class: "rs-grow" }, h("strong", {}, title), h("p", {}, message)),
-      buttons,
+      more,
     );
     this.#shown.get(sort)?.remove();
     this.#shown.set(sort, this.element.appendChild(alert));
   }
 
-  /**
-   * A button that takes its alert away.
-   * @param {string} sort
-   * @param {Key} caption
-   * @param {() => void} [then]
-   */
-  #answer(sort, caption, then) {
-    return actionButton(text(caption), () => (this.#shown.get(sort)?.remove(), then?.()));
+  /** @param {string} sort */
+  #seenButton(sort) {
+    return actionButton(text("Alert.seen"), () => this.#shown.get(sort)?.remove());
   }
 }

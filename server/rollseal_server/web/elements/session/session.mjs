@@ -23,7 +23,6 @@ import { inBrowser } from "./storage.mjs";
 
 /** How many entries are read at the start, and at each step back. */
 export const PAGE = 30;
-const MOST_MISSED = 2000;
 /** Longer than a cut can take. */
 const FRESH_MS = 3000;
 /** On the client itself, so that a second copy of this code finds the same session. */
@@ -63,16 +62,13 @@ export class Session {
     this.client = client;
     this.remembered = remembered;
     this.characters = new Characters(remembered("localStorage", "characters"));
-    this.alerts = new Alerts(remembered);
+    this.alerts = new Alerts(client);
     this.rolling = new Rolling(this);
     this.calls = new Calls(this);
     /** Entries after this one are news. */
     this.arrival = client.seat ? client.head.seq : 0;
-    // What was done in this seat's name while it was away is read too, for what it may prove.
-    const seen = remembered("localStorage", "heeded").get() ?? this.arrival;
-    const missed = Math.max(seen, this.arrival - MOST_MISSED);
     /** The latest entry that the watch has brought. */
-    this.followed = this.#floor = Math.max(Math.min(missed, this.arrival - PAGE), 0);
+    this.followed = this.#floor = Math.max(this.arrival - PAGE, 0);
     if (client.seat) this.#start().catch((error) => this.#fail(error));
   }
 
@@ -217,21 +213,33 @@ export class Session {
   }
 
   async #start() {
+    this.#followAlarms();
     for (const seat of await this.client.seats()) this.seats.set(seat.id, seat);
     await Promise.all([this.#followThroughForks(), this.calls.findOpen()]);
   }
 
-  /** Watch and cut. After a fork, watch without cutting until the user chooses to forget it. */
+  /** Another tab may find or dismiss one too. */
+  #followAlarms() {
+    const { client } = this;
+    const show = () => this.alerts.showAlarms() && this.emit("change");
+    client.addEventListener("alarms", show);
+    addEventListener("storage", show);
+    client.addEventListener("status", () => {
+      if (client.status === "closed") removeEventListener("storage", show);
+    });
+    show();
+  }
+
+  /** Watch and cut. After a fork, watch without cutting until its alarm is dismissed. */
   async #followThroughForks() {
     try {
       await this.#follow({ cut: true });
     } catch (error) {
       if (!(error instanceof RollsealError && error.receipts.length)) throw error;
       const meanwhile = new AbortController();
-      this.alerts.fork(error, () => meanwhile.abort());
+      this.on("change", () => this.client.isForked || meanwhile.abort(), meanwhile.signal);
       await this.#follow({ signal: meanwhile.signal });
       if (!meanwhile.signal.aborted) return;
-      this.client.forgetCuts();
       await this.#followThroughForks();
     }
   }
@@ -247,9 +255,7 @@ export class Session {
       const isAwaited = this.awaitsChoice(entry) && !this.entries.has(seq);
       if (isAwaited && (seq <= this.arrival || !this.held.length)) this.held = [seq];
       this.#add(entry);
-      this.alerts.handleEntry(entry);
       this.emit("entry", entry);
-      if (seq >= this.arrival) this.remembered("localStorage", "heeded").set(seq);
     }
   }
 

@@ -15,6 +15,20 @@ export function inBrowser({ url, seat }) {
 }
 
 /**
+ * The names of all that the elements and the client have stored for a seat.
+ * @param {Shelf} shelf
+ * @param {string} seatId
+ */
+export function namesFor(shelf, seatId) {
+  try {
+    const names = Object.keys(window[shelf]);
+    return names.filter((name) => name.startsWith("rollseal ") && name.includes(` ${seatId} `));
+  } catch {
+    return [];
+  }
+}
+
+/**
  * A convenience must never stop a roll, so storage that is blocked, full or garbled is done without.
  * @param {Shelf} shelf
  * @param {string} name

@@ -34,7 +34,7 @@ export async function judgeCard(session, seq) {
   if (!detail) return verdict("differs", "Reason.receipt", { why: message });
 
   // This reads back to the roll's declaration, which is what names a call.
-  const { cut } = await cutOf(client, record.seq);
+  const { cut } = await cutOf(client, record);
   const { answers } = client.linksOf(record);
   if (answers) await client.entry(answers);
   // A later entry may have taken its follow-up.

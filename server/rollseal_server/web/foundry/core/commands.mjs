@@ -8,6 +8,7 @@ import { systemNamed } from "./kinds.mjs";
 
 /**
  * @typedef {{type: "connect" | "unposted" | "selftest" | "calls"}
+ *   | {type: "link", link: string}
  *   | {type: "prompt" | "call", check?: Check, label: string}
  *   | {type: "roll", check: Check, label: string}
  *   | {type: "message", kind: string, formula: string}} Command
@@ -36,6 +37,9 @@ export async function parseCommand(given, connected) {
   if (word === "connect" || word === "unposted" || word === "selftest" || word === "calls") {
     return { type: word };
   }
+  // A link that comes without its word must not reach the server as a formula.
+  const [link = ""] = /\S*[#&]token=\S*/.exec(given) ?? [];
+  if (word === "link" || link) return { type: "link", link };
   if (!word) return { type: "prompt", label };
   if (word === "call" && !rest) return { type: "call", label };
 

@@ -154,6 +154,28 @@ export async function acceptInvite(world, pasted) {
 }
 
 /**
+ * Have this browser use the secret and the token of My link from another of the user's devices.
+ * @param {World} world
+ * @param {string} pasted
+ */
+export async function acceptMyLink(world, pasted) {
+  const [{ table }, link] = [world, parseInvite(pasted)];
+  if (!table) throw new Error(text("Trouble.noTable"));
+  if (!link.own) throw new Error(text("MyLink.plain"));
+  if (link.key !== table.key) throw new Error(text("MyLink.otherSeat"));
+  /** @param {Parameters<typeof connect>[1]} options */
+  const seatWith = async (options) => {
+    const client = await connect({ ...link, url: table.url }, options);
+    client.close();
+    return client.seat?.id;
+  };
+  const seat = await seatWith({ own: false });
+  if (!seat || seat !== world.seats[world.user.id]) throw new Error(text("MyLink.otherSeat"));
+  await seatWith({ storage: world.storage, own: "link" });
+  world.saveToken(table, link.token);
+}
+
+/**
  * Give a user's seat one more token, or make them a seat. Returns the seat's id.
  * @param {Client} client
  * @param {User} user

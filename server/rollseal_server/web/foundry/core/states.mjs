@@ -2,7 +2,7 @@
 
 import { text } from "../../elements/base/words.mjs";
 
-/** @import { Cut, Entry, RollRecord, Standings, Testimony } from "../../client/rollseal.mjs" */
+/** @import { Cut, Entry, RollRecord, Standings } from "../../client/rollseal.mjs" */
 
 /** From the worst to the best. A message is only as good as its worst roll. */
 export const STATES = /** @type {const} */ ([
@@ -30,7 +30,8 @@ export const STATES = /** @type {const} */ ([
  * @property {number[]} [faces] What the dice of one of Foundry's own rolls show.
  * @property {number} [total] What that roll comes to.
  * @property {Cut | null} [cut]
- * @property {Testimony} [testimony]
+ * @property {Entry["mine"]} [mine]
+ * @property {Entry["testimony"]} [testimony]
  */
 
 /**

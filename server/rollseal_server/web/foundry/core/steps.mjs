@@ -19,12 +19,13 @@ export async function shownAt(client, seq) {
 /**
  * Whether a roll was cut, and what this browser alone knows of that.
  * @param {Client} client
- * @param {number} seq
+ * @param {RollRecord} record
  */
-export async function cutOf(client, seq) {
-  const own = await client.entry(seq);
-  const entry = (await shownAt(client, seq))?.entry ?? own;
-  const isKnown = entry?.cut && !(entry.cut.partial && entry.cut.asked);
+export async function cutOf(client, record) {
+  const { seq } = record;
+  const entry = (await shownAt(client, seq))?.entry ?? (await client.entry(seq));
+  // What is still sealed around a revealed roll changes as the ledger grows.
+  const isKnown = entry?.cut && !entry.cut.revealed && !(entry.cut.partial && entry.cut.asked);
   const cut = entry && (isKnown ? entry.cut : await client.cutOf(entry));
-  return { cut, testimony: own?.testimony ?? undefined };
+  return { cut, ...client.partIn(record) };
 }

@@ -41,7 +41,7 @@ export function judge(connection, post, others) {
         const seat = connection.world.seats[post.author];
         const found = await judgeClaim(claim, { session, seat, post, others });
         for (const signed of found.signed) {
-          Object.assign(signed, await cutOf(session.client, signed.record.seq));
+          Object.assign(signed, await cutOf(session.client, signed.record));
         }
         return found;
       } catch (error) {

@@ -1,4 +1,4 @@
-/** The GM's small windows: setting up, unposted rolls, and the self-test. */
+/** Small windows: setting up, My link, unposted rolls, and the self-test. */
 
 import { field, h } from "../../elements/base/dom.mjs";
 import { complain, copyButton, sendingForm } from "../../elements/base/feedback.mjs";
@@ -8,6 +8,7 @@ import { messageOf } from "../core/strings.mjs";
 import { ENTRIES, HOURS } from "../core/unposted.mjs";
 
 /** @import { Manifest, RollRecord } from "../../client/rollseal.mjs" */
+/** @import { Key } from "../../elements/base/words.mjs" */
 /** @typedef {{outcome: "passed" | "failed" | "skipped", name: string, note: string}} Finding */
 
 const COLUMNS = /** @type {const} */ (["entry", "time", "check", "outcome"]);
@@ -17,12 +18,35 @@ const COLUMNS = /** @type {const} */ (["entry", "time", "check", "outcome"]);
  * @param {(invite: string) => Promise<void>} connect
  */
 export function setup(status, connect) {
-  // A GM may be sharing their screen, and an invite is a password.
-  const invite = h("input", { type: "password", required: true, autocomplete: "off" });
-  const button = h("button", { class: "rs-primary" }, text("Setup.connect"));
-  const send = () => connect(invite.value).catch((error) => complain(invite, messageOf(error)));
-  const [about, advice] = [h("p", {}, status), h("small", {}, text("Setup.advice"))];
-  return sendingForm(button, send, about, field(text("Setup.invite"), invite), advice, button);
+  const form = linkForm(["Setup.invite", "Setup.advice", "Setup.connect"], connect);
+  return h("div", { class: "rs-stack" }, h("p", {}, status), form);
+}
+
+/**
+ * @param {string | null | undefined} link This browser's, if it is connected.
+ * @param {string} pasted
+ * @param {(link: string) => Promise<void>} take
+ */
+export function myLink(link, pasted, take) {
+  return h(
+    "div",
+    { class: "rs-stack" },
+    link && [h("p", {}, text("MyLink.about")), copyButton(text("Card.link"), link)],
+    linkForm(["MyLink.paste", "MyLink.replaces", "MyLink.copied"], take, pasted),
+  );
+}
+
+/**
+ * @param {[label: Key, advice: Key, button: Key]} captions
+ * @param {(link: string) => Promise<void>} use
+ */
+function linkForm([label, advice, caption], use, value = "") {
+  // The user may be sharing their screen, and a link is a password.
+  const link = h("input", { type: "password", required: true, autocomplete: "off" });
+  link.value = value;
+  const button = h("button", { class: "rs-primary" }, text(caption));
+  const send = () => use(link.value).catch((error) => complain(link, messageOf(error)));
+  return sendingForm(button, send, field(text(label), link), h("small", {}, text(advice)), button);
 }
 
 /**

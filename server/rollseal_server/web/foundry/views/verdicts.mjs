@@ -2,7 +2,7 @@
 
 import { custom, h } from "../../elements/base/dom.mjs";
 import { text } from "../../elements/base/words.mjs";
-import { cutMark } from "../../elements/cards/roll-card.mjs";
+import { cutMark } from "../../elements/cards/cut-mark.mjs";
 import { unlabelled } from "../core/readings.mjs";
 import { worst } from "../core/states.mjs";
 
@@ -11,19 +11,20 @@ import { worst } from "../core/states.mjs";
 
 /**
  * @param {Verdict[] | null} verdicts Null while they are being worked out.
- * @param {{totals: boolean, open: () => void}} options A message's own HTML can show any roll,
- *   so `totals` repeats the verified formulas and totals where its author can't reach them.
+ * @param {{client?: Client, totals: boolean, open: () => void}} options A message's own HTML can
+ *   show any roll, so `totals` repeats the verified formulas and totals out of its author's reach.
  */
-export function badge(verdicts, { totals, open }) {
+export function badge(verdicts, { client, totals, open }) {
   const { state = "checking", message = "" } = verdicts ? worst(verdicts) : {};
   const isProved = state === "verified" || state === "partial";
   const sums = isProved && totals ? new Set(verdicts?.flatMap(proved)) : [];
   // Each roll has its own limits to what is proved, and none may hide another's.
   const limits = verdicts?.flatMap((each) => (each.state === "partial" ? each.message : []));
   const why = state === "differs" ? [message] : state === "partial" ? new Set(limits) : [];
-  const marks = verdicts?.flatMap(({ signed }) => signed.map((each) => cutMark(each, !totals)));
-  const cuts = new Set(marks?.map((mark) => mark && mark.textContent));
-  const notes = [[...sums].join("; "), ...why, ...cuts];
+  const rolls = verdicts?.flatMap(({ signed }) => signed) ?? [];
+  const marks = rolls.flatMap((roll) => (client && cutMark(client, roll, !totals)) ?? []);
+  const cuts = new Map(marks.map((mark) => [`${mark.dataset.tone} ${mark.textContent}`, mark]));
+  const notes = [[...sums].join("; "), ...why, ...cuts.values()];
   return h(
     "button",
     {

@@ -57,7 +57,7 @@ class Chat {
     const wasAtBottom = log?.isAtBottom;
     this.#verdicts.set(String(message.id), verdicts[0]);
     this.#showCard(message, item, verdicts[0]);
-    checking.replaceWith(badge(verdicts, options));
+    checking.replaceWith(badge(verdicts, { ...options, client: connection.session?.client }));
     item.dataset.rollseal = worst(verdicts).state;
     if (wasAtBottom) log.scrollBottom?.();
   }

@@ -5,19 +5,25 @@ import { actionButton } from "../../elements/base/feedback.mjs";
 import { text } from "../../elements/base/words.mjs";
 import { LoneWindow } from "./windows.mjs";
 
+const alerting = new LoneWindow("Window.alerts");
+
 /**
  * @param {import("../../elements/session/session.mjs").Session} session
  * @param {AbortSignal} signal
  */
 export function showNotices(session, signal) {
   const { alerts, rolling } = session;
-  const [alerting, waiting] = [new LoneWindow("Window.alerts"), new LoneWindow("Window.waiting")];
+  const waiting = new LoneWindow("Window.waiting");
 
-  const observer = new MutationObserver(() => {
+  function showAlerts() {
     if (alerts.element.hasChildNodes()) alerting.open(alerts.element);
     else alerting.close();
-  });
+  }
+  const observer = new MutationObserver(showAlerts);
   observer.observe(alerts.element, { childList: true });
+  // This session has the last one's alarms too.
+  alerting.close();
+  showAlerts();
 
   function showWait() {
     if (!rolling.isSlow) return waiting.close();
@@ -26,6 +32,6 @@ export function showNotices(session, signal) {
   }
   session.on("change", showWait, signal);
 
-  // An alert that is on show stays. Why the session ended is the connection's to say.
+  // An alert stays until the next session. Why the session ended is the connection's to say.
   signal.addEventListener("abort", () => (observer.disconnect(), waiting.close()));
 }

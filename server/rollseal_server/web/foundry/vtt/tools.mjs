@@ -1,11 +1,11 @@
-/** The GM's windows, and the chat command that leads to them and to the game systems. */
+/** The module's windows, and the chat command that leads to them and to the game systems. */
 
 import { isLoopback } from "../../client/rollseal.mjs";
 import { text } from "../../elements/base/words.mjs";
 import { commandText, parseCommand } from "../core/commands.mjs";
-import { acceptInvite } from "../core/enrolment.mjs";
+import { acceptInvite, acceptMyLink } from "../core/enrolment.mjs";
 import { unposted } from "../core/unposted.mjs";
-import { selfTestReport, setup, unpostedList } from "../views/panels.mjs";
+import { myLink, selfTestReport, setup, unpostedList } from "../views/panels.mjs";
 import { listCalls, openCallForm } from "./calls.mjs";
 import { prompt } from "./dialog.mjs";
 import { postOf } from "./messages.mjs";
@@ -36,6 +36,16 @@ export function openSetup() {
   setupWindow.open(body);
 }
 
+export function openMyLink(pasted = "") {
+  const body = myLink(connection.session?.client.myLink, pasted, async (link) => {
+    await acceptMyLink(connection.world, link);
+    connection.start();
+    close();
+    notify("info", text("MyLink.taken"));
+  });
+  const close = openWindow("MyLink.title", body);
+}
+
 export async function openUnposted() {
   requireGm();
   const { systems } = (await connection.require()).client;
@@ -62,6 +72,8 @@ export function obey(typed) {
     switch (command.type) {
       case "connect":
         return openSetup();
+      case "link":
+        return openMyLink(command.link);
       case "unposted":
         return openUnposted();
       case "selftest":
