@@ -4,6 +4,7 @@ import hmac
 from typing import NamedTuple
 
 from rollseal.engine.rolls import Roll
+from rollseal.errors import VerificationError
 from rollseal.ledger.excerpts import Excerpt
 from rollseal.ledger.fates import fate_of
 from rollseal.ledger.fold import Ledger
@@ -48,13 +49,15 @@ def _report(viewer: Seated | None, row: Row, store: Queries) -> Found:
     if entry.step():
         rows += filter(None, [store.find(row.table, "seq", store.seating(first.seat))])
     excerpt = Excerpt("seat" if viewer else "link", Ledger(stakes=StoredStakes(row.table, store)))
-    for each in in_order(rows):
-        excerpt.add(as_examined(viewer, each))
-
     table = store.table(row.table)
     assert table
-    fate = fate_of(entry, excerpt, table=table.name)
-    shown = roll_shown(fate.record)
+    try:
+        for each in in_order(rows):
+            excerpt.add(as_examined(viewer, each))
+        fate = fate_of(entry, excerpt, table=table.name)
+    except VerificationError:
+        fate = None  # The reader still gets the entries, and finds the same fault in them.
+    shown = roll_shown(fate.record if fate else entry.record)
     # Only a roll that can be read names its earlier steps.
     rest = [
         *related.values(),
@@ -68,9 +71,9 @@ def _report(viewer: Seated | None, row: Row, store: Queries) -> Found:
         detail=itself.detail,
         table=table.name,
         story=tuple(_described(viewer, each) for each in in_order(rest) if each != row),
-        replaced_by=None if fate.is_accepted else fate.superseded_by,
-        revealed_by=fate.revealed_by,
-        sections=tuple(sections_of(fate)),
+        replaced_by=fate.superseded_by if fate and not fate.is_accepted else None,
+        revealed_by=fate.revealed_by if fate else None,
+        sections=tuple(sections_of(fate)) if fate else (),
         nearby=tuple(_described(viewer, each) for each in _nearby(first, store)) if viewer else (),
     )
     return Found(report, shown.roll if shown else None)
