@@ -118,6 +118,7 @@ async def checking(site, table, visit):
     await expect(page.locator(".rs-verdict")).to_be_visible()
     yield "report", page
     await press(page, "Close")
+    await table.gm.roll("60d6")
     await pick(page, "Ledger")
     await expect(page.locator(".rs-charts .rs-plot")).to_be_visible()
     yield "ledger", page

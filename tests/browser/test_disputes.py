@@ -255,7 +255,7 @@ async def test_the_ledger_tab_agrees_with_the_commands(table, visit):
     await expect(page.locator(".rs-audit li").last).to_contain_text(
         "2 not cut, 1 begun and never made"
     )
-    await expect(page.locator(".rs-charts")).to_contain_text("Too few to tell: it takes 40.")
+    await expect(page.locator(".rs-audit")).to_contain_text("of the 40 that it takes)")
 
     async with page.expect_download() as download:
         await button(page, "Download the spreadsheet").click()

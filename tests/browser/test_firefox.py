@@ -1,4 +1,4 @@
-"""One whole path in the system's Firefox, which Playwright can't drive and Marionette can."""
+"""Two whole paths in the system's Firefox, which Playwright can't drive and Marionette can."""
 
 import asyncio
 import shutil
@@ -9,6 +9,7 @@ from marionette_driver.errors import NoSuchElementException, StaleElementExcepti
 from marionette_driver.marionette import Marionette
 
 import rollseal
+from tests.browser.test_copies import kept  # noqa: F401
 from tests.support import missing
 from tests.support.forge import payload
 from tests.support.processes import free_port
@@ -64,3 +65,20 @@ async def test_a_player_sits_rolls_chooses_cuts_and_verifies(site, table, firefo
     ledger = await table.gm.ledger()
     assert payload(ledger[3])["roll"]["steps"][1]["choice"] == {"type": "reroll", "die": 0}
     assert rollseal.audit(ledger, site.key).ok
+
+
+def settle_from_a_copy(firefox, path, seq, link):
+    firefox.navigate(path.as_uri())
+    find(firefox, "//*[@id='audit'][contains(., 'signed, and in their place')]")
+    find(firefox, f"//li[@data-seq={seq}][contains(., 'Cut by Ana')]")
+    find(firefox, "//label[span='Verifier']").click()
+    find(firefox, "//textarea").send_keys(link)
+    find(firefox, "//form/button[.='Verify']").click()
+    find(firefox, "//*[@class='rs-verdict'][@data-state='superseded']")
+    find(firefox, "//*[@data-check='signature'][@data-result='passed']")
+    return find(firefox, "//*[@data-section='steering']").text
+
+
+async def test_a_saved_copy_settles_a_dispute_with_the_server_off(kept, firefox):  # noqa: F811
+    said = await asyncio.to_thread(settle_from_a_copy, firefox, kept.copy, kept.cut, kept.link)
+    assert "Ana" in said

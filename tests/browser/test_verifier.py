@@ -26,7 +26,7 @@ def signed_by_host(site, record):
 
 
 async def paste(page, text):
-    await page.get_by_label("Receipt or link").fill(text)
+    await page.get_by_label("Receipt, link or proof").fill(text)
     await page.get_by_role("button", name="Verify").click()
 
 

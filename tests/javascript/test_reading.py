@@ -105,12 +105,12 @@ async def test_short_links_are_pythons_and_lead_to_a_report_that_holds(gm_invite
         rolled = await table.roll("1d6", visibility="gm")
         reveal, link = await table.reveal(rolled.seq), table.short_link(rolled)
     links, story, key = await js(
-        """const gm = await connect(invite), { parseLink, shortLink, verifyReport } = rollseal;
+        """const gm = await connect(invite), { parseLink, shortLink, fateOfReport } = rollseal;
         const links = [gm.shortLink(await gm.entry(2)), shortLink(gm.url.slice(0, -1), receipt)];
         const { url, entry } = parseLink(`See "${links[0]}".`);
         const key = await rollseal.fetchKey(url);
-        const story = await verifyReport(await (await fetch(`${url}entries/${entry}`)).json(), key);
-        return [links, story.map(({ seq }) => seq), key];""",
+        const fate = await fateOfReport(await (await fetch(`${url}entries/${entry}`)).json(), key);
+        return [links, fate.related.map(({ seq }) => seq), key];""",
         invite=gm_invite,
         receipt=rolled.receipt,
     )

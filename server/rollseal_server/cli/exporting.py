@@ -4,16 +4,18 @@ import asyncio
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Annotated
 
 import typer
 
 import rollseal
-from rollseal import SealedRecord, VerificationError
+from rollseal import InputError, SealedRecord, VerificationError
 from rollseal.protocol.invites import Invite
 from rollseal.wording.phrases import PHRASES
 from rollseal.wording.text import count, printable
 from rollseal_server.cli.consulting import entry_at
+from rollseal_server.cli.copying import contents_of, copy_of
 from rollseal_server.cli.options import Force, Output, RequiredInvite
 from rollseal_server.cli.output import progress_bar, say, warn
 from rollseal_server.cli.saving import saving
@@ -28,10 +30,26 @@ def export(
     as_csv: Annotated[
         bool, typer.Option("--csv", help="Write a spreadsheet, not receipts.")
     ] = False,
+    as_html: Annotated[
+        bool, typer.Option("--html", help="Write a copy that opens in a browser, with no server.")
+    ] = False,
     output: Output = None,
     force: Force = False,
 ) -> None:
     """Write a table's whole ledger, one receipt a line, for an audit or for safe keeping."""
+    if as_csv and as_html:
+        raise InputError("Give --csv or --html, and not both.")
+
+    async def write_copy(write: Callable[[str], object]) -> int:
+        async with rollseal.connect(invite) as table:
+            with progress_bar() as progress:
+                advance = partial(
+                    progress.advance, progress.add_task("Copying", total=table.head.seq)
+                )
+                receipts, saved = await contents_of(table, opened=opened, advance=advance)
+        for part in copy_of(receipts, saved):
+            write(part)
+        return len(receipts)
 
     async def write_all(write: Callable[[str], object]) -> int:
         number = -1 if as_csv else 0  # The heading is no entry.
@@ -46,7 +64,7 @@ def export(
 
     Invite.parse(invite)  # A wrong one is reported before any file is touched.
     with saving(output, "export", private=opened, force=force) as write:
-        written = asyncio.run(write_all(write))
+        written = asyncio.run((write_copy if as_html else write_all)(write))
     if output:
         say(f"Wrote {count(written, 'entry', 'entries')} to {output}.")
 

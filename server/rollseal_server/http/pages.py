@@ -2,10 +2,8 @@
 
 import asyncio
 import re
-from base64 import b64encode
 from email.utils import formatdate
 from functools import cache
-from hashlib import sha256
 from http import HTTPStatus
 from pathlib import Path
 from string import punctuation
@@ -19,7 +17,7 @@ from websockets.http11 import Request, Response
 
 from rollseal.errors import InputError, RefusedError
 from rollseal.ledger.signatures import jwk, thumbprint
-from rollseal_server.http import addresses, foundry, qr_codes
+from rollseal_server.http import addresses, copies, foundry, qr_codes
 from rollseal_server.sockets.node import Node
 from rollseal_server.sockets.pacing import SEAT_SHARE, Pace
 from rollseal_server.stores.queries import Queries, StoreError
@@ -37,7 +35,6 @@ _TYPES = {
 _ENTRY = re.compile(r"/entries/([\w-]{1,100})/(\d{1,15})/([0-9a-f]{32})", re.ASCII)
 _TABLE_PAGE = WEB / "page/table.html"
 [_INLINE_SCRIPT] = re.findall(r"(?s)<script>(.*?)</script>", _TABLE_PAGE.read_text("utf-8"))
-_INLINE_HASH = b64encode(sha256(_INLINE_SCRIPT.encode()).digest()).decode()
 _HEADERS = {
     # All of it is public, and other sites' modules import the client and fetch the key.
     "Access-Control-Allow-Origin": "*",
@@ -45,7 +42,7 @@ _HEADERS = {
     "Connection": "close",
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; img-src 'self' data:; "
-        f"script-src 'self' 'sha256-{_INLINE_HASH}'; "
+        f"script-src 'self' {copies.policy_hash(_INLINE_SCRIPT)}; "
         "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     ),
     "Referrer-Policy": "no-referrer",
@@ -137,6 +134,8 @@ class Pages:
                 )
                 found = {"url": url, "is_guess": not node.settings.address}
                 return _response(HTTPStatus.OK, msgspec.json.encode(found), _TYPES[".json"])
+            case "/page/copy":
+                return _response(HTTPStatus.OK, await asyncio.to_thread(copies.blank_copy))
             case "/page/qr-code":
                 return await self._qr_code(request)
         return _not_found()

@@ -64,6 +64,8 @@ export async function connect(invite, { storage, own, onRetry, signal, ...unknow
 
 /** A seat at a table, or the host. It fires "status", "table", "rename" and "alarms". */
 export class Client extends Reader {
+  /** Whether it reads a saved copy, and has no server. */
+  isCopy = false;
   #link;
   #state;
   #calling;

@@ -21,7 +21,7 @@ import { stakesOf } from "./records.mjs";
  * @param {AbortSignal} [signal]
  */
 export async function consult(link, pasted, signal) {
-  const [contents, known] = [readProof(pasted), excerpt("seat", link.ledger)];
+  const [contents, known] = [readProof(pasted), excerpt(link.source, link.ledger)];
   /** @param {Iterable<{receipt: string}>} told */
   const add = (told) => addAll(known, link.invite.key, [...told]);
   const receipts = contents?.receipts ?? [unwrap(pasted)];

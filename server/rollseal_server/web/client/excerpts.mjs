@@ -64,20 +64,22 @@ export function excerpt(source, ledger = new Ledger(Infinity)) {
  */
 export async function addAll(known, key, messages) {
   const examined = await Promise.all(messages.map(({ receipt }) => examine(receipt, key)));
-  const sound = examined.map((found, index) => {
-    // Only the server's own word can stand in for a signature.
-    if (found.checks.signature === "skipped" && !isFromTheServer(known.source)) {
-      const { message } = judge(found.checks, null);
-      throw new RollsealError("unsupported", message, { reason: "no_signatures" });
-    }
-    return { found: requireSound(found), told: messages[index] };
-  });
+  // Only the server's own word can stand in for a signature.
+  const require = isFromTheServer(known.source) ? requireSound : requireSigned;
+  const sound = examined.map((found, index) => ({ found: require(found), told: messages[index] }));
   sound.sort((a, b) => a.found.place.seq - b.found.place.seq);
   return sound.map(({ found, told }) => {
     const entry = fold(known.ledger, found, told);
     if (entry.roll || !known.entries.has(entry.seq)) known.entries.set(entry.seq, entry);
     return entry;
   });
+}
+
+/** @param {import("./receipts.mjs").Findings} found */
+export function requireSigned(found) {
+  if (found.checks.signature !== "skipped") return requireSound(found);
+  const { message } = judge(found.checks, null);
+  throw new RollsealError("unsupported", message, { reason: "no_signatures" });
 }
 
 /** @param {Entry} entry */

@@ -12,6 +12,8 @@ import { abortable, BackOff } from "./waiting.mjs";
 /** @typedef {"connected" | "reconnecting" | "closed"} Status */
 
 export class Link {
+  /** @type {import("./fates.mjs").Source} Who picks the entries that bear on a roll. */
+  source = "seat";
   /** @type {Status} */
   status = "reconnecting";
   /** @type {RollsealError | null} */

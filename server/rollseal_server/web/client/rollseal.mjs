@@ -3,6 +3,7 @@
 export { readHex as parseKey } from "./bytes.mjs";
 export { spelling } from "./checks.mjs";
 export { connect } from "./client.mjs";
+export { openCopy } from "./copies.mjs";
 export { markOf, needsMark } from "./cuts.mjs";
 export { Dice } from "./dice.mjs";
 export { RollsealError } from "./errors.mjs";
@@ -14,7 +15,7 @@ export { isProof, verifyProof } from "./proofs.mjs";
 export { setApart } from "./quoting.mjs";
 export { recompute, verify } from "./receipts.mjs";
 export { isAccepted, rollShown } from "./records.mjs";
-export { fateOfReport, verifyReport } from "./reports.mjs";
+export { fateOfReport } from "./reports.mjs";
 export { sha256 } from "./sha256.mjs";
 export { mayBeGreen, whoCouldSteer } from "./verdicts.mjs";
 
@@ -25,6 +26,7 @@ export { mayBeGreen, whoCouldSteer } from "./verdicts.mjs";
  * @typedef {import("./entries.mjs").Entry} Entry
  * @typedef {import("./standings.mjs").Standings} Standings
  * @typedef {import("./standings.mjs").Answer} Answer
+ * @typedef {import("./copies.mjs").Saved} Saved
  * @typedef {import("./cuts.mjs").Cut} Cut
  * @typedef {import("./fates.mjs").Fate} Fate
  * @typedef {import("./fates.mjs").Limit} Limit

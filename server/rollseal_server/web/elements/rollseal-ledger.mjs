@@ -1,6 +1,5 @@
 /** `<rollseal-ledger>`: the whole ledger's audit, and its exports. */
 
-import { RollsealError } from "../client/rollseal.mjs";
 import { fill, h } from "./base/dom.mjs";
 import { keepFresh, RollsealElement } from "./base/element.mjs";
 import { actionButton, messageOf } from "./base/feedback.mjs";
@@ -9,6 +8,7 @@ import { text } from "./base/words.mjs";
 import { drawAudit } from "./reports/audit.mjs";
 import { Tally } from "./reports/fairness.mjs";
 import { command } from "./reports/report.mjs";
+import { keepButton, save, whileConnected } from "./reports/saving.mjs";
 
 /** @import { Client } from "../client/rollseal.mjs" */
 
@@ -33,7 +33,7 @@ export class RollsealLedger extends RollsealElement {
         const options = { signal: whileConnected(client) };
         for await (const entry of client.history({ after: tally.seq, ...options }))
           tally.add(entry);
-        fill(audit, drawAudit(tally, await client.spent(options)));
+        fill(audit, drawAudit(tally, client.isCopy ? [] : await client.spent(options)));
       } catch (error) {
         const facts = { seq: tally.seq + 1, why: messageOf(error) };
         fill(audit, h("p", { class: "rs-problem" }, text("Ledger.stopped", facts)));
@@ -45,7 +45,7 @@ export class RollsealLedger extends RollsealElement {
     const refresh = keepFresh(this, client, () => (reading = reading.then(readNew)), signal);
     session.on("news", refresh, signal);
     const buttons = [
-      actionButton(text("Ledger.spreadsheet"), () => downloadRows(client)),
+      !client.isCopy && actionButton(text("Ledger.spreadsheet"), () => downloadRows(client)),
       actionButton(text("Ledger.receipts"), () => downloadReceipts(client)),
     ];
     const exports = h(
@@ -53,23 +53,23 @@ export class RollsealLedger extends RollsealElement {
       { class: "rs-panel rs-stack" },
       h("h2", {}, text("Ledger.export")),
       h("div", { class: "rs-buttons" }, buttons),
-      h("p", { class: "rs-muted" }, text("Ledger.aboutExport")),
+      h(
+        "p",
+        { class: "rs-muted" },
+        !client.isCopy && `${text("Ledger.aboutSpreadsheet")} `,
+        text("Ledger.aboutExport"),
+      ),
       command(`rollseal audit ${EXPORT_NAME} --key ${client.key}`),
     );
-    fill(this, audit, exports);
+    const keeping = h(
+      "section",
+      { class: "rs-panel rs-stack" },
+      h("h2", {}, text("Ledger.outlive")),
+      h("p", { class: "rs-muted" }, text("Ledger.aboutCopy")),
+      h("div", { class: "rs-buttons" }, keepButton(client)),
+    );
+    fill(this, audit, !client.isCopy && keeping, exports);
   }
-}
-
-/**
- * Requests would otherwise wait for a server that is down, with nothing to show for it.
- * @param {Client} client
- */
-function whileConnected(client) {
-  const reading = new AbortController();
-  const lost = new RollsealError("closed", text("Ledger.unreachable"));
-  if (client.status !== "connected") throw lost;
-  client.addEventListener("status", () => reading.abort(lost), { once: true });
-  return reading.signal;
 }
 
 /** @param {Client} client */
@@ -84,15 +84,4 @@ async function downloadReceipts(client) {
 /** @param {Client} client */
 async function downloadRows(client) {
   save("rolls.csv", [await client.spreadsheet({ open: true, signal: whileConnected(client) })]);
-}
-
-/**
- * @param {string} name
- * @param {string[]} lines
- */
-function save(name, lines) {
-  const href = URL.createObjectURL(new Blob(lines, { type: "application/octet-stream" }));
-  h("a", { href, download: name }).click();
-  // Some browsers read the address only after the click has returned.
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -2,6 +2,7 @@
 
 import { fill, h } from "./base/dom.mjs";
 import { RollsealElement } from "./base/element.mjs";
+import { messageOf } from "./base/feedback.mjs";
 import { text } from "./base/words.mjs";
 import { inquire } from "./reports/inquiry.mjs";
 import { drawReport } from "./reports/report.mjs";
@@ -17,10 +18,13 @@ export class RollsealReport extends RollsealElement {
     if (!this.receipt) return;
     fill(this, h("p", { class: "rs-empty" }, text("Report.checking")));
     const seat = async () => (client.status === "connected" ? client : null);
-    const findings = await inquire(this.receipt, client, seat);
-    const signer = { key: client.key, source: text("Report.invitesKey"), foreign: false };
-    const context = { url: client.url, systems: client.systems, target: "_blank" };
-    const report = await drawReport(findings, signer, context);
+    const source = text(client.isCopy ? "Saved.itsKey" : "Report.invitesKey");
+    const signer = { key: client.key, source, foreign: false };
+    const context = { url: client.url, client, target: "_blank" };
+    const report = await inquire(this.receipt, client, seat).then(
+      (findings) => drawReport(findings, signer, context),
+      (error) => h("p", { class: "rs-problem" }, messageOf(error)),
+    );
     if (!signal.aborted) fill(this, report);
   }
 }

@@ -1,18 +1,12 @@
 /** The verifier page. It needs no seat, but sees more with one that this browser has. */
 
-import {
-  connect,
-  fetchKey,
-  parseKey,
-  parseLink,
-  RollsealError,
-  verify,
-} from "../client/rollseal.mjs";
+import { connect, fetchKey, parseKey, parseLink, RollsealError } from "../client/rollseal.mjs";
 import { field, fill, h } from "../elements/base/dom.mjs";
-import { announce, prepareForNotices } from "../elements/base/feedback.mjs";
+import { prepareForNotices } from "../elements/base/feedback.mjs";
 import { text } from "../elements/base/words.mjs";
-import { inquire, lookUp, PATIENCE_MS } from "../elements/reports/inquiry.mjs";
+import { alone, inquire, lookUp, PATIENCE_MS } from "../elements/reports/inquiry.mjs";
 import { banner, drawReport } from "../elements/reports/report.mjs";
+import { fileField, showCheck } from "./checker.mjs";
 import { showTitles, showWaysOut } from "./masthead.mjs";
 import { byId } from "./parts.mjs";
 import { HOME, lastingStorage, savedSeats } from "./saved-seats.mjs";
@@ -23,7 +17,8 @@ const code = { class: "rs-mono", spellcheck: "false" };
 const receiptBox = h("textarea", { ...code, rows: 4, required: true, placeholder: "eyJhbGci…" });
 const keyBox = h("input", { ...code, placeholder: text("Verifier.keyHint") });
 const output = h("div", { id: "result" });
-let latest = 0;
+/** @type {(Client | null)[]} They stay open until the next check, for the report's Save proof. */
+const opened = [];
 /** At once, so that the page still checks receipts if the server then goes down. */
 let fetchedKey = fetchKey(HOME);
 
@@ -41,15 +36,16 @@ function receiptForm() {
     "form",
     { class: "rs-panel rs-stack", onsubmit: submit },
     field(text("Verifier.receipt"), receiptBox),
+    fileField(text("Verifier.file"), (content) => ((receiptBox.value = content), submit())),
     h("small", {}, text("Verifier.about")),
     h("details", {}, summary, field(text("Verifier.key"), keyBox)),
     h("button", { class: "rs-primary" }, text("Card.verify")),
   );
 }
 
-/** @param {SubmitEvent} event */
+/** @param {SubmitEvent} [event] */
 function submit(event) {
-  event.preventDefault();
+  event?.preventDefault();
   // The address must not go on naming a receipt that the page no longer shows.
   history.replaceState(null, "", location.pathname);
   show();
@@ -62,18 +58,8 @@ function followLink() {
   show();
 }
 
-async function show() {
-  const turn = ++latest;
-  fill(output, h("p", { class: "rs-empty" }, text("Report.checking")));
-  const result = await check(receiptBox.value, keyBox.value).catch((error) => {
-    // Anyone can write a receipt, so one may be too strange to draw.
-    const message = error instanceof RollsealError ? error.message : text("Verifier.strange");
-    return h("p", { class: "rs-problem" }, message);
-  });
-  if (turn !== latest) return;
-  fill(output, result);
-  announce(result, (result.querySelector("h2") ?? result).textContent);
-  scrollTo(0, 0);
+function show() {
+  showCheck(output, receiptBox.value, () => check(receiptBox.value, keyBox.value));
 }
 
 /**
@@ -81,38 +67,34 @@ async function show() {
  * @param {string} typedKey
  */
 async function check(pasted, typedKey) {
-  if (/[#&]token=/.test(pasted)) throw new RollsealError("bad_request", text("Verifier.invite"));
   const receipt = parseLink(pasted).entry ? (await lookUp(HOME, pasted))?.receipt : pasted;
   if (!receipt) return notFound(parseLink(pasted));
 
   const own = await serverKey();
   const offered = offeredKey(pasted, typedKey, own);
   const warnings = offered ? [text("Verifier.otherKey", { source: offered.source, own })] : [];
-  if (offered && (await verify(receipt, own)).code === "wrong_key") {
-    const verdict = await verify(receipt, offered.key);
+  if (offered && (await alone(receipt, own)).verdict.code === "wrong_key") {
     const signer = { ...offered, foreign: true };
-    return drawReport({ verdict, ledger: "unasked", report: null }, signer, {
-      url: HOME,
-      warnings,
-    });
+    return drawReport(await alone(receipt, offered.key), signer, { url: HOME, warnings });
   }
 
   const seats = savedSeats().filter((saved) => saved.key === own);
+  for (const earlier of opened.splice(0)) earlier?.close();
   /** @type {Client | null | undefined} */
   let client;
-  try {
-    const seatAt = async (/** @type {string=} */ table) => (client = await sitDown(seats, table));
-    const findings = await inquire(receipt, { url: HOME, key: own }, seatAt);
-    const { record } = findings.verdict;
-    // Any GM on this server can seat an "Ana" at another table, and roll there until it suits them.
-    if (record && seats.length && !seats.some(({ table }) => table.id === record.table)) {
-      warnings.push(text("Verifier.otherTable"));
-    }
-    const signer = { key: own, source: text("Verifier.ownKey"), foreign: false };
-    return await drawReport(findings, signer, { url: HOME, warnings, systems: client?.systems });
-  } finally {
-    client?.close();
+  /** @param {string} [table] */
+  async function seatAt(table) {
+    opened.push((client = await sitDown(seats, table)));
+    return client;
   }
+  const findings = await inquire(receipt, { url: HOME, key: own }, seatAt);
+  const { record } = findings.verdict;
+  // Any GM on this server can seat an "Ana" at another table, and roll there until it suits them.
+  if (record && seats.length && !seats.some(({ table }) => table.id === record.table)) {
+    warnings.push(text("Verifier.otherTable"));
+  }
+  const signer = { key: own, source: text("Verifier.ownKey"), foreign: false };
+  return drawReport(findings, signer, { url: HOME, warnings, client });
 }
 
 /** @param {ReturnType<typeof parseLink>} shortLink */

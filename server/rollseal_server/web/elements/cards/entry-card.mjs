@@ -7,6 +7,7 @@ import { emit, made } from "../base/element.mjs";
 import { actionButton, copyButton } from "../base/feedback.mjs";
 import { text, words } from "../base/words.mjs";
 import { showReport } from "../reports/dialog.mjs";
+import { proofButton } from "../reports/saving.mjs";
 import { answer, callQuestion } from "./asking.mjs";
 import { callCard } from "./call-card.mjs";
 import { cutMark, isGreen } from "./cut-mark.mjs";
@@ -143,7 +144,8 @@ function actions(place, entry, record) {
     actionButton(text("Card.verify"), () => verify(place, entry), {
       class: "rs-quiet rs-verified",
     }),
-    copyButton(text("Card.link"), client.shortLink(entry), quiet),
+    proofButton(client, entry.seq, quiet),
+    !client.isCopy && copyButton(text("Card.link"), client.shortLink(entry), quiet),
   ];
   const marked = markedRoll(session, entry);
   const isGms = session.seats.get((shown ?? record).seat.id)?.role === "gm";

@@ -22,7 +22,8 @@ const STATES = /** @type {const} */ (["cut", "overtaken", "lapsed", "uncut", "un
  */
 export function drawAudit(tally, spent) {
   const { dice, seats } = tally.fairness();
-  const commonest = dice.toSorted((a, b) => b.dice - a.dice).slice(0, MAX_SIZES);
+  const [judgeable, few] = [dice.filter(({ p }) => p !== null), dice.filter(({ p }) => p === null)];
+  const commonest = judgeable.toSorted((a, b) => b.dice - a.dice).slice(0, MAX_SIZES);
   const findings = [
     text("Audit.sound", { count: tally.seq }),
     tally.sealed.size > 0 && text("Audit.sealed", { count: tally.sealed.size }),
@@ -43,7 +44,17 @@ export function drawAudit(tally, spent) {
       : h("p", {}, text("Audit.noDice")),
     dice.length > 0 && h("h2", {}, text("Audit.isFair")),
     h("div", { class: "rs-charts" }, charted.map(dieChart)),
+    few.length > 0 && tooFew(few),
   ];
+}
+
+/** @param {DieFairness[]} few */
+function tooFew(few) {
+  const sizes = few
+    .toSorted((a, b) => b.dice - a.dice)
+    .slice(0, MAX_SIZES)
+    .map(({ sides, dice }) => text("Audit.soFar", { sides, dice, count: sides * MIN_PER_FACE }));
+  return h("p", { class: "rs-muted" }, text("Audit.fewForDie", { sizes: sizes.join(", ") }));
 }
 
 /** @param {Spent} spent */
@@ -99,22 +110,18 @@ function judged({ p, suspicious }, key) {
 
 /** @param {DieFairness} die */
 function dieChart(die) {
-  const { sides, faces, dice, p, suspicious } = die;
+  const { sides, faces, dice, suspicious } = die;
   const expected = dice / sides;
   const margin = 2 * Math.sqrt(expected * (1 - 1 / sides));
   const bars = Array.from({ length: sides > MAX_CHARTED_SIDES ? 0 : sides }, (_, index) => {
     const [face, count] = [index + 1, faces.get(index + 1) ?? 0];
     return { name: `${face}`, size: count, reading: text("Audit.face", { face, count }) };
   });
-  const least = sides * MIN_PER_FACE;
-  const verdict = p === null ? text("Audit.fewForDie", { least }) : judged(die, "Audit.uneven");
-  const caption = text(p === null ? "Audit.faces" : "Audit.band");
   return h(
     "div",
     { "data-suspicious": suspicious },
     h("h3", {}, `d${sides} `, h("small", {}, text("Audit.dice", { count: dice }))),
-    h("p", {}, verdict),
-    bars.length > 0 &&
-      barChart(bars, caption, p === null ? undefined : [expected - margin, expected + margin]),
+    h("p", {}, judged(die, "Audit.uneven")),
+    bars.length > 0 && barChart(bars, text("Audit.band"), [expected - margin, expected + margin]),
   );
 }

@@ -12,9 +12,11 @@ import { PHRASES } from "../generated.mjs";
  * @param {boolean} isForeign
  * @returns {Headline}
  */
-export function headline({ verdict, ledger, report }, isForeign) {
+export function headline(findings, isForeign) {
+  const { verdict, ledger, fate } = findings;
   const { code, reason, checks, record, roll } = verdict;
-  const seq = report?.replaced_by ?? report?.revealed_by ?? 0;
+  const replacedBy = fate?.isAccepted ? null : fate?.supersededBy;
+  const seq = replacedBy ?? fate?.revealedBy ?? 0;
   /** @type {(state: State, title: Key, why?: string, fault?: string | null) => Headline} */
   const says = (state, title, why = verdict.message, fault = code) => ({
     state,
@@ -35,15 +37,19 @@ export function headline({ verdict, ledger, report }, isForeign) {
   if (verdict.state === "invalid") return says("invalid", "Verdict.invalid");
   if (isForeign) return says("foreign", "Verdict.foreign", text("Verdict.foreignWhy"));
   if (ledger === "absent") return says("invalid", "Verdict.missing", PHRASES.missing, "missing");
+  if (ledger === "rewritten") {
+    return says("invalid", "Verdict.rewritten", text("Verdict.rewrittenWhy"), "fork");
+  }
   if (code && !checks.dice) return says("unchecked", "Verdict.unconfirmed");
   if (code) return says("unchecked", "Verdict.noRules");
-  if (report?.replaced_by) {
+  if (fate && replacedBy) {
     const said = says("superseded", "Verdict.replaced", text("Verdict.replacedWhy"));
-    const standing = report.sections.find(({ name }) => name === "standing");
-    return { ...said, title: standing?.lines[0] ?? said.title };
+    const later = fate.related.find((each) => each.seq === replacedBy);
+    const summary = later && toldOf(later, findings).detail?.summary;
+    return { ...said, title: summary ? `${said.title}: ${summary}` : fate.message };
   }
   if (record?.type === "sealed") {
-    return report?.revealed_by
+    return fate?.revealedBy
       ? says("valid", "Verdict.revealed", text("Verdict.revealedWhy"))
       : says("valid", "Verdict.sealed", text("Verdict.sealedWhy"));
   }
@@ -53,4 +59,13 @@ export function headline({ verdict, ledger, report }, isForeign) {
   }
   const title = checks.outcome === "skipped" ? "Verdict.diceOnly" : "Verdict.valid";
   return says("valid", title, PHRASES.holds);
+}
+
+/**
+ * An entry's text and detail, which the server's account has if the entry lacks them.
+ * @param {import("../../client/rollseal.mjs").Entry} entry
+ * @param {import("./inquiry.mjs").Findings} findings
+ */
+export function toldOf(entry, { report }) {
+  return report?.story.find(({ receipt }) => receipt === entry.receipt) ?? entry;
 }

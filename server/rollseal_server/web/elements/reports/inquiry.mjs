@@ -1,33 +1,35 @@
-/** Find out all that can be known of a receipt: here, from a seat, or as a visitor. */
+/** Find out all that can be known of a receipt or a proof: here, from a seat, as a visitor, or in a copy. */
 
 import {
+  fateOfReport,
+  isProof,
   parseLink,
   RollsealError,
-  rollShown,
   shortLink,
   verify,
-  verifyReport,
+  verifyProof,
 } from "../../client/rollseal.mjs";
 import { text } from "../base/words.mjs";
 import { whyNoProof } from "../cards/cut-mark.mjs";
 
-/** @import { Client, Cut, Detail, Entry, EntryReport, Verdict } from "../../client/rollseal.mjs" */
+/** @import { Client, Detail, Entry, EntryReport, Fate, Verdict } from "../../client/rollseal.mjs" */
 
 /**
  * @typedef {object} Findings
- * @property {Verdict & {detail?: Detail | null}} verdict
- * @property {"held" | "absent" | "unreachable" | "unasked"} ledger
- * @property {EntryReport | null} report If the ledger holds it.
- * @property {Entry[]} [story] The report's other entries, held to this one and to each other.
- * @property {Entry} [reveal] The one that opens it, if it is sealed.
- * @property {Cut | null} [cut] As this browser reads it from the ledger, where it has a seat.
- * @property {Part} [part] The same goes for this.
+ * @property {Verdict & {text?: string | null, detail?: Detail | null}} verdict
+ * @property {"held" | "absent" | "unreachable" | "unasked" | "beyond" | "rewritten"} ledger The
+ *   last two are for a saved copy, which ends too soon, or has another entry of that number.
+ * @property {Fate | null} [fate] From the most entries that could be had.
+ * @property {EntryReport | null} [report] The server's account, if its ledger holds the entry.
+ * @property {Part} [part] Where this browser has a seat.
  *
- * @typedef {object} Part The viewer's part in a roll, and its roller's role.
+ * @typedef {object} Part The viewer's part in a roll.
  * @property {Entry["mine"]} mine
  * @property {Entry["testimony"]} testimony
- * @property {"gm" | "player" | undefined} role
  * @property {string | null} doubt Why the viewer's own cuts of it prove nothing.
+ *
+ * @typedef {(table: string | undefined) => Promise<Client | null>} SeatAt A seat at that table, or
+ *   else at any.
  */
 
 export const PATIENCE_MS = 6000;
@@ -35,69 +37,113 @@ export const PATIENCE_MS = 6000;
 /**
  * @param {string} pasted
  * @param {{url: string, key: string}} server
- * @param {(table: string | undefined) => Promise<Client | null>} seatAt A seat at that table, or
- *   else at any.
+ * @param {SeatAt} seatAt
  * @returns {Promise<Findings>}
  */
 export async function inquire(pasted, { url, key }, seatAt) {
-  const local = await verify(pasted, key);
-  /** @type {Findings} */
-  const found = { verdict: local, ledger: "unasked", report: null };
-  if (!local.checks.signature || local.checks.signature === "failed") return found;
-  const { receipt, place } = local;
+  const found = await alone(pasted, key, seatAt);
+  const { checks, place, receipt } = found.verdict;
+  if (!checks.signature || checks.signature === "failed") return found;
+  const given = found.fate?.source === "proof" ? pasted : receipt;
   const signal = AbortSignal.timeout(PATIENCE_MS);
+  const client = await seatAt(place?.table);
+  if (client?.isCopy) return inCopy(found, given, client);
   try {
-    const client = await seatAt(place?.table);
     if (client) found.verdict = await client.verify(receipt, { signal });
     if (!place || found.verdict.checks.signature === "failed") return found;
-    const isOurs = client?.table?.id === place.table;
-    const link = shortLink(url, receipt);
-    const report = await (client && isOurs
-      ? client.report(place.seq, { signal }).catch(unlessAbsent)
-      : lookUp(url, link, signal));
+    const seat = client?.table?.id === place.table ? client : null;
+    const report = await (seat
+      ? seat.report(place.seq, { signal }).catch(unlessAbsent)
+      : lookUp(url, shortLink(url, receipt), signal));
     if (report?.receipt.split("~")[0] !== receipt.split("~")[0])
       return { ...found, ledger: "absent" };
     Object.assign(found, { ledger: "held", report, verdict: vouched(found.verdict, report) });
-    found.story = await verifyReport(report, key);
-    if (local.record?.type === "sealed") {
-      found.reveal = found.story.find(({ seq }) => seq === report.revealed_by);
-    }
-    if (client && isOurs && !found.verdict.code) {
-      found.cut = await client.cutOf(found.reveal ?? receipt, { signal });
-      found.part = await partIn(client, rollOf(found), signal);
+    if (!found.verdict.record) return found;
+    found.fate = await fateOfReport(report, key);
+    if (seat && !found.verdict.code) {
+      found.fate = await seat.fateOf(given, { signal });
+      found.part = partIn(seat, found.fate);
     }
   } catch (error) {
     if (!signal.aborted && !(error instanceof RollsealError)) throw error;
-    if (error instanceof RollsealError && isFault(error)) {
-      const { code, message } = error;
-      return { ...found, verdict: { ...found.verdict, state: "invalid", code, message } };
-    }
-    if (!found.report) found.ledger = "unreachable";
+    if (error instanceof RollsealError && isFault(error)) return faulty(found, error);
+    if (error instanceof RollsealError && error.code === "missing") found.ledger = "absent";
+    else if (!found.report) found.ledger = "unreachable";
   }
   return found;
 }
 
 /**
- * The roll that was asked about, as far as it can be seen.
- * @param {Findings} findings
+ * What a receipt or a proof shows by itself.
+ * @param {string} pasted
+ * @param {string} key
+ * @param {SeatAt} [seatAt] Where this page can't check a proof's signatures, a seat's ledger can.
+ * @returns {Promise<Findings>}
  */
-export function rollOf({ verdict: { record }, reveal }) {
-  return rollShown(reveal?.record ?? record) ?? (record?.type === "sealed" ? record : null);
+export async function alone(pasted, key, seatAt) {
+  /** @type {Findings} */
+  const found = { verdict: await verify(isProof(pasted) ? "" : pasted, key), ledger: "unasked" };
+  if (!isProof(pasted) && found.verdict.state !== "valid") return found;
+  try {
+    const fate = await verifyProof(pasted, key).catch(async (error) => {
+      const client = error.reason === "no_signatures" && (await seatAt?.(undefined));
+      if (!client) throw error;
+      return client.fateOf(pasted, { signal: AbortSignal.timeout(PATIENCE_MS) });
+    });
+    return { verdict: await verify(fate.entry.receipt, key), fate, ledger: "unasked" };
+  } catch (error) {
+    if (!(error instanceof RollsealError) || error.code === "unsupported") throw error;
+    return faulty(found, error);
+  }
+}
+
+/**
+ * @param {Findings} found
+ * @param {string} given
+ * @param {Client} copy
+ * @returns {Promise<Findings>}
+ */
+async function inCopy(found, given, copy) {
+  if (found.verdict.code) return found;
+  const { receipt } = found.verdict;
+  const verdict = await copy.verify(receipt);
+  try {
+    return { verdict, ledger: "held", fate: await copy.fateOf(given) };
+  } catch (error) {
+    if (!(error instanceof RollsealError)) throw error;
+    if (error.code === "fork") return { verdict, ledger: "rewritten" };
+    if (error.code === "wrong_table") {
+      throw new RollsealError(error.code, text("Compared.otherTableWhy"));
+    }
+    if (error.code !== "missing") {
+      throw new RollsealError(error.code, `${text("Saved.unsound")} ${error.message}`);
+    }
+    // A proof that goes on past the copy's end may have left out a step that the copy has.
+    const own = Number(verdict.place?.seq) <= copy.head.seq ? await copy.fateOf(receipt) : null;
+    return { verdict, ledger: "beyond", fate: own?.superseded ? own : found.fate };
+  }
+}
+
+/**
+ * @param {Findings} found
+ * @param {RollsealError} error
+ * @returns {Findings}
+ */
+function faulty(found, { code, reason, message }) {
+  return { ...found, verdict: { ...found.verdict, state: "invalid", code, reason, message } };
 }
 
 /**
  * @param {Client} client
- * @param {ReturnType<typeof rollOf>} record
- * @param {AbortSignal} signal
- * @returns {Promise<Part | undefined>}
+ * @param {Fate} fate
+ * @returns {Part | undefined}
  */
-async function partIn(client, record, signal) {
-  if (!record) return;
-  const role = (await client.seats({ signal })).find(({ id }) => id === record.seat.id)?.role;
-  const { mine, testimony } = client.partIn(record);
-  const why = mine?.cutSteps.length && whyNoProof(client, record);
-  if (!why) return { mine, testimony, role, doubt: null };
-  return { mine: { ...mine, cutSteps: [] }, testimony, role, doubt: text(why) };
+function partIn(client, { step }) {
+  if (!step) return;
+  const { mine, testimony } = client.partIn(step);
+  const why = mine?.cutSteps.length && whyNoProof(client, step);
+  if (!why) return { mine, testimony, doubt: null };
+  return { mine: { ...mine, cutSteps: [] }, testimony, doubt: text(why) };
 }
 
 /**

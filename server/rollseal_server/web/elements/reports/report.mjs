@@ -6,10 +6,10 @@ import { copyButton } from "../base/feedback.mjs";
 import { sentenceCase, text, words } from "../base/words.mjs";
 import { linked, notice, rollCard, sealedCard } from "../cards/roll-card.mjs";
 import { checkList } from "./checks.mjs";
-import { headline } from "./headlines.mjs";
-import { rollOf } from "./inquiry.mjs";
+import { headline, toldOf } from "./headlines.mjs";
+import { proofButton } from "./saving.mjs";
 
-/** @import { Detail, EntryReport, LedgerRecord, Manifest, Verdict } from "../../client/rollseal.mjs" */
+/** @import { Client, Detail, EntryReport, LedgerRecord, Manifest, RollRecord, Verdict } from "../../client/rollseal.mjs" */
 /** @import { Child } from "../base/dom.mjs" */
 /** @import { Findings } from "./inquiry.mjs" */
 
@@ -18,13 +18,16 @@ const MARKS = { valid: "✓", superseded: "↻", invalid: "✕", unchecked: "?",
 /**
  * @param {Findings} findings
  * @param {import("./checks.mjs").Signer} signer
- * @param {{url: string, warnings?: string[], systems?: Manifest[], target?: string}} context
+ * @param {{url: string, warnings?: string[], client?: Client | null, target?: string}} context
  *   `target` is the window that links open in.
  */
 export async function drawReport(findings, signer, context) {
-  const { url, warnings = [], systems = [], target } = context;
-  const { verdict, ledger, report: told, story = [], reveal, part } = findings;
+  const { url, warnings = [], client, target } = context;
+  const { verdict, ledger, report: told, fate, part } = findings;
   const { checks, receipt, record } = verdict;
+  const [systems, story] = [client?.systems ?? [], fate?.related ?? []];
+  const reveal = record?.type === "sealed" && story.find(({ seq }) => seq === fate?.revealedBy);
+  const isAtTable = ledger === "held" && record?.table === client?.table?.id;
   const said = headline(findings, signer.foreign);
   const { state, code } = said;
   const holds = state === "valid" || state === "superseded";
@@ -35,8 +38,13 @@ export async function drawReport(findings, signer, context) {
   /** @type {(seq: number, caption: string) => Child} */
   const link = (seq, caption) => {
     const other = [...story, ...nearby].find((each) => each.seq === seq);
-    if (!other?.record) return null;
-    return h("a", { href: shortLink(url, other.receipt), target }, caption);
+    if (!other?.record || ledger !== "held") return null;
+    const href = shortLink(url, other.receipt);
+    return h(
+      "a",
+      client?.isCopy ? { href: href.slice(href.indexOf("#")) } : { href, target },
+      caption,
+    );
   };
 
   return h(
@@ -44,14 +52,12 @@ export async function drawReport(findings, signer, context) {
     { class: "rs-report rs-stack" },
     part?.testimony?.isAlarm && h("p", { class: "rs-problem" }, part.testimony.message),
     banner(said, link, holds && h("small", {}, caveat(checks))),
-    [...warnings, ledger === "unreachable" && text("Report.unreachable")].map(
-      (warning) => warning && h("p", { class: "rs-note" }, warning),
-    ),
+    [...warnings, unasked(findings)].map((note) => note && h("p", { class: "rs-note" }, note)),
     record && [
       h("h3", {}, what, told && atTable(told.table)),
-      reveal?.record
-        ? card(reveal.record, reveal, systems)
-        : card(record, { text: told?.text, detail: verdict.detail }, systems),
+      reveal && reveal.record
+        ? card(reveal.record, toldOf(reveal, findings), systems)
+        : card(record, { text: told?.text ?? verdict.text, detail: verdict.detail }, systems),
     ],
     holds && answers(findings).map((section) => drawSection(section, link)),
     nearby.length > 0 && [
@@ -82,6 +88,7 @@ export async function drawReport(findings, signer, context) {
       h(
         "div",
         { class: "rs-buttons" },
+        client && isAtTable && proofButton(client, record.seq),
         told && copyButton(text("Card.link"), shortLink(url, receipt)),
         copyButton(text(receipt.includes("~") ? "Report.copySecret" : "Report.copy"), receipt),
       ),
@@ -127,30 +134,52 @@ function caveat({ signature, outcome }) {
 }
 
 /**
- * The server's answers, but for who could have chosen it, where this browser can tell by itself.
+ * Why no ledger says what became of the entry, if none does.
+ * @param {Findings} findings
+ */
+function unasked({ ledger, fate }) {
+  if (ledger === "beyond") return text("Report.beyond");
+  if (ledger !== "unreachable") return null;
+  return text(fate?.source === "proof" ? "Report.proofAlone" : "Report.unreachable");
+}
+
+/**
+ * What the fate tells, and then what only the server can: the rules and the odds.
  * @param {Findings} findings
  */
 function answers(findings) {
-  const { verdict, report: told, cut, part } = findings;
-  const [{ roll }, rolled] = [verdict, rollOf(findings)];
-  const sections = new Map(told?.sections.map((section) => [section.name, section]));
-  sections.delete("what");
-  if (told?.replaced_by) sections.delete("standing");
-  if (!told && roll?.outcome.choices.length) {
-    const lines = [text("Report.open")];
-    sections.set("standing", { name: "standing", question: text("Report.standing"), lines });
-  }
+  const { fate, report } = findings;
+  const told = report?.sections.filter(({ name }) => name === "rules" || name === "odds") ?? [];
+  if (!fate) return told;
+  const isReplaced = fate.supersededBy && !fate.isAccepted;
+  /** @type {["standing" | "steering" | "answers" | "limits", string[]][]} */
+  const own = [
+    ["standing", fate.message && !isReplaced ? [fate.message] : []],
+    ["steering", steering(fate, findings)],
+    ["answers", fate.answers ? [text("Report.restsOn", { seq: fate.answers })] : []],
+    ["limits", fate.limits.map(({ message }) => message)],
+  ];
+  const sections = own.map(([name, lines]) => ({ name, question: text(`Report.${name}`), lines }));
+  return [...sections.filter(({ lines }) => lines.length), ...told];
+}
+
+/**
+ * @param {import("../../client/rollseal.mjs").Fate} fate
+ * @param {Findings} findings
+ */
+function steering({ source, step, cut, role }, { verdict, report, part }) {
+  const { roll, record } = verdict;
   // The server saw only the seal, which hides that there were earlier steps.
-  const sawLess = !!roll && roll.steps.length > 1 && !told?.detail;
-  if (rolled && (cut || part?.mine?.rolled || !told || sawLess)) {
-    const { mine, role, testimony, doubt } = part ?? {};
-    const own = !testimony?.isAlarm && testimony?.message;
-    const lines = [whoCouldSteer(rolled, cut, { mine, role }), own, doubt].flatMap(
-      (line) => line || [],
-    );
-    sections.set("steering", { name: "steering", question: text("Report.steering"), lines });
-  }
-  return [...sections.values()];
+  const sawLess = !!roll && roll.steps.length > 1 && !report?.detail;
+  if (source === "link" && sawLess)
+    return [whoCouldSteer(/** @type {RollRecord} */ (rollShown(record)), null)];
+  // A visitor is not given what the roller did just before.
+  if (source === "link")
+    return report?.sections.find(({ name }) => name === "steering")?.lines ?? [];
+  if (!step) return [];
+  const { mine, testimony, doubt } = part ?? {};
+  const own = !testimony?.isAlarm && testimony?.message;
+  return [whoCouldSteer(step, cut, { mine, role }), own, doubt].flatMap((line) => line || []);
 }
 
 /**
