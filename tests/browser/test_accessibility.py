@@ -124,7 +124,7 @@ async def checking(site, table, visit):
     yield "ledger", page
     await page.goto(f"{site.url}verify")
     for name, pasted in {"valid": receipts[0], "invalid": "2d6 = 12"}.items():
-        await write(page, Receipt_or_link=pasted)
+        await page.get_by_label("Receipt, link or proof").fill(pasted)
         await press(page, "Verify")
         await expect(page.locator(".rs-verdict")).to_have_attribute("data-state", name)
         await page.locator("details").evaluate_all("all => all.map((each) => (each.open = true))")

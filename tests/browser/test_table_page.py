@@ -269,6 +269,6 @@ async def test_the_host_makes_a_table_under_a_path_prefix(visit, tmp_path):
         await page.goto(invite)
         await expect(page.locator("h1")).to_have_text("Night game")
         await page.get_by_role("link", name="Verifier").click()
-        await write(page, Receipt_or_link="2d6 = 12")
+        await page.get_by_label("Receipt, link or proof").fill("2d6 = 12")
         await button(page, "Verify").click()
         await expect(page.locator(".rs-verdict")).to_have_attribute("data-code", "malformed")

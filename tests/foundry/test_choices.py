@@ -87,6 +87,8 @@ async def test_a_blind_roll_that_cannot_be_played_warns_first(duo):
     assert len(duo.ana.requests("roll")) == 1
     card = await duo.ana.submit()
     await expect(duo.gm.message(card)).to_contain_text("Ana can't see this roll")
-    await expect(duo.gm.button(card, "")).to_have_text(["Reveal", "Verify", "Copy link"])
+    await expect(duo.gm.button(card, "")).to_have_text(
+        ["Reveal", "Verify", "Save proof", "Copy link"]
+    )
     await duo.gm.run("await api.close(game.messages.get(given))", barred)
     await expect(duo.ana.message(barred)).to_contain_text("Closed in #")

@@ -36,7 +36,9 @@ async def test_a_victory_pool_card_is_played_through_a_reroll_and_an_explosion(w
     message, top = rolled["id"], rolled["outcome"]["dice"].index([20], 1)
     own, other = world.ana.message(message), world.ben.message(message)
     await expect(other).to_contain_text("<img src=x> Duel")
-    await expect(other.locator(".rs-card button")).to_have_text(["Verify", "Copy link"])
+    await expect(other.locator(".rs-card button")).to_have_text(
+        ["Verify", "Save proof", "Copy link"]
+    )
 
     await press(own.get_by_role("button", name="Reroll die 1 ("))
     await world.ana.until(f"game.messages.get('{message}').rolls.length === 2")
