@@ -11,7 +11,6 @@ from tests.support.browser import LAN_HOST
 from tests.support.node import PRELUDE
 from tests.support.wire import Wire
 
-
 _BETWEEN_TRIES = 0.2
 """In seconds. A roller who never pauses outruns a page, whose every cut then comes too late."""
 
