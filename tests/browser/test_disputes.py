@@ -53,7 +53,7 @@ async def test_a_report_reads_from_the_top_in_the_words_of_replay(table, visit):
     headings = await page.locator(".rs-report > h3, .rs-report > section > h3").all_inner_texts()
     assert headings == [
         "What was rolled, at “The Marches”",
-        *("Does it still stand?", "Who could have steered it?"),
+        *("Does it still stand?", "Who could have chosen it?"),
         *("How do the rules read the dice?", "How likely was that?"),
         "This seat's rolls just before and after",
     ]
@@ -255,7 +255,7 @@ async def test_the_ledger_tab_agrees_with_the_commands(table, visit):
     await expect(page.locator(".rs-audit li").last).to_contain_text(
         "2 not cut, 1 begun and never made"
     )
-    await expect(page.locator(".rs-charts")).to_contain_text("Too few to tell: it takes 40.")
+    await expect(page.locator(".rs-audit")).to_contain_text("of the 40 that it takes)")
 
     async with page.expect_download() as download:
         await button(page, "Download the spreadsheet").click()

@@ -64,6 +64,8 @@ export async function connect(invite, { storage, own, onRetry, signal, ...unknow
 
 /** A seat, or the host. It fires "status", "table", "rename", "alarms" and "newcomers". */
 export class Client extends Reader {
+  /** Whether it reads a saved copy, and has no server. */
+  isCopy = false;
   #link;
   #state;
   #calling;

@@ -1,9 +1,11 @@
 /** What an audit says of a ledger, of each seat's luck, and of each die. */
 
+import { setApart } from "../../client/rollseal.mjs";
 import { h, named } from "../base/dom.mjs";
 import { percent, text, words } from "../base/words.mjs";
 import { seatAs } from "../cards/roll-card.mjs";
 import { MIN_PER_FACE, MIN_PER_SEAT, PHRASES } from "../generated.mjs";
+import { drawAverages } from "./averages.mjs";
 import { barChart } from "./chart.mjs";
 
 /** @import { Spent } from "../../client/rollseal.mjs" */
@@ -20,7 +22,8 @@ const STATES = /** @type {const} */ (["cut", "overtaken", "lapsed", "uncut", "un
  */
 export function drawAudit(tally, spent) {
   const { dice, seats } = tally.fairness();
-  const commonest = dice.toSorted((a, b) => b.dice - a.dice).slice(0, MAX_SIZES);
+  const [judgeable, few] = [dice.filter(({ p }) => p !== null), dice.filter(({ p }) => p === null)];
+  const commonest = judgeable.toSorted((a, b) => b.dice - a.dice).slice(0, MAX_SIZES);
   const findings = [
     text("Audit.sound", { count: tally.seq }),
     tally.sealed.size > 0 && text("Audit.sealed", { count: tally.sealed.size }),
@@ -34,13 +37,24 @@ export function drawAudit(tally, spent) {
     h("p", { class: "rs-muted" }, text("Audit.rewritten")),
     spent.length > 0 && h("h2", {}, text("Audit.isSpent")),
     spent.length > 0 && h("ul", { "aria-label": text("Audit.spent") }, spent.map(spentRow)),
+    drawAverages(tally.own),
     h("h2", {}, text("Audit.isCursed")),
     dice.length
       ? h("ul", { class: "rs-rows" }, seats.map(seatRow))
       : h("p", {}, text("Audit.noDice")),
     dice.length > 0 && h("h2", {}, text("Audit.isFair")),
     h("div", { class: "rs-charts" }, charted.map(dieChart)),
+    few.length > 0 && tooFew(few),
   ];
+}
+
+/** @param {DieFairness[]} few */
+function tooFew(few) {
+  const sizes = few
+    .toSorted((a, b) => b.dice - a.dice)
+    .slice(0, MAX_SIZES)
+    .map(({ sides, dice }) => text("Audit.soFar", { sides, dice, count: sides * MIN_PER_FACE }));
+  return h("p", { class: "rs-muted" }, text("Audit.fewForDie", { sizes: sizes.join(", ") }));
 }
 
 /** @param {Spent} spent */
@@ -49,7 +63,7 @@ function spentRow({ seat, actor, name, points }) {
 }
 
 /** @param {SeatFairness} seat */
-function seatRow({ name, rolls, lucks: [all, ...apart] }) {
+function seatRow({ name, rolls, cutters, lucks: [all, ...apart] }) {
   const found = STATES.filter((state) => rolls.get(state));
   const counts = found.map((state) => `${rolls.get(state)} ${text(`Audit.${state}`)}`);
   const tested = STATES.flatMap((state) => {
@@ -58,6 +72,9 @@ function seatRow({ name, rolls, lucks: [all, ...apart] }) {
     const facts = { count: luck.dice, state: text(`Audit.${state}`) };
     return h("p", { class: "rs-muted" }, text("Audit.ofThose", facts), ` ${luckOf(luck)}`);
   });
+  const cuts = [...cutters].map(([cutter, count]) =>
+    text("Audit.cutter", { name: setApart(cutter), count }),
+  );
   const rolled = words("Audit.rolled", { name: named(name), count: all.dice });
   return h(
     "li",
@@ -68,6 +85,8 @@ function seatRow({ name, rolls, lucks: [all, ...apart] }) {
       h("p", {}, rolled, ` ${luckOf(all)}`),
       tested,
       counts.length > 0 && h("small", {}, text("Audit.rolls", { counts: counts.join(", ") })),
+      cuts.length > 0 &&
+        h("p", {}, h("small", {}, text("Audit.cutters", { cuts: cuts.join(", ") }))),
     ),
   );
 }
@@ -91,22 +110,18 @@ function judged({ p, suspicious }, key) {
 
 /** @param {DieFairness} die */
 function dieChart(die) {
-  const { sides, faces, dice, p, suspicious } = die;
+  const { sides, faces, dice, suspicious } = die;
   const expected = dice / sides;
   const margin = 2 * Math.sqrt(expected * (1 - 1 / sides));
   const bars = Array.from({ length: sides > MAX_CHARTED_SIDES ? 0 : sides }, (_, index) => {
     const [face, count] = [index + 1, faces.get(index + 1) ?? 0];
     return { name: `${face}`, size: count, reading: text("Audit.face", { face, count }) };
   });
-  const least = sides * MIN_PER_FACE;
-  const verdict = p === null ? text("Audit.fewForDie", { least }) : judged(die, "Audit.uneven");
-  const caption = text(p === null ? "Audit.faces" : "Audit.band");
   return h(
     "div",
     { "data-suspicious": suspicious },
     h("h3", {}, `d${sides} `, h("small", {}, text("Audit.dice", { count: dice }))),
-    h("p", {}, verdict),
-    bars.length > 0 &&
-      barChart(bars, caption, p === null ? undefined : [expected - margin, expected + margin]),
+    h("p", {}, judged(die, "Audit.uneven")),
+    bars.length > 0 && barChart(bars, text("Audit.band"), [expected - margin, expected + margin]),
   );
 }
