@@ -176,6 +176,19 @@ async def test_roll_again_signs_only_the_points_that_are_left(table, visit):
     assert [each["wyrd"] for each in await checks(table)] == [5, 3]
 
 
+async def test_points_that_another_device_spent_long_ago_come_off(site, table, visit):
+    page = await visit.seated(table.invite)
+    await pick_system(page, "Victory pool")
+    await page.get_by_text("More options").filter(visible=True).click()
+    await roll(page, 2, Wyrd_to_spend=5, Extra_dice=2, Character="Erian")
+    await page.goto(f"{site.url}healthz")
+    await table.gm.roll((await checks(table))[0] | {"wyrd": 3}, actor="Erian")
+    for _ in range(40):
+        await table.gm.roll()
+    await page.goto(site.url)
+    await expect(page.get_by_label("Wyrd to spend")).to_have_value("1")
+
+
 async def test_an_answer_and_a_follow_up_are_not_rolled_again(table, visit):
     page = await visit.seated(table.invite)
     await pick_system(page, "Victory pool")

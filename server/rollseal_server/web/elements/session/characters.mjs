@@ -41,6 +41,11 @@ export class Characters {
     return this.#kept.characters.map(({ name }) => name).filter(Boolean);
   }
 
+  /** Where the ledger ended when points were last typed, if any character has some. */
+  get countedAt() {
+    return this.#kept.characters.find(({ points }) => Object.keys(points).length)?.seq;
+  }
+
   get favourites() {
     return this.#kept.favourites;
   }

@@ -23,6 +23,7 @@ import { inBrowser } from "./storage.mjs";
 
 /** How many entries are read at the start, and at each step back. */
 export const PAGE = 30;
+const MOST_UNPAID = 2000;
 /** Longer than a cut can take. */
 const FRESH_MS = 3000;
 /** On the client itself, so that a second copy of this code finds the same session. */
@@ -67,8 +68,10 @@ export class Session {
     this.calls = new Calls(this);
     /** Entries after this one are news. */
     this.arrival = client.seat ? client.head.seq : 0;
+    // What another device has spent since then is still to come off this one's characters.
+    const unpaid = Math.max(this.characters.countedAt ?? Infinity, this.arrival - MOST_UNPAID);
     /** The latest entry that the watch has brought. */
-    this.followed = this.#floor = Math.max(this.arrival - PAGE, 0);
+    this.followed = this.#floor = Math.max(Math.min(unpaid, this.arrival - PAGE), 0);
     if (client.seat) this.#start().catch((error) => this.#fail(error));
   }
 
