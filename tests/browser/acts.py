@@ -111,6 +111,16 @@ async def take_invite(page):
     return invite
 
 
+async def join_link(gm):
+    await press(gm, "Invite players")
+    return await take_invite(gm)
+
+
+async def ask_to_join(scope, name):
+    await scope.get_by_label("Your name").fill(name)
+    await scope.get_by_label("Your name").press("Enter")
+
+
 async def my_link(page):
     await open_seats(page)
     await button(page.get_by_role("list", name="Seats"), "My link").click()

@@ -1,16 +1,20 @@
 """axe-core finds nothing on any screen, light or dark."""
 
+from tempfile import TemporaryDirectory
+
 import pytest
 from playwright.async_api import expect
 
 from tests.browser.acts import (
     PHONE,
     answer,
+    ask_to_join,
     button,
     call,
     close,
     entry,
     invite_player,
+    join_link,
     odds,
     pick,
     pick_system,
@@ -21,6 +25,7 @@ from tests.browser.acts import (
     write,
 )
 from tests.support import ROOT, missing
+from tests.support.processes import ServerProcess
 
 pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
@@ -32,7 +37,7 @@ VIOLATIONS = """async (options) => (await axe.run(options)).violations.flatMap((
 
 async def arriving(site, table, visit):
     page = await visit(site.url)
-    await write(page, Invite="nonsense")
+    await write(page, Join_link_or_invite="nonsense")
     await press(page, "Join the table")
     await expect(page.get_by_role("alert")).to_be_visible()
     yield "door", page
@@ -41,7 +46,7 @@ async def arriving(site, table, visit):
     await expect(button(page, "New invite").first).to_be_visible()
     yield "host", page
     await page.goto(table.invite)
-    await press(page, "Invite a player")
+    await pick(page, "Seats")
     await invite_player(page, "Bartholomew")
     await expect(page.get_by_label("Invite link")).to_be_visible()
     yield "invite", page
@@ -55,6 +60,38 @@ async def arriving(site, table, visit):
     await press(page, "Cancel")
     await press(page, "Leave")
     yield "saved seats", page
+
+
+async def joining(site, table, visit):
+    gm = await visit.seated(table.invite)
+    link = await join_link(gm)
+    cleo = await visit(link)
+    await ask_to_join(cleo, "GM")
+    await expect(cleo.get_by_role("alert")).to_be_visible()
+    yield "name", cleo
+    await ask_to_join(cleo, "Cleo")
+    await expect(cleo.locator(".rs-digits")).to_be_visible()
+    yield "waiting", cleo
+    await expect(button(gm, "Let in")).to_be_visible()
+    yield "newcomer", gm
+    await press(gm, "Invite players")
+    await expect(button(gm.get_by_role("dialog"), "Let in")).to_be_visible()
+    yield "join link", gm
+    await press(gm, "Close")
+    await pick(gm, "Seats")
+    await press(gm, "Delete table")
+    yield "delete", gm
+    with (
+        TemporaryDirectory() as data,
+        ServerProcess(data, "--community", "--expire-after", 30) as community,
+    ):
+        founder = await visit(community.url)
+        await write(founder, Table_name="Friday")
+        yield "community", founder
+        await press(founder, "Start a table")
+        await expect(entry(founder, 1)).to_be_visible()
+        yield "started", founder
+        await founder.close()
 
 
 async def playing(site, table, visit):
@@ -131,7 +168,7 @@ async def checking(site, table, visit):
         yield f"verifier, {name}", page
 
 
-@pytest.mark.parametrize("tour", [arriving, playing, on_a_phone, checking])
+@pytest.mark.parametrize("tour", [arriving, joining, playing, on_a_phone, checking])
 async def test_axe_finds_nothing(tour, site, table, visit):
     if not AXE.exists():
         missing("axe-core is not installed. Run: npm install")

@@ -9,6 +9,7 @@ from playwright.async_api import expect
 
 import rollseal
 from rollseal_server.http.pages import WEB
+from tests.browser.acts import ask_to_join
 from tests.browser.visits import Relay, Table, changing
 from tests.support import ROOT
 from tests.support.sites import static_site
@@ -86,7 +87,7 @@ async def outlast_a_move(page):
 
 
 async def test_the_sample_in_the_docs(site, table, visit, elsewhere):
-    [sample] = re.findall(r"(?s)```html\n(.*?)```", (ROOT / "docs/elements.md").read_text("utf-8"))
+    sample, _ = re.findall(r"(?s)```html\n(.*?)```", (ROOT / "docs/elements.md").read_text("utf-8"))
     page = await visit(elsewhere)
     page.on("dialog", lambda prompt: prompt.accept(table.invite))
     await page.set_content(HOST_PAGE + sample.replace("http://127.0.0.1:8765/", site.url))
@@ -527,3 +528,46 @@ async def test_the_wording_is_json_and_all_of_it_is_used():
         )
 
     assert [key for key in keys if not is_used(key.removesuffix("_one"))] == []
+
+
+async def test_a_table_seats_a_room_by_a_join_link_and_remembers(site, table, visit, elsewhere):
+    async def link(**change):
+        return (
+            f"{site.url}#join={(await table.gm.ask('join_link', **change))['code']}&key={site.key}"
+        )
+
+    async def enter_room(link):
+        await page.reload()
+        await run(
+            page,
+            f"""{PRELUDE}
+            await import("./copy/client/elements.mjs");
+            main.addEventListener("rollseal-seated", ({{ detail }}) => {{
+              window.client = detail.client;
+            }});
+            const room = add("table");
+            room.setAttribute("player-name", "Cleo");
+            room.setAttribute("join-link", link);""",
+            link=link,
+        )
+
+    page = await visit(elsewhere)
+    await enter_room(f"{site.url}#join=cut-short")
+    await expect(page.locator("rollseal-table")).to_contain_text("copy the whole of it")
+    await enter_room(await link())
+    await expect(page.get_by_label("Your name")).to_have_value("Cleo")
+    await ask_to_join(page, MARKUP)
+    await expect(page.get_by_role("alert")).to_contain_text(MARKUP)
+    (waiting,) = (await table.gm.ask("newcomers"))["newcomers"]
+    await table.gm.ask("admit", newcomer=waiting["id"])
+    await roll(page, "1d6")
+    await styled(page)
+
+    await enter_room(await link())
+    await expect(page.locator(".rs-entries > li")).to_have_count(3)
+    await enter_room(await link(replace=True))
+    await button(page, f"Sit down as {MARKUP}").click()
+    await expect(page.locator(".rs-entries > li")).to_have_count(3)
+    assert await page.evaluate("[client.seat.name, client.alarms]") == [MARKUP, []]
+    await run(page, "main.replaceChildren()")
+    await page.wait_for_function("client.status === 'closed'")

@@ -234,7 +234,7 @@ async def test_a_links_secret_is_taken_only_if_the_user_copied_it(table, visit):
     assert await my_link(page) == own
 
     await press(page, "Leave")
-    await page.get_by_label("Invite").fill(planted)
+    await page.get_by_label("Join link or invite").fill(planted)
     await press(page, "Join the table")
     await expect(page.get_by_role("dialog")).to_contain_text("in place of any that it has")
     await press(page, COPIED)

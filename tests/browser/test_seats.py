@@ -204,7 +204,7 @@ async def test_forms_say_what_is_wrong_in_their_own_words(site, table, visit):
         await expect(box).to_have_attribute("aria-invalid", "true")
 
     page = await visit(site.url, viewport=PHONE)
-    await expect_complaint("Invite", " ", "Paste your invite here.")
+    await expect_complaint("Join link or invite", " ", "Paste your join link or invite here.")
     await page.goto(table.invite)
     await open_seats(page)
     await expect_complaint("Name", "  ", "Type a name.")

@@ -13,9 +13,11 @@ from tests.browser.acts import (
     button,
     entry,
     expect_latest,
+    invite_player,
     latest,
     listed,
     odds,
+    open_seats,
     pick,
     pick_system,
     roll,
@@ -33,8 +35,8 @@ pytestmark = pytest.mark.asyncio(loop_scope="session")
 async def test_a_gm_invites_a_player_who_rolls_each_system(site, table, visit):
     gm = await visit.seated(table.invite)
     assert gm.url == site.url
-    await button(gm, "Invite a player").click()
-    await gm.keyboard.type("Ana\n")
+    await open_seats(gm)
+    await invite_player(gm, "Ana")
     ana = await visit.seated(over_lan(await take_invite(gm)))
     await pick(gm, "Rolls")
 
@@ -226,10 +228,10 @@ async def test_verify_and_copy_link(site, table, visit, reach, signature):
 async def test_a_seat_is_remembered_until_it_is_revoked(site, table, visit):
     invite = await table.seat("Ana")
     gm, ana = await visit.seated(table.invite), await visit(site.url)
-    await write(ana, Invite=invite.partition("&")[0])
+    await write(ana, Join_link_or_invite=invite.partition("&")[0])
     await button(ana, "Join the table").click()
     await expect(ana.get_by_role("alert")).to_contain_text("The invite has no key")
-    await write(ana, Invite=f"`{invite}`")
+    await write(ana, Join_link_or_invite=f"`{invite}`")
     await button(ana, "Join the table").click()
     await expect(ana.locator("#subtitle")).to_have_text("Ana · Player")
     await ana.reload()

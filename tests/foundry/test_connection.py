@@ -106,6 +106,14 @@ async def test_a_revoked_seat_is_not_enrolled_again(world, host):
     assert (await seats(host.invite))[seat].revoked
 
 
+async def test_a_deleted_table_is_named_as_the_cause(world, host):
+    gm, ana = await world.seat(host.invite, ANA)
+    async with rollseal.connect(host.invite) as table:
+        await table.delete_table()
+    for each in (gm, ana):
+        await each.is_told("Rollseal table has been deleted")
+
+
 async def test_a_wrong_invite_is_told_its_cause_and_saves_nothing(world, host):
     async with rollseal.connect(host.invite) as table:
         players = str((await table.create_seat("Cy")).invite)

@@ -142,4 +142,5 @@ async def test_later_starts_remember_it_and_say_so(tmp_path, dial):
         await (await dial(server.gm)).ask("home_network", open=False)
         assert await asyncio.to_thread(server.stop) == 0
         assert "Only this computer can connect" in server.start().banner
+        assert '"Let in my home network"' in server.banner
         assert "Traceback" not in server.log

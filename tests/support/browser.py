@@ -28,7 +28,7 @@ async def chromium():
         "--disable-quic",
         "--no-proxy-server",
         f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1, MAP * ~NOTFOUND, "
-        "EXCLUDE 127.0.0.1, EXCLUDE localhost",
+        "EXCLUDE 127.0.0.1, EXCLUDE 127.0.0.2, EXCLUDE localhost",
     ]
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=found, args=flags)

@@ -90,7 +90,7 @@ def _silence(url: str, error: Exception) -> Finding:
             fault = f"Nothing answers at {url}"
             fix = (
                 "See that the server is running, and that this is still the address that it "
-                "prints. Without a proxy or a tunnel it needs --host 0.0.0.0, and the firewall "
+                'prints. At home, its GM must press "Let in my home network", and the firewall '
                 'must let it through: on Windows, search for "Allow an app through Windows '
                 'Firewall", and tick Python. From outside, the router must also forward its port.'
             )
@@ -142,8 +142,9 @@ def _address(url: str, public: str) -> Finding:
     elif is_local(url):
         fault = "This invite works only on the server's own computer."
         fix = (
-            f"{_RESTART}, plus --host 0.0.0.0 for players in your home. For players elsewhere, "
-            f'see "https at home" in {_GUIDE}. Then make new invites.'
+            'For players in your home, open the table on that computer, and press "Invite players" '
+            'and then "Let in my home network". For players elsewhere, see "https at home" in '
+            f"{_GUIDE}. Then share the new link."
         )
     elif _is_private(url):
         fault = "This invite works only on the server's own network, such as your home's Wi-Fi."

@@ -198,7 +198,7 @@ def _tell_of_home_network(home: "HomeNetwork") -> None:
         say(f"Your home network is let in, at {home.url}", "bold")
     else:
         say("Your home network is let in, but this computer can't listen on one just now.", "bold")
-    say(f"To shut it out again, delete {home.file.resolve()}")
+    say('To undo that, press "Invite players" at your table, and then "Shut it out again".')
 
 
 def _advise_on_letting_players_in(settings: Settings, options: dict[str, object]) -> None:
@@ -206,7 +206,11 @@ def _advise_on_letting_players_in(settings: Settings, options: dict[str, object]
         say("These links work only on this computer. For players, start again with its address:")
         change = {"--public-url": "http://ADDRESS:PORT"}
     else:
-        say("Only this computer can connect. To let players in, start again with:")
+        say("Only this computer can connect.")
+        if settings.may_let_in_home_network:
+            say('To let players in, press "Invite players", and then "Let in my home network".')
+            return
+        say("To let players in, start again with:")
         change = {"--host": "0.0.0.0"}
     say(f"  {command_line('serve', options | change)}")
 

@@ -18,7 +18,7 @@ export { recompute, verify } from "./receipts.mjs";
 export { isAccepted, rollShown } from "./records.mjs";
 export { fateOfReport } from "./reports.mjs";
 export { sha256 } from "./sha256.mjs";
-export { aboutServer, askedAs, join, previewJoin, startTable } from "./strangers.mjs";
+export { aboutServer, askedAs, forgetJoin, join, previewJoin, startTable } from "./strangers.mjs";
 export { mayBeGreen, whoCouldSteer } from "./verdicts.mjs";
 
 /**

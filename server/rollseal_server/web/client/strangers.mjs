@@ -117,6 +117,16 @@ export function askedAs(link, storage) {
   return [...new KeptTokens(parseJoinLink(link), storage).read().keys()].at(-1) ?? null;
 }
 
+/**
+ * Erase this device's tokens for a link, which would otherwise seat whoever opens it here.
+ * @param {string} link
+ * @param {Storage} storage
+ */
+export function forgetJoin(link, storage) {
+  const kept = new KeptTokens(parseJoinLink(link), storage);
+  for (const name of kept.read().keys()) kept.forget(name);
+}
+
 /** This device's tokens for one join link, by name. A storage that fails keeps nothing. */
 class KeptTokens {
   #storage;

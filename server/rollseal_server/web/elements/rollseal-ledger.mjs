@@ -59,7 +59,7 @@ export class RollsealLedger extends RollsealElement {
         !client.isCopy && `${text("Ledger.aboutSpreadsheet")} `,
         text("Ledger.aboutExport"),
       ),
-      command(`rollseal audit ${EXPORT_NAME} --key ${client.key}`),
+      auditCommand(client),
     );
     const keeping = h(
       "section",
@@ -73,12 +73,17 @@ export class RollsealLedger extends RollsealElement {
 }
 
 /** @param {Client} client */
-async function downloadReceipts(client) {
+export async function downloadReceipts(client) {
   const lines = [];
   for await (const { receipt } of client.history({ signal: whileConnected(client) })) {
     lines.push(`${sealedPart(receipt)}\n`);
   }
   save(EXPORT_NAME, lines);
+}
+
+/** @param {Client} client */
+export function auditCommand({ key }) {
+  return command(`rollseal audit ${EXPORT_NAME} --key ${key}`);
 }
 
 /** @param {Client} client */

@@ -8,7 +8,7 @@ import { text } from "./base/words.mjs";
 import { avatar } from "./cards/roll-card.mjs";
 import { showInvite } from "./seats/invites.mjs";
 import { nameForm } from "./seats/names.mjs";
-import { pickSystems, renameTable } from "./seats/settings.mjs";
+import { deleteTable, pickSystems, renameTable } from "./seats/settings.mjs";
 
 /** @import { Client, SeatStatus, Table } from "../client/rollseal.mjs" */
 
@@ -45,10 +45,13 @@ export class RollsealSeats extends RollsealElement {
     const settings = [
       actionButton(text("Settings.rename"), () => renameTable(this, client, table())),
       actionButton(text("Settings.systems"), () => pickSystems(this, client, table())),
+      actionButton(text("Delete.open"), () => deleteTable(this, client, table()), {
+        class: "rs-quiet",
+      }),
     ];
     const parts = [
-      client.role === "gm" && newSeatForm(client),
       list,
+      client.role === "gm" && newSeatForm(client),
       client.role !== "player" && h("footer", { class: "rs-buttons" }, settings),
     ];
     fill(this, h("div", { class: "rs-seats rs-panel rs-stack" }, parts));
@@ -74,7 +77,7 @@ export class RollsealSeats extends RollsealElement {
         : await ask(this, question, text("Seats.oldLinks"), stop, keep);
       if (!oldLinks) return;
       if (oldLinks === stop) await client.revokeSeat(id);
-      await showInvite(this, await client.invite(id));
+      await showInvite(this, client, await client.invite(id));
       await refresh();
     };
     const revoke = async () => {
@@ -125,7 +128,9 @@ function newSeatForm(client) {
   );
   /** @param {string} name */
   const create = async (name) =>
-    showInvite(menu, await client.createSeat(name, { role: roles[menu.selectedIndex] }));
+    showInvite(menu, client, await client.createSeat(name, { role: roles[menu.selectedIndex] }));
   const captions = { label: text("Seats.name"), caption: text("Seats.create") };
-  return nameForm(captions, create, field(text("Seats.role"), menu));
+  const form = nameForm(captions, create, field(text("Seats.role"), menu));
+  form.prepend(h("p", { class: "rs-muted" }, text("Seats.private")));
+  return form;
 }

@@ -2,13 +2,14 @@
 
 import { custom, h, keyedList } from "../elements/base/dom.mjs";
 import { keepFresh } from "../elements/base/element.mjs";
-import { text } from "../elements/base/words.mjs";
+import { day, text, when } from "../elements/base/words.mjs";
 import { showInvite } from "../elements/seats/invites.mjs";
 import { nameForm } from "../elements/seats/names.mjs";
 import { toldApart, writeTitle } from "./titles.mjs";
 
-/** @import { Client } from "../client/rollseal.mjs" */
+/** @import { Client, TableStatus } from "../client/rollseal.mjs" */
 /** @import { Title } from "./titles.mjs" */
+/** @typedef {Title & TableStatus} Listed */
 
 /**
  * @param {Client} client
@@ -18,7 +19,7 @@ export function hostView(client, signal) {
   const list = h("div", { class: "tables rs-stack" });
   const show = keyedList(
     list,
-    (/** @type {Title} */ table) => table.id,
+    (/** @type {Listed} */ table) => table.id,
     () => folder(client),
   );
 
@@ -29,7 +30,7 @@ export function hostView(client, signal) {
 
   /** @param {string} name */
   async function create(name) {
-    await showInvite(list, await client.createTable(name));
+    await showInvite(list, client, await client.createTable(name));
     await load();
   }
 
@@ -47,11 +48,28 @@ export function hostView(client, signal) {
 
 /** @param {Client} client */
 function folder(client) {
-  const [summary, seats] = [h("summary"), custom("rollseal-seats", { client, hidden: true })];
+  const [title, usage] = [h("span"), h("small", { class: "usage" })];
+  const summary = h("summary", {}, title, usage);
+  const seats = custom("rollseal-seats", { client, hidden: true });
   const ontoggle = () => (seats.hidden = !element.open);
   const element = h("details", { class: "rs-panel", ontoggle }, summary, seats);
-  return {
-    element,
-    update: (/** @type {Title} */ table) => writeTitle(summary, (seats.table = table)),
-  };
+
+  /** @param {Listed} table */
+  function update(table) {
+    writeTitle(title, (seats.table = table));
+    const facts = [
+      sizeOf(table.size),
+      text("Host.lastUsed", { when: when(table.last_used) }),
+      table.expires && text("Host.expires", { date: day(table.expires) }),
+    ];
+    usage.textContent = facts.filter(Boolean).join(" · ");
+  }
+
+  return { element, update };
+}
+
+/** @param {number} bytes */
+function sizeOf(bytes) {
+  const [unit, scale] = bytes < 1e6 ? ["kilobyte", 1e3] : ["megabyte", 1e6];
+  return (bytes / scale).toLocaleString([], { style: "unit", unit, maximumFractionDigits: 1 });
 }

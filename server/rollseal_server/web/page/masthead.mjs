@@ -43,3 +43,12 @@ export function showTitles(title, subtitle) {
   document.title = byId("title").textContent = title;
   byId("subtitle").textContent = subtitle;
 }
+
+/**
+ * For a GM who is in another tab.
+ * @param {number} count Of newcomers.
+ */
+export function showWaiting(count) {
+  const title = `${byId("title").textContent}`;
+  document.title = count ? text("Page.waiting", { count, title }) : title;
+}

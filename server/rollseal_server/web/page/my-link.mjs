@@ -1,27 +1,26 @@
 /** My link: showing it, and asking about one that arrives. */
 
-import { isNewOwn, parseInvite, writeInvite } from "../client/rollseal.mjs";
+import { isNewOwn } from "../client/rollseal.mjs";
 import { ask, showDialog } from "../elements/base/dialogs.mjs";
 import { h } from "../elements/base/dom.mjs";
-import { copyButton } from "../elements/base/feedback.mjs";
 import { text, words } from "../elements/base/words.mjs";
-import { handOver, publicAddress } from "../elements/seats/invites.mjs";
-import { HOME, lastingStorage, withoutOwn } from "./saved-seats.mjs";
+import { handOver } from "../elements/seats/invites.mjs";
+import { lastingStorage } from "../elements/session/storage.mjs";
+import { withoutOwn } from "./saved-seats.mjs";
 
 /** @import { HeldInvite } from "./saved-seats.mjs" */
 
 /** @param {import("../client/rollseal.mjs").Client} client */
-export async function showMyLink({ role, myLink }) {
+export async function showMyLink(client) {
+  const { role, myLink } = client;
   if (!myLink) return;
-  const link = writeInvite({ ...parseInvite(myLink), url: await publicAddress(HOME) });
   const advice = words("MyLink.keep", {
     bookmark: h("strong", {}, text("MyLink.bookmark")),
     remedy: text(role === "gm" ? "MyLink.gm" : "MyLink.player"),
   });
-  const copy = copyButton(text("Card.link"), link, { class: "rs-primary", autofocus: true });
   const content = [
     h("p", {}, text("MyLink.about")),
-    ...handOver(HOME, link, copy),
+    await handOver(client, myLink, { label: text("MyLink.link"), copy: text("Card.link") }),
     h("p", {}, advice),
   ];
   const dialog = showDialog(document.body, text("MyLink.title"), ...content);

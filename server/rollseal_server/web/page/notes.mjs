@@ -17,7 +17,7 @@ import { HOME, rememberedFor, setTabInvite } from "./saved-seats.mjs";
  * @param {HeldInvite} invite
  */
 export function notes(client, invite) {
-  const own = invite.isTrial ? trial(invite) : forgetful(client);
+  const own = invite.isTrial ? trial(invite) : wayBack(client, invite);
   const element = h("div", { class: "notes rs-stack" }, own);
   if (client.role !== "player" && !invite.isTrial) followAddress(client, invite, element);
   return element;
@@ -34,14 +34,17 @@ function trial(invite) {
 }
 
 /**
- * Every browser on an iPhone is WebKit, which erases what a site stored after a week without a visit.
+ * Whoever starts a table was sent no invite to fall back on. And every browser on an iPhone is
+ * WebKit, which erases what a site stored after a week without a visit.
  * @param {Client} client
+ * @param {HeldInvite} invite
  */
-function forgetful(client) {
+function wayBack(client, { isFounder }) {
   const told = rememberedFor(client)("localStorage", "told to bookmark");
-  if (!client.seat || !navigator.vendor.startsWith("Apple") || told.get()) return null;
+  const isAtRisk = isFounder || navigator.vendor.startsWith("Apple");
+  if (!client.seat || !isAtRisk || told.get()) return null;
   return note(
-    text("Note.forgetful"),
+    text(isFounder ? "Note.founder" : "Note.forgetful"),
     actionButton(text("Seats.myLink"), () => showMyLink(client)),
     dismissButton(() => told.set(true)),
   );
@@ -61,8 +64,10 @@ function followAddress(client, invite, holder) {
   async function look() {
     if (client.status !== "connected") return;
     const url = await publicAddress(HOME);
+    // The home network's address is for other devices. This one is better off where it is.
+    const stays = url === HOME || url === dismissed.get() || url === (await homeAddress(client));
     shown?.remove();
-    if (url === HOME || url === dismissed.get()) return;
+    if (stays) return;
     shown = note(
       text("Note.address", { url }),
       h("a", { class: "rs-button", href: writeInvite({ ...invite, url }) }, text("Note.go")),
@@ -73,6 +78,14 @@ function followAddress(client, invite, holder) {
 
   client.addEventListener("status", look);
   look();
+}
+
+/** @param {Client} client */
+function homeAddress(client) {
+  return client.homeNetwork().then(
+    ({ url }) => url,
+    () => null,
+  );
 }
 
 /**

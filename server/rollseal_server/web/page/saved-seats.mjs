@@ -5,12 +5,16 @@
  * link opens every table, so it is kept for its tab alone.
  */
 
-import { namesFor, stored } from "../elements/session/storage.mjs";
+import { askedAs, forgetJoin } from "../client/rollseal.mjs";
+import { lastingStorage, namesFor, stored } from "../elements/session/storage.mjs";
 
 /** @import { Client, Invite, Seat, Table } from "../client/rollseal.mjs" */
 
 /**
- * @typedef {Invite & {role?: Client["role"], seat?: Seat, isTrial?: boolean}} HeldInvite
+ * @typedef {object} Origin
+ * @property {string} [joinLink] The link by which this browser got the seat.
+ * @property {boolean} [isFounder] Whether it started the table, and so has its only invite.
+ * @typedef {Invite & Origin & {role?: Client["role"], seat?: Seat, isTrial?: boolean}} HeldInvite
  *   It has an `own` only until the client has taken that, and a `seat` once that is saved.
  *   A trial leaves nothing behind when its tab is closed.
  * @typedef {HeldInvite & {table: Table, seat: Seat}} SavedSeat
@@ -21,6 +25,7 @@ export const HOME = new URL(".", location.href).href;
 
 const NAME = `rollseal ${HOME}`;
 const [inBrowser, inTab] = [stored("localStorage", NAME), stored("sessionStorage", NAME)];
+const lastJoinLink = stored("localStorage", `${NAME} join link`);
 
 /** @type {HeldInvite | null} */
 let held = inTab.get();
@@ -67,7 +72,22 @@ export function saveSeat(invite, { table, seat, role }) {
   setTabInvite({ ...invite, role });
   if (!table || !seat || invite.isTrial) return;
   const saved = { ...invite, role, table, seat };
-  if (inBrowser.set([saved, ...seatsBut(seat)])) setTabInvite(saved);
+  if (!inBrowser.set([saved, ...seatsBut(seat)])) return;
+  setTabInvite(saved);
+  // Or the link would still seat someone here after Forget.
+  if (invite.joinLink) forgetJoin(invite.joinLink, localStorage);
+}
+
+/** @param {string} link */
+export function noteJoinLink(link) {
+  lastJoinLink.set(link);
+}
+
+/** The latest request for a seat, if this browser has yet to take that seat or be refused it. */
+export function openRequest() {
+  const [link, storage] = [lastJoinLink.get(), lastingStorage()];
+  const name = link && storage && askedAs(link, storage);
+  return name ? { link: `${link}`, name: `${name}` } : null;
 }
 
 /** @param {Client} client */
@@ -101,15 +121,6 @@ export function forgetInvite({ token }) {
 export function wasForgotten() {
   const id = held?.seat?.id;
   return !!id && !savedSeats().some(({ seat }) => seat.id === id);
-}
-
-/** Undefined where the browser blocks it. */
-export function lastingStorage() {
-  try {
-    return localStorage;
-  } catch {
-    return undefined;
-  }
 }
 
 /**

@@ -1,11 +1,18 @@
-/** What someone without a seat sees: the seats that they have used, and a box for an invite. */
+/** What someone without a seat sees: the seats that they have used, and the ways to get one. */
 
-import { parseInvite, writeInvite } from "../client/rollseal.mjs";
+import {
+  isJoinLink,
+  parseInvite,
+  parseJoinLink,
+  writeInvite,
+  writeJoinLink,
+} from "../client/rollseal.mjs";
 import { ask } from "../elements/base/dialogs.mjs";
 import { field, h, keyedList } from "../elements/base/dom.mjs";
 import { actionButton, complain, messageOf, sendingForm } from "../elements/base/feedback.mjs";
 import { text, words } from "../elements/base/words.mjs";
-import { forgetSeat, HOME, recognise, savedSeats } from "./saved-seats.mjs";
+import { communityPanel } from "./community.mjs";
+import { forgetSeat, HOME, openRequest, recognise, savedSeats } from "./saved-seats.mjs";
 import { toldApart, writeTitle } from "./titles.mjs";
 
 /** @import { HeldInvite, SavedSeat } from "./saved-seats.mjs" */
@@ -44,14 +51,27 @@ export function signInView(enter, signal, problem) {
 
   addEventListener("storage", refresh, { signal });
   refresh();
+  communityPanel(enter, signal).then((panel) => panel && list.after(panel));
   return h(
     "div",
     { class: "column sign-in rs-stack" },
     heading,
     h("p", { class: "rs-muted" }, text("SignIn.about")),
     alert,
+    requestNote(),
     list,
     inviteForm(enter, () => alert.remove()),
+  );
+}
+
+function requestNote() {
+  const request = openRequest();
+  if (!request) return null;
+  return h(
+    "div",
+    { class: "rs-panel rs-toolbar" },
+    h("p", {}, words("SignIn.asked", { name: h("bdi", {}, request.name) })),
+    h("a", { class: "rs-button", href: request.link }, text("SignIn.resume")),
   );
 }
 
@@ -64,13 +84,15 @@ function inviteForm(enter, onTry) {
     required: true,
     autocomplete: "off",
     spellcheck: "false",
-    placeholder: `${HOME}#token=…`,
+    placeholder: `${HOME}#join=…`,
   });
 
   function join() {
     onTry();
     if (!pasted.value.trim()) return complain(pasted, text("SignIn.blank"));
     try {
+      if (isJoinLink(pasted.value))
+        return location.assign(writeJoinLink(parseJoinLink(pasted.value)));
       const invite = parseInvite(pasted.value);
       // This page may only connect to its own server.
       if (invite.url === HOME) enter(recognise(invite));

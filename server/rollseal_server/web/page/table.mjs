@@ -1,25 +1,35 @@
 /** The table page: find an invite, connect with it, and show what its role is for. */
 
 import "../client/elements.mjs";
-import { connect, parseInvite } from "../client/rollseal.mjs";
+import {
+  connect,
+  isJoinLink,
+  parseInvite,
+  parseJoinLink,
+  writeInvite,
+  writeJoinLink,
+} from "../client/rollseal.mjs";
 import { ask } from "../elements/base/dialogs.mjs";
 import { custom, fill, h } from "../elements/base/dom.mjs";
 import { copyButton, messageOf } from "../elements/base/feedback.mjs";
 import { codeOf, sealedPart } from "../elements/base/values.mjs";
 import { text } from "../elements/base/words.mjs";
 import { TRIAL } from "../elements/seats/invites.mjs";
+import { joinView } from "../elements/seats/joining.mjs";
 import { sessionOf } from "../elements/session/session.mjs";
+import { lastingStorage } from "../elements/session/storage.mjs";
 import { hostView } from "./host.mjs";
-import { showConnection, showSeated, showTitles, showWaysOut } from "./masthead.mjs";
+import { showConnection, showSeated, showTitles, showWaiting, showWaysOut } from "./masthead.mjs";
 import { askAboutOwn, showMyLink } from "./my-link.mjs";
 import { notes } from "./notes.mjs";
 import { byId } from "./parts.mjs";
 import {
   forgetInvite,
-  lastingStorage,
+  noteJoinLink,
   recognise,
   rememberedFor,
   renameSavedTable,
+  savedSeats,
   saveSeat,
   setTabInvite,
   tabInvite,
@@ -46,9 +56,10 @@ arrive();
 
 function arrive() {
   const { href, hash } = location;
-  history.replaceState(null, "", location.pathname);
   try {
-    if (hash.includes("=")) {
+    if (isJoinLink(href)) {
+      openJoinLink(writeJoinLink(parseJoinLink(href)));
+    } else if (hash.includes("=")) {
       openLink({ ...recognise(parseInvite(href)), isTrial: hash.endsWith(`&${TRIAL}`) });
     } else if (!leaveIfForgotten()) {
       const invite = tabInvite();
@@ -67,6 +78,34 @@ async function openLink(given) {
   if (signal.aborted) return;
   if (invite) enter(invite);
   else showSignIn();
+}
+
+/** @param {string} joinLink */
+function openJoinLink(joinLink) {
+  const seats = savedSeats().filter(({ key }) => key === parseJoinLink(joinLink).key);
+  const joined = seats.find((saved) => saved.joinLink === joinLink);
+  if (joined) return enter(joined);
+
+  /** @param {string} name */
+  const seatsAt = (name) =>
+    seats
+      .filter(({ table }) => table.name === name)
+      .map((saved) => ({ name: saved.seat.name, invite: writeInvite(saved) }));
+
+  /** @param {string} given */
+  function onSeated(given) {
+    const invite = parseInvite(given);
+    byId("title").focus();
+    enter(seats.find(({ token }) => token === invite.token) ?? { ...invite, joinLink });
+  }
+
+  const view = joinView(joinLink, { onSeated, seatsAt, signal: begin() });
+  noteJoinLink(joinLink);
+  // It is no password, and a reload must find it.
+  history.replaceState(null, "", joinLink);
+  leaveButton.hidden = false;
+  fill(byId("main"), h("div", { class: "column sign-in" }, view));
+  view.focus();
 }
 
 /** @param {HeldInvite} accepted Any secret in it is the user's own. */
@@ -99,6 +138,7 @@ async function enter(accepted) {
       if (client.status === "closed") fail(client.error);
       else showSeated(client);
     });
+    client.addEventListener("newcomers", (event) => showWaiting(Object(event).detail.length));
     client.addEventListener("rename", () => {
       showSeated(client);
       renameSavedTable(client);
@@ -158,6 +198,7 @@ function showSignIn(...problem) {
 
 function begin() {
   visit.abort();
+  history.replaceState(null, "", location.pathname);
   [visit, session] = [new AbortController(), null];
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   fill(byId("main"));

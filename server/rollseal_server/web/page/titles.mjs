@@ -8,8 +8,9 @@ import { text } from "../elements/base/words.mjs";
 
 /**
  * Note which of these tables look like another. One table may be listed twice.
- * @param {Table[]} tables
- * @returns {Title[]}
+ * @template {Table} Listed
+ * @param {Listed[]} tables
+ * @returns {(Listed & Title)[]}
  */
 export function toldApart(tables) {
   const last = new Map(tables.map(({ id, name }) => [asRead(name), id]));

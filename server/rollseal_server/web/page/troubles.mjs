@@ -2,7 +2,7 @@
 
 import { fetchKey } from "../client/rollseal.mjs";
 import { messageOf } from "../elements/base/feedback.mjs";
-import { codeOf } from "../elements/base/values.mjs";
+import { codeOf, isDeleted } from "../elements/base/values.mjs";
 import { text } from "../elements/base/words.mjs";
 import { askServer } from "../elements/seats/invites.mjs";
 import { HOME } from "./saved-seats.mjs";
@@ -19,6 +19,7 @@ export async function whyRefused(error, { key, role }) {
   const code = codeOf(error);
   const otherServer = { problem: text("Refused.otherServer"), isVoid: false };
   if (code === "wrong_key") return otherServer;
+  if (isDeleted(error)) return { problem: text("Refused.deleted"), isVoid: true };
   if (code !== "unauthorized") return { problem: messageOf(error), isVoid: false };
   const shown = await fetchKey(HOME, { signal: AbortSignal.timeout(PATIENCE_MS) });
   if (shown && shown !== key) return otherServer;

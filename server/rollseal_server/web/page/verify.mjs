@@ -6,10 +6,11 @@ import { prepareForNotices } from "../elements/base/feedback.mjs";
 import { text } from "../elements/base/words.mjs";
 import { alone, inquire, lookUp, PATIENCE_MS } from "../elements/reports/inquiry.mjs";
 import { banner, drawReport } from "../elements/reports/report.mjs";
+import { lastingStorage } from "../elements/session/storage.mjs";
 import { fileField, showCheck } from "./checker.mjs";
 import { showTitles, showWaysOut } from "./masthead.mjs";
 import { byId } from "./parts.mjs";
-import { HOME, lastingStorage, savedSeats } from "./saved-seats.mjs";
+import { HOME, savedSeats } from "./saved-seats.mjs";
 
 /** @import { Client } from "../client/rollseal.mjs" */
 

@@ -16,7 +16,7 @@ const MOVING_MS = 1000;
 const POLL_MS = 2000;
 
 export class RollsealElement extends HTMLElement {
-  static observedAttributes = ["class", "compact", "form-only", "my-link"];
+  static observedAttributes = ["class", "compact", "form-only", "join-link", "my-link"];
   /** @type {object | null} What was set before the tag was defined, which the fields overwrite. */
   #setEarly = { ...this };
   /** @type {Client | null} Elements that are given the same one share one watch of its table. */
@@ -73,6 +73,13 @@ export class RollsealElement extends HTMLElement {
   build() {}
 
   /**
+   * The same, while it has no `client`.
+   * @protected
+   * @type {(signal: AbortSignal) => any}
+   */
+  buildWithoutClient() {}
+
+  /**
    * Once, however many properties are set in a row.
    * @protected
    */
@@ -103,12 +110,13 @@ export class RollsealElement extends HTMLElement {
     this.#built?.abort();
     const { signal } = (this.#built = new AbortController());
     fill(this);
-    if (!this.client) return;
-    if (!this.client.seat && this.needsSeat)
+    if (this.client && !this.client.seat && this.needsSeat)
       return fill(this, h("p", { class: "rs-problem" }, text("Table.noSeat")));
-    const building = this.build(sessionOf(this.client), signal);
-    if (hadFocus) this.focus({ preventScroll: true });
     try {
+      const building = this.client
+        ? this.build(sessionOf(this.client), signal)
+        : this.buildWithoutClient(signal);
+      if (hadFocus) this.focus({ preventScroll: true });
       await building;
     } catch (error) {
       if (!signal.aborted) fill(this, h("p", { class: "rs-problem" }, messageOf(error)));
@@ -147,6 +155,7 @@ export function made({ session, element }, entry, options) {
  *   "rollseal-done": null,
  *   "rollseal-answer": import("../cards/asking.mjs").Question,
  *   "rollseal-verify": {entry: Entry},
+ *   "rollseal-seated": {client: Client},
  *   "rollseal-my-link": null,
  *   "rollseal-error": {error: unknown},
  * }} RollsealEvents By each event's type, its `detail`.

@@ -19,6 +19,14 @@ export function codeOf(error) {
 }
 
 /**
+ * Whether a refusal is because the table is gone.
+ * @param {unknown} error
+ */
+export function isDeleted(error) {
+  return error instanceof RollsealError && error.reason === "deleted";
+}
+
+/**
  * Whether two JSON values are equal, in whatever order their fields come.
  * @param {any} a
  * @param {any} b

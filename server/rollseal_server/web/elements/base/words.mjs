@@ -94,3 +94,8 @@ export function when(time) {
   const today = moment.toDateString() === new Date().toDateString();
   return moment.toLocaleString([], { dateStyle: today ? undefined : "medium", timeStyle: "short" });
 }
+
+/** @param {string} date Such as "2026-12-25". It is the same day in every time zone. */
+export function day(date) {
+  return new Date(date).toLocaleDateString([], { dateStyle: "long", timeZone: "UTC" });
+}

@@ -157,6 +157,7 @@ export async function lookUp(url, link, signal = AbortSignal.timeout(PATIENCE_MS
     () => null,
   );
   if (response?.status === 404) return null;
+  if (response?.status === 410) throw new RollsealError("not_found", text("Report.deleted"));
   if (response?.ok) return response.json();
   throw new RollsealError("unavailable", text("Report.unasked"));
 }

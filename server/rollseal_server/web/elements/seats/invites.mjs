@@ -1,10 +1,12 @@
-/** Handing over an invite: at the address that others can reach, as text and as a QR code. */
+/** Handing over a link: at the address that others can reach, as text and as a QR code. */
 
-import { isLoopback, parseInvite, writeInvite } from "../../client/rollseal.mjs";
+import { isJoinLink, isLoopback, parseInvite } from "../../client/rollseal.mjs";
 import { showDialog } from "../base/dialogs.mjs";
-import { field, h } from "../base/dom.mjs";
-import { actionButton, copyButton } from "../base/feedback.mjs";
+import { field, fill, h } from "../base/dom.mjs";
+import { actionButton, copyButton, toastFailure } from "../base/feedback.mjs";
 import { text } from "../base/words.mjs";
+
+/** @import { Client } from "../../client/rollseal.mjs" */
 
 /** At the end of an invite, it asks the table page to keep nothing. */
 export const TRIAL = "trial";
@@ -12,43 +14,77 @@ const PATIENCE_MS = 5000;
 
 /**
  * @param {Element} from
+ * @param {Client} client
  * @param {import("../../client/rollseal.mjs").Invited} invited
  */
-export async function showInvite(from, { seat, role, invite }) {
+export async function showInvite(from, client, { seat, role, invite }) {
   if (!invite) return;
-  const parts = parseInvite(invite);
-  const link = writeInvite({ ...parts, url: await publicAddress(parts.url) });
   const tryIt = () => open(`${invite}&${TRIAL}`, "_blank", "noopener");
+  const captions = { label: text("Invite.link"), copy: text("Invite.copy") };
   showDialog(
     from,
     text("Invite.title", { name: seat.name }),
     h("p", {}, text("Invite.about")),
     role === "gm" && h("p", { class: "rs-note" }, text("Invite.gm")),
-    ...handOver(
-      parts.url,
-      link,
-      copyButton(text("Invite.copy"), link, { class: "rs-primary", autofocus: true }),
-      actionButton(text("Invite.try"), tryIt),
-    ),
+    await handOver(client, invite, captions, actionButton(text("Invite.try"), tryIt)),
   );
 }
 
 /**
- * @param {string} url The server's, as this browser reaches it.
- * @param {string} link
+ * @param {Client} client
+ * @param {string} given An invite, My link or the join link, at the client's address.
+ * @param {{label: string, copy: string}} captions
  * @param {Element[]} buttons
  */
-export function handOver(url, link, ...buttons) {
-  const box = h("textarea", { class: "rs-mono", rows: 3, readonly: true }, link);
-  box.addEventListener("focus", () => box.select());
-  const { own } = parseInvite(link);
-  const onlyHere = isLoopback(link) && h("p", { class: "rs-note" }, text("Invite.onlyHere"));
-  return [
-    field(text(own ? "MyLink.link" : "Invite.link"), box),
-    h("div", { class: "rs-buttons" }, buttons),
-    // The server draws the code, and must never see the player's own secret.
-    onlyHere || (!own && qrCode(url, link)),
-  ];
+export async function handOver(client, given, { label, copy }, ...buttons) {
+  const element = h("div", { class: "rs-stack" });
+  const secret = given.slice(given.indexOf("#"));
+  // The server draws the code, and must never see the player's own secret.
+  const mayDraw = isJoinLink(given) || !parseInvite(given).own;
+
+  async function draw() {
+    const link = (await publicAddress(client.url)) + secret;
+    const box = h("textarea", { class: "rs-mono", rows: 3, readonly: true }, link);
+    box.addEventListener("focus", () => box.select());
+    const copier = copyButton(copy, link, { class: "rs-primary", autofocus: true });
+    const reach = reachNote(client, link, draw);
+    const onlyHere = isLoopback(link);
+    fill(
+      element,
+      onlyHere && reach,
+      field(label, box),
+      h("div", { class: "rs-buttons" }, copier, buttons),
+      !onlyHere && [mayDraw && qrCode(client.url, link), reach],
+    );
+    copier.focus();
+  }
+
+  await draw();
+  return element;
+}
+
+/**
+ * Says if a link works only on this computer or at home. It has a button where that can be changed.
+ * @param {Client} client
+ * @param {string} link
+ * @param {() => Promise<void>} onChange
+ */
+function reachNote(client, link, onChange) {
+  const line = h("p", { class: "rs-grow" }, text("Invite.onlyHere"));
+  const note = h("div", { class: "rs-note rs-alert", hidden: !isLoopback(link) }, line);
+
+  async function offer() {
+    const { mayChange, open, url } = await client.homeNetwork();
+    if (!mayChange) return;
+    const change = () => client.homeNetwork({ open: !open }).then(onChange);
+    line.textContent = text(!open ? "Home.shut" : url ? "Home.open" : "Home.none");
+    note.append(actionButton(text(open ? "Home.shutOut" : "Home.letIn"), change));
+    note.hidden &&= !open;
+  }
+
+  // Not awaited, since My link must open while the server is down.
+  if (client.role !== "player") offer().catch(toastFailure(note));
+  return note;
 }
 
 /**

@@ -1,10 +1,12 @@
-/** The dialogs in which a GM renames a table, and picks what its forms offer. */
+/** The dialogs in which a GM renames a table, picks what its forms offer, or deletes it. */
 
+import { connect } from "../../client/rollseal.mjs";
 import { showDialog } from "../base/dialogs.mjs";
 import { field, h, tick, tickGroup } from "../base/dom.mjs";
-import { FieldError, sendingForm } from "../base/feedback.mjs";
+import { FieldError, sendingForm, submitting } from "../base/feedback.mjs";
 import { sentenceCase, text } from "../base/words.mjs";
 import { offered } from "../forms/fields.mjs";
+import { auditCommand, downloadReceipts } from "../rollseal-ledger.mjs";
 import { nameForm } from "./names.mjs";
 
 /** @import { Client, Table } from "../../client/rollseal.mjs" */
@@ -60,4 +62,35 @@ export function pickSystems(from, client, table) {
   ];
   const form = sendingForm(button, save, fields, button);
   const dialog = showDialog(from, text("Settings.systems"), form);
+}
+
+/** @type {Setting} */
+export function deleteTable(from, client, table) {
+  async function download() {
+    if (client.seat) return downloadReceipts(client);
+    // The host has no seat from which to read a ledger.
+    const [gm] = await client.seats({ tableId: table?.id });
+    const reader = await connect(`${(await client.invite(gm.id)).invite}`, { own: false });
+    await downloadReceipts(reader).finally(() => reader.close());
+  }
+
+  async function erase() {
+    await client.deleteTable({ tableId: table?.id });
+    dialog.close();
+  }
+
+  const saver = h(
+    "button",
+    { class: "rs-primary", autofocus: true, onclick: () => submitting(saver, download) },
+    text("Ledger.receipts"),
+  );
+  const eraser = h("button", { onclick: () => submitting(eraser, erase) }, text("Delete.go"));
+  const dialog = showDialog(
+    from,
+    text("Delete.question", { name: `${table?.name}` }),
+    h("p", { class: "rs-note" }, text("Delete.effect")),
+    h("p", {}, text("Delete.copy"), !client.seat && ` ${text("Delete.asHost")}`),
+    auditCommand(client),
+    h("div", { class: "rs-buttons" }, saver, eraser),
+  );
 }

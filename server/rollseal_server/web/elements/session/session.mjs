@@ -1,6 +1,7 @@
 /** All that the elements of one client share: one watch, the entries read, and this seat's rolls. */
 
 import { RollsealError, rollShown } from "../../client/rollseal.mjs";
+import { showNewcomers } from "../seats/newcomers.mjs";
 import { Alerts } from "./alerts.mjs";
 import { Calls } from "./calls.mjs";
 import { Characters } from "./characters.mjs";
@@ -217,6 +218,7 @@ export class Session {
 
   async #start() {
     this.#followAlarms();
+    if (this.client.role === "gm") showNewcomers(this.alerts.element, this.client);
     for (const seat of await this.client.seats()) this.seats.set(seat.id, seat);
     await Promise.all([this.#followThroughForks(), this.calls.findOpen()]);
   }

@@ -14,6 +14,15 @@ export function inBrowser({ url, seat }) {
   return (shelf, what) => stored(shelf, `rollseal ${url} ${seat?.id} ${what}`);
 }
 
+/** Undefined where the browser blocks it. */
+export function lastingStorage() {
+  try {
+    return localStorage;
+  } catch {
+    return undefined;
+  }
+}
+
 /**
  * The names of all that the elements and the client have stored for a seat.
  * @param {Shelf} shelf

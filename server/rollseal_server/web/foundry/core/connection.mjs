@@ -1,7 +1,7 @@
 /** This user's connection to the table: getting it, keeping it, and getting seeds through it. */
 
 import { connect, RollsealError } from "../../client/rollseal.mjs";
-import { codeOf, MAX_LABEL, sleep } from "../../elements/base/values.mjs";
+import { codeOf, isDeleted, MAX_LABEL, sleep } from "../../elements/base/values.mjs";
 import { text } from "../../elements/base/words.mjs";
 import { sessionOf } from "../../elements/session/session.mjs";
 import { Enrolment } from "./enrolment.mjs";
@@ -103,7 +103,7 @@ export class Connection {
       } catch (error) {
         const cause = await causeOf(error, table);
         if (signal.aborted) return;
-        if (codeOf(cause) !== "unauthorized") return report(cause);
+        if (codeOf(cause) !== "unauthorized" || isDeleted(cause)) return report(cause);
         world.saveToken(table, null);
       }
     }

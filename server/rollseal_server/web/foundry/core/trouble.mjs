@@ -1,7 +1,7 @@
 /** Browsers never say why a websocket failed, so the likely cause is read off the two addresses. */
 
 import { fetchKey, isLoopback, RollsealError } from "../../client/rollseal.mjs";
-import { codeOf } from "../../elements/base/values.mjs";
+import { codeOf, isDeleted } from "../../elements/base/values.mjs";
 import { text } from "../../elements/base/words.mjs";
 import { messageOf } from "./strings.mjs";
 
@@ -13,6 +13,7 @@ import { messageOf } from "./strings.mjs";
 export function explain(error, url, page) {
   const code = codeOf(error);
   if (code === "wrong_key") return text("Trouble.changedKey", { url });
+  if (isDeleted(error)) return text("Trouble.deleted");
   if (code !== "unavailable") return messageOf(error);
   if (isLoopback(url)) {
     return text(isLoopback(page.href) ? "Trouble.down" : "Trouble.loopback", { url });
