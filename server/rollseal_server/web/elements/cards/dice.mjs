@@ -44,11 +44,16 @@ export function drawTerm({ text: spelling, label, dice, total }) {
   return h("div", { class: "rs-term" }, body, caption);
 }
 
+/** @type {WeakSet<Die[]>} So that they stay in full when their card is drawn again. */
+const shownInFull = new WeakSet();
+
 /** @param {Die[]} dice */
 function drawDice(dice) {
-  const row = h("div", { class: "rs-dice" }, dice.slice(0, SHOWN_AT_FIRST).map(drawDie));
-  const rest = dice.slice(SHOWN_AT_FIRST);
+  const shown = shownInFull.has(dice) ? dice : dice.slice(0, SHOWN_AT_FIRST);
+  const row = h("div", { class: "rs-dice" }, shown.map(drawDie));
+  const rest = dice.slice(shown.length);
   function showRest() {
+    shownInFull.add(dice);
     // The button is about to go, and would take the focus with it.
     row.closest("rollseal-roll")?.focus({ preventScroll: true });
     more.replaceWith(...rest.map(drawDie));
