@@ -6,6 +6,7 @@ import { field, h, tick, tickGroup } from "../base/dom.mjs";
 import { FieldError, sendingForm, submitting } from "../base/feedback.mjs";
 import { sentenceCase, text } from "../base/words.mjs";
 import { offered } from "../forms/fields.mjs";
+import { keepButton } from "../reports/saving.mjs";
 import { auditCommand, downloadReceipts } from "../rollseal-ledger.mjs";
 import { nameForm } from "./names.mjs";
 
@@ -91,6 +92,6 @@ export function deleteTable(from, client, table) {
     h("p", { class: "rs-note" }, text("Delete.effect")),
     h("p", {}, text("Delete.copy"), !client.seat && ` ${text("Delete.asHost")}`),
     auditCommand(client),
-    h("div", { class: "rs-buttons" }, saver, eraser),
+    h("div", { class: "rs-buttons" }, saver, client.seat && keepButton(client), eraser),
   );
 }
