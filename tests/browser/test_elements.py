@@ -417,16 +417,17 @@ async def test_a_translation_falls_back_from_region_to_language_to_english(host)
         const { translate } = await define();
         translate("de", { "Roller.roll": "Würfeln", "Form.label": "Wofür", "Card.verify": "<b>" });
         translate("de-AT", { "Roller.roll": "Wiafln", "Audit.sound": "Ja, alle {count}." });
-        translate("de-AT", { "Audit.dice": "{count} Würfel", "Audit.dice_one": "Ein Würfel" });
+        translate("de", { "Audit.rolled": "{count} Würfel", "Audit.rolled_one": "Ein Würfel" });
         add("roller", { client });
         window.ledger = add("ledger", { client });""")
     await expect(button(page, "Wiafln")).to_be_visible()
     await expect(page.get_by_label("Wofür")).to_be_visible()
     await expect(page.get_by_text("Who sees it")).to_be_visible()
     await expect(page.get_by_text("Ja, alle 1.")).to_be_visible()
-    await run(page, "await client.roll('1d6'); await client.roll('2d8'); add('log', { client })")
+    await run(page, "await client.roll('1d6')")
     await expect(page.get_by_text("Ein Würfel")).to_be_visible()
-    await expect(page.get_by_text("2 Würfel")).to_be_visible()
+    await run(page, "await client.roll('2d8'); add('log', { client })")
+    await expect(page.get_by_text("3 Würfel")).to_be_visible()
     await expect(button(page, "<b>")).to_have_count(2)
 
 
