@@ -101,7 +101,8 @@ def is_news(entry: rollseal.Entry, own_seat: rollseal.Seat | None) -> bool:
             return not (seat == own_seat and (parent or (entry.mine and entry.mine.rolled)))
         case rollseal.CallRecord() | rollseal.RevealRecord():
             return True
-    return False
+        case _:
+            return False
 
 
 @app_commands.guild_only()
