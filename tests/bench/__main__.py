@@ -255,7 +255,7 @@ def _formula(text, **data):
 
 _COUNTED = "+".join(["999d1" + "odd" * 9 + "cs(1)"] * 2)
 WORST = {
-    "accepted": _formula("@a" * 3550 + f" {_COUNTED}" + "+{1}k" * 185, a=""),
+    "accepted": _formula("@a" * 3550 + f" {_COUNTED}" + "+{1}k" * 184, a=""),
     "refused": _formula("(" * 31 + "+".join(["{0}"] * 214) + ")d1" * 31 + "+"),
     "oversized": _formula("1", **{f"k{n}": 1 for n in range(20_000)}),
 }
