@@ -126,7 +126,7 @@ async def test_a_copy_has_the_log_its_reports_and_the_audit(kept, visit, which):
     await expect(page.locator("[data-section=steering]")).to_contain_text("Ana")
     await expect(page.locator("[data-section=limits]")).to_contain_text("ends at entry")
     await title(page).get_by_role("link").click()
-    await expect(title(page)).to_have_text("Valid signature and dice")
+    await expect(title(page)).to_have_text(["Valid signature and dice"])
 
     await pick(page, "Ledger")
     await expect(page.locator(".rs-audit")).to_contain_text("d100 (1 of the 1,000 that it takes)")
