@@ -30,6 +30,7 @@ def site(request, tmp_path):
     return tmp_path / "site"
 
 
+@pytest.mark.slow
 async def test_it_serves_the_pages_and_the_module_and_makes_a_cut_roll(site, tmp_path):
     assert (site / "rollseal/py.typed").exists()
     assert {path.suffix for path in (site / "rollseal_server/web/client").iterdir()} == {".mjs"}

@@ -60,6 +60,7 @@ async def test_a_gm_is_not_told_another_target(table, relay):
     assert fault.startswith("bad_call")
 
 
+@pytest.mark.slow
 async def test_a_roll_that_a_close_stopped_is_told_and_shown(table, js):
     fault, stopped = await js(
         """const gm = await connect(invite);

@@ -17,7 +17,7 @@ from tests.browser.test_verifier import paste, says
 from tests.browser.visits import Table, Visits, over_lan
 from tests.support.processes import ServerProcess, rollseal_command
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 MARKUP = "</script><!--<script><img src=x>"
 

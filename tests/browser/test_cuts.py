@@ -27,7 +27,7 @@ from tests.support.forge import payload
 from tests.support.processes import ServerProcess
 from tests.support.wire import Wire
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 
 async def test_both_languages_tell_a_known_ledger_alike(js):

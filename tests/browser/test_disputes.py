@@ -19,7 +19,7 @@ from tests.support.forge import payload, sha
 from tests.support.processes import ServerProcess, rollseal_command
 from tests.support.wire import Wire
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 POOL = {"kind": "victory-pool", "characteristic": 6, "skill": 9, "difficulty": 25}
 REROLL = {"type": "reroll", "die": 0}

@@ -14,7 +14,7 @@ from tests.browser.visits import Relay, Table, changing
 from tests.support import ROOT
 from tests.support.sites import static_site
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 POOL = {"kind": "victory-pool", "characteristic": 5, "skill": 8, "difficulty": "tough"}
 MARKUP = "<img src=x onerror=alert(1)>"

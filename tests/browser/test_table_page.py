@@ -96,6 +96,7 @@ async def test_a_blind_roll_stays_hidden_until_it_is_revealed(site, table, visit
     await expect(button(gm, "Reveal")).to_have_count(0)
 
 
+@pytest.mark.slow
 async def test_a_restart_loses_and_doubles_nothing(served, visit):
     async with Table.made(served) as table:
         gm, ana = await visit.seated(table.invite), await visit.seated(await table.seat("Ana"))

@@ -21,6 +21,7 @@ async def call(gm, check, **options):
     return await gm.run(CALL, {"check": check, "options": options})
 
 
+@pytest.mark.slow
 async def test_a_duel_is_called_answered_ranked_closed_and_followed_up(duo):
     gm, ana = duo.gm, duo.ana
     await gm.say("/rollseal call victory-pool difficulty=5 # <b>Duel</b>")

@@ -19,6 +19,7 @@ async def self_test(gm):
 
 
 @both_generations
+@pytest.mark.slow
 async def test_it_passes_names_nobody_and_leaves_the_chat_as_it_was(world):
     await world.gm.run("await Promise.all(game.messages.contents.map((each) => each.delete()))")
     await world.gm.sees(honest := await world.ana.roll("1d20"), "verified")

@@ -171,6 +171,7 @@ async def check_javascript(game, invite, js, client):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("GAMES", "4"))))
+@pytest.mark.slow
 async def test_every_reader_agrees_with_the_audit_or_cannot_tell(
     game, ana, js, small_client, monkeypatch
 ):

@@ -105,6 +105,7 @@ def doctored(game, seq, text):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow
 async def test_a_doctored_proof_is_never_better_than_the_ledger(game, key, js):
     cases = [
         each
@@ -128,6 +129,7 @@ async def test_a_doctored_proof_is_never_better_than_the_ledger(game, key, js):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow
 async def test_every_source_gives_the_same_answer(game, gm_invite, ana, key, js):
     seqs = [seq for seq, opened, _ in game.proofs if opened]
     made, asked, copied = await js(

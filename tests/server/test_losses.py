@@ -63,6 +63,7 @@ async def test_an_ordinary_crash_loses_nothing_and_leaves_no_notice(served, dial
 
 
 @pytest.mark.parametrize("saved_by", ["backup", "a copy of the stopped server's folder"])
+@pytest.mark.slow
 async def test_saved_files_can_be_copied_over_a_crashed_server(served, dial, tmp_path, saved_by):
     await ten_rolls(await dial(served.gm))
     if saved_by == "backup":

@@ -30,6 +30,7 @@ async def test_a_whole_folder_that_is_put_back_revives_no_ticket(served, dial, t
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
+@pytest.mark.slow
 async def test_two_copies_that_are_served_at_once_share_no_ticket(
     database, tmp_path, request, dial
 ):
@@ -48,6 +49,7 @@ async def test_two_copies_that_are_served_at_once_share_no_ticket(
                 assert (await there.roll(ticket=disclosed))["code"] == "bad_ticket"
 
 
+@pytest.mark.slow
 async def test_a_cluster_keeps_its_tickets_until_its_last_node_is_gone(postgres, tmp_path, dial):
     options = tmp_path, "--database", postgres.new_database()
     with ServerProcess(*options) as one:

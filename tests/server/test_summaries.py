@@ -33,6 +33,7 @@ async def rows_for(wire, **fields):
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
+@pytest.mark.slow
 async def test_each_row_has_the_cut_that_the_whole_ledger_shows(gm, ana, seat, key, monkeypatch):
     await RandomGame(random.Random(1), [gm, ana, await seat("Ben")], monkeypatch).play(70)
     for wire, opened in [(ana, True), (gm, False)]:

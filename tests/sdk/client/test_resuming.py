@@ -14,6 +14,7 @@ POOL = {"kind": "victory-pool", "characteristic": 6, "skill": 9, "difficulty": 2
 
 @pytest.mark.parametrize("lost", ["declare", "declared", "roll", "rolled"])
 @pytest.mark.parametrize("by_command", [False, True])
+@pytest.mark.slow
 async def test_whichever_message_was_lost(gm_invite, monkeypatch, lost, by_command):
     send, receive = Socket.send, Socket.receive
 
