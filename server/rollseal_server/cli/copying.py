@@ -11,6 +11,7 @@ from rollseal.display.breakdowns import Breakdown
 from rollseal.engine.display import lay_out
 from rollseal.engine.manifest import manifest_of
 from rollseal.engine.registry import installed
+from rollseal.ledger.signatures import without_opening
 from rollseal_server.cli.ledger_files import COPY_BEGIN, COPY_END
 from rollseal_server.http.copies import blank_copy
 
@@ -23,7 +24,7 @@ async def contents_of(
     layouts: list[Breakdown | str | None] = []
     async for entry in table.history():
         is_hidden = "~" in entry.receipt and not opened
-        receipts.append(entry.receipt.partition("~")[0] if is_hidden else entry.receipt)
+        receipts.append(without_opening(entry.receipt) if is_hidden else entry.receipt)
         layouts.append(None if is_hidden else lay_out(entry.roll) if entry.roll else str(entry))
         advance()
     saved = {

@@ -1,6 +1,7 @@
 /** What a client has found wrong, kept until its user dismisses it. */
 
 import { phrase } from "./cuts.mjs";
+import { withoutOpening } from "./receipts.mjs";
 import { sha256 } from "./sha256.mjs";
 
 /** @import { Memory } from "./memory.mjs" */
@@ -53,9 +54,4 @@ export function dismiss(memory, { code, seqs }) {
   for (const [name, { seq }] of memory.all(`alarm ${code}`)) {
     if (listed.has(seq)) memory.remove(name);
   }
-}
-
-/** @param {string} receipt */
-export function withoutOpening(receipt) {
-  return receipt.split("~")[0];
 }

@@ -1,6 +1,6 @@
 /** Follow the ledger from the entry last verified, judge what is done in a seat's name, and cut. */
 
-import { alarmOf, raise, withoutOpening } from "./alarms.mjs";
+import { alarmOf, raise } from "./alarms.mjs";
 import { randomBytes, toHex } from "./bytes.mjs";
 import { phrase } from "./cuts.mjs";
 import { RollsealError } from "./errors.mjs";
@@ -8,7 +8,7 @@ import { Facts } from "./facts.mjs";
 import { cutFor, hasMade, madeStep } from "./own.mjs";
 import { MAX_HISTORY } from "./protocol.mjs";
 import { history, requireOriginal, seatingOf } from "./reading.mjs";
-import { entryHash } from "./receipts.mjs";
+import { entryHash, withoutOpening } from "./receipts.mjs";
 import { HALF, rollShown, stakeOf, stakesOf } from "./records.mjs";
 import { Turns } from "./waiting.mjs";
 

@@ -2,7 +2,7 @@
 
 import { RollsealError } from "./errors.mjs";
 import { tidy } from "./pasted.mjs";
-import { placeClaimed } from "./receipts.mjs";
+import { placeClaimed, withoutOpening } from "./receipts.mjs";
 import { sha256 } from "./sha256.mjs";
 
 /**
@@ -13,7 +13,7 @@ import { sha256 } from "./sha256.mjs";
 export function shortLink(url, receipt) {
   const { table, seq } = placeClaimed(String(receipt));
   // It proves that the receipt was seen. The entry's hash would not: the next entry shows that.
-  const tag = sha256(receipt.split("~")[0]).slice(0, 32);
+  const tag = sha256(withoutOpening(receipt)).slice(0, 32);
   return `${url.replace(/\/?$/, "/")}verify#entry=${encodeURIComponent(table)}/${seq}/${tag}`;
 }
 

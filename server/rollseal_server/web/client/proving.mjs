@@ -7,6 +7,7 @@ import { readable } from "./excerpts.mjs";
 import { stepOf } from "./fates.mjs";
 import { MAX_PROOF, writeProof } from "./proofs.mjs";
 import { entriesAt, LOOK_BACK_IN_A_DISPUTE, lookBack } from "./reading.mjs";
+import { withoutOpening } from "./receipts.mjs";
 import { rollShown, stakeOf, stakesOf } from "./records.mjs";
 
 /** @import { Entry } from "./entries.mjs" */
@@ -61,11 +62,6 @@ export async function proof(link, seq, open, signal) {
     entries = entries.filter((each) => bearing.includes(each.seq));
   }
   return writeProof({ seq, receipts: entries.map(({ receipt }) => receipt) });
-}
-
-/** @param {string} receipt */
-function withoutOpening(receipt) {
-  return receipt.split("~")[0];
 }
 
 /**

@@ -347,3 +347,8 @@ export function unsupported() {
       "A newer release may be able to check it.",
   );
 }
+
+/** @param {string} receipt */
+export function withoutOpening(receipt) {
+  return receipt.split("~")[0];
+}

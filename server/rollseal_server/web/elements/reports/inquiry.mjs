@@ -9,6 +9,7 @@ import {
   verify,
   verifyProof,
 } from "../../client/rollseal.mjs";
+import { sealedPart } from "../base/values.mjs";
 import { text } from "../base/words.mjs";
 import { whyNoProof } from "../cards/cut-mark.mjs";
 
@@ -55,7 +56,7 @@ export async function inquire(pasted, { url, key }, seatAt) {
     const report = await (seat
       ? seat.report(place.seq, { signal }).catch(unlessAbsent)
       : lookUp(url, shortLink(url, receipt), signal));
-    if (report?.receipt.split("~")[0] !== receipt.split("~")[0])
+    if (!report || sealedPart(report.receipt) !== sealedPart(receipt))
       return { ...found, ledger: "absent" };
     Object.assign(found, { ledger: "held", report, verdict: vouched(found.verdict, report) });
     if (!found.verdict.record) return found;

@@ -4,6 +4,7 @@ import { RollsealError } from "../../client/rollseal.mjs";
 import { ask } from "../base/dialogs.mjs";
 import { h } from "../base/dom.mjs";
 import { actionButton } from "../base/feedback.mjs";
+import { sealedPart } from "../base/values.mjs";
 import { text } from "../base/words.mjs";
 
 /** @import { Client } from "../../client/rollseal.mjs" */
@@ -78,7 +79,7 @@ async function saveCopy(button, client) {
     JSON.stringify(saved).replaceAll("<", "\\u003c"),
     COPY_END,
     COPY_BEGIN,
-    ...entries.map(({ receipt }) => (open ? receipt : receipt.split("~")[0])),
+    ...entries.map(({ receipt }) => (open ? receipt : sealedPart(receipt))),
     COPY_END,
   ];
   save(`${table?.name} ${savedAt.slice(0, 10)}.html`, [blank, ...lines.map((line) => `${line}\n`)]);
