@@ -16,10 +16,9 @@ from pathlib import Path
 from string import Template
 
 import pytest
-import typer
 
 import rollseal
-from rollseal_server.cli import app
+from rollseal_server.cli.commands import load
 from rollseal_server.settings import Settings
 from rollseal_server.sockets.networks import network_of
 from tests.support import ROOT, missing
@@ -154,4 +153,4 @@ def test_postgresql_is_an_option_that_needs_a_password(compose):
 def test_every_variable_is_one_that_serve_reads(compose):
     given = compose(*documented_variables())["services"]["rollseal"]["environment"]
     names = {name for name in given | variables_of(instructions()) if name.startswith("ROLLSEAL_")}
-    assert names <= {each.envvar for each in typer.main.get_command(app).commands["serve"].params}
+    assert names <= {each.envvar for each in load(["serve"]).commands["serve"].params}

@@ -7,9 +7,10 @@ import typer
 from rollseal.ledger.auditor import audit_lines
 from rollseal.wording.text import count
 from rollseal_server.cli.ledger_files import kept_in, ledger_in
-from rollseal_server.cli.options import DataForKey, Json, Key, OptionalInvite, trusted_key
+from rollseal_server.cli.options import DataForKey, Json, Key, OptionalInvite
 from rollseal_server.cli.output import say, say_json
 from rollseal_server.cli.tallies import say_cuts, say_fairness, say_spent
+from rollseal_server.cli.trust import trusted_key
 
 _HELD = (
     "Every kept receipt is in it, so nothing up to entry {seq} has been changed since. "

@@ -32,15 +32,12 @@ from rollseal_server.cli.options import (
     OptionalInvite,
     RequiredInvite,
     VisibilityOption,
-    trusted_key,
 )
 from rollseal_server.cli.output import say, say_entry, say_json, say_table
 from rollseal_server.cli.partial_checks import read_settled, with_flags
 from rollseal_server.cli.roll_commands import for_visibility, roll_at_table
 from rollseal_server.cli.sitting import playing
-
-WITH_A_CHECKS_FLAGS = {"allow_extra_args": True, "ignore_unknown_options": True}
-"""Which flags a check has is only known once its kind is."""
+from rollseal_server.cli.trust import trusted_key
 
 _Data = Annotated[
     list[str] | None,

@@ -31,9 +31,9 @@ from rollseal_server.cli.options import (
     Key,
     LedgerOption,
     OptionalInvite,
-    trusted_key,
 )
 from rollseal_server.cli.output import say, say_json
+from rollseal_server.cli.trust import trusted_key
 from rollseal_server.reports.sections import odds_of, rules_of, sections_of
 
 Line = tuple[str, str | None]

@@ -12,7 +12,6 @@ from rollseal.protocol.parts import JoinMode
 from rollseal.wording.text import listing
 from rollseal_server.cli.options import Json, RequiredInvite
 from rollseal_server.cli.output import is_interactive, say, say_json, say_table, warn
-from rollseal_server.cli.seat_commands import seat_app, table_app
 from rollseal_server.cli.sitting import storage_folder
 
 _Who = Annotated[str, typer.Argument(metavar="WHO", help="Their four digits, name or id.")]
@@ -53,7 +52,6 @@ def join(
     say(status.invite, "bold")
 
 
-@table_app.command("link")
 def join_link(
     invite: RequiredInvite,
     opened: Annotated[bool, typer.Option("--open", help="Let in anyone who has it.")] = False,
@@ -81,7 +79,6 @@ def join_link(
         say(status.link, "bold")
 
 
-@seat_app.command("waiting")
 def list_newcomers(
     invite: RequiredInvite,
     watch: Annotated[bool, typer.Option("--watch", help="List them at each change.")] = False,
@@ -99,7 +96,6 @@ def list_newcomers(
                 say("Nobody is waiting.")
 
 
-@seat_app.command("admit")
 def admit(who: _Who, invite: RequiredInvite, as_json: Json = False) -> None:
     """Let a newcomer in, as a player. Ask them for their four digits first. For GMs."""
     with rollseal.connect_blocking(invite) as client:
@@ -111,7 +107,6 @@ def admit(who: _Who, invite: RequiredInvite, as_json: Json = False) -> None:
         say(f"{_described(newcomer)} now has a seat.")
 
 
-@seat_app.command("turn-away")
 def turn_away(who: _Who, invite: RequiredInvite) -> None:
     """Refuse a newcomer. For GMs."""
     with rollseal.connect_blocking(invite) as client:

@@ -6,8 +6,9 @@ from contextlib import closing
 from rollseal.errors import InputError
 from rollseal.ledger.encodings import digest
 from rollseal.protocol.invites import Invite
-from rollseal_server.cli.options import Data, Database, Json, PublicUrl, keys_in
+from rollseal_server.cli.options import Data, Database, Json, PublicUrl
 from rollseal_server.cli.output import say, say_json
+from rollseal_server.cli.trust import keys_in
 from rollseal_server.ledger import first_table
 from rollseal_server.settings import LOOPBACK, Settings
 from rollseal_server.stores import store_at

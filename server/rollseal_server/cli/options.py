@@ -8,11 +8,7 @@ import typer
 from platformdirs import user_data_path
 
 from rollseal.errors import InputError
-from rollseal.inputs.validation import read_hex
 from rollseal.ledger.records import Visibility
-from rollseal.protocol.invites import Invite
-from rollseal_server.keys import Keys, read_secret
-from rollseal_server.settings import SECRET_FILE
 
 
 def user_folder(find: Callable[..., Path]) -> Path | None:
@@ -23,13 +19,13 @@ def user_folder(find: Callable[..., Path]) -> Path | None:
         return None
 
 
-_USUAL_DATA = user_folder(user_data_path)
+USUAL_DATA = user_folder(user_data_path)
 
 
 def _usual_data() -> Path:
-    if _USUAL_DATA is None:
+    if USUAL_DATA is None:
         raise InputError("This user has no home folder, so say where the data is: --data DIR")
-    return _USUAL_DATA
+    return USUAL_DATA
 
 
 _INVITE = typer.Option(
@@ -62,7 +58,7 @@ Data = Annotated[
         envvar="ROLLSEAL_DATA",
         metavar="DIR",
         default_factory=_usual_data,
-        show_default=str(_USUAL_DATA or "none"),
+        show_default=str(USUAL_DATA or "none"),
         help="The data folder.",
     ),
 ]
@@ -105,33 +101,3 @@ def typed(context: typer.Context, option: str) -> bool:
     """Whether an option was given on the command line, where it outranks any variable."""
     source = context.get_parameter_source(option)
     return source is not None and source.name == "COMMANDLINE"
-
-
-def trusted_key(
-    context: typer.Context, key: str | None, invite: str | None, data: Path | None
-) -> bytes:
-    is_any_typed = any(typed(context, each) for each in ("key", "invite", "data"))
-
-    def counts(option: str) -> bool:
-        return typed(context, option) or not is_any_typed
-
-    if key is not None and counts("key"):
-        return read_hex(key, "--key")
-    if invite is not None and counts("invite"):
-        return bytes.fromhex(Invite.parse(invite).key)
-    if data is not None:
-        return keys_in(data).public
-    folder = f'"{_USUAL_DATA}"' if _USUAL_DATA and (_USUAL_DATA / SECRET_FILE).exists() else "DIR"
-    raise InputError(
-        "Say whose signature to trust: give your own invite with --invite, or the server's key "
-        "with --key. A key that came with the receipt won't do, since a cheat can supply any key. "
-        f"If the server is your own, give its folder: --data {folder}"
-    )
-
-
-def keys_in(data: Path) -> Keys:
-    if not (data / SECRET_FILE).is_file():
-        raise InputError(
-            f"No server has been started with the folder {data}. Start one, or give --data."
-        )
-    return Keys(read_secret(data / SECRET_FILE))

@@ -1,18 +1,23 @@
 """Write to the terminal. Nothing here reads markup, so users' text stays text."""
 
+from __future__ import annotations
+
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import msgspec
 import typer
 from rich.console import Console
-from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
-from rollseal import Entry, Rolled
+import rollseal
 from rollseal.wording.text import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
@@ -35,14 +40,14 @@ def say_json(value: object) -> None:
     print(json.dumps(msgspec.to_builtins(value)))
 
 
-def say_entry(entry: Entry, as_json: bool) -> None:
+def say_entry(entry: rollseal.Entry, as_json: bool) -> None:
     if as_json:
         say_entry_json(entry)
     else:
         say(f"#{entry.seq} {entry}")
 
 
-def say_entry_json(entry: Entry | Rolled) -> None:
+def say_entry_json(entry: rollseal.Entry | rollseal.Rolled) -> None:
     told: dict[str, object] = {
         "receipt": entry.receipt,
         "record": entry.record,
@@ -50,7 +55,7 @@ def say_entry_json(entry: Entry | Rolled) -> None:
         "cut": entry.cut,
         "mine": entry.mine,
     }
-    if isinstance(entry, Entry):
+    if isinstance(entry, rollseal.Entry):
         told["testimony"] = entry.testimony and entry.testimony.code
     say_json(told)
 
@@ -77,7 +82,23 @@ def pick(captions: Sequence[str], otherwise: str) -> int | None:
     return None
 
 
+def present(roll: rollseal.Roll) -> rollseal.Choice | None:
+    """Show a roll and, in a terminal, ask which of its choices to make."""
+    breakdown = rollseal.breakdown(roll)
+    summary, *details = str(breakdown).split("\n")
+    say(summary, "bold")
+    for line in details:
+        say(line)
+    if not breakdown.choices:
+        return None
+    say("Open choices:")
+    index = pick(breakdown.choices, "press Enter to leave it open")
+    return None if index is None else roll.outcome.choices[index]
+
+
 def progress_bar() -> Progress:
+    from rich.progress import Progress  # Slow to import.
+
     return Progress(console=err, transient=True, redirect_stdout=False, disable=not err.is_terminal)
 
 

@@ -1,91 +1,36 @@
-"""`rollseal roll`, `choose`, `resume` and `reveal`."""
+"""Rolls at a table: what `rollseal roll` does there, and `choose`, `resume` and `reveal`."""
 
 import re
 from collections.abc import Collection
-from typing import Annotated, cast
+from typing import Annotated
 
 import typer
 from msgspec.structs import asdict, replace
 
 import rollseal
-from rollseal import BlockingClient, Check, Choice, InputError, Roll, Rolled
+from rollseal import BlockingClient, Check, InputError, Rolled
 from rollseal.engine.checks import admit
 from rollseal.engine.manifest import manifest_of
 from rollseal.ledger.records import RollRecord, Visibility
-from rollseal.local import DialectName
 from rollseal.wording.phrases import PHRASES
-from rollseal_server.cli.checks import Reader, app_by_kind
 from rollseal_server.cli.consulting import consult, entry_at, require_latest
 from rollseal_server.cli.inputs import pasted
 from rollseal_server.cli.options import (
-    ActorOption,
     CutOption,
     Json,
-    LabelOption,
-    OptionalInvite,
     RequiredInvite,
-    VisibilityOption,
-    typed,
 )
 from rollseal_server.cli.output import (
     is_interactive,
-    pick,
+    present,
     say,
     say_entry,
     say_entry_json,
-    say_json,
     warn,
 )
 from rollseal_server.cli.sitting import playing
 
 _RESUME_COMMAND = re.compile(r"\bresume\s([\w\s>-]+?)--invite", re.ASCII)
-
-
-def _roll(
-    read: Reader,
-    *,
-    context: typer.Context,
-    invite: OptionalInvite = None,
-    seed: Annotated[
-        str | None, typer.Option(metavar="HEX", help="Roll on this machine from this seed.")
-    ] = None,
-    label: LabelOption = "",
-    actor: ActorOption = "",
-    visibility: VisibilityOption = "public",
-    cut: CutOption = None,
-    times: Annotated[int, typer.Option(min=1, max=100, help="Make so many separate rolls.")] = 1,
-    as_json: Json = False,
-) -> None:
-    if invite is None or (seed is not None and not typed(context, "invite")):
-        wanted = read(None) * times
-        if len(wanted) > 1 and seed is not None:
-            raise InputError("--seed makes one roll, so it can't go with --times or several rolls.")
-        if label or actor or cut or visibility != "public":
-            raise InputError(
-                "--label, --actor, --visibility and --cut are for a table: add --invite."
-            )
-        for each in wanted:
-            if each.label and not as_json:
-                say(f"{each.label}:")
-            _roll_here(rollseal.roll(each.check, seed=seed), as_json)
-        return
-    if seed is not None:
-        raise InputError("--seed is for rolls on this machine. At a table, nobody picks the seed.")
-    with playing(invite) as table:
-        asked = read(cast("DialectName | None", table.table and table.table.dialect))
-        named = {each.visibility for each in asked} - {None, visibility}
-        if named and typed(context, "visibility"):
-            raise InputError(f"--visibility is {visibility}, but the text asks for {named.pop()}.")
-        checks = [for_visibility(table, each.check, visibility) for each in asked]
-        for each, check in zip(asked * times, checks * times, strict=True):
-            rolled = table.roll(
-                check,
-                label=label or each.label,
-                actor=actor,
-                visibility=each.visibility or visibility,
-                cut=cut,
-            )
-            roll_at_table(table, rolled, as_json, cut=cut)
 
 
 def for_visibility(
@@ -106,15 +51,6 @@ def for_visibility(
     return check
 
 
-def _roll_here(roll: Roll, as_json: bool) -> None:
-    if as_json:
-        say_json(roll)
-        return
-    while choice := _present(roll):
-        roll = rollseal.choose(roll, choice)
-    say(f"Rolled on this machine, unsigned, from the seed {roll.steps[0].seed}", "dim")
-
-
 def roll_at_table(
     table: BlockingClient, rolled: Rolled, as_json: bool, *, cut: bool | None
 ) -> None:
@@ -124,7 +60,7 @@ def roll_at_table(
     try:
         if not isinstance(rolled.record, RollRecord):
             say(rolled, "bold")
-        while isinstance(rolled.record, RollRecord) and (choice := _present(rolled.roll)):
+        while isinstance(rolled.record, RollRecord) and (choice := present(rolled.roll)):
             rolled = table.choose(rolled, choice, cut=cut)
     finally:
         if isinstance(rolled.record, RollRecord):
@@ -148,20 +84,6 @@ def _say_next_commands(record: RollRecord, *, cut: bool | None) -> None:
         say(f"{earned.caption}: rollseal answer {record.seq}{which} {ending}", "dim")
     if follow_ups and record.roll.outcome.choices:
         say(PHRASES["ends"], "dim")
-
-
-def _present(roll: Roll) -> Choice | None:
-    """Show a roll and, in a terminal, ask which of its choices to make."""
-    breakdown = rollseal.breakdown(roll)
-    summary, *details = str(breakdown).split("\n")
-    say(summary, "bold")
-    for line in details:
-        say(line)
-    if not breakdown.choices:
-        return None
-    say("Open choices:")
-    index = pick(breakdown.choices, "press Enter to leave it open")
-    return None if index is None else roll.outcome.choices[index]
 
 
 def choose(
@@ -242,8 +164,3 @@ def reveal(
         fate = consult(invite, entry.receipt, rollseal.Fate(entry.record))
         if fate.superseded:
             say(f"Its later steps are revealed too. {fate.message}")
-
-
-roll_app = app_by_kind(
-    _roll, "Roll a formula, a macro or a game system's check, here or at a table with --invite."
-)

@@ -13,6 +13,7 @@ from rollseal import BlockingClient, InputError, Invited, SeatStatus, Table
 from rollseal.ledger.records import SeatRole
 from rollseal.protocol.invites import Invite, is_local
 from rollseal.wording.text import listing
+from rollseal_server.cli import join_commands
 from rollseal_server.cli.exporting import export
 from rollseal_server.cli.options import Json, RequiredInvite
 from rollseal_server.cli.output import is_interactive, say, say_json, say_table
@@ -230,6 +231,12 @@ def my_link(
 
 def _state(seat: SeatStatus) -> str:
     return "revoked" if seat.revoked else "connected" if seat.connected else ""
+
+
+table_app.command("link")(join_commands.join_link)
+seat_app.command("waiting")(join_commands.list_newcomers)
+seat_app.command("admit")(join_commands.admit)
+seat_app.command("turn-away")(join_commands.turn_away)
 
 
 def _table(client: BlockingClient, wanted: str | None) -> Table:
