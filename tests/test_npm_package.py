@@ -64,7 +64,8 @@ def packed(tmp_path_factory):
         missing('Packing the client needs Node 20 or later, and "npm install" in the checkout.')
     clone = tmp_path_factory.mktemp("clone")
     shutil.copytree(WEB, clone / "server/rollseal_server/web")
-    for name in "LICENSE", "README.md", "package.json", "tsconfig.json", "tsconfig.package.json":
+    shutil.copytree(ROOT / ".config", clone / ".config")
+    for name in "LICENSE", "README.md", "package.json":
         shutil.copy(ROOT / name, clone)
     run("npm", "pack", cwd=clone)
     return clone / f"rollseal-{version('rollseal')}.tgz"
