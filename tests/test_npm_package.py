@@ -11,7 +11,7 @@ import pytest
 from playwright.async_api import expect
 
 import rollseal
-from rollseal_server.http.pages import WEB
+from rollseal_server.http import WEB
 from tests.support import ROOT, missing
 from tests.support.browser import chromium
 from tests.support.sites import static_site

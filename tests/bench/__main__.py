@@ -26,6 +26,7 @@ from rollseal.ledger.signatures import tag_of
 from rollseal.protocol.invites import JoinLink
 from tests.bench import cuts, load
 from tests.bench.formulas import comparisons
+from tests.bench.phone import Visit, visits
 from tests.support import ledgers
 from tests.support.processes import COMMAND, ServerProcess, environment
 
@@ -235,6 +236,25 @@ def cut(folder, size):
             report(f"A cut roll, {delay} ms round trip | plain", *times, "ms")
 
 
+def phone(folder, size):
+    """A player opens a table that has 30 rolls."""
+    with serving(folder) as server:
+        [[gm, player]] = seated(server, 1, 2)
+        with rollseal.connect_blocking(gm) as table:
+            for _ in range(30):
+                table.roll("1d20+5", cut=False)
+        rounds = asyncio.run(visits(server, player, size.round_trip / 1000, min(size.rounds, 3)))
+    first, later = (
+        Visit(*map(statistics.median, zip(*each, strict=True)))
+        for each in zip(*rounds, strict=True)
+    )
+    for name, visit in {"first": first, "next": later}.items():
+        report(f"Roll, {name} visit | a round trip", visit.to_roll_button, size.round_trip, "ms")
+        report("  and the log", visit.to_log, size.round_trip, "ms")
+    report("Files, next visit | first", later.files, first.files, "files")
+    report("Received, next visit | first", later.received / 1000, first.received / 1000, "kB")
+
+
 def start_up(folder, size):
     def milliseconds(module):
         start = time.perf_counter()
@@ -261,13 +281,27 @@ WORST = {
 }
 ROWS = (
     *(formulas, throughput, full_store, audit, long_audit),
-    *(memory, latency, live_tables, flood, strangers, cut, start_up),
+    *(memory, latency, live_tables, flood, strangers, cut, phone, start_up),
 )
 FULL = argparse.Namespace(
-    rounds=5, seconds=4, rolls=10_000, stored=10**6, audited=10**5, tables=200, live=3000
+    rounds=5,
+    seconds=4,
+    rolls=10_000,
+    stored=10**6,
+    audited=10**5,
+    tables=200,
+    live=3000,
+    round_trip=150,
 )
 QUICK = argparse.Namespace(
-    rounds=1, seconds=0.4, rolls=100, stored=500, audited=200, tables=4, live=4
+    rounds=1,
+    seconds=0.4,
+    rolls=100,
+    stored=500,
+    audited=200,
+    tables=4,
+    live=4,
+    round_trip=10,
 )
 
 

@@ -8,7 +8,7 @@ import pytest
 from playwright.async_api import expect
 
 import rollseal
-from rollseal_server.http.pages import WEB
+from rollseal_server.http import WEB
 from tests.browser.acts import ask_to_join
 from tests.browser.visits import Relay, Table, changing
 from tests.support import ROOT

@@ -19,7 +19,7 @@ from rollseal.client import reading
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import examine
 from rollseal.ledger.standings import standings_of
-from rollseal_server.http.pages import WEB
+from rollseal_server.http import WEB
 from tests.support.games import RandomGame
 
 WINDOWS = {"REMEMBERED": 12, "LOOK_BACK": 6, "LOOK_BACK_IN_A_DISPUTE": 10, "STRIDE": 3}

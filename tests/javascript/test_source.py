@@ -4,7 +4,7 @@ import re
 
 from rollseal.engine.manifest import manifest_of
 from rollseal.engine.registry import installed
-from rollseal_server.http.pages import WEB
+from rollseal_server.http import WEB
 
 INNOCENT = {
     # The types of the built-in kinds, for editors. They are comments, so nothing runs on them.

@@ -12,7 +12,7 @@ import rollseal
 import rollseal.systems.testing
 from rollseal.protocol import ErrorCode
 from rollseal_server.cli import app
-from rollseal_server.http.pages import WEB
+from rollseal_server.http import WEB
 from rollseal_server.metrics import Metrics
 
 

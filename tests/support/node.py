@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from itertools import count
 from pathlib import Path
 
-from rollseal_server.http.pages import WEB
+from rollseal_server.http import WEB
 from tests.support import missing
 
 PRELUDE = """

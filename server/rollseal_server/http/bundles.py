@@ -2,10 +2,13 @@
 
 import re
 from graphlib import TopologicalSorter
+from os.path import normpath
 from pathlib import Path
 
 _LINK = re.compile(r'^(import|export) (?:(\{[^}]*\}|\*) from )?"([^"]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async )?(?:function\*?|class|const) (\w+))", re.MULTILINE)
+_DOC_COMMENT = re.compile(r"^ */\*\*[^*]*+(?:\*(?!/)[^*]*+)*+\*/\n", re.MULTILINE)
+"""One that has its lines to itself. They are a third of what a phone would wait for."""
 
 
 def joined(entry: Path) -> str:
@@ -15,10 +18,10 @@ def joined(entry: Path) -> str:
     """
     sources: dict[Path, str] = {}
     imports: dict[Path, list[Path]] = {}
-    waiting = [entry.resolve()]
+    waiting = [entry]
     for path in waiting:
         if path not in sources:
-            sources[path] = path.read_text("utf-8")
+            sources[path] = _DOC_COMMENT.sub("", path.read_text("utf-8"))
             imports[path] = [_target(path, link) for link in _LINK.finditer(sources[path])]
             waiting += imports[path]
     order = TopologicalSorter(imports).static_order()
@@ -27,7 +30,7 @@ def joined(entry: Path) -> str:
 
 
 def _target(path: Path, link: re.Match[str]) -> Path:
-    return (path.parent / link[3]).resolve()
+    return Path(normpath(path.parent / link[3]))
 
 
 def _wrapped(path: Path, source: str, names: dict[Path, str]) -> str:

@@ -1,21 +1,17 @@
 """The page that a saved copy begins with. Whoever saves one adds the table's entries to its end."""
 
 from base64 import b64encode
-from functools import cache
 from hashlib import sha256
-from pathlib import Path
 from string import Template
 
+from rollseal_server.http import WEB
 from rollseal_server.http.bundles import joined
 
-_WEB = Path(__file__).parents[1] / "web"
 
-
-@cache
 def blank_copy() -> str:
     style = "".join(_read(name) for name in ("elements/rollseal.css", "page/page.css"))
     # These are found only in the code's strings, where the escape changes nothing.
-    script = joined(_WEB / "page/copy.mjs").replace("</script", r"<\/script")
+    script = joined(WEB / "page/copy.mjs").replace("</script", r"<\/script")
     return Template(_read("page/copy.template")).substitute(
         icon=b64encode(_read("page/icon.svg").encode()).decode(),
         style=style,
@@ -31,4 +27,4 @@ def policy_hash(inline: str) -> str:
 
 
 def _read(name: str) -> str:
-    return (_WEB / name).read_text("utf-8")
+    return (WEB / name).read_text("utf-8")

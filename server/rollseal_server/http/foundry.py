@@ -4,15 +4,15 @@ import json
 from functools import cache
 from importlib.metadata import version
 from io import BytesIO
-from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from rollseal_server.http import WEB
 
 MANIFEST = "/foundry/module.json"
 ARCHIVE = "/foundry/module.zip"
 
-_WEB = Path(__file__).parents[1] / "web"
-_TEMPLATE = _WEB / "foundry/module.json"
-_ENGLISH = _WEB / "elements/english.mjs"
+_TEMPLATE = WEB / "foundry/module.json"
+_ENGLISH = WEB / "elements/english.mjs"
 
 
 def manifest(address: str) -> bytes:
@@ -38,9 +38,9 @@ def _code() -> bytes:
     buffer = BytesIO()
     with ZipFile(buffer, "w") as zipped:
         for folder in ("client", "elements", "foundry"):
-            for path in sorted((_WEB / folder).rglob("*")):
+            for path in sorted((WEB / folder).rglob("*")):
                 if path.suffix in (".css", ".json", ".mjs") and path != _TEMPLATE:
-                    _add(zipped, path.relative_to(_WEB).as_posix(), path.read_bytes())
+                    _add(zipped, path.relative_to(WEB).as_posix(), path.read_bytes())
         _add(zipped, "lang/en.json", _language())
     return buffer.getvalue()
 

@@ -3,9 +3,7 @@
 import asyncio
 import re
 from email.utils import formatdate
-from functools import cache
 from http import HTTPStatus
-from pathlib import Path
 from string import punctuation
 from urllib.parse import quote, urlsplit
 
@@ -17,22 +15,14 @@ from websockets.http11 import Request, Response
 
 from rollseal.errors import InputError, RefusedError
 from rollseal.ledger.signatures import jwk, thumbprint
-from rollseal_server.http import addresses, copies, foundry, qr_codes
+from rollseal_server.http import WEB, addresses, copies, foundry, qr_codes
+from rollseal_server.http.files import TYPES, File, served
 from rollseal_server.sockets.node import Node
 from rollseal_server.sockets.pacing import SEAT_SHARE, Pace
 from rollseal_server.stores.queries import Queries, StoreError
 
-WEB = Path(__file__).parents[1] / "web"
-
-# Not `mimetypes`, which on Windows reads a registry that often calls JavaScript plain text.
-_TYPES = {
-    ".css": "text/css; charset=utf-8",
-    ".html": "text/html; charset=utf-8",
-    ".json": "application/json",
-    ".mjs": "text/javascript; charset=utf-8",
-    ".svg": "image/svg+xml",
-}
 _ENTRY = re.compile(r"/entries/([\w-]{1,100})/(\d{1,15})/([0-9a-f]{32})", re.ASCII)
+_TAKES_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0[.0]*\s*(,|$))", re.IGNORECASE)
 _TABLE_PAGE = WEB / "page/table.html"
 [_INLINE_SCRIPT] = re.findall(r"(?s)<script>(.*?)</script>", _TABLE_PAGE.read_text("utf-8"))
 _HEADERS = {
@@ -50,25 +40,26 @@ _HEADERS = {
 }
 
 
-@cache
-def _files() -> dict[str, Path]:
-    """Every file that is served. A path is looked up here, and never joined to a folder."""
-    files = {
-        f"/{path.relative_to(WEB).as_posix()}": path
-        for folder in ("client", "elements", "page")
-        for path in (WEB / folder).rglob("*")
-        if path.suffix in _TYPES
-    }
-    return files | {"/": _TABLE_PAGE, "/verify": WEB / "page/verify.html"}
-
-
 def _response(
-    status: HTTPStatus, body: bytes | str, kind: str = "text/plain; charset=utf-8"
+    status: HTTPStatus,
+    body: bytes | str,
+    kind: str = TYPES[".txt"],
+    extra: dict[str, str] | None = None,
 ) -> Response:
     content = body.encode() if isinstance(body, str) else body
-    headers = Headers({**_HEADERS, "Content-Type": kind, "Content-Length": str(len(content))})
-    headers["Date"] = formatdate(usegmt=True)
+    about = {"Content-Type": kind, "Content-Length": str(len(content))}
+    headers = Headers(_HEADERS | about | {"Date": formatdate(usegmt=True)} | (extra or {}))
     return Response(status.value, status.phrase, headers, content)
+
+
+def _file_response(file: File, asked: Headers) -> Response:
+    body, extra = file.content, {"ETag": f'W/"{file.hash}"', "Vary": "Accept-Encoding"}
+    if file.is_named_by_hash:
+        extra["Cache-Control"] = "max-age=31536000, immutable"
+    if any(map(_TAKES_GZIP.search, asked.get_all("Accept-Encoding"))):
+        body, extra["Content-Encoding"] = file.compressed, "gzip"
+    is_held = any(f'"{file.hash}"' in tags for tags in asked.get_all("If-None-Match"))
+    return _response(HTTPStatus.NOT_MODIFIED if is_held else HTTPStatus.OK, body, file.kind, extra)
 
 
 def _not_found() -> Response:
@@ -81,36 +72,30 @@ class Pages:
         prefix = urlsplit(node.settings.address or "").path.rstrip("/")
         self._prefix = quote(prefix, punctuation)  # As a browser sends it.
         self._drawing = Pace(SEAT_SHARE)
+        self._reading_files = asyncio.Lock()
 
     async def __call__(self, connection: ServerConnection, request: Request) -> Response | None:
         """Answer a request, or with None, let it become a websocket."""
         # A proxy that strips "/dice" and adds "/" leaves two.
         path = "/" + request.path.partition("?")[0].lstrip("/")
         if request.method not in ("GET", "HEAD"):
-            response = _response(HTTPStatus.METHOD_NOT_ALLOWED, "Only GET and HEAD are served.\n")
-            response.headers["Allow"] = "GET, HEAD"
-            return response
+            message = "Only GET and HEAD are served.\n"
+            return _response(HTTPStatus.METHOD_NOT_ALLOWED, message, extra={"Allow": "GET, HEAD"})
         if self._prefix and path == self._prefix:
             # The pages' relative addresses need the slash.
-            response = _response(HTTPStatus.PERMANENT_REDIRECT, "")
-            response.headers["Location"] = f"{self._prefix}/"
-            return response
+            return _response(HTTPStatus.PERMANENT_REDIRECT, "", extra={"Location": f"{path}/"})
         # A proxy may or may not have taken the prefix off.
-        if path.startswith(f"{self._prefix}/") and path not in _files():
+        if self._prefix and path.startswith(f"{self._prefix}/") and not await self._file(path):
             path = path.removeprefix(self._prefix)
         if path == "/ws" and request.method == "GET":
             return None
         response = await self._get(path, request, connection.local_address[1])
-        if request.method == "HEAD":
+        if request.method == "HEAD" or response.status_code == HTTPStatus.NOT_MODIFIED:
             response.body = b""
         return response
 
     async def _get(self, path: str, request: Request, port: int) -> Response:
         node = self._node
-        if file := _files().get(path):
-            return _response(
-                HTTPStatus.OK, await asyncio.to_thread(file.read_bytes), _TYPES[file.suffix]
-            )
         if entry := _ENTRY.fullmatch(path):
             return await self._look_up(entry[1], int(entry[2]), entry[3])
         match path:
@@ -124,7 +109,7 @@ class Pages:
                 public = node.keys.public
                 key = jwk(public) | {"kid": thumbprint(public), "alg": "EdDSA", "use": "sig"}
                 return _response(
-                    HTTPStatus.OK, msgspec.json.encode({"keys": [key]}), _TYPES[".json"]
+                    HTTPStatus.OK, msgspec.json.encode({"keys": [key]}), TYPES[".json"]
                 )
             case foundry.MANIFEST | foundry.ARCHIVE:
                 return await self._foundry(path, request)
@@ -137,12 +122,16 @@ class Pages:
                     node.home_network.url,
                 )
                 found = {"url": url, "is_guess": not node.settings.address}
-                return _response(HTTPStatus.OK, msgspec.json.encode(found), _TYPES[".json"])
-            case "/page/copy":
-                return _response(HTTPStatus.OK, await asyncio.to_thread(copies.blank_copy))
+                return _response(HTTPStatus.OK, msgspec.json.encode(found), TYPES[".json"])
             case "/page/qr-code":
                 return await self._qr_code(request)
+        if file := await self._file(path):
+            return await asyncio.to_thread(_file_response, file, request.headers)
         return _not_found()
+
+    async def _file(self, path: str) -> File | None:
+        async with self._reading_files:  # Or all who come first would each read them.
+            return (await asyncio.to_thread(served)).get(path)
 
     async def _look_up(self, table: str, seq: int, tag: str) -> Response:
         try:
@@ -156,7 +145,7 @@ class Pages:
             return _response(HTTPStatus.SERVICE_UNAVAILABLE, "The ledger can't be used.\n")
         if report is None:
             return _not_found()
-        return _response(HTTPStatus.OK, msgspec.json.encode(report), _TYPES[".json"])
+        return _response(HTTPStatus.OK, msgspec.json.encode(report), TYPES[".json"])
 
     async def _foundry(self, path: str, request: Request) -> Response:
         address = addresses.asked(self._node.settings, request.headers)
@@ -164,7 +153,7 @@ class Pages:
             return _response(HTTPStatus.BAD_REQUEST, "The Host header must name this server.\n")
         if path == foundry.MANIFEST:
             manifest = await asyncio.to_thread(foundry.manifest, address)
-            return _response(HTTPStatus.OK, manifest, _TYPES[".json"])
+            return _response(HTTPStatus.OK, manifest, TYPES[".json"])
         archive = await asyncio.to_thread(foundry.archive, address)
         return _response(HTTPStatus.OK, archive, "application/zip")
 
@@ -173,9 +162,7 @@ class Pages:
             drawn = await self._drawing.do(qr_codes.draw, request.headers)
         except InputError as error:
             return _response(HTTPStatus.BAD_REQUEST, f"{error}\n")
-        response = _response(HTTPStatus.OK, drawn)
-        response.headers["Cache-Control"] = "no-store"
-        return response
+        return _response(HTTPStatus.OK, drawn, extra={"Cache-Control": "no-store"})
 
     async def _health(self) -> Response:
         if self._node.store.is_damaged:
