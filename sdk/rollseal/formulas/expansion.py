@@ -13,6 +13,7 @@ from rollseal.wording.text import printable, sentence_case
 
 MAX_MESSAGE = 8_000
 _MOST_ROUNDS = 10
+_Answer = Integer | float | str | None
 
 _ATTRIBUTE = re.compile(r"[@%]\{([^{}]++)\}")
 _QUERY = re.compile(r"\?\{([^{}|]++)((?:[^{}]|\{[^{}]*+\})*+)\}")
@@ -35,7 +36,7 @@ def expanded(message: str, data: Mapping[str, Any]) -> tuple[str, dict[str, Any]
         return value if isinstance(value, str) and not _NUMBER.fullmatch(value) else found[0]
 
     def query(found: re.Match[str]) -> str:
-        validate(answers.get(found[1]), Integer | float | str | None, "data", CheckError)
+        validate(answers.get(found[1]), _Answer, "data", CheckError)
         # A "|" in an attribute's name doesn't start an option.
         name = _ATTRIBUTE.sub(lambda inner: inner[0].replace("|", "&#124;"), found[0])
         if (value := SheetNames().text_for(name, answers)) is None:
