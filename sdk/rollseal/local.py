@@ -1,7 +1,6 @@
 """Rolling on this machine: the functions that programs call, and what they accept."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any, Literal, cast, overload
 
 import msgspec
@@ -21,6 +20,7 @@ from rollseal.engine.replay import confirm_faces, confirm_rules
 from rollseal.engine.rolls import Roll, system_of
 from rollseal.engine.system import AnySystem
 from rollseal.errors import CheckError, ChoiceError, InputError
+from rollseal.formulas.caches import cached_by_text
 from rollseal.formulas.dialects import FOUNDRY
 from rollseal.formulas.source import parse, template_of
 from rollseal.formulas.totals import plain_total
@@ -163,12 +163,12 @@ def choice_fields(choice: BaseChoice | Mapping[str, Any]) -> Fields:
     return fields
 
 
-@lru_cache(maxsize=1024)
+@cached_by_text(most=1024)
 def _rules_for_text(formula: str, of_dialect: type[Formula]) -> AnySystem:
     return admitted(of_dialect(formula))[0]
 
 
-@lru_cache(maxsize=1024)
+@cached_by_text(most=1024)
 def _plain_sum_in(formula: str) -> PlainSum | None:
     """What a text adds up, if it is an everyday formula. Raises `CheckError` if it is refused."""
     admitted(formula)

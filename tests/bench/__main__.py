@@ -137,11 +137,24 @@ def long_audit(folder, size):
     report("  its peak memory", long()[1], short()[1], "MiB")
 
 
-def _run(*command):
+def blank_lines(folder, size):
+    """An export that is one receipt, then blank lines, and then something else."""
+    key = ledgers.fill(folder, 0).hex()
+    [receipt] = ledgers.receipts(folder)
+
+    def refusal(lines):
+        (export := folder / f"{lines}.txt").write_text(receipt + "\n" * lines + "The end.")
+        return lambda: _run(*COMMAND, "audit", export, "--key", key, status=1)[0] * 1000
+
+    times = medians(size.rounds, refusal(size.blank), refusal(1))
+    report(f"Refusing {size.blank:,} blank lines | one", *times, "ms")
+
+
+def _run(*command, status=0):
     """A command's seconds, and its peak MiB, which a small parent must measure."""
     wrapper = (
         "import resource, subprocess, sys, time; start = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        f"assert subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL) == {status};"
         "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     measured = [sys.executable, "-c", wrapper, *command]
@@ -168,6 +181,18 @@ def memory(folder, size):
         [process] = psutil.Process().children()
         theirs = uvloop.run(each_kib(process.pid, [echo] * len(invites)))
     report(f"Each of {len(invites):,} idle connections | echo", ours, theirs, "KiB")
+
+
+def long_formulas(folder, size):
+    """How far one seat can make the server grow, with formulas that are all different."""
+    with serving(folder) as server, rollseal.connect_blocking(server.gm) as table:
+        process = psutil.Process(server.process.pid)
+        table.roll("1d20")
+        before = peak = process.memory_info().rss
+        for number in range(size.long):
+            table.roll(f"{number}" + "+{1}k" * 199)
+            peak = max(peak, process.memory_info().rss)
+    report(f"After {size.long:,} long formulas | before", peak / 2**20, before / 2**20, "MiB")
 
 
 def latency(folder, size):
@@ -256,17 +281,19 @@ def phone(folder, size):
 
 
 def start_up(folder, size):
-    def milliseconds(module):
+    def milliseconds(*command):
         start = time.perf_counter()
-        subprocess.run(
-            [sys.executable, "-c", f"import {module}; {module}.roll('1d20+5')"],
-            check=True,
-            env=environment(),
-        )
+        subprocess.run(command, check=True, env=environment(), stdout=subprocess.DEVNULL)
         return (time.perf_counter() - start) * 1000
 
-    measures = partial(milliseconds, "rollseal"), partial(milliseconds, "d20")
-    report("Import and one roll | d20", *medians(size.rounds * 2, *measures), "ms")
+    def importing(module):
+        script = f"import {module}; print({module}.roll('1d20'))"
+        return partial(milliseconds, sys.executable, "-c", script)
+
+    whole = partial(milliseconds, *COMMAND, "roll", "1d20")
+    sdk, command, d20 = medians(size.rounds * 2, importing("rollseal"), whole, importing("d20"))
+    report("Import and one roll | d20", sdk, d20, "ms")
+    report("rollseal roll 1d20, whole | d20", command, d20, "ms")
 
 
 def _formula(text, **data):
@@ -280,8 +307,8 @@ WORST = {
     "oversized": _formula("1", **{f"k{n}": 1 for n in range(20_000)}),
 }
 ROWS = (
-    *(formulas, throughput, full_store, audit, long_audit),
-    *(memory, latency, live_tables, flood, strangers, cut, phone, start_up),
+    *(formulas, throughput, full_store, audit, long_audit, blank_lines),
+    *(memory, long_formulas, latency, live_tables, flood, strangers, cut, phone, start_up),
 )
 FULL = argparse.Namespace(
     rounds=5,
@@ -291,6 +318,8 @@ FULL = argparse.Namespace(
     audited=10**5,
     tables=200,
     live=3000,
+    blank=3_000_000,
+    long=1100,
     round_trip=150,
 )
 QUICK = argparse.Namespace(
@@ -301,6 +330,8 @@ QUICK = argparse.Namespace(
     audited=200,
     tables=4,
     live=4,
+    blank=1000,
+    long=4,
     round_trip=10,
 )
 

@@ -135,3 +135,13 @@ async def test_a_steered_roll_is_not_vouched_for_and_a_cut_one_names_who_could(s
     assert "a GM who is also the host could have chosen it" in await command("replay", steered)
     assert "alone doesn't show whether it was cut" in await command("verify", rolled.split()[-1])
     assert "Only Ana's device can confirm it" in await command("replay", rolled.split()[-1])
+
+
+@pytest.mark.parametrize("blank", ["\n", " \t\r\n", ">\n", "> > \n"])
+def test_blank_lines_cost_an_audit_nothing_even_within_a_receipt(run, monkeypatch, blank):
+    [receipt], blanks = Forge().receipts[:1], blank * 10_000
+    rejoined, read = ledger_files.rejoined, []
+    monkeypatch.setattr(ledger_files, "rejoined", lambda text: read.extend(text) or rejoined(read))
+    export = f"{blanks}{receipt[:70]}\n{blanks}{receipt[70:]}\n{blanks}"
+    assert "SOUND: 1 entry" in run("audit", "-", "--key", KEY, stdin=export).out
+    assert len(read) == 2

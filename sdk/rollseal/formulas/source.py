@@ -1,8 +1,8 @@
 """From a formula as written to its tree: fill in names, parse, and point at any fault."""
 
 import re
-from functools import lru_cache
 
+from rollseal.formulas.caches import cached_by_text
 from rollseal.formulas.dialects import FOUNDRY, Dialect
 from rollseal.formulas.dialects.names import Data, Names
 from rollseal.formulas.refusals import FormulaFault, refusal, require_short
@@ -53,14 +53,14 @@ def template_of(formula: str, data: Data, dialect: Dialect) -> Template | None:
         raise refusal(formula, fault.at, str(fault)) from None
 
 
-@lru_cache(maxsize=64)
+@cached_by_text(most=64)
 def _template(
     formula: str, data: tuple[tuple[str, int | float | str], ...], names: Names
 ) -> Template:
     return Template(formula, dict(data), names)
 
 
-@lru_cache(maxsize=1024)
+@cached_by_text(most=1024)
 def _parse(text: str, dialect: Dialect) -> Parsed:
     require_short(len(text))
     return dialect.parser(text).formula()

@@ -30,7 +30,7 @@ def open_text(name: str, errors: str = "strict") -> Iterator[Text]:
         try:
             blocks = iter(partial(cast("io.BufferedReader", file).read1, 64 * 1024), b"")
             pieces, encoding = webencodings.iter_decode(blocks, "utf-8", errors)
-            yield Text(_lines(pieces), encoding.name)
+            yield Text(chain.from_iterable(_lines(pieces)), encoding.name)
         except UnicodeDecodeError:
             raise InputError(
                 f"{'The input' if name == '-' else name} is not UTF-8 or UTF-16 text. "
@@ -38,17 +38,17 @@ def open_text(name: str, errors: str = "strict") -> Iterator[Text]:
             ) from None
 
 
-def _lines(pieces: Iterable[str]) -> Iterator[str]:
-    """Text by the line, with an endless one cut off where it can no longer be a receipt."""
+def _lines(pieces: Iterable[str]) -> Iterator[list[str]]:
+    """The lines of each piece, with an endless one cut off where it can no longer be a receipt."""
     newlines, rest = io.IncrementalNewlineDecoder(None, translate=True), ""
     for piece in pieces:
-        *whole, rest = (rest + newlines.decode(piece)).split("\n")
-        yield from (f"{line}\n" for line in whole)
+        whole, end, rest = (rest + newlines.decode(piece)).rpartition("\n")
+        yield io.StringIO(whole + end).readlines()
         if len(rest) > 2 * MAX_RECEIPT:
-            yield rest
+            yield [rest]
             rest = ""
     if rest := rest + newlines.decode("", final=True):
-        yield rest
+        yield [rest]
 
 
 def names_file(argument: str) -> bool:

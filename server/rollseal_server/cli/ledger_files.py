@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
-from itertools import chain, dropwhile, islice
+from itertools import chain, islice
 from pathlib import Path
 
 from rollseal import InputError
@@ -19,6 +19,8 @@ from rollseal_server.cli.workers import signed_ahead
 COPY_BEGIN, COPY_END = '<script type="text/plain" id="receipts">', "</script>"
 """The lines between which a saved copy has its receipts."""
 
+_NOT_BLANK = re.compile(r"[^\s>]")
+"""A blank line may have been quoted in an e-mail."""
 _HTML = re.compile(r"\s*<(!|(html|head|body|meta|title|script)\b)", re.IGNORECASE)
 _ENDING = re.compile(r"[^.]*\.[^.]*\.(?:[>\s]*+[\w-]){86}(?![\w-]|[>\s]*~).*", re.ASCII)
 """Up to the end of the line on which a signature ends, unless an opening follows."""
@@ -30,7 +32,7 @@ def ledger_in(name: str, key: bytes) -> Iterator[Iterator[str | Jws]]:
     size = None if name == "-" else Path(name).stat().st_size
     with open_text(name) as file, progress_bar() as progress:
         advance = partial(progress.advance, progress.add_task("Auditing", total=size))
-        with closing(signed_ahead(receipts_in(_counted(file.lines, advance)), key)) as signed:
+        with closing(signed_ahead(_counted(receipts_in(file.lines), advance), key)) as signed:
             yield signed
 
 
@@ -63,7 +65,7 @@ def kept_in(argument: str) -> Iterator[str]:
 
 def receipts_in(text: Iterable[str]) -> Iterator[str]:
     """One receipt at a time, among whatever else is not blank."""
-    rest = dropwhile(str.isspace, text)
+    rest = filter(_NOT_BLANK.search, text)
     first = list(islice(rest, 1))
     lines = chain(first, rest)
     yield from rejoined(_in_a_copy(lines) if first and _HTML.match(first[0]) else lines)
