@@ -98,8 +98,7 @@ class Node:
     def committed(self, batch: Batch) -> None:
         for entry in batch.entries:
             self.allowances[entry.row.seat].charge_for(entry.row.size)
-            # Laying a roll out for its watchers is its roller's work too.
-            self._paces.get(entry.row.seat, self.host_pace).run(self.rooms.publish, entry)
+            self.rooms.publish(entry, self._paces.get(entry.row.seat, self.host_pace))
         for table in {*batch.cuts_decided, *(entry.row.table for entry in batch.entries)}:
             self.waiting.wake(table)
         for table in batch.changed:

@@ -60,20 +60,21 @@ class Room:
         self._stale = False
         self._reader: asyncio.Task[None] | None = None
 
-    def publish(self, entry: Stored) -> None:
+    def publish(self, entry: Stored, pace: Pace | None = None) -> None:
+        """Laying the entry out for its watchers is charged to `pace`."""
         row = entry.row
         if row.seq > self.seq + 1:
             self.refresh()
         if row.seq != self.seq + 1:
             return
         self.seq = row.seq
-        frames: dict[bool, bytes] = {}
-        for member in self.members:
-            if member.after is not None and member.after < row.seq:
-                opens = may_open(member.who, row)
-                if opens not in frames:
-                    frames[opens] = _frame(member.who, entry)
-                member.connection.push(frames[opens])
+        watchers = [
+            each for each in self.members if each.after is not None and each.after < row.seq
+        ]
+        if watchers and pace:
+            pace.run(_push, entry, watchers)
+        elif watchers:
+            _push(entry, watchers)
         if row.ticket_id is None:
             self._evict_revoked(entry)
         if self._may_expire and self._last_used != today():  # The day's first entry moves the date.
@@ -187,9 +188,9 @@ class Rooms:
     def seen(self, table: str) -> int:
         return room.seq if (room := self._rooms.get(table)) else 0
 
-    def publish(self, entry: Stored) -> None:
+    def publish(self, entry: Stored, pace: Pace) -> None:
         if room := self._rooms.get(entry.row.table):
-            room.publish(entry)
+            room.publish(entry, pace)
 
     def refresh(self, table: str | None) -> None:
         for each in list(self._rooms) if table is None else [table]:
@@ -200,6 +201,15 @@ class Rooms:
 def _evict(member: Member, why: str) -> None:
     member.after, member.watches_newcomers = None, False
     member.evict(why)
+
+
+def _push(entry: Stored, watchers: list[Member]) -> None:
+    frames: dict[bool, bytes] = {}
+    for member in watchers:
+        opens = may_open(member.who, entry.row)
+        if opens not in frames:
+            frames[opens] = _frame(member.who, entry)
+        member.connection.push(frames[opens])
 
 
 def _frame(viewer: Seated, entry: Stored) -> bytes:
