@@ -6,14 +6,16 @@ Each figure is the median of rounds in which ours and the peer's take turns.
 import argparse
 import asyncio
 import resource
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 import timeit
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import psutil
@@ -24,6 +26,7 @@ import rollseal
 from rollseal.ledger.encodings import from_base64
 from rollseal.ledger.signatures import tag_of
 from rollseal.protocol.invites import JoinLink
+from rollseal_server.settings import LEDGER_FILE
 from tests.bench import cuts, load
 from tests.bench.formulas import comparisons
 from tests.bench.phone import Visit, visits
@@ -97,10 +100,26 @@ def full_store(folder, size):
     with serving(folder / "full") as server:
         invites = seated(server, 8, 8)
         server.stop()
-        ledgers.fill(server.data, size.stored)
+        _stuff(server.data, size.stored)
         server.start()
         measures = partial(rate, invites, size), partial(rate_on_empty_store, folder, size)
         report(f"With {size.stored:,} stored | empty", *medians(size.rounds, *measures), "a second")
+
+
+def _stuff(data, entries):
+    """Add copies of a few real rolls. To a store, only their numbers and tickets need differ."""
+    ledgers.fill(data, 100)
+    with closing(sqlite3.connect(data / LEDGER_FILE)) as store, store:
+        store.execute("PRAGMA cache_size = -200000")
+        latest = "SELECT table_id, max(seq), seat_id, receipt FROM entries GROUP BY table_id"
+        heads = store.execute(latest).fetchall()
+        store.executemany(
+            "INSERT INTO entries VALUES (?, ?, ?, ?, 'public', NULL, randomblob(16), NULL, NULL)",
+            (
+                (table, seq + 1 + number // len(heads), seat, receipt)
+                for number, (table, seq, seat, receipt) in zip(range(entries), cycle(heads))
+            ),
+        )
 
 
 def audit(folder, size):
@@ -132,9 +151,10 @@ def long_audit(folder, size):
         return partial(_run, *COMMAND, "audit", export, "--key", key.hex())
 
     long, short = run(size.audited), run(size.audited // 10)
-    times = medians(min(size.rounds, 3), lambda: long()[0], lambda: short()[0])
-    report(f"rollseal audit of {size.audited:,} | a tenth", *times, "seconds")
-    report("  its peak memory", long()[1], short()[1], "MiB")
+    rounds = [(*long(), *short()) for _ in range(min(size.rounds, 3))]
+    figures = [statistics.median(column) for column in zip(*rounds, strict=True)]
+    report(f"rollseal audit of {size.audited:,} | a tenth", *figures[::2], "seconds")
+    report("  its peak memory", *figures[1::2], "MiB")
 
 
 def blank_lines(folder, size):
@@ -190,7 +210,7 @@ def long_formulas(folder, size):
         table.roll("1d20")
         before = peak = process.memory_info().rss
         for number in range(size.long):
-            table.roll(f"{number}" + "+{1}k" * 199)
+            table.roll(f"{number}" + "+d2" * 332)
             peak = max(peak, process.memory_info().rss)
     report(f"After {size.long:,} long formulas | before", peak / 2**20, before / 2**20, "MiB")
 
@@ -348,8 +368,10 @@ def main():
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     print(f"{'Ours | peer':<44}{'ours':>12}{'peer':>12}{'ratio':>19}")
     for name in arguments.rows or rows:
+        start = time.perf_counter()
         with tempfile.TemporaryDirectory() as folder:
             rows[name](Path(folder), QUICK if arguments.quick else FULL)
+        print(f"({name} took {time.perf_counter() - start:.0f} s)", file=sys.stderr)
 
 
 if __name__ == "__main__":
