@@ -126,7 +126,11 @@ def _shapes() -> str:
 
 def _test(schema: dict[str, Any], value: str) -> str:
     """JavaScript that is true if `value` fits. A keyword that it would overlook is an error."""
-    rest = {k: v for k, v in schema.items() if k not in ("title", "description", "discriminator")}
+    rest = {
+        k: v
+        for k, v in schema.items()
+        if k not in ("title", "description", "discriminator", "default")
+    }
     match rest.pop("type", None):
         case None if "$ref" in rest:
             tests = [f"is{rest.pop('$ref').rpartition('/')[2]}({value})"]
@@ -155,10 +159,17 @@ def _test(schema: dict[str, Any], value: str) -> str:
         case "object":
             fields, required = rest.pop("properties", {}), rest.pop("required", [])
             tests = [f"object({value})"]
-            if rest.pop("additionalProperties", True) is False:
-                tests.append(f"Object.keys({value}).length === {len(fields)}")
-            tests += [_test(fields.pop(name), f"{value}.{name}") for name in required]
-            rest |= {name: each for name, each in fields.items() if set(each) - {"default"}}
+            optional = [name for name in fields if name not in required]
+            if (others := rest.pop("additionalProperties", True)) is False:
+                size = [f"{len(required)}", *(f'Number("{name}" in {value})' for name in optional)]
+                tests.append(f"Object.keys({value}).length === {' + '.join(size)}")
+            elif others is not True:
+                values = {"type": "array", "items": others}
+                tests.append(_test(values, f"Object.values({value})"))
+            tests += [_test(fields[name], f"{value}.{name}") for name in required]
+            for name in (each for each in optional if set(fields[each]) - {"default"}):
+                given = _test(fields[name], f"{value}.{name}")
+                tests.append(f'(!("{name}" in {value}) || {given})')
         case _:
             raise ValueError(f"There is no JavaScript for {schema} yet.")
     bounds = {

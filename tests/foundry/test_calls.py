@@ -101,7 +101,9 @@ async def test_a_locked_field_brings_its_group_and_a_choice_moves_the_standings(
     await duo.ana.field("Level").first.clear()
     await duo.ana.submit()
     assert duo.ana.requests("roll")[-1]["check"]["skill"] == {"level": None, "required": 0}
-    await expect(duo.ana.message(climb).locator("li")).to_contain_text("Reached")
+    await expect(duo.ana.message(climb).locator("li")).to_contain_text(
+        re.compile("Reached.*success|Failed.*(failure|catastrophe)")
+    )
 
     race = await call(duo.gm, {"kind": "victory-pool", "difficulty": 5}, users=[ANA])
     await expect(duo.ana.window).to_be_visible()
@@ -122,13 +124,24 @@ async def test_a_locked_field_brings_its_group_and_a_choice_moves_the_standings(
 async def test_a_secret_answer_has_no_rank_until_it_is_revealed(duo):
     listen = await call(duo.gm, "1d1 + 4", users=[ANA], target=5)
     await expect(duo.ana.field("Dice formula")).to_have_value("1d1 + 4")
-    await duo.ana.pick_mode("blind")
+    await duo.ana.window.get_by_role("radio", name="GM only (blind)").check()
     answer = await duo.ana.submit()
     await expect(duo.ana.message(listen)).to_contain_text("Sealed")
     [seen] = (await duo.ana.run(STANDINGS, listen))["answers"]
-    assert seen == {"user": ANA, "actor": None, "score": None, "rank": None, "reached": None}
+    assert seen == {"user": ANA} | dict.fromkeys(["actor", "score", "rank", "reached", "verdict"])
     await duo.gm.reveal(answer)
     await expect(duo.ana.message(listen).locator("li")).to_contain_text(re.compile("Reached.*5$"))
+
+
+async def test_each_called_character_is_prompted_and_answers_in_public_whatever_the_mode(duo):
+    await duo.ana.pick_mode("blind")
+    both = await call(duo.gm, "1d6", users=[], characters={ANA: ["Alia", "Bran"]})
+    for name in ("Alia", "Bran"):
+        await expect(duo.ana.field("Character")).to_have_value(name)
+        await press(duo.ana.window.get_by_role("button", name="Roll", exact=True))
+        await expect(duo.ana.message(both).locator("li", has_text=name)).to_be_visible()
+    await expect(duo.ana.window).to_have_count(0)
+    assert [each["visibility"] for each in duo.ana.requests("roll")[-2:]] == ["public"] * 2
 
 
 async def test_a_calls_card_is_the_ledgers_whatever_its_message_says(duo):

@@ -34,7 +34,7 @@ DERIVE = """const { standingsOf } = await import("./client/standings.mjs");
       facts.has_read_back = ledger.hasReadBack(record);
     }
     if (record.type === "call") {
-      const told = await standingsOf(record, ledger, null, ({ seq }) => ({ score: scores[seq] }));
+      const told = standingsOf(record, ledger, null, ({ seq }) => ({ score: scores[seq] }));
       facts.standings = {
         target: told.target,
         closed_by: told.closedBy,
@@ -65,6 +65,27 @@ TALLY = """const tally = new (await import("./elements/reports/fairness.mjs")).T
 async def test_cuts_links_and_standings(js, reading):
     given = {"receipts": receipts_for(reading), "key": KNOWN["key"], "scores": KNOWN["scores"]}
     assert await js(READ + DERIVE, **given) == reading["entries"]
+
+
+@pytest.mark.parametrize("case", vectors("ledgers")["characters"]["standings"])
+async def test_who_is_awaited_and_what_is_told_of_the_target(js, case):
+    known = vectors("ledgers")["characters"]
+    told = await js(
+        READ
+        + """const { standingsOf } = await import("./client/standings.mjs");
+        const detailOf = ({ seq }) => ({ score: scores[seq] });
+        const told = standingsOf(entries[3].record, ledger, null, detailOf);
+        return {
+          after: entries.length,
+          verdicts: Object.fromEntries(told.answers.map((each) => [each.record.seq, each.verdict])),
+          waiting: told.waiting.map(({ id }) => id),
+          waiting_as: told.waitingAs,
+        };""",
+        receipts=known["ledgers"][0]["export"][: case["after"]],
+        key=known["key"],
+        scores=known["scores"],
+    )
+    assert told == case
 
 
 async def test_verdicts(js):

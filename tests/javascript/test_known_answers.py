@@ -24,7 +24,8 @@ FOLD = """const { Ledger } = await import("./client/ledger.mjs");
   const ledger = Object.assign(new Ledger(), { table: "t1" });
   const fault = await faultOf(async () => {
     for (const [at, receipt] of receipts.entries()) {
-      await witness(ledger, key, { receipt }, { due: at + 1 });
+      const { record } = await witness(ledger, key, { receipt }, { due: at + 1 });
+      if (!record) throw new rollseal.RollsealError("unsupported", "It is in its place, unread.");
     }
     for (const receipt of kept) await witness(ledger, key, { receipt });
   });

@@ -52,8 +52,7 @@ async def game(seed, gm, ana, seat, key, monkeypatch):
     # Only what is still sealed can change later.
     cuts |= {seq: whole.cut_of(entries[seq]) for seq, cut in cuts.items() if cut and cut.revealed}
     assert {"cut", "uncut"} < {cut.state for cut in cuts.values() if cut and not cut.partial}
-    for module in ("link", "tail"):
-        monkeypatch.setattr(f"rollseal.client.{module}.REMEMBERED", WINDOWS["REMEMBERED"])
+    monkeypatch.setattr("rollseal.client.link.REMEMBERED", WINDOWS["REMEMBERED"])
     monkeypatch.setattr(reading, "LOOK_BACK", WINDOWS["LOOK_BACK"])
     monkeypatch.setattr(reading, "_STRIDE", WINDOWS["STRIDE"])
     calls = chance.sample(played.calls, len(played.calls))

@@ -1,41 +1,117 @@
-"""The JavaScript client reads the ledger once for all of a table's calls."""
+"""What it costs to read how calls stand, and that it gives what the whole ledger would."""
+
+import random
 
 import pytest
 
 import rollseal
+from rollseal.ledger.standings import standings_of
+from tests.sdk.ledger.test_calls import folded
+from tests.server.test_calls import POOL, REROLL, answer, call, damage_for
+from tests.support.ledgers import pad, pad_with_calls
 
-CALLS = 24
-ASKING = {
-    "at once": "found.push(...(await Promise.all(seqs.map((seq) => gm.standings(seq)))));",
-    "oldest first": "for (const seq of seqs) found.push(await gm.standings(seq));",
-    "newest first": "for (const seq of seqs.reverse()) found.unshift(await gm.standings(seq));",
-}
+pytestmark = pytest.mark.parametrize("rate_limit", [0])
+
+READ_ALL = """const client = (globalThis.client = await connect(invite));
+  const found = await Promise.all((await client.openCalls()).map((seq) => client.standings(seq)));
+  return found.map(({ target, answers }) => [target, answers.length]);"""
 
 
-@pytest.mark.parametrize(("order", "times"), [*zip(ASKING, [1, 1, 3], strict=True)])
-async def test_many_open_calls(gm, gm_invite, js, relay, order, times):
-    async with rollseal.connect(gm_invite) as table:
-        terms = {"seats": [table.seat.id], "hidden": True}
-        seqs = [(await table.call("1d1", target=n, **terms)).seq for n in range(CALLS)]
-        answer = await table.roll("1d1", answers=seqs[0])
-    fetched = []
-    relay.reply = lambda message: fetched.extend(message.get("receipts", ())) or message
-    found = await js(
-        f"""const gm = (globalThis.gm = await connect(invite)), found = [];
-        {ASKING[order]}
-        return found.map(({{ target, answers }}) => [target, answers.length]);""",
-        invite=relay.invite,
-        seqs=seqs,
-    )
-    assert found == [[n, n == 0] for n in range(CALLS)]
-    assert len(fetched) <= times * answer.seq
-    assert len(relay.sent("calls")) == 1
-    assert order != "at once" or len(relay.sent("history")) == 1
+@pytest.fixture
+def fetched(relay):
+    receipts = []
+    relay.reply = lambda message: receipts.extend(message.get("receipts", ())) or message
+    return receipts
 
-    await gm.ask("close", seq=seqs[1])
-    fetched.clear()
-    closed = await js("return (await gm.standings(seq)).closedBy;", seq=seqs[1])
-    assert (closed, len(fetched)) == (answer.seq + 1, 1)
+
+async def test_998_open_calls_are_read_a_hundred_at_a_time(server, gm, ana, js, relay, fetched):
+    await pad_with_calls(server, gm.welcome["seat"]["id"], ana.id, 998)
+    assert await js(READ_ALL, invite=relay.invite) == [[4, 0]] * 998
+    asked = [len(relay.sent(kind)) for kind in ("calls", "answers", "entries", "history")]
+    assert (len(fetched), asked) == (998, [1, 10, 10, 0])
+
+
+async def test_an_old_call_costs_its_answers_and_then_what_is_new(
+    server, gm, ana, js, relay, fetched
+):
+    await answer(ana, seq := await call(gm, ana))
+    await pad(server, ana.id, 500)
+    assert (await js(READ_ALL, invite=relay.invite), len(fetched)) == ([[None, 1]], 3)
+    closed = (await gm.ask("close", seq=seq))["record"]["seq"]
+    assert await js("return (await client.standings(seq)).closedBy;", seq=seq) == closed
+    assert len(fetched) == 4
+
+
+async def test_an_answer_that_was_seen_cannot_be_left_out(gm, ana, js, relay):
+    await answer(ana, seq := await call(gm, ana))
+    await js(READ_ALL, invite=relay.invite)
+    relay.reply = lambda message: message | {"seqs": [seq]} if "seqs" in message else message
+    assert "withholds entry 5" in await js("return faultOf(() => client.standings(seq));", seq=seq)
+
+
+async def play(gm, players, chance):
+    """Any mixture of answers, choices, follow-ups, reveals and closes. Many are refused."""
+    characters = {players[0].id: ["A", "B"]}
+    calls, rolls = [await call(gm, *players, characters=characters, target=15)], []
+    for _ in range(120):
+        wire, secrecy = (
+            chance.choice([gm, *players]),
+            chance.choice(["public", "gm", "gm", "blind"]),
+        )
+        roller, rolled = chance.choice(rolls[-4:]) if rolls else (gm, None)
+        seq, deed, reply = rolled["record"]["seq"] if rolled else 1, chance.randrange(20), {}
+        if deed < 1:
+            calls.append(await call(gm, *players, characters=characters, target=15))
+        elif deed < 8:
+            reply = await answer(wire, calls[-1], actor=chance.choice("ABC"), visibility=secrecy)
+        elif deed < 12:
+            wire, reply = roller, await roller.choose(seq, REROLL)
+        elif deed < 15:
+            await gm.ask("reveal", seq=seq)
+        elif deed < 16:
+            await gm.ask("close", seq=chance.choice([seq, seq, chance.choice(calls)]))
+        elif deed < 18 and rolled and rolled["detail"] and rolled["detail"]["follow_ups"]:
+            wire, reply = roller, await answer(roller, seq, damage_for(rolled), visibility=secrecy)
+        elif deed < 19:
+            reply = await wire.roll(POOL, visibility=secrecy)
+        if reply.get("type") == "rolled":
+            rolls.append((wire, reply))
+    return calls
+
+
+@pytest.mark.parametrize(
+    ("seed", "database"),
+    [(1, "sqlite"), (2, "sqlite"), (3, "sqlite"), (4, "postgres")],
+    indirect=["database"],
+)
+async def test_both_clients_rank_as_a_reader_of_the_whole_ledger_does(
+    gm, gm_invite, seat, key, js, seed
+):
+    players = [await seat("Ana"), await seat("Ben")]
+    calls, gm.invite = await play(gm, players, random.Random(seed)), gm_invite
+    for viewer in (gm, *players):
+        ledger = folded(await viewer.ledger(), key)
+        whole = [standings_of(ledger.calls.call_at(seq), ledger) for seq in calls]
+        assert sum(len(each.answers) for each in whole) > 5
+        async with rollseal.connect(viewer.invite) as client:
+            assert [await client.standings(seq) for seq in calls] == whole
+        told = await js(
+            """const client = await connect(invite), told = [];
+            for (const seq of calls) told.push(await client.standings(seq));
+            return told.map(({ answers, waiting }) => [
+              answers.map(({ record, rank, verdict }) => [record.seq, rank, verdict]),
+              waiting.map(({ id }) => id),
+            ]);""",
+            invite=viewer.invite,
+            calls=calls,
+        )
+        assert told == [
+            [
+                [[a.record.seq, a.rank, a.verdict] for a in each.answers],
+                [s.id for s in each.waiting],
+            ]
+            for each in whole
+        ]
 
 
 async def test_what_is_no_call_spoils_no_later_reading(gm_invite, js):

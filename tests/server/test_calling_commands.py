@@ -1,10 +1,13 @@
 """`rollseal call`, `answer`, `calls` and `close`, as a GM and a player would type them."""
 
+import asyncio
 import shlex
 
 import pytest
 
 import rollseal
+from tests.support.processes import ServerProcess
+from tests.support.wire import Wire
 
 
 @pytest.fixture
@@ -78,3 +81,54 @@ def test_a_players_blind_roll_has_its_choices_played_or_warns(seats, served):
     with rollseal.connect_blocking(served.gm) as table:
         hers, _, his = (entry.roll for entry in table.history(2))
     assert (hers.check.auto, hers.outcome.choices, his.check.auto) == (True, (), False)
+
+
+def test_a_player_is_called_for_two_characters(seats):
+    gm, ana = seats
+    called = gm("call 1d6 --character ana=Alia --character Ana=Bran")
+    assert "on Ana (as Alia and Bran)" in called.out
+    assert "This call is for Alia and Bran" in ana("answer 3", status=3).err
+    assert ana("answer 3 --actor alia --json").json()["record"]["actor"] == "Alia"
+    assert "Still to roll: Bran (Ana)." in gm("calls").out
+    ana("answer 3 --actor Bran")
+    assert "Still to roll" not in gm("calls").out
+    assert "must be SEAT=NAME" in gm("call 1d6 --character Alia", status=2).err
+
+
+def test_a_call_is_in_the_tables_usual_dialect(seats):
+    gm, _ = seats
+    gm("table configure --dialect roll20")
+    kinds = [
+        gm(f"call {words} --json").json()["record"]["check"]["kind"]
+        for words in ("5d6!!", "4d6kh3", "4d6kh3 --dialect foundry")
+    ]
+    assert kinds == ["roll20", "roll20", "formula"]
+
+
+def test_a_failure_is_not_said_to_have_reached_the_target(seats):
+    gm, ana = seats
+    gm("call victory-pool --difficulty 200 --target 2")
+    ana("answer 3 --characteristic 5 --skill 1")
+    shown = gm("calls").out
+    assert ("failed" in shown, "reached" in shown) == (True, False)
+
+
+def test_a_blind_hit_leads_to_damage_that_stays_secret(seats):
+    gm, ana = seats
+    hit = "victory-pool --characteristic 6 --skill 1 --difficulty 1"
+    ana(f"roll {hit} --visibility blind --actor Alia")
+    ana("answer 3 --weapon 4", status=2)
+    damage = gm("answer 3 --weapon 4 --no-cut --json").json()["record"]
+    assert (damage["label"], damage["actor"], damage["visibility"]) == ("Damage", "Alia", "gm")
+
+
+def test_a_gm_closes_a_roll_whose_system_is_gone(tmp_path, with_example, run):
+    async def roll(invite):
+        wire = await Wire.open(invite)
+        await wire.roll({"kind": "example.year-zero", "base": 3})
+        await wire.socket.close()
+
+    with ServerProcess(tmp_path / "data", env=with_example) as server:
+        asyncio.run(roll(server.gm))
+    with ServerProcess(tmp_path / "data", port=server.port):
+        assert "GM closed #2." in run("close", 2, "--invite", server.gm).out

@@ -58,6 +58,45 @@ async def test_a_player_answers_once_and_a_gm_once_for_each_character(gm, ana, s
     assert codes == [None, None, "already_answered"]
 
 
+@on_both_stores
+async def test_a_player_answers_for_each_character_that_is_called(gm, ana):
+    seq = await call(gm, ana, characters={ana.id: ["Alia", "Bran"]})
+    replies = [await answer(ana, seq, actor=name) for name in ("", "Cole", "Alia", "Alia", "Bran")]
+    codes = ["forbidden", "forbidden", None, "already_answered", None]
+    assert [each.get("code") for each in replies] == codes
+    assert "This call is for Alia and Bran" in replies[0]["message"]
+
+
+async def test_a_gm_answers_their_own_call_without_being_called(gm, ana, seat):
+    seq = await call(gm, ana)
+    assert (await answer(gm, seq, actor="Thug"))["type"] == "rolled"
+    assert (await answer(await seat("Dee", "gm"), seq))["code"] == "forbidden"
+
+
+@on_both_stores
+async def test_a_gm_rolls_the_damage_of_a_blind_hit_once(gm, ana, seat):
+    seq = (await ana.roll(POOL, visibility="blind"))["record"]["seq"]
+    [detail] = (await gm.ask("entries", seqs=[seq], detail=True))["details"]
+    damage = damage_for({"detail": detail})
+    assert (await gm.choose(seq, REROLL))["code"] == "forbidden"
+    assert (await answer(gm, seq, damage | {"victory_dice": 99}))["code"] == "bad_check"
+    assert (await answer(gm, seq, damage, visibility="gm"))["type"] == "rolled"
+    assert (await answer(await seat("Dee", "gm"), seq, damage))["code"] == "already_answered"
+    await gm.ask("reveal", seq=seq)
+
+
+async def test_the_entries_of_a_call_give_no_secret_step_away(gm, ana, seat):
+    first = (await answer(ana, seq := await call(gm, ana), visibility="gm"))["record"]["seq"]
+    await ana.roll(visibility="gm")
+    latest = (await ana.choose(first, REROLL))["record"]["seq"]
+    closed = (await gm.ask("close", seq=latest))["record"]["seq"]
+    bo, begun = await seat("Bo"), [seq, first - 1, first]
+    assert (await ana.ask("answers", calls=[seq]))["seqs"] == [*begun, latest, closed]
+    assert (await bo.ask("answers", calls=[seq, first, 99]))["seqs"] == [*begun, first + 1]
+    [receipt] = (await bo.ask("entries", seqs=[first, 99]))["receipts"]
+    assert "~" not in receipt
+
+
 async def test_an_answer_must_agree_with_the_call(gm, ana):
     terms = {
         "kind": "traveller-pool",
@@ -84,6 +123,12 @@ async def test_wrong_requests_record_nothing(gm, ana):
         ({"seats": []}, "bad_request"),
         ({"seats": ["host"]}, "not_found"),
         ({"hidden": True}, "bad_request"),
+        ({"characters": {"nobody": ["Alia"]}}, "bad_request"),
+        ({"characters": {ana.id: []}}, "bad_request"),
+        ({"characters": {ana.id: ["Alia", "alia"]}}, "bad_request"),
+        ({"characters": {ana.id: list(map(str, range(101)))}}, "bad_request"),
+        ({"check": CALLED | {"wyrd": 0, "extra_dice": 2}}, "bad_check"),
+        ({"check": {"kind": "formula", "formula": "1d20 + @dex +"}}, "bad_check"),
         ({"check": {"kind": "poker"}}, "bad_check"),
         ({"check": CALLED | {"luck": 1}}, "bad_check"),
         ({"check": CALLED | {"skill": 2**60}}, "bad_check"),

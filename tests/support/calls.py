@@ -62,6 +62,27 @@ def honest(forge):
     close(forge, hidden_call(forge, -3), target=-3, salt=SALT)
 
 
+def pair_call(forge, **fields):
+    return call(forge, v=2, seats=[BEN], characters={BEN["id"]: ["Alia", "Bran"]}, **fields)
+
+
+def _three_for_two_under_seals(forge):
+    of = pair_call(forge)
+    for actor in ("Alia", "Bran", "Cole"):
+        answer(forge, of, actor=actor, visibility="gm")
+
+
+def _one_of_two_twice(forge):
+    answer(forge, of := pair_call(forge), actor="Alia")
+    forge.reveal(answer(forge, of, actor="Alia", visibility="gm"))
+
+
+def _a_blind_roll_followed_up_by_two_gms(forge):
+    forge.notice("seat-created", dee := {"id": "s4", "name": "Dee"}, "gm")
+    follow_up(forge, roll := attack(forge, "blind"), seat=ANA)
+    follow_up(forge, roll, seat=dee)
+
+
 def _twice_under_a_seal(forge):
     answer(forge, of := call(forge), visibility="gm")
     answer(forge, of, visibility="gm", actor="Another")
@@ -131,6 +152,16 @@ def a_blind_roll_continued(forge, seat=BEN):
 
 
 CALL_TRICKS = {
+    "an uncalled character answers": lambda forge: answer(forge, pair_call(forge), actor="Cole"),
+    "three answers for two characters": _three_for_two_under_seals,
+    "one of two characters twice": _one_of_two_twice,
+    "a blind roll followed up by two GMs": _a_blind_roll_followed_up_by_two_gms,
+    "another player's blind roll followed up": lambda forge: follow_up(
+        forge, attack(forge, "blind"), seat=CAL
+    ),
+    "a GM follows up a roll that is not blind": lambda forge: follow_up(
+        forge, attack(forge, "gm"), seat=ANA
+    ),
     "a blind roll followed up": _a_blind_roll_followed_up,
     "an uncalled seat answers": lambda forge: answer(forge, call(forge), seat=CAL),
     "the host is called": lambda forge: call(forge, seats=[HOST]),

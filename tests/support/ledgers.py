@@ -4,9 +4,9 @@ import asyncio
 import secrets
 from contextlib import closing
 
-from rollseal.protocol import RollRequest
+from rollseal.protocol import CallRequest, RollRequest
 from rollseal_server.keys import Keys, read_secret
-from rollseal_server.ledger import rolls
+from rollseal_server.ledger import calls, rolls
 from rollseal_server.ledger.batches import Batch
 from rollseal_server.server import running
 from rollseal_server.settings import LEDGER_FILE, SECRET_FILE, Settings
@@ -39,6 +39,15 @@ async def pad(server, seat, entries):
     who = await server.node.store.read(lambda store: store.seat(seat))
     await server.node.writer.submit(
         lambda batch: [_roll(who, "1d20", batch) for _ in range(entries)], who.table.id
+    )
+
+
+async def pad_with_calls(server, gm, called, number):
+    """Add open calls on one seat, with hidden targets, to a running server's ledger."""
+    who = await server.node.store.read(lambda store: store.seat(gm))
+    request = CallRequest(1, (called,), {"kind": "formula", "formula": "1d6"}, "", 4, hidden=True)
+    await server.node.writer.submit(
+        lambda batch: [calls.call(who, request, batch) for _ in range(number)], who.table.id
     )
 
 

@@ -224,8 +224,11 @@ class BlockingClient:
         label: str = "",
         target: int | None = None,
         hidden: bool = False,
+        characters: Mapping[str, Sequence[str]] | None = None,
     ) -> Entry:
-        calling = self._client.call(check, seats=seats, label=label, target=target, hidden=hidden)
+        calling = self._client.call(
+            check, seats=seats, label=label, target=target, hidden=hidden, characters=characters
+        )
         return self._background.wait(calling)
 
     def close_entry(self, seq: int) -> Entry:
@@ -236,6 +239,9 @@ class BlockingClient:
 
     def standings(self, seq: int) -> Standings:
         return self._background.wait(self._client.standings(seq))
+
+    def open_standings(self) -> tuple[Standings, ...]:
+        return self._background.wait(self._client.open_standings())
 
     def create_seat(self, name: str, role: SeatRole = "player") -> Invited:
         return self._background.wait(self._client.create_seat(name, role))

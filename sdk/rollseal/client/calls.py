@@ -1,14 +1,13 @@
 """Call for a roll, close a call or a roll, and read how a call stands."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rollseal.client import reading
 from rollseal.client.entries import Entry
-from rollseal.client.link import Link, Receipted
+from rollseal.client.link import Link, Receipted, withheld
 from rollseal.client.rolls import is_own, require_match
-from rollseal.client.tail import Tail
 from rollseal.engine.checks import latest_system
 from rollseal.engine.forms import respelt
 from rollseal.engine.kinds import AnyCheck, Fields
@@ -18,13 +17,28 @@ from rollseal.inputs.validation import validate
 from rollseal.ledger.calls import bad_call
 from rollseal.ledger.records import CallRecord, ClosedRecord, target_digest
 from rollseal.ledger.standings import Standings, standings_of
-from rollseal.protocol import Called, CallRequest, CallsReply, CallsRequest, CloseRequest
+from rollseal.protocol import (
+    MAX_CALLS_ASKED,
+    AnswersRequest,
+    Called,
+    CallRequest,
+    CallsReply,
+    CallsRequest,
+    CloseRequest,
+    StoryReply,
+)
 from rollseal.protocol.parts import OpenCall
-from rollseal.values import Integer, Label
+from rollseal.values import Integer, Label, Name
 
 
 async def call(
-    link: Link, check: AnyCheck, seats: Iterable[str], label: str, target: int | None, hidden: bool
+    link: Link,
+    check: AnyCheck,
+    seats: Iterable[str],
+    label: str,
+    target: int | None,
+    hidden: bool,
+    characters: Mapping[str, Sequence[str]],
 ) -> Entry:
     given: Any = {"kind": "formula", "formula": check} if isinstance(check, str) else check
     fields = validate(given, Fields, "check", CheckError)
@@ -37,6 +51,7 @@ async def call(
         target=validate(target, Integer | None, "target"),
         hidden=validate(hidden, bool, "hidden"),
         nonce=secrets.token_hex(16),
+        characters=validate(characters, dict[str, tuple[Name, ...]], "characters"),
     )
     entry = link.witness((await link.request(request, Receipted)).receipt)
     record = entry.record
@@ -45,12 +60,13 @@ async def call(
     require_match(
         seat=is_own(link, record),
         seats={seat.id for seat in record.seats} == set(request.seats),
+        characters=record.characters == request.characters,
         check=record.check == request.check,
         label=record.label == label,
         target=(record.target, bool(record.digest)) == (None if hidden else target, hidden),
     )
     if hidden:
-        require_match(target=await _hidden_target(link, record) in (target, None))
+        require_match(target=_hidden_target(record, await _told_targets(link)) in (target, None))
     return entry
 
 
@@ -64,20 +80,32 @@ async def open_calls(link: Link) -> tuple[OpenCall, ...]:
     return (await link.request(CallsRequest(next(link.ids)), CallsReply)).calls
 
 
-async def standings(link: Link, tail: Tail, seq: int) -> Standings:
-    entry = await reading.entry_at(link, seq)
-    if not (entry and isinstance(record := entry.record, CallRecord)):
-        raise InputError(f"seq is {seq}, which is not a call.")
+async def standings(link: Link, seqs: Sequence[int]) -> tuple[Standings, ...]:
     # Asked first, so that a close in between is among the entries that are read.
-    target = await _hidden_target(link, record)
-    return standings_of(record, await tail.since(seq), target)
+    told, found = await _told_targets(link), []
+    for start in range(0, len(seqs), MAX_CALLS_ASKED):
+        asked = tuple(seqs[start : start + MAX_CALLS_ASKED])
+        seen = {each for seq in asked for each in link.ledger.calls.known_entries(seq)}
+        reply = await link.request(AnswersRequest(next(link.ids), asked), StoryReply)
+        if left_out := seen.difference(reply.seqs):
+            raise withheld(min(left_out))
+        ledger = await reading.fold_of(link, reply.seqs)
+        for seq in asked:
+            if not (record := ledger.calls.call_at(seq)):
+                raise InputError(f"seq is {seq}, which is not a call.")
+            found.append(standings_of(record, ledger, _hidden_target(record, told)))
+    return tuple(found)
 
 
-async def _hidden_target(link: Link, record: CallRecord) -> int | None:
-    """The hidden target of an open call, if this seat is a GM's, held to the call's digest."""
-    if not record.digest or link.welcome.role != "gm":
+async def _told_targets(link: Link) -> dict[int, OpenCall]:
+    is_gm = link.welcome.role == "gm"
+    return {each.seq: each for each in await open_calls(link)} if is_gm else {}
+
+
+def _hidden_target(record: CallRecord, told: Mapping[int, OpenCall]) -> int | None:
+    """The hidden target of an open call, if this seat was told it, held to the call's digest."""
+    if not (record.digest and (opened := told.get(record.seq))):
         return None
-    told = next((each for each in await open_calls(link) if each.seq == record.seq), None)
-    if told and target_digest(told.target, told.salt) != record.digest:
+    if target_digest(opened.target, opened.salt) != record.digest:
         raise bad_call(f"The server tells of another target than entry {record.seq} hid.")
-    return told.target if told else None
+    return opened.target

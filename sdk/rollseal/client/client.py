@@ -18,7 +18,6 @@ from rollseal.client.entries import Entry, Rolled
 from rollseal.client.guard import Guard
 from rollseal.client.link import Link, Receipted
 from rollseal.client.memory import Memory, OwnSource
-from rollseal.client.tail import Tail
 from rollseal.engine.checks import not_offered, read_check, require_not_secret
 from rollseal.engine.kinds import AnyCheck, BaseCheck, BaseChoice, OutcomeT
 from rollseal.engine.play import open_choice
@@ -139,7 +138,6 @@ class Client:
 
     def __init__(self, link: Link) -> None:
         self._link, welcome = link, link.welcome
-        self._tail = Tail(link)
         self._guard = Guard(link) if link.memory.own else None
         self.key: str = link.invite.key
         self.role: Role = welcome.role
@@ -354,13 +352,15 @@ class Client:
         label: str = "",
         target: int | None = None,
         hidden: bool = False,
+        characters: Mapping[str, Sequence[str]] | None = None,
     ) -> Entry:
         """Call on seats, by their ids, for a roll. For GMs.
 
         `check` is a kind, and those of its fields that are the GM's to set. A `hidden` target is
-        told only to GMs until the call is closed.
+        told only to GMs until the call is closed. A seat whose id is in `characters` answers once
+        for each of the names there.
         """
-        return await calls.call(self._link, check, seats, label, target, hidden)
+        return await calls.call(self._link, check, seats, label, target, hidden, characters or {})
 
     async def close_entry(self, seq: int) -> Entry:
         """End a call, or a roll's open choices. For GMs."""
@@ -371,8 +371,13 @@ class Client:
         return tuple(each.seq for each in await calls.open_calls(self._link))
 
     async def standings(self, seq: int) -> Standings:
-        """Read the ledger from a call to its present end, and rank the call's answers."""
-        return await calls.standings(self._link, self._tail, validate(seq, Seq, "seq"))
+        """Read and verify the answers that the server says a call has, and rank them."""
+        [found] = await calls.standings(self._link, [validate(seq, Seq, "seq")])
+        return found
+
+    async def open_standings(self) -> tuple[Standings, ...]:
+        """How each open call stands, the oldest first. It reads many calls in one request."""
+        return await calls.standings(self._link, await self.open_calls())
 
     async def create_seat(self, name: str, role: SeatRole = "player") -> Invited:
         """Add a seat to this table. For GMs."""

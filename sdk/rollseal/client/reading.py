@@ -29,6 +29,7 @@ from rollseal.ledger.records import (
 from rollseal.ledger.signatures import entry_hash
 from rollseal.protocol import (
     MAX_HISTORY,
+    EntriesRequest,
     HistoryReply,
     HistoryRequest,
     SeatsReply,
@@ -45,13 +46,7 @@ LOOK_BACK_IN_A_DISPUTE = 9000
 _STRIDE = 50
 
 
-async def history(
-    link: Link,
-    after: int,
-    limit: int = MAX_HISTORY,
-    *,
-    also: Ledger | None = None,
-) -> AsyncIterator[Entry]:
+async def history(link: Link, after: int, limit: int = MAX_HISTORY) -> AsyncIterator[Entry]:
     """Yield the verified entries after a number, fetching `limit` at a time."""
     end = None
     while end is None or after < end:
@@ -64,7 +59,26 @@ async def history(
             raise withheld(after + 1)
         for receipt in page.receipts:
             after += 1
-            yield link.witness(receipt, due=after, also=also)
+            yield link.witness(receipt, due=after)
+
+
+async def fold_of(link: Link, seqs: Iterable[int]) -> Ledger:
+    """A new fold of just these entries, verified, however far apart they are."""
+    ledger, wanted = Ledger(), sorted(set(seqs))
+    while wanted:
+        seen, request = (
+            link.ledger.head,
+            EntriesRequest(next(link.ids), tuple(wanted[:MAX_HISTORY])),
+        )
+        page = await link.request(request, HistoryReply)
+        require_reach(page.head, seen)
+        link.ledger.agree(page.head)
+        if not page.receipts:
+            raise withheld(wanted[0])
+        for seq, receipt in zip(wanted, page.receipts, strict=False):
+            link.witness(receipt, due=seq, also=ledger)
+        del wanted[: len(page.receipts)]
+    return ledger
 
 
 async def seating_of(link: Link, seat_id: str, latest: int) -> int:

@@ -1,6 +1,7 @@
 """A partial check: a kind and some of its fields, which a call or a follow-up settles."""
 
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from typing import Any
 
 import msgspec
@@ -8,22 +9,27 @@ from msgspec.structs import asdict
 
 from rollseal.engine.checks import admit, latest_system, read_check, read_field, require_small
 from rollseal.engine.kinds import BaseCheck, Fields, Group
+from rollseal.engine.manifest import Field, manifest_of
 from rollseal.engine.rolls import Bare
 from rollseal.engine.system import AnySystem
 from rollseal.errors import CheckError
 from rollseal.inputs.validation import Fault, alternatives, not_a_field, show
 from rollseal.wording.text import listing, printable, set_apart
 
+_MOST_NUMBERS = 20
+"""Of an open field's range, how many are tried besides the highest."""
+
 
 def require_partial(fields: Fields) -> None:
-    """Refuse what no whole check could agree with, as far as each field shows that by itself."""
+    """Refuse what no whole check could agree with."""
     require_small(fields)
     system = latest_system(fields)
     given = {name: value for name, value in fields.items() if name != "kind"}
     _require_fields(system, given, system._check_type, "check")
-    formula = fields.get("formula") if system._dialect_name else None
-    if formula is not None and not ("@" in formula or "?{" in formula):
-        admit(read_check(fields))  # It leaves nothing open, so its text can be read now.
+    if not system._dialect_name:
+        _require_some_answer(system, fields)
+    elif "formula" in fields:
+        admit(system._with_stand_ins(read_check(fields)))
 
 
 def disagreement(settled: Mapping[str, Any], check: BaseCheck) -> Fault | None:
@@ -50,6 +56,64 @@ def _require_fields(system: AnySystem, given: Fields, struct: Any, path: str) ->
             _require_fields(system, value, group, f"{path}.{name}")
         else:
             read_field(system, value, types[name], f"{path}.{name}")
+
+
+def _require_some_answer(system: AnySystem, settled: Fields) -> None:
+    """Raise if the rules blame a settled field, whichever likely values the open ones are given.
+
+    A refusal that blames anything else might be met by values that were not tried.
+    """
+    fields = [each for each in manifest_of(system).fields if _is_in_play(settled, each)]
+    blamable = {".".join(("check", *each.path)) for each in fields if _is_settled(settled, each)}
+    unset = [each for each in fields if each.path[-1] not in _holder(settled, each)]
+    refusals = []
+    for values in _trials(unset):
+        check = deepcopy(settled)
+        for field, value in zip(unset, values, strict=True):
+            _holder(check, field)[field.path[-1]] = value
+        try:
+            admit(read_check(check))
+        except CheckError as refusal:
+            refusals.append(refusal)
+            if refusal.field in blamable:
+                continue
+        return
+    refusals[0].plain = f"Nobody could answer this call. {refusals[0].plain}"
+    raise refusals[0]
+
+
+def _trials(fields: list[Field]) -> Iterator[list[Any]]:
+    """Values for some fields: the first of each or the last of each, with any one changed."""
+    options = [_likely_values(each) for each in fields]
+    for base in ([each[0] for each in options], [each[-1] for each in options]):
+        yield base
+        for index, values in enumerate(options):
+            yield from ([*base[:index], value, *base[index + 1 :]] for value in values)
+
+
+def _likely_values(field: Field) -> list[Any]:
+    if field.type == "switch":
+        return [False, True]
+    if field.type != "value":
+        return [field.default or {"text": "text", "data": {}}.get(field.type, [])]
+    low, high = field.range or (0, -1)
+    numbers = [*range(low, high)[:_MOST_NUMBERS], high] if field.range else []
+    return [*([None] if field.null else []), *(each.value for each in field.named), *numbers]
+
+
+def _holder(check: Fields, field: Field) -> Fields:
+    holder: Fields = check[field.path[0]] if field.group else check
+    return holder
+
+
+def _is_in_play(settled: Fields, field: Field) -> bool:
+    """A group that the terms don't speak of is left out of the trials."""
+    return not field.group or isinstance(settled.get(field.path[0]), dict)
+
+
+def _is_settled(settled: Fields, field: Field) -> bool:
+    """A list never is, since the roller may add to it."""
+    return not isinstance(_holder(settled, field).get(field.path[-1], []), list | dict)
 
 
 def _filled(value: object) -> Any:

@@ -127,6 +127,10 @@ class System(Generic[CheckT, OutcomeT]):
         """Turn conveniences that only Python callers have into the check as it is written."""
         return check
 
+    def _with_stand_ins(self, check: CheckT) -> CheckT:
+        """The check with likely values for the names in its text that it gives none for."""
+        return check
+
     def _band_of(self, check: CheckT, outcome: OutcomeT) -> Band | None:
         if not self._own_bands:
             success = getattr(outcome, "success", None)

@@ -49,7 +49,7 @@ class Answers(Struct):
     rolls: dict[int, RollRecord | SealedRecord] = {}
     """By the entry that began each, its latest step that could be read."""
     turns: dict[tuple[str, str], int] = {}
-    """The entry in which a seat, or one of a GM's characters, had its turn."""
+    """The entry in which a seat, or one of its characters, had its turn."""
 
 
 class Links(Struct, frozen=True):
@@ -85,6 +85,14 @@ class Calls:
 
     def answers_to(self, seq: int) -> Answers:
         return self._answers.get(seq) or Answers()
+
+    def known_entries(self, seq: int) -> list[int]:
+        """A call, its close, and its answers' first and latest public steps, as far as seen."""
+        rolls, closed = self.answers_to(seq).rolls, self.close_of(seq)
+        latest = [each.seq for each in rolls.values() if each.visibility == "public"]
+        return (
+            [seq, *rolls, *latest, *([closed.seq] if closed else [])] if self.call_at(seq) else []
+        )
 
     def links_of(self, step: RollRecord) -> Links:
         closes = filter(None, map(self.close_of, [*self._closable(step), step.seq]))
@@ -153,9 +161,16 @@ class Calls:
         self._require_invited(of, record)
         if later := self._next_steps.get(of):
             raise bad_call(f"It follows up entry {of}, which entry {later} replaced.")
-        if self._is_player(record.seat) or isinstance(self._entries.get(of), _Rolled):
+        subject, rolls = self._entries.get(of), self._answers_at(of).rolls
+        others = (each for first, each in rolls.items() if first != record.seq)
+        if isinstance(subject, _Rolled) and (other := next(others, None)):
+            raise bad_call(f"Entries {other.seq} and {record.seq} both answer entry {of}.")
+        if isinstance(subject, CallRecord) and (names := subject._only_as(record.seat)):
+            if sum(each.seat == record.seat for each in others) >= len(names):
+                raise bad_call(f"It answers entry {of} for more characters than that called on.")
+        elif isinstance(subject, CallRecord) and self._is_player(record.seat):
             self._take_turn(of, record, "")
-        self._answers_at(of).rolls.setdefault(record.seq, record)
+        rolls.setdefault(record.seq, record)
 
     def _add_roll(self, record: RollRecord) -> None:
         seat, earned = sys.intern(record.seat.id), follow_ups_of(record.roll)
@@ -190,13 +205,14 @@ class Calls:
     def _require_invited(self, of: int, record: Record) -> None:
         subject = self._subject(of, record, "answers")
         if isinstance(subject, CallRecord):
-            if record.seat not in subject.seats:
+            if not subject._invites(record.seat):
                 raise bad_call(f"It answers entry {of}, which didn't call on that seat.")
             self._require_not_closed(of, record)
+        elif subject and subject.visibility == "blind":
+            if self._is_player(record.seat):
+                raise bad_call(f"It follows up entry {of}, a blind roll that a player can't see.")
         elif subject and subject.seat != record.seat.id:
             raise bad_call(f"It follows up entry {of}, which is another seat's roll.")
-        elif subject and subject.visibility == "blind" and self._is_player(record.seat):
-            raise bad_call(f"It follows up entry {of}, a blind roll that a player can't see.")
 
     def _require_not_closed(self, of: int, record: Record) -> None:
         if (closed := self._closes.get(of)) and closed.seq < record.seq:
@@ -209,6 +225,8 @@ class Calls:
         if isinstance(subject, CallRecord):
             if fault := disagreement(subject.check, check):
                 raise bad_call(f"Its roll is not what entry {of} called for: {fault}.")
+            if (names := subject._only_as(record.seat)) and record.actor not in names:
+                raise bad_call(f"Its character is not one that entry {of} called on.")
         elif subject and subject.follow_ups is not None:
             agreed = (each for each in subject.follow_ups if not disagreement(each.check, check))
             if not any(agreed):

@@ -1,6 +1,6 @@
 """What a ledger holds. `str(record)` is one line for people."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
@@ -162,9 +162,11 @@ class DeclaredRecord(_Record, frozen=True, kw_only=True, tag="declared"):
         return printable(f"{self._who} declared a roll{answer}{cutter}.")
 
 
-class CallRecord(_Record, frozen=True, kw_only=True, tag="call"):
+class CallRecord(_Record, frozen=True, kw_only=True, omit_defaults=True, tag="call"):
     """A GM's call for a roll, which settles part of its check before there are any dice."""
 
+    v: Literal[1, 2]  # type: ignore[assignment]
+    """It is 2 if it names characters."""
     label: Label
     seats: tuple[Seat, ...]
     check: Fields
@@ -172,13 +174,30 @@ class CallRecord(_Record, frozen=True, kw_only=True, tag="call"):
     target: Integer | None
     digest: Hex32 | None
     """The digest of a hidden target, which binds the GM to it."""
+    characters: Mapping[str, tuple[Actor, ...]] = {}
+    """By a seat's id, the characters that it is to answer for, once each."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.check.get("kind"), str):
             raise ValueError("its check has no kind")
+        if (self.v == 2) != bool(self.characters):
+            raise ValueError("its v must be 2 if it names characters, and otherwise 1")
+
+    def _invites(self, seat: Seat) -> bool:
+        return seat in self.seats or seat == self.seat
+
+    def _only_as(self, seat: Seat) -> tuple[str, ...]:
+        """The characters that a seat is held to, if any. The caller may always bring in more."""
+        return () if seat == self.seat else self.characters.get(seat.id, ())
 
     def __str__(self) -> str:
-        seats = listing(set_apart(each.name) for each in self.seats) if self.seats else "nobody"
+        def named(seat: Seat) -> str:
+            names = self.characters.get(seat.id)
+            return set_apart(seat.name) + (
+                f" (as {listing(map(set_apart, names))})" if names else ""
+            )
+
+        seats = listing(map(named, self.seats)) if self.seats else "nobody"
         label = f" ({set_apart(self.label)})" if self.label else ""
         target = "hidden" if self.digest else self.target
         ending = "" if target is None else f" The target is {target}."

@@ -37,10 +37,13 @@ from rollseal.protocol.replies import (
 )
 from rollseal.protocol.requests import (
     FEATURES,
+    MAX_CALLS_ASKED,
+    MAX_CHARACTERS_CALLED,
     MAX_HISTORY,
     AboutRequest,
     AdmitRequest,
     After,
+    AnswersRequest,
     BaseRequest,
     Called,
     CallRequest,
@@ -53,6 +56,7 @@ from rollseal.protocol.requests import (
     CutRequest,
     DeclareRequest,
     DeleteTableRequest,
+    EntriesRequest,
     HelloRequest,
     HistoryRequest,
     HomeNetworkRequest,
@@ -94,7 +98,9 @@ MAX_CALLS_LISTED = 1000
 
 __all__ = [
     "FEATURES",
+    "MAX_CALLS_ASKED",
     "MAX_CALLS_LISTED",
+    "MAX_CHARACTERS_CALLED",
     "MAX_FRAME_IN",
     "MAX_FRAME_OUT",
     "MAX_HISTORY",
@@ -103,6 +109,7 @@ __all__ = [
     "AboutRequest",
     "AdmitRequest",
     "After",
+    "AnswersRequest",
     "BaseReply",
     "BaseRequest",
     "CallRequest",
@@ -118,6 +125,7 @@ __all__ = [
     "DeclareRequest",
     "DeclaredReply",
     "DeleteTableRequest",
+    "EntriesRequest",
     "EntryReply",
     "ErrorCode",
     "ErrorReply",

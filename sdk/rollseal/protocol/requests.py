@@ -12,11 +12,13 @@ from rollseal.protocol.parts import JoinMode
 from rollseal.values import MAX_INTEGER, Actor, Hex32, Integer, Label, Name, Value, line
 
 MAX_HISTORY = 200
+MAX_CALLS_ASKED = 100
+MAX_CHARACTERS_CALLED = 100
 
 FEATURES = (
     *("story", "report", "declare", "cut", "interpret", "call", "close", "calls"),
     *("rename_table", "watch_table", "spreadsheet", "spent", "read_macro", "configure_table"),
-    "home_network",
+    *("home_network", "answers", "entries"),
     *("join_link", "newcomers", "watch_newcomers", "admit", "turn_away", "delete_table"),
 )
 """The types of request that a welcome lists."""
@@ -86,6 +88,8 @@ class CallRequest(BaseRequest, frozen=True, tag="call"):
     hidden: bool = False
     nonce: Half | None = None
     """With this, the request is safe to resend."""
+    characters: Mapping[Reference, tuple[Name, ...]] = {}
+    """By the id of one of `seats`, the characters that it is to answer for."""
 
 
 class CloseRequest(BaseRequest, frozen=True, tag="close"):
@@ -94,6 +98,12 @@ class CloseRequest(BaseRequest, frozen=True, tag="close"):
 
 class CallsRequest(BaseRequest, frozen=True, tag="calls"):
     pass
+
+
+class AnswersRequest(BaseRequest, frozen=True, tag="answers"):
+    """Asks which entries bear on how these calls stand."""
+
+    calls: Annotated[tuple[Seq, ...], Meta(min_length=1, max_length=MAX_CALLS_ASKED)]
 
 
 class CutRequest(BaseRequest, frozen=True, tag="cut"):
@@ -114,6 +124,11 @@ class WatchRequest(BaseRequest, frozen=True, tag="watch"):
 class HistoryRequest(BaseRequest, frozen=True, tag="history"):
     after: After
     limit: Annotated[int, Meta(ge=1, le=MAX_HISTORY)] = MAX_HISTORY
+    detail: bool = False
+
+
+class EntriesRequest(BaseRequest, frozen=True, tag="entries"):
+    seqs: Annotated[tuple[Seq, ...], Meta(min_length=1, max_length=MAX_HISTORY)]
     detail: bool = False
 
 
@@ -267,9 +282,11 @@ Request = (
     | CallRequest
     | CloseRequest
     | CallsRequest
+    | AnswersRequest
     | TicketsRequest
     | WatchRequest
     | HistoryRequest
+    | EntriesRequest
     | SpreadsheetRequest
     | SpentRequest
     | RevealRequest

@@ -20,6 +20,7 @@ from rollseal.formulas.dialects import FOUNDRY, FOUNDRY_1, FOUNDRY_2, Dialect
 from rollseal.formulas.limits import MAX_COUNT, MAX_DICE, MAX_SIDES
 from rollseal.formulas.secrecy import asks_for_secrecy
 from rollseal.formulas.source import names, parse, require_one_meaning, template_of
+from rollseal.formulas.stand_ins import with_stand_ins
 from rollseal.formulas.totals import against, terms_of, total_of
 from rollseal.formulas.tree import Parsed, Target
 from rollseal.probability.chances import Odds, add_up
@@ -119,6 +120,9 @@ class FormulaSystem(System[Formula, FormulaOutcome]):
 
     def _require_one_meaning(self, check: Formula) -> None:
         require_one_meaning(check.formula, check.data, self._dialect)
+
+    def _with_stand_ins(self, check: Formula) -> Formula:
+        return replace(check, data=with_stand_ins(check.formula, check.data, self._dialect))
 
     def _asks_for_secrecy(self, check: Formula) -> bool:
         return asks_for_secrecy(self._parsed(check).plain)

@@ -11,12 +11,13 @@ from rollseal import (
     CallRecord,
     InputError,
     RollRecord,
+    SeatStatus,
     Standings,
 )
 from rollseal.engine.scoring import follow_ups_of
 from rollseal.ledger.excerpts import Excerpt
 from rollseal.ledger.standings import standings_of
-from rollseal.local import admitted
+from rollseal.local import DialectName, admitted
 from rollseal.wording.phrases import PHRASES
 from rollseal.wording.text import count, decimal, listing, set_apart
 from rollseal_server.cli.consulting import consult, entry_at, require_latest
@@ -32,6 +33,7 @@ from rollseal_server.cli.options import (
     OptionalInvite,
     RequiredInvite,
     VisibilityOption,
+    typed,
 )
 from rollseal_server.cli.output import say, say_entry, say_json, say_table
 from rollseal_server.cli.partial_checks import read_settled, with_flags
@@ -55,21 +57,38 @@ def call(
         list[str] | None,
         typer.Option(metavar="NAME", help="Who is to roll. Repeat it. By default, every player."),
     ] = None,
+    character: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SEAT=NAME", help="A character that a seat is to roll for. May be repeated."
+        ),
+    ] = None,
     label: LabelOption = "",
     target: Annotated[int | None, typer.Option(help="The score to reach.")] = None,
     hidden: Annotated[
         bool, typer.Option("--hidden", help="Keep the target from players until the close.")
     ] = False,
     data: _Data = None,
+    dialect: Annotated[
+        DialectName | None,
+        typer.Option(
+            case_sensitive=False, help="Whose notation a formula is. By default, the table's."
+        ),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Call for a roll, and set the terms that are yours to set. For GMs."""
-    settled = with_flags(read_settled(check), context.args, data)
     if hidden and target is None:
         raise InputError("--hidden needs a --target to hide.")
     with rollseal.connect_blocking(invite) as table:
-        seats = _seat_ids(table, seat)
-        entry = table.call(settled, seats=seats, label=label, target=target, hidden=hidden)
+        usual = table.table.dialect if table.table else None
+        settled = with_flags(read_settled(check, dialect or usual), context.args, data)
+        roster = table.seats()
+        characters = _characters(roster, character or [])
+        seats = [*_seat_ids(roster, seat), *characters]
+        entry = table.call(
+            settled, seats=seats, label=label, target=target, hidden=hidden, characters=characters
+        )
     say_entry(entry, as_json)
     if not as_json:
         say(f"To answer: rollseal answer {entry.seq} --invite ...", "dim")
@@ -92,7 +111,12 @@ def answer(
         match entry.record:
             case CallRecord() as called:
                 label, settled = called.label, dict(called.check)
-            case RollRecord() as source if source.seat == table.seat:
+                actor = _as_called(called, table, actor)
+            case RollRecord() as source if (
+                source.seat == table.seat or source.visibility == "blind"
+            ):
+                if source.visibility == "blind" and not typed(context, "visibility"):
+                    visibility = "gm"
                 require_latest(consult(invite, entry.receipt, rollseal.Fate(source)))
                 earned = follow_ups_of(source.roll) or ()
                 if follow_up > len(earned):
@@ -155,7 +179,7 @@ def _standings_at(invite: str, seq: int | None) -> list[Standings]:
     with rollseal.connect_blocking(invite) as table:
         if seq and not isinstance(entry_at(table, seq).record, CallRecord):
             raise _not_a_call(seq)
-        return [table.standings(each) for each in ([seq] if seq else table.open_calls())]
+        return [table.standings(seq)] if seq else list(table.open_standings())
 
 
 def _standings_in(excerpt: Excerpt, seq: int | None) -> list[Standings]:
@@ -178,7 +202,7 @@ def _say_standings(standings: Standings) -> None:
         say(f"The hidden target is {standings.target}. {proof}")
     if standings.answers:
         say_table(["Rank", "Score", "Target", "Entry", "Roll"], map(_row, standings.answers))
-    if names := [set_apart(seat.name) for seat in standings.waiting]:
+    if names := [name for seat in standings.waiting for name in _awaited(standings, seat)]:
         say(f"{'Never answered' if standings.closed_by else 'Still to roll'}: {listing(names)}.")
     for declared in standings.stopped:
         say(f"Stopped by the close: #{declared.seq} {declared}")
@@ -186,20 +210,45 @@ def _say_standings(standings: Standings) -> None:
         say(f"Closed by entry {standings.closed_by}.", "dim")
 
 
+def _awaited(standings: Standings, seat: rollseal.Seat) -> list[str]:
+    name, characters = set_apart(seat.name), standings.waiting_as.get(seat.id, ())
+    return [f"{set_apart(each)} ({name})" for each in characters] or [name]
+
+
 def _row(answer: rollseal.Answer) -> list[object]:
-    verdict = {True: "reached", False: "missed", None: ""}[answer.reached]
     score = "" if answer.score is None else decimal(answer.score)
-    return [answer.rank or "", score, verdict, f"#{answer.record.seq}", answer.record]
+    return [answer.rank or "", score, answer.verdict or "", f"#{answer.record.seq}", answer.record]
 
 
-def _seat_ids(table: BlockingClient, names: Sequence[str] | None) -> list[str]:
-    seats = table.seats()
-    if not names:
-        if players := [each.id for each in seats if each.role == "player" and not each.revoked]:
-            return players
-        raise InputError("This table has no players. Say who is to roll with --seat.")
-    ids = {key.casefold(): each.id for each in seats for key in (each.name, each.id)}
-    if unknown := [name for name in names if name.casefold() not in ids]:
-        known = listing((set_apart(each.name) for each in seats), "or")
-        raise InputError(f"--seat is {set_apart(unknown[0])}, but must be {known}.")
-    return [ids[name.casefold()] for name in names]
+def _as_called(called: CallRecord, table: BlockingClient, actor: str) -> str:
+    """A character's name as the call spells it. If that names only one, it goes without saying."""
+    names = called.characters.get(table.seat.id, ()) if table.seat else ()
+    if not actor and len(names) == 1:
+        return names[0]
+    return next((name for name in names if name.lower() == actor.strip().lower()), actor)
+
+
+def _characters(roster: Sequence[SeatStatus], pairs: Sequence[str]) -> dict[str, list[str]]:
+    characters: dict[str, list[str]] = {}
+    for pair in pairs:
+        seat, _, name = map(str.strip, pair.partition("="))
+        if not name:
+            raise InputError(f"--character is {set_apart(pair)}, but must be SEAT=NAME.")
+        characters.setdefault(_seat_id(roster, seat, "--character's seat"), []).append(name)
+    return characters
+
+
+def _seat_ids(roster: Sequence[SeatStatus], names: Sequence[str] | None) -> list[str]:
+    if names:
+        return [_seat_id(roster, name, "--seat") for name in names]
+    if players := [each.id for each in roster if each.role == "player" and not each.revoked]:
+        return players
+    raise InputError("This table has no players. Say who is to roll with --seat.")
+
+
+def _seat_id(roster: Sequence[SeatStatus], name: str, option: str) -> str:
+    ids = {key.casefold(): each.id for each in roster for key in (each.name, each.id)}
+    if name.casefold() not in ids:
+        known = listing((set_apart(each.name) for each in roster), "or")
+        raise InputError(f"{option} is {set_apart(name)}, but must be {known}.")
+    return ids[name.casefold()]

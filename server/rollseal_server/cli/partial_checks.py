@@ -15,14 +15,15 @@ from rollseal.engine.checks import latest_system
 from rollseal.engine.manifest import manifest_of
 from rollseal.engine.registry import installed
 from rollseal.inputs.validation import decode
+from rollseal.systems.dialects import CHECKS
 from rollseal_server.cli.checks import is_json, read_data, refuse_invite
 from rollseal_server.cli.flags import Flags
 
 _TAKEN = {"help", "json", "invite", "label", "actor", "visibility", "cut", "data"}
-_TAKEN |= {"seat", "target", "hidden", "follow-up"}
+_TAKEN |= {"seat", "target", "hidden", "follow-up", "dialect", "character"}
 
 
-def read_settled(typed: str) -> dict[str, Any]:
+def read_settled(typed: str, dialect: str | None) -> dict[str, Any]:
     if typed.startswith("--"):
         raise InputError(f"Put the formula or the game system before {typed.partition('=')[0]}.")
     refuse_invite([typed])
@@ -31,7 +32,7 @@ def read_settled(typed: str) -> dict[str, Any]:
     if is_json(typed):
         check: dict[str, Any] = decode(typed, dict[str, Any], "check", CheckError)
         return check
-    return {"kind": "formula", "formula": typed}
+    return {"kind": CHECKS[dialect or "foundry"](typed).kind, "formula": typed}
 
 
 def with_flags(settled: dict[str, Any], words: list[str], data: list[str] | None) -> dict[str, Any]:

@@ -6,19 +6,24 @@ from rollseal.errors import CheckError, RefusedError
 from rollseal.inputs.validation import Fault
 from rollseal.ledger.declarations import Intent
 from rollseal.ledger.records import CallRecord, RollRecord
+from rollseal.wording.text import listing, set_apart
 from rollseal_server.ledger.batches import Batch, ticket_id
 from rollseal_server.stores.queries import Seated, Turn
 
 
 def turn_at_call(who: Seated, call: CallRecord, intent: Intent, batch: Batch) -> Turn:
-    if who.seat not in call.seats:
+    if not call._invites(who.seat):
         message = "This call is not for you."
         raise RefusedError(message, code="forbidden", reason="not_called", field="answers")
     if closed := batch.queries.closed_by(call.table, [call.seq]):
         raise too_late("already_answered", "answers", "closed", "this call was closed", closed)
-    turn = Turn(call.table, call.seq, who.seat.id, intent.actor if who.role == "gm" else "")
+    if (names := call._only_as(who.seat)) and intent.actor not in names:
+        message = f"This call is for {listing(map(set_apart, names))}. Say which character rolls."
+        raise RefusedError(message, code="forbidden", reason="not_called", field="actor")
+    is_by_character = who.role == "gm" or bool(names)
+    turn = Turn(call.table, call.seq, who.seat.id, intent.actor if is_by_character else "")
     if earlier := batch.queries.taken_in(turn):
-        whose = "this character has" if who.role == "gm" else "you have"
+        whose = "this character has" if is_by_character else "you have"
         cause = f"{whose} already answered this call"
         raise too_late("already_answered", "answers", "answered", cause, earlier)
     if fault := disagreement(call.check, intent.check):
@@ -29,7 +34,7 @@ def turn_at_call(who: Seated, call: CallRecord, intent: Intent, batch: Batch) ->
 def turn_at_follow_up(source: RollRecord, intent: Intent, batch: Batch) -> Turn:
     """The turn that following up a roll would take, or a refusal.
 
-    `source` is the latest step of a roll that the seat made, and may see.
+    `source` is the latest step of a roll that the seat may follow up.
     """
     if earlier := batch.queries.taken_in(turn := _follow_up_of(source)):
         cause = "this roll was already followed up"

@@ -2,12 +2,13 @@
 
 import secrets
 import time
+from typing import Any
 
 from msgspec.structs import astuple
 
 from rollseal.errors import InputError
 from rollseal.ledger.records import CallRecord, ClosedRecord, RollRecord, target_digest
-from rollseal.protocol import CallRequest
+from rollseal.protocol import MAX_CHARACTERS_CALLED, CallRequest
 from rollseal_server.ledger.answers import closable
 from rollseal_server.ledger.batches import Batch, Stored
 from rollseal_server.ledger.rolls import row_at, wrong_type
@@ -27,19 +28,37 @@ def call(who: Seated, request: CallRequest, batch: Batch) -> Stored:
         return Stored(row_at(who, "seq", earlier.seq, batch))
     if request.hidden and request.target is None:
         raise InputError("There is no target to hide.", reason="missing", field="target")
+    _require_characters(request)
     batch.require_room(table)
     seats = tuple(seat_at(table, each, batch) for each in dict.fromkeys(request.seats))
     target, salt = (request.target, secrets.token_hex(16)) if request.hidden else (None, None)
+    stamp: dict[str, Any] = {**batch.stamp(table, who.seat), "v": 2 if request.characters else 1}
     record = CallRecord(
-        **batch.stamp(table, who.seat),
+        **stamp,
         label=request.label,
         seats=seats,
         check=request.check,
         target=None if request.hidden else request.target,
         digest=target_digest(target, salt),
+        characters=request.characters,
     )
     batch.queries.insert("calls", [astuple(Call(table, record.seq, request.nonce, target, salt))])
     return batch.append(record)
+
+
+def _require_characters(request: CallRequest) -> None:
+    def refusal(message: str) -> InputError:
+        return InputError(message, reason="invalid", field="characters")
+
+    if sum(map(len, request.characters.values())) > MAX_CHARACTERS_CALLED:
+        raise refusal(f"A call can name at most {MAX_CHARACTERS_CALLED} characters.")
+    for seat, names in request.characters.items():
+        if seat not in request.seats or not names:
+            raise refusal(
+                "characters must give one or more names, and only to seats that are called."
+            )
+        if len({name.strip().lower() for name in names}) < len(names):
+            raise refusal("One character is named twice.")
 
 
 def close(who: Seated, seq: int, batch: Batch, *, patient: bool) -> Stored | None:

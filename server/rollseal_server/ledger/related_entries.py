@@ -1,6 +1,6 @@
-"""Find the entries that tell what became of a roll, without reading the ledger between them."""
+"""Find the entries that tell what became of a roll or a call, without reading those between."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from rollseal.ledger.stakes import LeadUp, Stakes, nearby
 from rollseal_server.ledger.views import may_open
@@ -47,6 +47,52 @@ def in_order(rows: Iterable[Row]) -> list[Row]:
 
 def story(viewer: Seated | None, table: str, seq: int, store: Queries) -> list[Row]:
     """An entry, its later steps, reveals and close. It follows no link that a seal hides."""
+    related, last_shown = _steps_from(viewer, table, seq, store)
+    related += _close(viewer, related, store) if related else []
+    # This is there whether or not it continues the roll, so it says only that one might. A
+    # visitor could follow it from seal to seal.
+    if viewer and last_shown and last_shown.opening and not may_open(viewer, last_shown):
+        related += store.next_sealed(last_shown)
+    return sorted(related, key=lambda row: row.seq)
+
+
+def bearing_on_calls(viewer: Seated, calls: Iterable[int], store: Queries) -> list[int]:
+    """The entries from which a fold ranks these calls' answers as it would from the whole ledger.
+
+    A number that is not a call's is passed over.
+    """
+    table, found = viewer.table.id, set[int | None]()
+    for call in (seq for seq in set(calls) if store.call(table, "seq", seq)):
+        answers = store.answers_to(table, call)
+        latest_by_seat = {seat: declared for declared, seat, _ in answers}
+        found.update([call, store.closed_by(table, [call]), *latest_by_seat.values()])
+        for declared, _, rolled in answers:
+            if rolled:
+                found.update([declared, *_bearing_on_answer(viewer, rolled, store)])
+    return sorted(filter(None, found))
+
+
+def _bearing_on_answer(viewer: Seated, seq: int, store: Queries) -> Iterator[int | None]:
+    """Its steps, all that ended its choices, and any sealed entry that might be a later step."""
+    table = viewer.table.id
+    related, last_shown = _steps_from(viewer, table, seq, store)
+    assert last_shown
+    yield from (row.seq for row in related)
+    yield store.closed_by(table, [row.seq for row in related])
+    for declared, _, rolled in store.answers_to(table, last_shown.seq):
+        if (
+            rolled
+        ):  # Without its reveal, a sealed follow-up could pass for a step of another answer.
+            reveal = store.find(table, "reveals", rolled)
+            yield from (declared, rolled, reveal.seq if reveal else None)
+    if last_shown.opening and not may_open(viewer, last_shown):
+        yield from (row.seq for row in store.next_sealed(last_shown, unrevealed=True))
+
+
+def _steps_from(
+    viewer: Seated | None, table: str, seq: int, store: Queries
+) -> tuple[list[Row], Row | None]:
+    """An entry with its later steps and their reveals, and the last of the steps."""
     related: list[Row] = []
     hidden: list[Row] = []
     step = store.find(table, "seq", seq)
@@ -61,12 +107,7 @@ def story(viewer: Seated | None, table: str, seq: int, store: Queries) -> list[R
             related += [*hidden, reveal] if reveal else hidden
             hidden, last_shown = [], step
         step = store.find(table, "parent", step.seq)
-    related += _close(viewer, related, store) if related else []
-    # This is there whether or not it continues the roll, so it says only that one might. A
-    # visitor could follow it from seal to seal.
-    if viewer and last_shown and last_shown.opening and not may_open(viewer, last_shown):
-        related += store.next_sealed(last_shown)
-    return sorted(related, key=lambda row: row.seq)
+    return related, last_shown
 
 
 def _close(viewer: Seated | None, related: list[Row], store: Queries) -> list[Row]:

@@ -199,7 +199,8 @@ def _latest_step(who: Seated, field: str, seq: int, batch: Batch) -> RollRecord:
         wanted = "a roll" if field == "parent" else "a call or a roll"
         raise wrong_type(field, seq, wanted)
     # These come before any word about choices or follow-ups, which would give a secret roll away.
-    if row.seat != who.seat.id:
+    is_for_gms = field == "answers" and row.visibility == "blind" and who.role == "gm"
+    if row.seat != who.seat.id and not is_for_gms:
         message = "That roll is another seat's."
         raise RefusedError(message, code="forbidden", reason="not_own", field=field)
     if row.opening and not may_open(who, row):

@@ -1,18 +1,21 @@
-"""The requests about calls: `call`, `close` and `calls`."""
+"""The requests about calls: `call`, `close`, `calls` and `answers`."""
 
 from functools import partial
 
 from rollseal.engine.partial import require_partial
 from rollseal.protocol import (
     MAX_CALLS_LISTED,
+    AnswersRequest,
     CallRequest,
     CallsReply,
     CallsRequest,
     CloseRequest,
     EntryReply,
+    StoryReply,
 )
 from rollseal_server.ledger import calls
 from rollseal_server.ledger.batches import Stored
+from rollseal_server.ledger.related_entries import bearing_on_calls
 from rollseal_server.ledger.views import call_for, view
 from rollseal_server.sockets.callers import Caller, write
 from rollseal_server.sockets.node import Node
@@ -47,3 +50,8 @@ async def open_calls(node: Node, caller: Caller, request: CallsRequest) -> Calls
         node.store, lambda store: store.open_calls(who.table.id, MAX_CALLS_LISTED)
     )
     return CallsReply(request.id, tuple(call_for(who, each) for each in reversed(latest)))
+
+
+async def answers(node: Node, caller: Caller, request: AnswersRequest) -> StoryReply:
+    find = partial(bearing_on_calls, caller.seat(), request.calls)
+    return StoryReply(request.id, tuple(await caller.pace.read(node.store, find)))

@@ -1,4 +1,4 @@
-"""A page of a ledger's past, as much of it as fits in one frame."""
+"""A page of a ledger's past, or some of its entries: as many as fit in one frame."""
 
 import asyncio
 from functools import partial
@@ -6,7 +6,7 @@ from functools import partial
 import msgspec
 
 from rollseal.ledger.records import Head
-from rollseal.protocol import MAX_FRAME_OUT, HistoryReply, HistoryRequest
+from rollseal.protocol import MAX_FRAME_OUT, EntriesRequest, HistoryReply, HistoryRequest
 from rollseal_server.ledger.batches import Stored
 from rollseal_server.ledger.views import receipt_for, view
 from rollseal_server.sockets.callers import Caller
@@ -14,7 +14,9 @@ from rollseal_server.sockets.node import Node
 from rollseal_server.stores.queries import Queries, Row
 
 
-async def reply_to(node: Node, caller: Caller, request: HistoryRequest) -> HistoryReply:
+async def reply_to(
+    node: Node, caller: Caller, request: HistoryRequest | EntriesRequest
+) -> HistoryReply:
     who, room = caller.seat(), MAX_FRAME_OUT - 4096
     rows, head = await caller.pace.read(node.store, partial(_read, who.table.id, request))
     receipts, views = [], []
@@ -33,7 +35,12 @@ async def reply_to(node: Node, caller: Caller, request: HistoryRequest) -> Histo
     return HistoryReply(request.id, tuple(receipts), head, texts, details)
 
 
-def _read(table: str, request: HistoryRequest, store: Queries) -> tuple[list[Row], Head]:
-    rows = store.entries(table, request.after, request.limit)
+def _read(
+    table: str, request: HistoryRequest | EntriesRequest, store: Queries
+) -> tuple[list[Row], Head]:
+    if isinstance(request, EntriesRequest):
+        rows = store.entries_at(table, request.seqs)
+    else:
+        rows = store.entries(table, request.after, request.limit)
     # The head is read second, so that it is never behind the rows.
     return rows, store.head(table)

@@ -48,10 +48,12 @@ async def reply_to(node: Node, caller: Caller, request: Request) -> Reply | byte
             return await call_requests.close(node, caller, request)
         case protocol.CallsRequest():
             return await call_requests.open_calls(node, caller, request)
+        case protocol.AnswersRequest():
+            return await call_requests.answers(node, caller, request)
         case protocol.TicketsRequest():
             issued = await caller.pace.do(tickets, node, caller.seat(), request.count)
             return protocol.TicketsReply(request.id, issued)
-        case protocol.HistoryRequest():
+        case protocol.HistoryRequest() | protocol.EntriesRequest():
             return await history.reply_to(node, caller, request)
         case protocol.SpreadsheetRequest():
             lines = partial(summaries.spreadsheet, caller.seat(), request)

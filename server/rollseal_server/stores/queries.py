@@ -17,6 +17,9 @@ from rollseal_server.stores.schema import LEDGER_RELATIONS, MIGRATIONS, SCHEMA_V
 
 _NEAR = 1000
 _TABLE = "tables.id, tables.name, systems, dialect, last_day"
+_UNREVEALED = (
+    "NOT EXISTS (SELECT 1 FROM entries WHERE table_id = sealed.table_id AND reveals = sealed.seq)"
+)
 _ERASED_AT_ONCE = 200
 _DELETED_TOKENS_KEPT = 1000
 """Of one table, only to tell their holders why they fail. No limit on size counts them."""
@@ -82,7 +85,7 @@ class Turn(NamedTuple):
     answers: int
     seat: str
     actor: str
-    """Empty, unless a GM answers a call."""
+    """Empty, unless the seat answers a call once for each character."""
 
 
 class Seated(NamedTuple):
@@ -444,6 +447,10 @@ class Queries(ABC):
         sql = "SELECT * FROM entries WHERE table_id = ? AND seq > ? ORDER BY seq LIMIT ?"
         return [Row(*row) for row in self.execute(sql, (table, after, limit))]
 
+    def entries_at(self, table: str, seqs: Collection[int]) -> list[Row]:
+        sql = f"SELECT * FROM entries WHERE table_id = ? AND seq IN {_placeholders(seqs)}"
+        return list(starmap(Row, self.execute(f"{sql} ORDER BY seq", (table, *seqs))))
+
     def first_entries(self) -> Iterable[Row]:
         """Of every table."""
         sql = "SELECT * FROM entries WHERE seq = 1 AND table_id IN (SELECT id FROM tables)"
@@ -458,11 +465,12 @@ class Queries(ABC):
         sql = "SELECT 1 FROM entries WHERE table_id = ? AND seq > ? AND seat_id = ? LIMIT 1"
         return bool(self.execute(sql, (table, after, seat)))
 
-    def next_sealed(self, row: Row) -> list[Row]:
+    def next_sealed(self, row: Row, *, unrevealed: bool = False) -> list[Row]:
         """The first later roll, if any, that the same seat sealed in the same way."""
         sql = (
-            "SELECT * FROM entries WHERE table_id = ? AND seat_id = ? AND visibility = ? "
-            "AND seq > ? AND opening IS NOT NULL ORDER BY seq LIMIT 1"
+            "SELECT * FROM entries AS sealed WHERE table_id = ? AND seat_id = ? AND visibility = ? "
+            f"AND seq > ? AND opening IS NOT NULL {f'AND {_UNREVEALED}' if unrevealed else ''} "
+            "ORDER BY seq LIMIT 1"
         )
         rows = self.execute(sql, (row.table, row.seat, row.visibility, row.seq))
         return [Row(*each) for each in rows]
@@ -492,8 +500,7 @@ class Queries(ABC):
     def still_sealed(self, table: str, seat: str, among: range) -> list[int]:
         rows = self.execute(
             "SELECT seq FROM entries AS sealed WHERE table_id = ? AND seat_id = ? "
-            "AND seq >= ? AND seq < ? AND opening IS NOT NULL AND NOT EXISTS "
-            "(SELECT 1 FROM entries WHERE table_id = sealed.table_id AND reveals = sealed.seq)",
+            f"AND seq >= ? AND seq < ? AND opening IS NOT NULL AND {_UNREVEALED}",
             (table, seat, among.start, among.stop),
         )
         return [seq for (seq,) in rows]
@@ -556,6 +563,17 @@ class Queries(ABC):
             "WHERE table_id = calls.table_id AND closed = calls.seq) ORDER BY seq DESC LIMIT ?"
         )
         return list(starmap(Call, self.execute(sql, (table, limit))))
+
+    def answers_to(self, table: str, seq: int) -> list[tuple[int, str, int | None]]:
+        """In order, each declaration that answers an entry: its number, its seat and its roll."""
+        sql = (
+            "SELECT declared.seq, (SELECT seat_id FROM entries "
+            "WHERE table_id = declared.table_id AND seq = declared.seq), "
+            "(SELECT seq FROM entries WHERE ticket_id = declared.ticket_id) "
+            "FROM declarations AS declared WHERE table_id = ? AND answers = ?"
+        )
+        # Asked to sort them, SQLite would walk the whole table's declarations in order.
+        return sorted(self.execute(sql, (table, seq)))
 
     def taken_in(self, turn: Turn) -> int | None:
         sql = "SELECT seq FROM turns WHERE (table_id, answers, seat_id, actor) = (?, ?, ?, ?)"

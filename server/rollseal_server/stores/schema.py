@@ -102,6 +102,7 @@ CREATE TABLE newcomers (
 CREATE INDEX newcomers_by_table ON newcomers (table_id, state);
 CREATE TABLE quota_uses (quota TEXT NOT NULL, address TEXT NOT NULL, ends_at BIGINT NOT NULL);
 CREATE INDEX quota_uses_by_address ON quota_uses (quota, address);
+CREATE INDEX declarations_by_answer ON declarations (table_id, answers) WHERE answers IS NOT NULL;
 ALTER TABLE revoked_tokens ADD COLUMN seat_id TEXT;
 CREATE INDEX revoked_tokens_by_seat ON revoked_tokens (seat_id);
 CREATE TABLE deleted_tables (id TEXT PRIMARY KEY, is_erased BIGINT NOT NULL);

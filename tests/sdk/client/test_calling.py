@@ -1,9 +1,12 @@
+from collections import Counter
+
 import pytest
 
 import rollseal
 from rollseal import InputError, RefusedError, Reroll, UnavailableError, VictoryEffect, VictoryPool
 from rollseal.client import rolls
 from rollseal.client.link import Link
+from tests.support.ledgers import pad, pad_with_calls
 
 POOL = VictoryPool(characteristic=6, skill=9, difficulty=1)
 
@@ -71,18 +74,48 @@ async def test_wrong_arguments(tables):
         await gm.standings(1)
 
 
-@pytest.mark.parametrize(("step", "times"), [(1, 2), (-1, 4)], ids=["oldest", "newest first"])
-async def test_the_ledger_is_not_read_again_for_each_call(tables, monkeypatch, step, times):
-    gm, ana = tables
-    seqs = [(await gm.call("1d6", seats=[gm.seat.id])).seq for _ in range(24)]
-    answer = await gm.roll("1d6", answers=seqs[0])
-    witnessed, witness = [], Link.witness
+@pytest.fixture
+def cost(monkeypatch):
+    """The type of each request that any client makes, and "entry" for each that it verifies."""
+    counts, witness, request = Counter(), Link.witness, Link.request
 
-    def counting(link, receipt, **options):
-        witnessed.append(receipt)
+    def witnessing(link, receipt, **options):
+        counts["entry"] += 1
         return witness(link, receipt, **options)
 
-    monkeypatch.setattr(Link, "witness", counting)
-    found = [len((await ana.standings(seq)).answers) for seq in seqs[::step]]
-    assert found[::step] == [1] + [0] * 23
-    assert len(witnessed) <= times * answer.seq
+    def requesting(link, asked, *rest, **options):
+        counts[asked.__struct_config__.tag] += 1
+        return request(link, asked, *rest, **options)
+
+    monkeypatch.setattr(Link, "witness", witnessing)
+    monkeypatch.setattr(Link, "request", requesting)
+    return counts
+
+
+async def test_an_old_call_costs_only_its_answers(server, tables, cost):
+    gm, ana = tables
+    seq = (await gm.call("1d6", seats=[ana.seat.id])).seq
+    await pad(server, gm.seat.id, 500)
+    await ana.roll("1d6", answers=seq)
+    cost.clear()
+    [found] = await ana.open_standings()
+    assert [each.rank for each in found.answers] == [1]
+    assert cost == {"calls": 1, "answers": 1, "entries": 1, "entry": 3}
+
+
+async def test_998_open_calls_are_each_read_once_and_a_hundred_at_a_time(server, tables, cost):
+    gm, ana = tables
+    await pad_with_calls(server, gm.seat.id, ana.seat.id, 998)
+    cost.clear()
+    assert [each.target for each in await gm.open_standings()] == [4] * 998
+    assert cost == {"calls": 2, "answers": 10, "entries": 10, "entry": 998}
+
+
+async def test_an_answer_that_this_client_has_seen_cannot_be_left_out(tables, monkeypatch):
+    gm, ana = tables
+    seq = (await gm.call("1d6", seats=[ana.seat.id])).seq
+    await ana.standings(seq)
+    rolled = await ana.roll("1d6", answers=seq)
+    monkeypatch.setattr("rollseal_server.sockets.call_requests.bearing_on_calls", lambda *_: [seq])
+    with pytest.raises(rollseal.VerificationError, match=f"withholds entry {rolled.seq}"):
+        await ana.standings(seq)

@@ -103,3 +103,12 @@ def test_a_revealed_step_has_no_rank_while_a_seal_may_hide_a_later_one():
 def test_only_a_gm_can_continue_a_blind_roll(seat, fault):
     calls.a_blind_roll_continued(forge := calls.table(), seat)
     assert rollseal.audit(forge.receipts, KEY).code == fault
+
+
+@pytest.mark.parametrize("case", vectors("ledgers")["characters"]["standings"])
+def test_who_is_awaited_and_what_is_told_of_the_target(case):
+    export = vectors("ledgers")["characters"]["ledgers"][0]["export"]
+    found = standings(export[: case["after"]])
+    assert {str(each.record.seq): each.verdict for each in found.answers} == case["verdicts"]
+    assert [each.id for each in found.waiting] == case["waiting"]
+    assert {seat: list(names) for seat, names in found.waiting_as.items()} == case["waiting_as"]

@@ -113,3 +113,12 @@ def _by_hands(dice, rerolls, combine):
 def test_the_largest_checks_have_odds(combine, extra):
     odds = rollseal.odds(pool(skill=20, wyrd=20, extra_dice=extra, combine=combine))
     assert sum(odds.totals.values()) == 1
+
+
+def test_skill_0_is_worse_than_skill_1_only_once_there_is_wyrd():
+    def chance(skill, wyrd):
+        check = rollseal.VictoryPool(characteristic=5, skill=skill, difficulty=26, wyrd=wyrd)
+        return rollseal.odds(check)
+
+    assert chance(0, 0) == chance(1, 0)
+    assert chance(0, 1).success == 0 < chance(1, 1).success

@@ -4,46 +4,54 @@ import { randomBytes, toHex } from "./bytes.mjs";
 import { badCall } from "./calls.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
 import { Facts } from "./facts.mjs";
+import { Ledger } from "./ledger.mjs";
+import { withheld } from "./link.mjs";
 import { same } from "./plain-json.mjs";
-import { entryAt } from "./reading.mjs";
+import { picked } from "./reading.mjs";
 import { targetDigest } from "./records.mjs";
 import { isOwn, requireMatch } from "./rolls.mjs";
 import { standingsOf } from "./standings.mjs";
-import { Tail } from "./tail.mjs";
-import { abortable } from "./waiting.mjs";
+import { abortable, Turns } from "./waiting.mjs";
 
 /** @import { Check } from "./checks.mjs" */
 /** @import { Entry } from "./entries.mjs" */
-/** @import { Detail } from "./protocol.mjs" */
-/** @import { CallRecord, RollRecord } from "./records.mjs" */
+/** @import { Picked } from "./reading.mjs" */
+/** @import { CallRecord } from "./records.mjs" */
 /** @import { Standings } from "./standings.mjs" */
 /**
  * @typedef {object} CallOptions
  * @property {string[]} seats Their ids.
+ * @property {Record<string, string[]>} [characters] By a seat's id, those that it answers for, once each.
  * @property {string} [label]
  * @property {number | null} [target]
  * @property {boolean} [hidden] Only GMs are told the target until the call is closed.
  * @property {AbortSignal} [signal]
  *
  * @typedef {{seq: number, target?: number, salt?: string}} OpenCall
+ * @typedef {{ledger: Ledger, entries: Map<number, Picked>}} Excerpt All that bears on some calls.
  */
+
+const MAX_CALLS_ASKED = 100;
+/** How many entries are kept, so that a call's next reading costs only what is new. */
+const MOST_KEPT = 5000;
 
 export class Calling {
   #link;
   #welcome;
-  #tail;
   /** @type {Map<number, OpenCall>} As the server last listed them. */
   #open = new Map();
   /** @type {Promise<unknown> | null} */
   #listing = null;
-  /** @type {Facts<number, Detail | null>} */
-  #details = new Facts();
+  /** @type {Facts<number, Picked>} */
+  #kept = new Facts(MOST_KEPT);
+  /** @type {{calls: Set<number>, read: Promise<Excerpt>} | null} A reading that has not begun. */
+  #next = null;
+  #turns = new Turns();
 
   /** @param {import("./rolls.mjs").ClientState} state */
   constructor({ link, welcome }) {
     this.#link = link;
     this.#welcome = welcome;
-    this.#tail = new Tail(link);
   }
 
   /**
@@ -51,10 +59,19 @@ export class Calling {
    * @param {CallOptions} options
    * @returns {Promise<Entry>}
    */
-  async call(check, { seats, label = "", target = null, hidden = false, signal, ...unknown }) {
+  async call(check, options) {
+    const { label = "", target = null, hidden = false, ...rest } = options;
+    const { seats, characters = {}, signal, ...unknown } = rest;
     refuseOptions(unknown);
     const nonce = toHex(randomBytes(16));
-    const request = { type: "call", seats: structuredClone(seats), check, label, target, hidden };
+    const request = {
+      type: "call",
+      ...structuredClone({ seats, characters }),
+      check,
+      label,
+      target,
+      hidden,
+    };
     const entry = await this.#link.witness(await this.#link.request({ ...request, nonce }, signal));
     requireMatch({ call: entry.record?.type === "call" });
     const record = /** @type {CallRecord} */ (entry.record);
@@ -63,6 +80,7 @@ export class Calling {
     requireMatch({
       seat: isOwn(this.#welcome, record),
       seats: same(called, [...new Set(request.seats)]),
+      characters: same(record.characters ?? {}, request.characters),
       check: same(record.check, check),
       label: record.label === label,
       target: same([record.target, !!record.digest], [hidden ? null : target, hidden]),
@@ -101,29 +119,62 @@ export class Calling {
    */
   async standings(seq, signal) {
     const isSeq = Number.isSafeInteger(seq) && seq > 0;
-    const ledger = isSeq ? await abortable(this.#tail.since(seq), signal) : null;
-    const call = ledger?.calls.callAt(seq);
-    if (!ledger || !call) {
+    const excerpt = isSeq ? await abortable(this.#excerptFor(seq), signal) : null;
+    const call = excerpt?.ledger.calls.callAt(seq);
+    if (!excerpt || !call) {
       const message = `seq is ${seq}, which is not a call.`;
       throw new RollsealError("bad_request", message, { field: "seq" });
     }
+    const { ledger, entries } = excerpt;
     const told = ledger.calls.closeOf(seq) ? null : await this.#hiddenTarget(call, signal);
-    return standingsOf(call, ledger, told, (record) => this.#detailOf(record, ledger, signal));
+    /** @param {{seq: number}} step */
+    const detailOf = ({ seq }) => entries.get(ledger.revealedBy(seq) ?? seq)?.detail ?? null;
+    return standingsOf(call, ledger, told, detailOf);
   }
 
   /**
-   * Only the rules can score a roll, so the server is asked.
-   * @param {RollRecord} record
-   * @param {import("./ledger.mjs").Ledger} ledger
-   * @param {AbortSignal} [signal]
+   * All who ask at once share one reading, as far as a request holds their calls.
+   * @param {number} seq
    */
-  async #detailOf(record, ledger, signal) {
-    if (!this.#details.has(record.seq)) {
-      const shown = await entryAt(this.#link, ledger.revealedBy(record.seq) ?? record.seq, signal);
-      const verdict = await this.#link.request({ type: "verify", receipt: shown?.receipt }, signal);
-      this.#details.agree(record.seq, verdict.detail);
+  #excerptFor(seq) {
+    if (!this.#next || this.#next.calls.size === MAX_CALLS_ASKED) {
+      const calls = new Set();
+      const read = this.#turns.take(() => {
+        if (this.#next?.calls === calls) this.#next = null;
+        return this.#read([...calls]);
+      });
+      this.#next = { calls, read };
     }
-    return this.#details.get(record.seq) ?? null;
+    this.#next.calls.add(seq);
+    return this.#next.read;
+  }
+
+  /**
+   * @param {number[]} calls
+   * @returns {Promise<Excerpt>}
+   */
+  async #read(calls) {
+    const seen = calls.flatMap((seq) => this.#link.ledger.calls.knownEntries(seq));
+    const reply = await this.#link.request({ type: "answers", calls });
+    /** @type {Set<number>} */
+    const seqs = new Set(
+      reply.seqs.toSorted((/** @type {number} */ a, /** @type {number} */ b) => a - b),
+    );
+    const leftOut = seen.find((seq) => !seqs.has(seq));
+    if (leftOut) throw withheld(leftOut);
+    const entries = new Map(
+      [...seqs].map((seq) => [seq, /** @type {Picked} */ (this.#kept.get(seq))]),
+    );
+    for await (const each of picked(
+      this.#link,
+      [...seqs].filter((seq) => !entries.get(seq)),
+    )) {
+      entries.set(each.examined.place.seq, each);
+      this.#kept.agree(each.examined.place.seq, each);
+    }
+    const ledger = new Ledger(Infinity);
+    for (const { examined } of entries.values()) ledger.add(examined);
+    return { ledger, entries };
   }
 
   /**

@@ -8,7 +8,7 @@
 import { RollsealError } from "./errors.mjs";
 import { Facts } from "./facts.mjs";
 import { object, same } from "./plain-json.mjs";
-import { stakeOf, targetDigest } from "./records.mjs";
+import { charactersCalled, stakeOf, stakesOf, targetDigest } from "./records.mjs";
 
 /** @import { CallRecord, ClosedRecord, DeclaredRecord, LedgerRecord } from "./records.mjs" */
 /** @import { RollRecord, SealedRecord, Seat } from "./records.mjs" */
@@ -20,7 +20,7 @@ import { stakeOf, targetDigest } from "./records.mjs";
  * @property {Map<string, DeclaredRecord>} declared Each seat's latest declaration.
  * @property {Map<number, RollRecord | SealedRecord>} rolls By the entry that began each, its latest
  *   step that could be read.
- * @property {Facts<string, number>} turns The entry in which a seat, or one of a GM's characters,
+ * @property {Facts<string, number>} turns The entry in which a seat, or one of its characters,
  *   had its turn.
  */
 
@@ -70,8 +70,19 @@ export class Calls {
   }
 
   /**
-   * What a roll answers, and what has ended its choices.
-   * @param {RollRecord} step
+   * A call, its close, and its answers' first and latest public steps, as far as seen.
+   * @param {number} seq
+   */
+  knownEntries(seq) {
+    const [{ rolls }, closed] = [this.answersTo(seq), this.closeOf(seq) ?? []];
+    const latest = [...rolls.values()].filter(({ visibility }) => visibility === "public");
+    const others = [latest, closed].flat().map((each) => each.seq);
+    return this.callAt(seq) ? [seq, ...rolls.keys(), ...others] : [];
+  }
+
+  /**
+   * What a roll answers, and what has ended its choices. A seal hides which roll a step continues.
+   * @param {RollRecord | SealedRecord} step
    */
   linksOf(step) {
     const closes = [...this.#closable(step), step.seq].flatMap((seq) => this.closeOf(seq) ?? []);
@@ -147,9 +158,19 @@ export class Calls {
     this.#requireInvited(of, record);
     if (this.#nextSteps.has(of))
       throw badCall(record, `follows up entry ${of}, which was replaced`);
-    const isFollowUp = (this.#entries.get(of)?.type ?? "call") !== "call";
-    if (isFollowUp || this.#isPlayer(record.seat)) this.#takeTurn(of, record, "", record.seq);
-    const { rolls } = this.#answersAt(of);
+    const [subject, { rolls }] = [this.#entries.get(of), this.#answersAt(of)];
+    const names = subject?.type === "call" ? onlyAs(subject, record.seat) : [];
+    const others = () =>
+      [...rolls].flatMap(([first, { seat }]) => (first === record.seq ? [] : seat.id));
+    if (names.length) {
+      if (others().filter((id) => id === record.seat.id).length >= names.length) {
+        throw badCall(record, `answers entry ${of} for more characters than that called on`);
+      }
+    } else if (subject?.type === "call") {
+      if (this.#isPlayer(record.seat)) this.#takeTurn(of, record, "", record.seq);
+    } else if (subject && others().length) {
+      throw badCall(record, `answers entry ${of} a second time`);
+    }
     if (!rolls.has(record.seq)) rolls.set(record.seq, record);
   }
 
@@ -163,6 +184,10 @@ export class Calls {
     const subject = this.#entries.get(of);
     if (subject?.type === "call" && !agrees(subject.check, record.roll.check)) {
       throw badCall(record, `is not what entry ${of} called for`);
+    }
+    const names = subject?.type === "call" ? onlyAs(subject, record.seat) : [];
+    if (names.length && !names.includes(record.actor)) {
+      throw badCall(record, `is for a character that entry ${of} didn't call on`);
     }
     this.#takeTurn(of, record, record.actor, first);
     keepLatest(this.#answersAt(of).rolls, first, record);
@@ -186,14 +211,16 @@ export class Calls {
   #requireInvited(of, record) {
     const subject = this.#subject(of, record);
     if (subject?.type === "call") {
-      if (!subject.seats.some((seat) => same(seat, record.seat))) {
+      if (![subject.seat, ...subject.seats].some((seat) => same(seat, record.seat))) {
         throw badCall(record, `answers entry ${of}, which didn't call on that seat`);
       }
       this.#requireNotClosed(of, record);
+    } else if (subject?.visibility === "blind") {
+      if (this.#isPlayer(record.seat)) {
+        throw badCall(record, `follows up entry ${of}, a blind roll that a player can't see`);
+      }
     } else if (subject && subject.seat !== record.seat.id) {
       throw badCall(record, `follows up entry ${of}, which is another seat's roll`);
-    } else if (subject?.visibility === "blind" && this.#isPlayer(record.seat)) {
-      throw badCall(record, `follows up entry ${of}, a blind roll that a player can't see`);
     }
   }
 
@@ -230,20 +257,22 @@ export class Calls {
     return subject;
   }
 
-  /** @param {RollRecord} record */
-  #answeredBy({ proofs }) {
-    return this.#stakes.declarationOf(proofs[0].ticket)?.answers ?? null;
+  /** @param {RollRecord | SealedRecord} record */
+  #answeredBy(record) {
+    return this.#stakes.declarationOf(stakesOf(record)[0].ticket)?.answers ?? null;
   }
 
-  /** @param {RollRecord} record */
-  #earlierSteps({ proofs, parent }) {
+  /** @param {RollRecord | SealedRecord} record */
+  #earlierSteps(record) {
+    if (record.type === "sealed") return [];
+    const { proofs, parent } = record;
     const steps = proofs.slice(0, -2).map(({ ticket }) => this.#stakes.spentBy(ticket));
     return [...steps, parent].filter((seq) => seq !== null);
   }
 
   /**
    * The earlier entries whose close ends a roll's choices.
-   * @param {RollRecord} record
+   * @param {RollRecord | SealedRecord} record
    */
   #closable(record) {
     const subject = this.#entries.get(this.#answeredBy(record) ?? 0);
@@ -264,6 +293,15 @@ export class Calls {
  */
 function rolled({ type, seat, visibility }) {
   return { type, seat: seat.id, visibility };
+}
+
+/**
+ * The characters that a seat is held to, if any. The caller may always bring in more.
+ * @param {CallRecord} call
+ * @param {Seat} seat
+ */
+function onlyAs(call, seat) {
+  return same(seat, call.seat) ? [] : charactersCalled(call, seat);
 }
 
 /**

@@ -321,7 +321,8 @@ export class Client extends Reader {
   }
 
   /**
-   * Read the ledger from a call to its present end, and rank the call's answers.
+   * Read and verify the answers that the server says a call has, and rank them. Calls that are
+   * asked for at once are read together.
    * @param {number} seq
    * @param {Abortable} [options]
    */

@@ -34,7 +34,7 @@ import { entryHash, examine } from "./receipts.mjs";
  * @typedef {object} Expected
  * @property {number} [due] The entry's number.
  * @property {(record: LedgerRecord | null) => void} [require] Throws if it is not what was asked.
- * @property {Ledger} [also] Another fold that is to have it.
+ * @property {(examined: import("./ledger.mjs").Examined) => unknown} [also] Takes it for another fold.
  */
 
 /**
@@ -71,7 +71,7 @@ export function fold(ledger, found, { receipt, text, detail }, { due, require, a
   require?.(record);
   const examined = { place, hash: entryHash(receipt), stored, shown };
   ledger.add(examined, due);
-  also?.add(examined);
+  also?.(examined);
   if (checks.signature === "skipped") checks.signature = "vouched";
   const [roll, steps] = [shown?.roll ?? null, ledger.stepsOf(shown ?? stored)];
   const step = steps.at(-1);

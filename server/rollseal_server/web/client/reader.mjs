@@ -98,7 +98,7 @@ export class Reader extends Seating {
 
   /**
    * What a roll answers, and what has ended its choices, as far as this client has seen.
-   * @param {RollRecord} record Its latest step.
+   * @param {RollRecord | import("./records.mjs").SealedRecord} record Its latest step.
    */
   linksOf(record) {
     return this.#link.ledger.calls.linksOf(record);

@@ -8,6 +8,11 @@ import { rollShown } from "./records.mjs";
 
 /** @import { Entry } from "./entries.mjs" */
 /** @import { Link } from "./link.mjs" */
+/**
+ * @typedef {object} Picked An entry, ready for another fold.
+ * @property {import("./ledger.mjs").Examined} examined
+ * @property {import("./protocol.mjs").Detail | null} detail
+ */
 
 /** How many entries before a roll are read, unasked, to tell whether it was cut. */
 export const LOOK_BACK = 1000;
@@ -21,12 +26,11 @@ const STRIDE = 50;
  * @param {object} [options]
  * @param {number} [options.before] By default, it goes on to the ledger's present end.
  * @param {boolean} [options.detail]
- * @param {import("./ledger.mjs").Ledger} [options.also] Another fold that is to have them.
  * @param {AbortSignal} [options.signal]
  * @returns {AsyncGenerator<Entry, void>}
  */
 export async function* history(link, after, options = {}) {
-  const { detail, also, signal } = options;
+  const { detail, signal } = options;
   let { before = Infinity } = options;
   while (after + 1 < before) {
     const [seen, limit] = [link.ledger.head, Math.min(before - after - 1, MAX_HISTORY)];
@@ -38,7 +42,7 @@ export async function* history(link, after, options = {}) {
     if (after + 1 < before && !receipts.length) throw withheld(after + 1);
     for (const [index, receipt] of receipts.entries()) {
       const told = { receipt, text: texts?.[index], detail: details?.[index] };
-      yield await link.witness(told, { due: ++after, also });
+      yield await link.witness(told, { due: ++after });
     }
   }
 }
@@ -62,6 +66,30 @@ export async function between(link, after, before, signal) {
  */
 export async function entryAt(link, seq, signal) {
   return link.cache.get(seq) ?? (await between(link, seq - 1, seq + 1, signal)).at(0) ?? null;
+}
+
+/**
+ * These entries, verified and with their detail, however far apart they are.
+ * @param {Link} link
+ * @param {number[]} seqs In order.
+ * @returns {AsyncGenerator<Picked, void>}
+ */
+export async function* picked(link, seqs) {
+  for (let read = 0; read < seqs.length;) {
+    const [seen, wanted] = [link.ledger.head, seqs.slice(read, read + MAX_HISTORY)];
+    const request = { type: "entries", seqs: wanted, detail: true };
+    const { receipts, head, details } = await link.request(request);
+    requireReach(head, seen);
+    link.ledger.agree(head);
+    if (!receipts.length) throw withheld(wanted[0]);
+    for (const [index, due] of wanted.slice(0, receipts.length).entries()) {
+      /** @type {Picked["examined"][]} */
+      const kept = [];
+      await link.witness({ receipt: receipts[index] }, { due, also: (each) => kept.push(each) });
+      read++;
+      yield { examined: kept[0], detail: details?.[index] ?? null };
+    }
+  }
 }
 
 /**

@@ -38,7 +38,10 @@ export function recordOf(json) {
  * @param {LedgerRecord} record
  */
 function hasCommonFields(record) {
-  if (record.type === "call") return typeof record.check.kind === "string";
+  if (record.type === "call") {
+    const version = Object.keys(record.characters ?? {}).length ? 2 : 1;
+    return typeof record.check.kind === "string" && record.v === version;
+  }
   if (record.type !== "roll") return true;
   const { check, steps, outcome } = record.roll;
   /** @param {any} value */
@@ -79,6 +82,15 @@ export function sealOf({ v, table, seq, prev, time, seat, visibility, proofs }, 
 /** @param {{target?: number | null, salt?: string | null}} opened */
 export function targetDigest({ target = null, salt = null }) {
   return target === null || salt === null ? null : sha256(`${salt}:${target}`);
+}
+
+/**
+ * The characters that a call names for a seat.
+ * @param {import("./shapes.mjs").CallRecord} call
+ * @param {{id: string}} seat
+ */
+export function charactersCalled({ characters = {} }, { id }) {
+  return Object.hasOwn(characters, id) ? characters[id] : [];
 }
 
 /**

@@ -264,7 +264,7 @@ export const isCutter = (value) =>
 /**
  * @typedef {object} CallRecord A GM's call for a roll, which settles part of its check before there are any dice.
  * @property {"call"} type
- * @property {1} v
+ * @property {1 | 2} v
  * @property {string} table
  * @property {number} seq
  * @property {string} prev 64 lower-case hex digits
@@ -275,15 +275,16 @@ export const isCutter = (value) =>
  * @property {Check} check Its fields depend on the game system.
  * @property {number | null} target
  * @property {string | null} digest
+ * @property {Record<string, Array<string>>} [characters]
  */
 
 /** @type {(value: any) => boolean} */
 // prettier-ignore
 export const isCallRecord = (value) =>
   object(value) &&
-  Object.keys(value).length === 12 &&
+  Object.keys(value).length === 12 + Number("characters" in value) &&
   ["call"].includes(value.type) &&
-  [1].includes(value.v) &&
+  [1, 2].includes(value.v) &&
   typeof value.table === "string" &&
   Number.isInteger(value.seq) && value.seq >= 1 && value.seq <= 9007199254740992 &&
   typeof value.prev === "string" && /^[0-9a-f]{64}$(?!\n)/u.test(value.prev) &&
@@ -293,7 +294,8 @@ export const isCallRecord = (value) =>
   Array.isArray(value.seats) && value.seats.every((/** @type {any} */ each) => isSeat(each)) &&
   object(value.check) &&
   (Number.isInteger(value.target) && value.target >= -9007199254740992 && value.target <= 9007199254740992 || value.target === null) &&
-  (typeof value.digest === "string" && /^[0-9a-f]{64}$(?!\n)/u.test(value.digest) || value.digest === null);
+  (typeof value.digest === "string" && /^[0-9a-f]{64}$(?!\n)/u.test(value.digest) || value.digest === null) &&
+  (!("characters" in value) || object(value.characters) && Array.isArray(Object.values(value.characters)) && Object.values(value.characters).every((/** @type {any} */ each) => Array.isArray(each) && each.every((/** @type {any} */ each) => typeof each === "string" && [...each].length <= 100 && /^[^\x00-\x1f\x7f-\x9f]*$(?!\n)/u.test(each))));
 
 /**
  * @typedef {object} ClosedRecord A GM's end to the call or the roll at `of`. It publishes a hidden target.

@@ -1,5 +1,7 @@
 /** How a call stands: its answers, ranked, and who is still to roll. */
 
+import { charactersCalled } from "./records.mjs";
+
 /** @import { Ledger } from "./ledger.mjs" */
 /** @import { Detail } from "./protocol.mjs" */
 /** @import { CallRecord, DeclaredRecord, RollRecord, SealedRecord, Seat } from "./records.mjs" */
@@ -10,48 +12,79 @@
  * @property {number | null} score
  * @property {number | null} rank From 1. Equal scores share a rank.
  * @property {boolean | null} reached Whether the score is the target or more, if both are known.
+ * @property {"reached" | "missed" | "failed" | null} verdict What to tell people. It is "failed" for
+ *   a score that reaches the target, in a roll that its own rules call a failure.
  *
  * @typedef {object} Standings A call, as far as one seat may see it.
  * @property {CallRecord} call
  * @property {number | null} target A hidden one is known to GMs, and to all once it is closed.
  * @property {number | null} closedBy
  * @property {Answer[]} answers The best first, and those with no score last.
- * @property {Seat[]} waiting Those that were called, and have not answered.
+ * @property {Seat[]} waiting Those that were called, and have an answer still to give.
+ * @property {Record<string, string[]>} waitingAs By those seats' ids, the characters that the call
+ *   names, and no readable answer is for.
  * @property {DeclaredRecord[]} stopped Answers that were still not rolled at the close.
  */
 
 /**
  * @param {CallRecord} call
- * @param {Ledger} ledger It must have been given every entry from the call on, in order.
+ * @param {Ledger} ledger It must have been given all that bears on the call, in order.
  * @param {number | null} hiddenTarget
- * @param {(record: RollRecord) => Promise<Detail | null>} detailOf Only the rules can score a roll.
- * @returns {Promise<Standings>}
+ * @param {(record: RollRecord) => Detail | null} detailOf Only the rules can score a roll.
+ * @returns {Standings}
  */
-export async function standingsOf(call, { calls, stakes }, hiddenTarget, detailOf) {
+export function standingsOf(call, { calls, stakes }, hiddenTarget, detailOf) {
   const [{ rolls, declared }, closed] = [calls.answersTo(call.seq), calls.closeOf(call.seq)];
   const target = call.digest ? (closed?.target ?? hiddenTarget) : call.target;
   const records = [...rolls].sort(([a], [b]) => a - b).map(([, record]) => record);
-  const scored = await Promise.all(
-    records.map(async (record) => {
-      if (record.type === "sealed") return { record, detail: null, score: null };
-      const detail = await detailOf(record);
-      const score = calls.mayGoOnUnseen(record) ? null : (detail?.score ?? null);
-      return { record, detail, score };
-    }),
-  );
+  const scored = records.map((record) => {
+    if (record.type === "sealed") return { record, detail: null, score: null };
+    const detail = detailOf(record);
+    return { record, detail, score: calls.mayGoOnUnseen(record) ? null : (detail?.score ?? null) };
+  });
   const answers = scored.map(({ score, ...answer }) => ({
     ...answer,
     score,
     rank: score === null ? null : 1 + scored.filter((each) => (each.score ?? score) > score).length,
     reached: score === null || target === null ? null : score >= target,
+    verdict: score === null || target === null ? null : verdictOn(answer.record, score >= target),
   }));
+  const due = call.seats.map((seat) => ({ seat, names: dueFrom(call, seat, records) }));
   const last = answers.length + 1;
   return {
     call,
     target,
     closedBy: closed?.seq ?? null,
     answers: answers.sort((a, b) => (a.rank ?? last) - (b.rank ?? last)),
-    waiting: call.seats.filter(({ id }) => !records.some(({ seat }) => seat.id === id)),
+    waiting: due.flatMap(({ seat, names }) => (names ? seat : [])),
+    waitingAs: Object.fromEntries(
+      due.flatMap(({ seat, names }) => (names?.length ? [[seat.id, names]] : [])),
+    ),
     stopped: closed ? [...declared.values()].filter(({ ticket }) => !stakes.spentBy(ticket)) : [],
   };
+}
+
+/**
+ * @param {RollRecord | SealedRecord} record
+ * @param {boolean} isReached
+ * @returns {Answer["verdict"]}
+ */
+function verdictOn(record, isReached) {
+  if (!isReached) return "missed";
+  return record.type === "roll" && record.roll.outcome.success === false ? "failed" : "reached";
+}
+
+/**
+ * The characters that a seat may have yet to answer for. Null if it has no answer to give.
+ * @param {CallRecord} call
+ * @param {Seat} seat
+ * @param {(RollRecord | SealedRecord)[]} answers
+ */
+function dueFrom(call, seat, answers) {
+  const given = answers.filter((each) => each.seat.id === seat.id);
+  const named = charactersCalled(call, seat);
+  if (!named.length) return given.length ? null : [];
+  const actors = given.flatMap((each) => (each.type === "roll" ? each.actor : []));
+  const names = named.filter((name) => !actors.includes(name));
+  return names.length > given.length - actors.length ? names : null;
 }

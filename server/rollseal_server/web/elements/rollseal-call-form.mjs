@@ -34,6 +34,9 @@ export class RollsealCallForm extends RollsealElement {
     const boxes = callees.map(({ isTicked }) =>
       h("input", { type: "checkbox", checked: isTicked }),
     );
+    const names = callees.map(() =>
+      h("input", { placeholder: text("Form.optional"), autocomplete: "off" }),
+    );
     const check = new CheckEditor(client, { isCall: true }, signal);
     check.show(this.draft.kind ?? "");
     for (const [kind, typed] of Object.entries(this.draft.typed ?? {})) {
@@ -47,7 +50,10 @@ export class RollsealCallForm extends RollsealElement {
     const button = h("button", { class: "rs-primary rs-large" }, text("Call.go"));
 
     const call = async () => {
-      const called = callees.filter((_, index) => boxes[index].checked);
+      const all = callees.map((each, index) => ({ ...each, names: namesIn(names[index].value) }));
+      const called = all.filter((_, index) => boxes[index].checked);
+      const stray = all.findIndex((each) => each.names.length && !called.includes(each));
+      if (stray >= 0) throw new FieldError(names[stray], text("Call.unticked"));
       const number = target.value ? target.valueAsNumber : null;
       if (!called.length) throw new FieldError(boxes[0], text("Call.nobody"));
       if (!target.validity.valid || !Number.isSafeInteger(number ?? 0)) {
@@ -59,17 +65,34 @@ export class RollsealCallForm extends RollsealElement {
       const send = async () => {
         const [{ check: settled }] = await editor.read();
         const seats = await Promise.all(called.map(({ seatId }) => seatId()));
-        return client.call(settled, { seats, ...terms });
+        const named = called.flatMap((each, index) =>
+          each.names.length ? [[seats[index], each.names]] : [],
+        );
+        return client.call(settled, { seats, characters: Object.fromEntries(named), ...terms });
       };
       const entry = await once(send).catch((error) => Promise.reject(editor.place(error)));
       made({ session, element: this }, entry);
     };
 
     const ticks = callees.map(({ name }, index) => tick(h("bdi", {}, name), boxes[index]));
+    const casts = callees.map(({ name }, index) =>
+      field(text("Call.charactersOf", { name }), names[index]),
+    );
     const form = sendingForm(
       button,
       call,
       tickGroup(text("Call.who"), ticks),
+      h(
+        "details",
+        {},
+        h("summary", {}, text("Call.characters")),
+        h(
+          "div",
+          { class: "rs-stack" },
+          h("small", {}, text("Call.charactersAdvice")),
+          h("div", { class: "rs-fields rs-pairs" }, casts),
+        ),
+      ),
       h("p", { class: "rs-muted" }, text("Call.advice")),
       check.element,
       meaning.element,
@@ -85,6 +108,11 @@ export class RollsealCallForm extends RollsealElement {
     form.addEventListener("input", meaning.refresh);
     fill(this, form);
   }
+}
+
+/** @param {string} typed */
+function namesIn(typed) {
+  return typed.split(/[,，、]/).flatMap((name) => name.trim() || []);
 }
 
 /**

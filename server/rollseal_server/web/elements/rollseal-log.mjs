@@ -5,6 +5,7 @@ import { custom, fill, h, keyedList } from "./base/dom.mjs";
 import { emit, RollsealElement } from "./base/element.mjs";
 import { actionButton, afterTyping, announce, toast, toastFailure } from "./base/feedback.mjs";
 import { text } from "./base/words.mjs";
+import { orderLine } from "./cards/call-card.mjs";
 import { PAGE } from "./session/session.mjs";
 
 /** @import { Entry } from "../client/rollseal.mjs" */
@@ -58,6 +59,12 @@ class Log {
       return { element: h("li", { "data-seq": entry.seq }, card) };
     },
   );
+  #orders = h("section", { class: "rs-orders", "aria-label": text("Call.orders") });
+  #showOrders = keyedList(
+    this.#orders,
+    (/** @type {import("../client/rollseal.mjs").Standings} */ standings) => standings,
+    (standings) => ({ element: orderLine(this.#session, standings) }),
+  );
   #showSeats = keyedList(
     this.#seat,
     (/** @type {{id: string, name: string}} */ { id }) => id,
@@ -79,7 +86,8 @@ class Log {
     const oninput = afterTyping(this.#list, () => this.#find().catch(this.#report));
     const finder = h("div", { class: "rs-fields rs-finder", oninput }, this.#seat, this.#sought);
     const heading = h("h2", { class: "rs-unseen" }, text("Table.rolls"));
-    fill(element, heading, finder, this.#skip, this.#newest, this.#empty, this.#list, this.#older);
+    const list = [this.#skip, this.#newest, this.#empty, this.#list, this.#older];
+    fill(element, heading, finder, this.#orders, list);
     session.on("change", () => this.#render(), signal);
     session.on("news", (entry) => this.#tell(entry), signal);
     session.on("made", (entry) => this.#bringUp(entry), signal);
@@ -212,6 +220,7 @@ class Log {
       .filter((entry) => this.#placeOf(entry) > floor && entry.seq <= top && this.#matches(entry))
       .sort((a, b) => this.#placeOf(b) - this.#placeOf(a));
     this.#rows = this.#showRows(wanted);
+    this.#showOrders(this.#session.calls.orders());
     this.#showSeats([{ id: "", name: text("Log.everyone") }, ...this.#session.seats.values()]);
     this.#skip.hidden = this.#older.hidden = !floor;
     this.#newest.hidden = top === Infinity;

@@ -1,5 +1,6 @@
 /** The dialog in which a seat answers a call, or takes a follow-up. */
 
+import { setApart } from "../../client/rollseal.mjs";
 import { showDialog } from "../base/dialogs.mjs";
 import { custom } from "../base/dom.mjs";
 import { emit } from "../base/element.mjs";
@@ -20,6 +21,7 @@ import { targetOf } from "./call-card.mjs";
  * @property {string} [warning]
  * @property {number | null} [target]
  * @property {string[]} [answeredAs] For a call, this seat's characters that have had their turn.
+ * @property {string[]} [characters] Those that the call names for this seat, and still waits for.
  *
  * @typedef {{title: string, asked: Asked, draft: Partial<Draft>}} Question
  */
@@ -31,13 +33,22 @@ import { targetOf } from "./call-card.mjs";
  */
 export function callQuestion(session, standings) {
   const { seq, check, label } = standings.call;
-  const { actor: last, visibility } = session.remembered("localStorage", "draft").get() ?? {};
-  const answeredAs = standings.answers.flatMap(({ record }) =>
-    record.type === "roll" && session.isOwn(record) ? record.actor : [],
-  );
-  const asked = { seq, check, about: targetOf(standings), target: standings.target, answeredAs };
-  const draft = { actor: answeredAs.includes(last) ? "" : last, label, visibility };
-  return { title: label || text("Call.untitled"), asked, draft };
+  const { actor: last } = session.remembered("localStorage", "draft").get() ?? {};
+  const given = standings.answers.filter(({ record }) => session.isOwn(record));
+  const answeredAs = given.flatMap(({ record }) => (record.type === "roll" ? record.actor : []));
+  const characters = standings.waitingAs[`${session.client.seat?.id}`] ?? [];
+  // A blind answer doesn't show its character, so those are taken to have gone in order.
+  const next = characters[given.length - answeredAs.length];
+  const actor = next ?? (answeredAs.includes(last) ? "" : last);
+  const rollsFor = next && text("Call.rollFor", { names: characters.map(setApart).join(", ") });
+  const about = [targetOf(standings), rollsFor].filter(Boolean).join(" · ");
+  const asked = { seq, check, about, target: standings.target, answeredAs, characters };
+  // A secret answer gives the players another order than the GM, so it is chosen each time.
+  return {
+    title: label || text("Call.untitled"),
+    asked,
+    draft: { actor, label, visibility: "public" },
+  };
 }
 
 /**
@@ -47,7 +58,9 @@ export function callQuestion(session, standings) {
  * @returns {Question}
  */
 export function followUpQuestion(session, record, { caption, check }) {
-  const { seq, actor, visibility } = record;
+  const { seq, actor } = record;
+  // Only a GM can follow up a blind roll, and to a GM the two sorts of secret are one.
+  const visibility = record.visibility === "blind" ? "gm" : record.visibility;
   const warning = session.isOpen(record) ? PHRASES.ends : "";
   const asked = { seq, check, about: text("Roller.earned", { seq }), warning };
   return { title: caption, asked, draft: { actor, label: caption, visibility } };

@@ -15,7 +15,7 @@ import { header, termsOf, withLinks } from "./roll-card.mjs";
  */
 export function callCard(session, call, { below, actions }) {
   const standings = session.calls.standingsOf(call.seq);
-  const { answers = [], waiting = [], stopped = [], closedBy } = standings ?? {};
+  const { answers = [], waiting = [], waitingAs = {}, stopped = [], closedBy } = standings ?? {};
   const begun = stopped.map(({ seat }) => seat);
   const idle = waiting.filter(({ id }) => !begun.some((seat) => seat.id === id));
   const target = standings && targetOf(standings);
@@ -33,10 +33,30 @@ export function callCard(session, call, { below, actions }) {
         { class: "rs-standings", "aria-label": text("Call.answers") },
         answers.map((answer) => answerRow(session, answer)),
       ),
-    listed(closedBy ? "Call.absent" : "Call.waiting", idle),
+    listed(closedBy ? "Call.absent" : "Call.waiting", idle, waitingAs),
     listed("Call.stopped", begun),
     below,
     h("footer", {}, h("small", { class: "rs-grow" }, closed), actions),
+  );
+}
+
+/**
+ * A call's ranks in one line, which stays above the log while its card moves down.
+ * @param {Session} session
+ * @param {Standings} standings
+ */
+export function orderLine(session, { call, answers }) {
+  const places = answers.map(({ record, rank, score }) => {
+    const name = (record.type === "roll" && record.actor) || record.seat.name;
+    const scored = score === null ? text("Call.unranked") : decimal(score);
+    return h("span", {}, rank && `${rank}. `, h("bdi", {}, name), " ", h("small", {}, scored));
+  });
+  const title = h("strong", {}, h("bdi", {}, call.label || text("Call.untitled")));
+  const link = h("small", {}, withLinks(session, `#${call.seq}`));
+  return h(
+    "p",
+    { class: "rs-order" },
+    [h("span", {}, title, " ", link), ...places].flatMap((each) => [each, " "]),
   );
 }
 
@@ -51,11 +71,10 @@ export function targetOf({ call, target, closedBy }) {
  * @param {Session} session
  * @param {Answer} answer
  */
-function answerRow(session, { record, detail, score, rank, reached }) {
+function answerRow(session, { record, detail, score, rank, verdict }) {
   const roll = record.type === "roll" ? record : null;
   const mayChange = roll && session.isOpen(roll);
-  const { name } = record.seat;
-  const verdict = reached !== null && text(reached ? "Call.reached" : "Call.missed");
+  const tone = verdict === "reached" ? "good" : "bad";
   return h(
     "li",
     {},
@@ -63,12 +82,14 @@ function answerRow(session, { record, detail, score, rank, reached }) {
     h(
       "span",
       { class: "rs-grow" },
-      roll?.actor ? [named(roll.actor), " (", h("bdi", {}, name), ")"] : named(name),
+      roll?.actor
+        ? [named(roll.actor), " (", h("bdi", {}, record.seat.name), ")"]
+        : named(record.seat.name),
       " ",
       h("small", {}, withLinks(session, `#${record.seq}`)),
       !roll && h("span", { class: "rs-tag" }, text("Call.sealed")),
       mayChange && h("span", { class: "rs-tag" }, text("Call.mayChange")),
-      verdict && h("span", { class: "rs-tag", "data-tone": reached ? "good" : "bad" }, verdict),
+      verdict && h("span", { class: "rs-tag", "data-tone": tone }, text(`Call.${verdict}`)),
       detail && h("small", { class: "rs-summary" }, detail.summary),
     ),
     score !== null && h("strong", {}, decimal(score)),
@@ -78,8 +99,14 @@ function answerRow(session, { record, detail, score, rank, reached }) {
 /**
  * @param {import("../base/words.mjs").Key} key
  * @param {Seat[]} seats
+ * @param {Standings["waitingAs"]} [characters]
  */
-function listed(key, seats) {
-  const names = seats.flatMap(({ name }, index) => [index > 0 && ", ", h("bdi", {}, name)]);
+function listed(key, seats, characters = {}) {
+  const awaited = seats.flatMap(({ id, name }) =>
+    Object.hasOwn(characters, id)
+      ? characters[id].map((each) => [h("bdi", {}, each), " (", h("bdi", {}, name), ")"])
+      : [[h("bdi", {}, name)]],
+  );
+  const names = awaited.flatMap((each, index) => [index > 0 && ", ", ...each]);
   return seats.length > 0 && h("p", { class: "rs-muted" }, words(key, { names }));
 }

@@ -11,7 +11,7 @@ import { proofButton } from "../reports/saving.mjs";
 import { answer, callQuestion } from "./asking.mjs";
 import { callCard } from "./call-card.mjs";
 import { cutMark, isGreen } from "./cut-mark.mjs";
-import { closeButton, nextSteps, rollAgainButton } from "./next-steps.mjs";
+import { callAgainButton, closeButton, nextSteps, rollAgainButton } from "./next-steps.mjs";
 import { notice, rollCard, sealedCard, withLinks } from "./roll-card.mjs";
 
 /** @import { CallRecord, Entry, LedgerRecord } from "../../client/rollseal.mjs" */
@@ -101,7 +101,8 @@ function drawCall(place, entry, call) {
   const { session } = place;
   const standings = session.calls.standingsOf(call.seq);
   // A GM may answer again, for another character.
-  const turns = session.client.role === "gm" ? call.seats : (standings?.waiting ?? []);
+  const turns =
+    session.client.role === "gm" ? [call.seat, ...call.seats] : (standings?.waiting ?? []);
   const buttons = standings &&
     !standings.closedBy && [
       turns.some((seat) => session.isOwn({ seat })) &&
@@ -140,6 +141,7 @@ function actions(place, entry, record) {
   const quiet = { class: "rs-quiet" };
   const buttons = !isCompact && [
     record.type === "roll" && !continuedBy && !answers && rollAgainButton(place, record),
+    record.type === "call" && callAgainButton(place, record),
     revealButton(place, entry),
     actionButton(text("Card.verify"), () => verify(place, entry), {
       class: "rs-quiet rs-verified",

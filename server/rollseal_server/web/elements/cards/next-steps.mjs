@@ -1,9 +1,10 @@
-/** What can still be done with a roll: its choices, its follow-ups, a GM's close, or another try. */
+/** What can still be done with a roll or a call: choices, follow-ups, a close, or another try. */
 
 import { ask } from "../base/dialogs.mjs";
 import { h } from "../base/dom.mjs";
 import { made } from "../base/element.mjs";
 import { actionButton, whileBusy } from "../base/feedback.mjs";
+import { once } from "../base/taps.mjs";
 import { text, words } from "../base/words.mjs";
 import { checkOf, rollable, typedOf } from "../forms/fields.mjs";
 import { answer, followUpQuestion } from "./asking.mjs";
@@ -71,6 +72,27 @@ export function rollAgainButton(place, record) {
 }
 
 /**
+ * The same terms and target, for the same seats and characters, less any seat that was revoked.
+ * @param {Place} place
+ * @param {import("../../client/rollseal.mjs").CallRecord} call
+ */
+export function callAgainButton(place, { seq, check, label, digest, ...call }) {
+  const { client } = place.session;
+  if (client.role !== "gm" || !rollable(client.systems, check.kind)) return null;
+  const again = async () => {
+    const [{ target }, roster] = await Promise.all([client.standings(seq), client.seats()]);
+    const isSeated = (/** @type {string} */ id) =>
+      roster.some((each) => each.id === id && !each.revoked);
+    const seats = call.seats.map(({ id }) => id).filter(isSeated);
+    if (!seats.length) throw new Error(text("Call.allGone"));
+    const named = Object.entries(call.characters ?? {}).filter(([id]) => isSeated(id));
+    const terms = { seats, characters: Object.fromEntries(named), label, target, hidden: !!digest };
+    made(place, await once(() => client.call(check, terms)));
+  };
+  return actionButton(text("Call.again"), again, { class: "rs-quiet" });
+}
+
+/**
  * @param {Place} place
  * @param {Entry} entry
  * @param {RollRecord} record
@@ -88,7 +110,9 @@ function choices(place, entry, record) {
   const state = session.choicesOf(record);
   if (state === "none") return [];
   if (state !== "open") return [saying(words(`Choices.${state}`, { name }))];
-  if (detail?.choices.length === 0) return [saying(text("Card.noRules"))];
+  if (detail?.choices.length === 0) {
+    return [saying(text("Card.noRules")), closeButton(place, seq, "roll")];
+  }
   if (!session.isOwn(record)) {
     const waiting = saying(words("Card.waiting", { name }), " ", left);
     return [waiting, closeButton(place, seq, "roll")];

@@ -43,3 +43,18 @@ export function unattended(manifest, check, partial) {
   if (!auto || partial?.auto === false) return { check, isDeadEnd: true };
   return { check: { ...check, auto: true }, isDeadEnd: false };
 }
+
+/**
+ * The captions of the groups that some terms pass over while they speak of another. A call for a
+ * characteristic is no call for a skill too.
+ * @param {Manifest} manifest
+ * @param {Check} partial
+ */
+export function groupsPassedOver({ fields }, partial) {
+  const grouped = fields.filter(({ group }) => group);
+  const others = grouped.filter(({ path }) => !Object.hasOwn(partial, path[0]));
+  const isOneAsked = grouped.some(
+    ({ path }) => Object.hasOwn(partial, path[0]) && partial[path[0]],
+  );
+  return new Set(isOneAsked ? others.map(({ group }) => `${group}`) : []);
+}

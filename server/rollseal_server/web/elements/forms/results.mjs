@@ -4,13 +4,12 @@ import { custom, focusIn, h, keyedList } from "../base/dom.mjs";
 import { actionButton } from "../base/feedback.mjs";
 import { text, words } from "../base/words.mjs";
 import { answer, callQuestion } from "../cards/asking.mjs";
+import { MOST_CALLS } from "../session/calls.mjs";
 
 /** @import { Entry } from "../../client/rollseal.mjs" */
 /** @import { Child } from "../base/dom.mjs" */
 /** @import { Place } from "../cards/entry-card.mjs" */
 /** @typedef {{seq: number, line: Child[], caption: string, act: () => unknown}} Prompt */
-
-const MOST_CALLS = 2;
 
 /**
  * The rolls of the latest press. No other seat's roll can move their choices from under a thumb.
@@ -107,7 +106,8 @@ export function promptsView(place, signal) {
       const { seq, seat, label } = standings.call;
       const calling = words("Call.calls", { name: h("bdi", {}, seat.name) });
       const line = [...calling, label && ": ", h("bdi", {}, label)];
-      const act = () => answer(place, callQuestion(session, standings));
+      const act = () =>
+        answer(place, callQuestion(session, session.calls.standingsOf(seq) ?? standings));
       return { seq, line, caption: text("Call.answer"), act };
     });
   }

@@ -5,6 +5,7 @@ import { emit, made } from "../base/element.mjs";
 import { submitting } from "../base/feedback.mjs";
 import { MAX_LABEL } from "../base/values.mjs";
 import { text } from "../base/words.mjs";
+import { isSameName } from "../session/characters.mjs";
 import { CheckEditor } from "./check-editor.mjs";
 import { audiencesOf, meaningView } from "./meaning.mjs";
 import { asPicked } from "./messages.mjs";
@@ -253,7 +254,9 @@ export class RollForm {
   }
 
   async #roll() {
-    const { actor, label, visibility } = this.draft;
+    const { actor: typed, label, visibility } = this.draft;
+    // An answer must spell its character's name as the call does.
+    const actor = this.#asked?.characters?.find((name) => isSameName(name, typed)) ?? typed;
     const [repeats, isMessage] = [this.#series.repeats, !!this.#check.manifest.dialect];
     const [rolls, answers] = [await this.#readToRoll(), this.#asked?.seq];
     const making = this.#series.run(rolls, repeats, async (index, isInSeries) => {

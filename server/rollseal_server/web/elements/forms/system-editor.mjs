@@ -3,9 +3,9 @@
 import { RollsealError } from "../../client/rollseal.mjs";
 import { checkOf, partialOf, readField, typedOf } from "./fields.mjs";
 import { justThe } from "./messages.mjs";
-import { completed, isSettled } from "./partial.mjs";
+import { completed, groupsPassedOver, isSettled } from "./partial.mjs";
 import { control, rangeFault } from "./controls.mjs";
-import { h } from "../base/dom.mjs";
+import { h, tick } from "../base/dom.mjs";
 import { FieldError, messageOf } from "../base/feedback.mjs";
 import { text } from "../base/words.mjs";
 
@@ -46,17 +46,27 @@ export function systemEditor(manifest, { isCall = false, settled = { kind: manif
     for (const input of inputs) input.disabled = true;
   }
 
+  /** Such a group is no part of the check, whatever it holds, until its box is ticked. */
+  const extras = new Map(
+    [...groupsPassedOver(manifest, settled)].map((group) => [group, optIn(group, controls)]),
+  );
+  const inUse = () => open.filter(({ field }) => extras.get(`${field.group}`)?.checked ?? true);
+
   const advanced = controls.flatMap(({ field, elements }) => (field.advanced ? elements : []));
   const pairs = h("div", { class: "rs-fields rs-pairs" }, advanced);
   const more = h("details", {}, h("summary", {}, text("Form.more")), pairs);
   const element = h(
     "div",
     { class: "rs-stack" },
-    rows(controls.filter(({ field }) => !field.advanced)),
+    rows(
+      controls.filter(({ field }) => !field.advanced),
+      extras,
+    ),
     advanced.length > 0 && more,
   );
 
-  const typed = () => Object.fromEntries(open.map((each) => [each.field.names[0], each.typed()]));
+  const typed = () =>
+    Object.fromEntries(inUse().map((each) => [each.field.names[0], each.typed()]));
 
   /** @param {Typed} texts */
   function write(texts) {
@@ -68,7 +78,7 @@ export function systemEditor(manifest, { isCall = false, settled = { kind: manif
   }
 
   async function read() {
-    open.forEach(requireReadable);
+    inUse().forEach(requireReadable);
     if (isCall) return [justThe(partialOf(manifest, typed()))];
     return [justThe(completed(settled, checkOf(manifest, { ...typed(), ...locked })))];
   }
@@ -85,6 +95,20 @@ export function systemEditor(manifest, { isCall = false, settled = { kind: manif
   }
 
   return { element, kind: () => manifest.kind, read, typed, write, place };
+}
+
+/**
+ * A box that shows a group's controls while it is ticked.
+ * @param {string} group
+ * @param {Control[]} controls
+ */
+function optIn(group, controls) {
+  const box = h("input", { type: "checkbox" });
+  const own = controls.flatMap(({ field, elements }) => (field.group === group ? elements : []));
+  const show = () => own.forEach((element) => (element.hidden = !box.checked));
+  box.addEventListener("input", show);
+  show();
+  return box;
 }
 
 /** @param {Control} control */
@@ -109,8 +133,9 @@ function faultAt({ inputs }, message) {
 /**
  * A group is a row under its caption. Other numbers share a row, and any wider control has its own.
  * @param {Control[]} controls
+ * @param {Map<string, HTMLInputElement>} extras By a group's caption, the box that adds it.
  */
-function rows(controls) {
+function rows(controls, extras) {
   /** @type {(control: Control) => string | object} */
   const rowOf = ({ field }) =>
     field.group ?? (field.type === "value" && !field.named.length ? "" : field);
@@ -124,6 +149,10 @@ function rows(controls) {
   return runs.map((run) => {
     const [{ field, steps }, boxes] = [run[0], run.flatMap(({ elements }) => elements)];
     const row = h("div", { class: steps ? "rs-fields rs-with-steps" : "rs-fields" }, boxes, steps);
-    return field.group ? h("fieldset", {}, h("legend", {}, field.group), row) : row;
+    const { group } = field;
+    if (!group) return row;
+    const box = extras.get(group);
+    const caption = box ? tick(text("Call.alsoUse", { group }), box) : group;
+    return h("fieldset", {}, h("legend", {}, caption), row);
   });
 }

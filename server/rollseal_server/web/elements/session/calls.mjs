@@ -4,11 +4,18 @@ import { rollShown } from "../../client/rollseal.mjs";
 
 /** @import { Entry, Standings } from "../../client/rollseal.mjs" */
 
+/** Of this seat's unanswered calls, and of the orders that stay in sight, how many are shown. */
+export const MOST_CALLS = 2;
+
+const READ_AT_ONCE = 100;
+
 export class Calls {
   /** @type {Map<number, Standings>} */
   #standings = new Map();
   /** @type {Map<number, number>} For each call, an entry that its standings have been read to. */
   #readTo = new Map();
+  /** @type {Map<number, number>} For each call that is to be read, an entry to take in. */
+  #due = new Map();
   /** One reading at a time. */
   #reading = Promise.resolve();
   #client;
@@ -51,6 +58,15 @@ export class Calls {
       .sort((a, b) => a.call.seq - b.call.seq);
   }
 
+  /** The latest open calls that have answers, but none that a later one of its label repeats. */
+  orders() {
+    const open = [...this.#standings.values()]
+      .filter(({ closedBy, answers }) => !closedBy && answers.length)
+      .sort((a, b) => b.call.seq - a.call.seq);
+    const labels = [...new Set(open.map(({ call }) => call.label))].slice(0, MOST_CALLS);
+    return labels.flatMap((label) => open.find(({ call }) => call.label === label) ?? []);
+  }
+
   /** @param {Entry} entry */
   handleEntry(entry) {
     for (const seq of this.#callsAffectedBy(entry)) this.#read(seq, entry.seq);
@@ -59,12 +75,16 @@ export class Calls {
   /** @param {Entry} entry */
   #callsAffectedBy({ seq, record }) {
     if (record?.type === "call") return [seq];
-    const shown = rollShown(record);
-    const known = [...this.#readTo.keys()];
-    if (shown) return known.filter((each) => each === this.#client.linksOf(shown).answers);
-    // A close may end an answer's choices, and a seal hides what its roll answers.
-    const mayBear = record?.type === "closed" || record?.type === "sealed";
-    return known.filter((each) => mayBear && !this.#standings.get(each)?.closedBy);
+    const roll = rollShown(record) ?? (record?.type === "sealed" ? record : null);
+    const named =
+      record?.type === "closed" ? record.of : roll && this.#client.linksOf(roll).answers;
+    const affected = named && this.#readTo.has(named) ? [named] : [];
+    if (!named && record?.type !== "sealed" && record?.type !== "reveal") return [];
+    // Whether a revealed answer may still change hangs on its seat's later seals, and on its end.
+    const inDoubt = [...this.#standings.values()].filter(({ answers }) =>
+      answers.some((each) => this.#client.later(each.record.seq).revealedBy),
+    );
+    return [...affected, ...inDoubt.map(({ call }) => call.seq)];
   }
 
   /**
@@ -73,16 +93,30 @@ export class Calls {
    */
   #read(seq, latest) {
     this.#readTo.set(seq, this.#readTo.get(seq) ?? 0);
-    const read = async () => {
-      if (latest <= Number(this.#readTo.get(seq))) return;
-      this.#readTo.set(seq, this.#client.head.seq);
-      this.#standings.set(seq, await this.#client.standings(seq));
-      // Its card is shown above its latest answer, however long ago it was made.
-      await this.#session.entry(seq);
+    if (!this.#due.size) this.#reading = this.#reading.then(() => this.#readDue());
+    this.#due.set(seq, Math.max(latest, this.#due.get(seq) ?? 0));
+  }
+
+  /** Many are asked for at once, so that the client reads them together and the page is drawn once. */
+  async #readDue() {
+    const due = [...this.#due].filter(([seq, latest]) => latest > Number(this.#readTo.get(seq)));
+    this.#due.clear();
+    while (due.length) {
+      const readings = due.splice(0, READ_AT_ONCE).map(([seq]) =>
+        this.#readOne(seq).catch((error) => {
+          if (this.#client.status !== "closed") this.#session.alerts.unread(seq, error);
+        }),
+      );
+      await Promise.all(readings);
       this.#session.emit("change");
-    };
-    this.#reading = this.#reading.then(read).catch((error) => {
-      if (this.#client.status !== "closed") this.#session.alerts.unread(seq, error);
-    });
+    }
+  }
+
+  /** @param {number} seq */
+  async #readOne(seq) {
+    this.#readTo.set(seq, this.#client.head.seq);
+    this.#standings.set(seq, await this.#client.standings(seq));
+    // Its card is shown above its latest answer, however long ago it was made.
+    if (this.#session.hasReadOnFrom(this.latestOf(seq))) await this.#session.entry(seq);
   }
 }

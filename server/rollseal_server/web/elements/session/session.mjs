@@ -203,7 +203,8 @@ export class Session {
    */
   followUpsOf({ record, detail }) {
     const roll = rollShown(record);
-    const isEarned = roll && this.isOwn(roll) && !this.isUnseen(roll);
+    const isEarned =
+      roll && (roll.visibility === "blind" ? this.client.role === "gm" : this.isOwn(roll));
     return (isEarned && !this.client.linksOf(roll).followedBy && detail?.follow_ups) || [];
   }
 

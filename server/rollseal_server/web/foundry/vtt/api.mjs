@@ -80,18 +80,18 @@ class Api {
    * @param {ChatMessage} message
    */
   async standings(message) {
-    const [verdict] = await verdictsOn(message);
-    if (!verdict?.call) throw new Error(text("Macro.noCall", { why: verdict?.message ?? "" }));
-    const { target, closedBy, answers, waiting } = verdict.call;
+    const [found] = await verdictsOn(message);
+    if (!found?.call) throw new Error(text("Macro.noCall", { why: found?.message ?? "" }));
+    const { target, closedBy, answers, waiting } = found.call;
     const seats = Object.entries(world.seats);
     /** @param {{id: string}} seat */
     const userAt = ({ id }) => seats.find(([, seat]) => seat === id)?.[0] ?? null;
     return {
       target,
       closed: closedBy !== null,
-      answers: answers.map(({ record, score, rank, reached }) => {
+      answers: answers.map(({ record, score, rank, reached, verdict }) => {
         const actor = record.type === "roll" ? record.actor : null;
-        return { user: userAt(record.seat), actor, score, rank, reached };
+        return { user: userAt(record.seat), actor, score, rank, reached, verdict };
       }),
       waiting: waiting.map(userAt),
     };

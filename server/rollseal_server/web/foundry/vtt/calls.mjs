@@ -5,6 +5,7 @@ import { MAX_LABEL } from "../../elements/base/values.mjs";
 import { text } from "../../elements/base/words.mjs";
 import { callQuestion } from "../../elements/cards/asking.mjs";
 import { rollable } from "../../elements/forms/fields.mjs";
+import { MOST_CALLS } from "../../elements/session/calls.mjs";
 import { draftOf, refuseExternal } from "../core/kinds.mjs";
 import { oneLine } from "../core/strings.mjs";
 import { cardFor } from "./cards.mjs";
@@ -16,7 +17,9 @@ import { connection, userOf } from "./world.mjs";
 
 /** @import { Check } from "../../client/rollseal.mjs" */
 /** @import { Session } from "../../elements/session/session.mjs" */
-/** @typedef {{users?: string[], label?: string, target?: number | null, hidden?: boolean}} CallOptions */
+/** @typedef {{users?: string[], label?: string, target?: number | null, hidden?: boolean, characters?: Record<string, string[]>}} CallOptions */
+
+const MOST_LISTED = 50;
 
 /** @type {string | undefined} */
 let lastKind;
@@ -25,18 +28,27 @@ let lastKind;
  * @param {Check | string} check
  * @param {CallOptions} options
  */
-export async function call(check, { users = presentPlayers(), label, target, hidden }) {
+export async function call(check, options) {
+  const { users = presentPlayers(), characters = {}, label, target, hidden } = options;
   const session = await gmsSession();
   const { client } = session;
   refuseExternal(check);
-  const called = users.map((id) => {
+  const ids = [...new Set([...users, ...Object.keys(characters)])];
+  const called = ids.map((id) => {
     const user = game.users.get(id);
     if (!user) throw new Error(text("Macro.badUser", { id }));
     return userOf(user);
   });
   if (!called.length) throw new Error(text("Macro.nobody"));
   const seats = await Promise.all(called.map((user) => connection.enrolment.seatOf(client, user)));
-  const terms = { seats, label: oneLine(label, MAX_LABEL), target, hidden };
+  const named = Object.entries(characters).map(([id, names]) => [seats[ids.indexOf(id)], names]);
+  const terms = {
+    seats,
+    characters: Object.fromEntries(named),
+    label: oneLine(label, MAX_LABEL),
+    target,
+    hidden,
+  };
   const { message, receipt } = await made(session, await client.call(check, terms));
   return { message, receipt };
 }
@@ -68,26 +80,35 @@ export async function openCallForm(check, label) {
  */
 export async function listCalls(session) {
   const open = await session.client.openCalls();
-  const cards = open.map(async (seq) => cardFor(session, await session.entry(seq)));
-  const none = !cards.length && h("p", {}, text("Window.noCalls"));
-  const list = h("div", { class: "rs-stack" }, await Promise.all(cards), none);
+  const cards = open
+    .slice(-MOST_LISTED)
+    .map(async (seq) => cardFor(session, await session.entry(seq)));
+  const [shown, all] = [cards.length, open.length];
+  const none = !all && h("p", {}, text("Window.noCalls"));
+  const more = shown < all && h("p", {}, text("Window.moreCalls", { shown, all }));
+  const list = h("div", { class: "rs-stack" }, more, await Promise.all(cards), none);
   list.addEventListener("rollseal-answer", openWindow("Window.calls", list));
 }
 
 /**
- * Open the dialog once for each call that waits for this user, however long ago it was made.
+ * Open the dialog once for each answer that the latest calls wait for, however old they are.
  * @param {Session} session
  * @param {AbortSignal} signal
  */
 export function promptForCalls(session, signal) {
-  /** @type {Set<number>} */
+  /** @type {Set<string>} */
   const prompted = new Set();
   function promptForNew() {
-    for (const standings of session.calls.unanswered()) {
-      const { call } = standings;
-      const isRollable = rollable(session.client.systems, call.check.kind);
-      if (prompted.has(call.seq) || session.isOwn(call) || !isRollable) continue;
-      prompted.add(call.seq);
+    const waiting = session.calls
+      .unanswered()
+      .filter(
+        ({ call }) => !session.isOwn(call) && rollable(session.client.systems, call.check.kind),
+      );
+    for (const standings of waiting.slice(-MOST_CALLS)) {
+      const given = standings.answers.filter(({ record }) => session.isOwn(record));
+      const turn = `${standings.call.seq} ${given.length}`;
+      if (prompted.has(turn)) continue;
+      prompted.add(turn);
       attempt(() => prompt(session, undefined, { question: callQuestion(session, standings) }));
     }
   }

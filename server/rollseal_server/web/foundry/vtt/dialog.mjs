@@ -25,7 +25,9 @@ export async function prompt(session, check, options) {
   const { client } = session;
   const asked = options.question?.asked ?? null;
   const draft = startingDraft(session, check, options);
-  const visibility = visibilityOf(modeOf(options.mode));
+  // The chat's mode may have been left secret long ago, so an answer has a switch of its own.
+  const hasSwitch = !!asked && options.mode === undefined;
+  const visibility = hasSwitch ? null : visibilityOf(modeOf(options.mode));
   const roller = custom(
     "rollseal-roller",
     { client, asked, draft, visibility },
@@ -38,6 +40,7 @@ export async function prompt(session, check, options) {
 
   /** The mode is picked outside this window. Gives whether that has changed who is to see it. */
   function followMode() {
+    if (hasSwitch) return false;
     const before = roller.visibility;
     roller.visibility = visibilityOf(modeOf(options.mode));
     return roller.visibility !== before;
@@ -89,12 +92,14 @@ function startingDraft({ client }, check, { question, speaker, label }) {
   const given = asked ? { ...check, kind: asked.check.kind } : check;
   const isFollowUp = asked && !asked.answeredAs;
   // A selected token comes before the character that was used last.
-  const token = isFollowUp ? undefined : actorOf(speakerFor()) || undefined;
+  const isChosen = isFollowUp || asked?.characters?.length;
+  const token = isChosen ? undefined : actorOf(speakerFor()) || undefined;
   const actor = speaker ? actorOf(speaker) : (token ?? draft?.actor);
   return {
     ...draftOf(client, given, { isAnswer: !!asked }),
     ...(actor !== undefined && { actor: asked?.answeredAs?.includes(actor) ? "" : actor }),
     label: label ?? draft?.label ?? "",
+    visibility: draft?.visibility,
   };
 }
 
