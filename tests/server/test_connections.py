@@ -8,7 +8,8 @@ from contextlib import closing
 import pytest
 
 import rollseal
-from rollseal_server.sockets.pacing import Allowance
+from rollseal_server.sockets.callers import Caller, write
+from rollseal_server.sockets.pacing import Allowance, Pace
 
 
 async def closed(wire):
@@ -153,3 +154,18 @@ async def test_a_seat_waits_for_its_own_work_and_no_other_seat_does(gm, ana, end
         await gm.roll()
     assert len(answers) < 32
     listening.cancel()
+
+
+@pytest.mark.parametrize(("cost", "commits"), [(0, 1), (0.003, 3)])
+async def test_a_tables_costly_work_goes_one_to_a_commit_and_the_rest_together(
+    server, cost, commits
+):
+    table = Pace(share=0.0001)  # So small that nothing is paid off while the test runs.
+
+    def work(batch):
+        table.charge(cost)
+        return batch
+
+    seats = [Caller(None, None, Pace(1, within=table)) for _ in range(3)]
+    batches = await asyncio.gather(*(write(server.node, seat, None, work) for seat in seats))
+    assert len(set(batches)) == commits

@@ -8,7 +8,7 @@ from rollseal.errors import RefusedError
 from rollseal.ledger.records import HOST, Seat
 from rollseal_server.ledger.batches import Batch
 from rollseal_server.sockets.node import Node
-from rollseal_server.sockets.pacing import Pace
+from rollseal_server.sockets.pacing import BURST_IN_COMMIT, Pace
 from rollseal_server.stores.queries import Seated
 
 T = TypeVar("T")
@@ -53,7 +53,7 @@ async def write(
     """
 
     def if_paid_up(batch: Batch) -> tuple[T] | None:
-        return None if caller.pace.is_in_debt() else (caller.pace.run(work, batch),)
+        return None if caller.pace.is_in_debt(BURST_IN_COMMIT) else (caller.pace.run(work, batch),)
 
     submit = partial(node.writer.submit, table=table, token_hash=caller.token_hash, ticket=ticket)
     if done := await submit(if_paid_up):

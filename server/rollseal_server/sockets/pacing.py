@@ -21,6 +21,9 @@ _ORDINARY = 0.0003
 """Seconds of work that cost nothing, since the limit on requests covers those."""
 _BURST = 0.01
 """Seconds of further work that can be done at once, before any wait."""
+BURST_IN_COMMIT = 0.002
+"""Less can be done in one commit, which every table waits for. Its rolls are then laid out all at
+once, and that can take twice as long as making them."""
 _MOST_CHARGED = 0.25
 """No check takes this long. The rest was the garbage collector's, or an import's."""
 
@@ -55,17 +58,18 @@ class Pace:
     ) -> None:
         self._share, self._within = share, within
         self._uncharged = 0 if charges_all else _ORDINARY
-        self._paid_up_at = self._free_at = 0.0
-        """When all its work will have been paid for, and when all but a burst of it will."""
+        self._paid_up_at = 0.0
         self._turns = asyncio.Lock()
 
-    def is_in_debt(self) -> bool:
-        within = self._within or self
-        return max(self._free_at, within._free_at) > time.monotonic()
+    def is_in_debt(self, burst: float = _BURST) -> bool:
+        return self._wait(burst) > 0 or (self._within is not None and self._within._wait(burst) > 0)
+
+    def _wait(self, burst: float) -> float:
+        """The seconds until all but a burst of its work will have been paid for."""
+        return self._paid_up_at - burst / self._share - time.monotonic()
 
     def charge(self, seconds: float) -> None:
         self._paid_up_at = max(self._paid_up_at, time.monotonic()) + seconds / self._share
-        self._free_at = self._paid_up_at - _BURST / self._share
         if self._within:
             self._within.charge(seconds)
 
@@ -93,6 +97,6 @@ class Pace:
     async def turn(self) -> AsyncIterator[None]:
         """Wait out the debt, one caller at a time, so each pays before the next begins."""
         async with self._turns:
-            await asyncio.sleep(max(self._free_at - time.monotonic(), 0))
+            await asyncio.sleep(max(self._wait(_BURST), 0))
             async with self._within.turn() if self._within else nullcontext():
                 yield
