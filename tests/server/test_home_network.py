@@ -93,7 +93,7 @@ async def test_not_through_a_proxy_on_this_computer(proxy, server, gm_invite, di
     ],
 )
 async def test_what_the_host_chose_outranks_it(chosen, tmp_path, dial):
-    (tmp_path / "home-network").touch()
+    (tmp_path / "home-network").write_text("127.0.0.2")
     async with running(Settings(data=tmp_path, port=0, **chosen)) as server:
         invite = server.invite(server.node.host_token)
         host = await dial(invite.replace(server.url, f"http://127.0.0.1:{server.port}/"))
@@ -111,22 +111,36 @@ async def test_a_failure_changes_nothing(server, gm, home):
     assert not server.node.home_network.file.exists()
 
 
-async def test_it_follows_the_address_and_the_file(tmp_path, home, dial, monkeypatch):
+async def test_it_holds_only_on_the_network_where_it_was_chosen(tmp_path, home, dial, monkeypatch):
     async def becomes(*wanted):
         while state(await gm.ask("home_network"))[1:] != wanted:
             await asyncio.sleep(0.01)
 
     monkeypatch.setattr("rollseal_server.sockets.home_network.FOLLOW_SECONDS", 0.01)
-    (tmp_path / "home-network").touch()
-    home.address = None
     async with running(Settings(data=tmp_path, port=0, rate_limit=0)) as server:
         gm = await dial(server.invite(server.node.first_token))
+        at_home = (await gm.ask("home_network", open=True))["url"]
+        home.address = None
         await becomes(True, None)
-        for home.address in ("127.0.0.2", "127.0.0.3"):
-            await becomes(True, f"http://{home.address}:{server.port}/")
-        assert not is_listening("127.0.0.2", server.port)
+        home.address = "127.0.0.3"
+        await becomes(False, None)
+        assert not any(is_listening(each, server.port) for each in ("127.0.0.2", "127.0.0.3"))
+        home.address = "127.0.0.2"
+        await becomes(True, at_home)
+
+        home.address = "127.0.0.3"
+        assert (await gm.ask("home_network", open=True))["url"] == at_home.replace(".2:", ".3:")
         (tmp_path / "home-network").unlink()
         await becomes(False, None)
+
+
+@pytest.mark.parametrize("chosen", [b"127.0.0.3", b"127.0.0.20", b"", b"\xff\xfe"])
+async def test_a_start_on_another_network_lets_nobody_in(chosen, tmp_path, dial):
+    (tmp_path / "home-network").write_bytes(chosen)
+    async with running(Settings(data=tmp_path, port=0)) as server:
+        gm = await dial(server.invite(server.node.first_token))
+        assert state(await gm.ask("home_network")) == (True, False, None)
+        assert not is_listening("127.0.0.2", server.port)
 
 
 async def test_later_starts_remember_it_and_say_so(tmp_path, dial):

@@ -2,6 +2,9 @@
 
 It gets a listener of its own, on this computer's private address. So no connection is lost when it
 is let in, and nothing listens on an address that the internet leads to.
+
+The choice holds only for the address that the computer had when it was made. A network's range
+would not do, since a café's is often the same as a home's.
 """
 
 import asyncio
@@ -21,7 +24,7 @@ log = logging.getLogger(__name__)
 
 FOLLOW_SECONDS = 10
 _PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")
-_NOTE = "While this file is here, Rollseal lets in the home network. Delete it to stop that.\n"
+_NOTE = "Rollseal lets in the network on which this computer has the address below.\n"
 
 
 class HomeNetwork:
@@ -32,7 +35,7 @@ class HomeNetwork:
         self._settings, self._connections = settings, connections
         self.file = settings.data / HOME_NETWORK_FILE
         self.is_open = False
-        """What was chosen. It holds even while this computer is on no home network."""
+        """Whether it is let in. That holds while this computer is on no network, but not another."""
         self._address: str | None = None
         self._listener: Server | None = None
         self._changing = asyncio.Lock()
@@ -76,7 +79,7 @@ class HomeNetwork:
             raise RefusedError(message, code="not_found", reason="no_network")
         await self._move_to(address)
         try:
-            self.file.write_text(_NOTE, "utf-8")
+            self.file.write_text(f"{_NOTE}{address}\n", "utf-8")
         except OSError:
             await self._move_to(None)
             raise
@@ -93,11 +96,19 @@ class HomeNetwork:
             await self._follow()
 
     async def _follow(self) -> None:
-        """A router may give a computer another address at any time, as when it wakes."""
+        """Listen only while this computer has the chosen address. A laptop may leave at any time."""
         async with self._changing:
             with suppress(InputError, OSError):
-                self.is_open = self.file.exists()
-                await self._move_to(await asyncio.to_thread(home_address) if self.is_open else None)
+                chosen = self._chosen_address()
+                address = await asyncio.to_thread(home_address) if chosen else None
+                self.is_open = chosen is not None and address in (chosen, None)
+                await self._move_to(address if self.is_open else None)
+
+    def _chosen_address(self) -> str | None:
+        try:
+            return self.file.read_text("utf-8", "replace").split()[-1]
+        except (OSError, IndexError):
+            return None
 
     async def _move_to(self, address: str | None) -> None:
         if address == self._address:
