@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from rollseal.engine.checks import require_not_secret
 from rollseal.engine.registry import revisions
 from rollseal.errors import CheckError, InputError, Reading
-from rollseal.formulas.expansion import expanded, require_short
+from rollseal.formulas.expansion import expanded, require_short, with_numbers
 from rollseal.formulas.limits import MAX_LENGTH
 from rollseal.formulas.meaning import meaning
 from rollseal.formulas.messages import Audience, Piece, pieces_of
@@ -132,10 +132,13 @@ class _Message:
         return refusal(formula, 0, words, reason="ambiguous", readings=readings)
 
     def _attempt(self, piece: Piece, dialect: str) -> Formula | CheckError:
-        key = self._formula(piece), dialect
+        return self._admit(self._formula(piece), dialect)
+
+    def _admit(self, formula: str, dialect: str) -> Formula | CheckError:
+        key = formula, dialect
         if key not in self._attempts:
             try:
-                check = cast("Formula", admitted(key[0], self._data, dialect)[1])
+                check = cast("Formula", admitted(formula, self._data, dialect)[1])
                 self._attempts[key], length = check, len(_parsed(check).plain)
             except CheckError as refused:
                 self._attempts[key], length = refused, MAX_LENGTH
@@ -156,13 +159,8 @@ class _Message:
         formula = self._formula(piece)
         start = self._text.index(formula, piece.start)
         before, after = self._text[:start], self._text[start + len(formula) :]
-        dialects = {each.dialect for each in refused.readings}
-        fit = {each for each in dialects if self._leaves_the_rest(each, piece, asked)}
-        readings = tuple(
-            replace(each, formula=before + each.formula + after)
-            for each in refused.readings
-            if each.dialect in fit
-        )
+        wholes = (replace(each, formula=before + each.formula + after) for each in refused.readings)
+        readings = tuple(filter(None, (self._offered(each, piece, asked) for each in wholes)))
         words = refused.plain[:1].lower() + refused.plain[1:]
         at, reason = start + refused.column - 1, refused.reason or "invalid"
         own = asked or self._shown_by(piece)
@@ -170,21 +168,26 @@ class _Message:
         placed.plain = refused.plain
         return placed
 
-    def _leaves_the_rest(self, new: str, piece: Piece, asked: str | None) -> bool:
-        """Whether the message's other rolls mean the same when a `new` dialect is asked for."""
-        if new == asked:
-            return True
-        if _OF_ROLL20.search(self._text):
-            return False
-        return all(
-            meant == _meaning_of(self._read(other, new))
+    def _offered(self, whole: Reading, piece: Piece, asked: str | None) -> Reading | None:
+        """A reading of the whole message, unless its dialect would change the other rolls."""
+        if whole.dialect == asked:
+            return whole
+        text = with_numbers(whole.formula, self._data)
+        leaves_the_rest = not _OF_ROLL20.search(text) and all(
+            meant == self._meaning_if_asked(other, whole.dialect)
             for other in self._pieces
             if other is not piece and (meant := _meaning_of(self._read(other, asked)))
         )
+        return replace(whole, formula=text) if leaves_the_rest else None
+
+    def _meaning_if_asked(self, piece: Piece, dialect: str) -> str:
+        if _OF_ROLL20.search(formula := self._formula(piece)):
+            return _meaning_of(self._admit(with_numbers(formula, self._data), dialect))
+        return _meaning_of(self._read(piece, dialect))
 
 
 def _meaning_of(check: Formula | CheckError) -> str:
-    """It is empty for a refusal."""
+    """A formula in words, or "" for one that was refused."""
     return "" if isinstance(check, CheckError) else meaning(_parsed(check))
 
 

@@ -59,6 +59,16 @@ def expanded(message: str, data: Mapping[str, Any]) -> tuple[str, dict[str, Any]
     )
 
 
+def with_numbers(text: str, data: Mapping[str, Any]) -> str:
+    """An expanded text with its numbers written out too, for a dialect that has no such names."""
+
+    def number(found: re.Match[str]) -> str:
+        value = SheetNames().text_for(found[0], data)
+        return value if value and _NUMBER.fullmatch(value) else found[0]
+
+    return _substituted(_QUERY, number, _substituted(_ATTRIBUTE, number, text))
+
+
 def require_short(length: int) -> None:
     if length > MAX_MESSAGE:
         raise CheckError(

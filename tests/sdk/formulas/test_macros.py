@@ -92,6 +92,30 @@ def test_a_reading_is_a_whole_message_whose_other_rolls_are_unchanged(text, colu
     assert list(map(means, readings)) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "data", "expected"),
+    [
+        ("1d20+?{Bonus|0} >= 12", {}, ["1d20+0 >= 12"]),
+        ("1d20+?{Bonus|0} >= 12", {"Bonus": -3}, ["1d20+-3 >= 12"]),
+        ("1d20+@{str} > ?{DC|Easy,10|Hard,20}", {"str": 2, "DC": "Hard"}, ["1d20+2 >= 20"]),
+        ("/gmroll 1d20+?{Bonus|1} <= 12", {}, ["/gmroll 1d20+1 <= 12"]),
+        ("I hit on [[1d20+?{Bonus|1} >= 12]]", {}, ["I hit on [[1d20+1 >= 12]]"]),
+        ("1d20+@{str} >= 12; 1d8+@{str}", {"str": 2}, ["1d20+2 >= 12; 1d8+2"]),
+        ("4d6 drop lowest + ?{Bonus|1}", {}, ["4d6dl + 1"]),
+        # In Foundry's dialect, the second roll would be rerolled only once.
+        ("1d20+@{str} >= 12; 2d6r1+@{str}", {"str": 2}, []),
+        ("@{character_name} rolls [[1d20+@{str} >= 12]]", {"str": 2}, []),
+    ],
+)
+def test_a_reading_in_another_dialect_has_roll20s_names_filled_in(text, data, expected):
+    readings = refusal(text, data=data).readings
+    assert [each.formula for each in readings] == expected
+    for each in readings:
+        first, *_ = read_macro(each.formula, data=data, dialect=each.dialect)
+        assert rollseal.interpret(first.check).meaning == each.meaning
+        assert first.visibility == ("gm" if "/gmroll" in text else None)
+
+
 def test_attributes_may_name_attributes_and_numbers_stay_in_the_record():
     data = {"attack": "[[@{d20} + @{str}]]", "d20": "1d20", "str": 3, "unused": 1}
     [roll] = read_macro("@{character_name} attacks: @{attack}", data=data)
