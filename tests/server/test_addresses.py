@@ -9,7 +9,7 @@ from websockets.datastructures import Headers
 
 import rollseal
 from rollseal.protocol.invites import is_local
-from rollseal_server.cli.restarting import command_line
+from rollseal_server.cli.command_lines import command_line
 from rollseal_server.http import addresses
 from rollseal_server.settings import Settings
 from rollseal_server.sockets.own_addresses import home_address
@@ -111,8 +111,8 @@ def test_the_advice_to_start_again_repeats_the_options_that_last(tmp_path):
     with ServerProcess(data, "--host", "localhost", "--restored", "--no-links", env=env) as server:
         [advice] = [line for line in server.banner.splitlines() if " serve " in line]
     assert shlex.split(advice.partition(" serve ")[2]) == [
-        *("--data", str(data), "--host", "0.0.0.0", "--port", "0"),
-        *("--rate-limit", "7", "--no-links"),
+        *("--data", str(data), "--no-links", "--host", "0.0.0.0", "--port", "0"),
+        *("--rate-limit", "7"),
     ]
 
 

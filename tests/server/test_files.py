@@ -153,9 +153,9 @@ def test_no_command_writes_to_a_servers_files(run, shared_server, invite, name):
 def test_a_kept_copy_has_one_writer_and_any_number_of_readers(run, export, invite, file):
     with watching(invite, file, until=3):
         for flags in ([], ["--force"]):
-            assert "running rollseal watch" in export(*flags, status=2)
+            assert "running watch command" in export(*flags, status=2)
         second = run("watch", "--invite", invite, "--keep", file, status=2)
-        assert "running rollseal watch" in second.err
+        assert "running watch command" in second.err
         assert "SOUND: 3 entries" in run("audit", file, "--invite", invite).out
     export()
 

@@ -163,7 +163,7 @@ def _reaching(url: str) -> Iterator[None]:
 
 def _advice(url: str, cause: Exception) -> str:
     if isinstance(cause, InvalidStatus) and cause.response.status_code not in _NO_SERVER:
-        return 'A proxy may not be passing websockets. "rollseal doctor" can tell.'
+        return "A proxy may not be passing websockets. Rollseal's doctor command can tell."
     if is_local(url):
         return "Is it running? That address works only on the server's own computer."
     return "Is it running?"

@@ -39,7 +39,8 @@ PHRASES = {
     "limit.end": "This copy of the ledger ends at entry {seq}, and can't show what came after.",
     # The words in a proof, and about one.
     "proof.about": (
-        "To check it, run: rollseal verify FILE --invite YOUR-OWN-INVITE\n"
+        "To check it, open your own copy of the table, press Verifier, and choose this file.\n"
+        "Or give it to Rollseal's verify command, with --invite and your own invite.\n"
         "Believe only what that tells you. These words are not signed.\n"
         "It can't show what came after its last entry, or what was left out."
     ),

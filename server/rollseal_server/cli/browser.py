@@ -14,7 +14,7 @@ from tempfile import NamedTemporaryFile
 
 _CONTAINER_FILES = ("/.dockerenv", "/run/.containerenv")
 _GRAPHICAL_BROWSERS = "x-www-browser:firefox:chromium:chromium-browser:google-chrome"
-"""For xdg-open to try if the desktop names none. Its own list ends in text browsers."""
+"""The browsers that xdg-open tries if the desktop names none. Its own list has text browsers."""
 _SECONDS_TO_OPEN = 60
 
 
@@ -34,7 +34,7 @@ def has_desktop() -> bool:
 
 @contextmanager
 def opened_in_browser(link: str) -> Iterator[None]:
-    """Never waits. A failure passes in silence, since the terminal shows the link too."""
+    """Open a link in the background. A failure is silent, since the terminal shows it too."""
     opening = asyncio.create_task(_open(link))
     try:
         yield
@@ -62,7 +62,7 @@ def _open_by_the_system(link: str) -> None:
 
 
 async def _open_through_a_private_file(link: str) -> None:
-    """Any user can read a command line, so the browser is given a page that leads to the link."""
+    """Give the browser a private page that leads to the link. Anyone can read a command line."""
     # A browser that is a snap can read neither /tmp nor hidden folders.
     folder = Path.home() if Path("/snap").is_dir() else None
     with NamedTemporaryFile(prefix="rollseal-", suffix=".html", dir=folder, buffering=0) as page:

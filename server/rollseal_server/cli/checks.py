@@ -7,7 +7,6 @@ from inspect import Parameter, signature
 from typing import Annotated, Any, NamedTuple, cast
 
 import typer
-from rich.markup import escape
 from typer.core import TyperGroup
 
 from rollseal import Check, CheckError, InputError, Visibility
@@ -16,6 +15,7 @@ from rollseal.engine.registry import installed, skipped
 from rollseal.inputs.validation import decode
 from rollseal.local import DialectName, admitted
 from rollseal.systems.dialects import CHECKS
+from rollseal_server.cli.command_lines import program
 from rollseal_server.cli.flags import Flags
 from rollseal_server.cli.messages import read_message
 
@@ -29,11 +29,11 @@ class Asked(NamedTuple):
 
 
 Reader = Callable[[DialectName | None], list[Asked]]
-"""Gives what was asked for, once it is told the dialect of a text that was given none."""
+"""A function from the table's usual dialect to the checks that were asked for."""
 
 
 def _systems() -> dict[str, Manifest]:
-    """Those with flags, which a formula needs none of."""
+    """The game systems whose checks are given as flags, by kind. A formula needs no flags."""
     known = {kind: manifest_of(latest) for kind, (latest, *_) in installed().items()}
     return {kind: each for kind, each in known.items() if not each.dialect and kind != "external"}
 
@@ -45,28 +45,29 @@ def _formula(
     data: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="NAME=VALUE", help="A value for an @ name or a query. May be repeated."
+            metavar="NAME=VALUE", help="The number for an @name or a ?{query}. May be repeated."
         ),
     ] = None,
     dialect: Annotated[
         DialectName | None,
         typer.Option(
-            case_sensitive=False, help="Whose notation it is. At a table, by default the table's."
+            case_sensitive=False,
+            help="Whose dice notation it is. By default, the table's.",
         ),
     ] = None,
 ) -> Reader:
-    """A formula, a message of several, or a check as JSON. The word "formula" may be left out."""
+    """Dice such as 2d6+3, a macro, or a check as JSON. The word "formula" may be left out."""
     refuse_invite(formula)
     if re.fullmatch(r"[a-z][\w-]+(\.[a-z][\w-]*)+", kind := formula[0].lower()):
         why = "failed to load" if kind in skipped() else "is not installed"
-        raise InputError(f'The game system "{kind}" {why}. See: rollseal systems')
+        raise InputError(f'The game system "{kind}" {why}. See: {program()} systems')
     if re.fullmatch(r"[A-Za-z_ -]{6,}", formula[0]) and (
         near := get_close_matches(formula[0].lower(), _systems(), 1, 0.5)
     ):
         raise InputError(f'"{formula[0]}" is no formula or game system. Did you mean {near[0]}?')
     if unknown := [word for word in formula if word.startswith("--") and word[2:4].isalpha()]:
         raise InputError(
-            f"{unknown[0].partition('=')[0]} is not an option. See: roll formula --help"
+            f"{unknown[0].partition('=')[0]} is not an option. See: {program()} roll formula --help"
         )
     if dialect is None and formula[1:] and kind in CHECKS:
         dialect, formula = cast("DialectName", kind), formula[1:]
@@ -90,13 +91,13 @@ def _just(fields: Any) -> Reader:
 
 
 def refuse_invite(words: list[str]) -> None:
-    """Taken for a check, it would be quoted in an error, or recorded."""
+    """Refuse an invite that stands in a check's place, where it would be quoted or recorded."""
     if any("#token=" in word for word in words):
         raise InputError("Put --invite before the invite.")
 
 
 def is_json(text: str) -> bool:
-    """A formula may start with a brace too, but not with a quote after it."""
+    """Whether a check is JSON. A formula may start with a brace too, but no quote follows it."""
     return text.lstrip("{ \r\n").startswith('"')
 
 
@@ -125,9 +126,9 @@ def app_by_kind(action: Callable[..., None], summary: str) -> typer.Typer:
     app = typer.Typer(
         cls=_ByKind,
         help=summary,
-        epilog='For all the options, put --help after a kind or "formula".',
+        epilog='For all the options, put --help after "formula" or a game system.',
         no_args_is_help=True,
-        subcommand_metavar="FORMULA | KIND",
+        subcommand_metavar="FORMULA | GAME-SYSTEM [OPTIONS]",
     )
     shared = list(signature(action).parameters.values())[1:]
 
@@ -152,7 +153,7 @@ def app_by_kind(action: Callable[..., None], summary: str) -> typer.Typer:
     taken = {"help", "json", *(each.name for each in shared)} - {"context", "as_json"}
     for kind, manifest in _systems().items():
         flags = Flags(manifest, taken)
-        add(kind, _from_flags(flags), flags.parameters(), help=escape(manifest.about))
+        add(kind, _from_flags(flags), flags.parameters(), help=manifest.about)
     return app
 
 

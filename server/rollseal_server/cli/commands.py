@@ -18,9 +18,11 @@ from rollseal.errors import (
     UnavailableError,
     VerificationError,
 )
+from rollseal_server.cli.command_lines import program
+from rollseal_server.cli.help import use_plain_help
 from rollseal_server.cli.output import complain
 
-_PANELS = {
+_SECTIONS = {
     "Playing": {
         "roll": "roll:roll_app",
         "odds": "odds:odds_app",
@@ -52,8 +54,8 @@ _PANELS = {
         "seat": "seat_commands:seat_app",
     },
 }
-"""For each panel of the help, its commands, and where in this package each is."""
-_NAMES = [name for commands in _PANELS.values() for name in commands]
+"""For each section of the help, its commands, and where in this package each is."""
+_NAMES = [name for commands in _SECTIONS.values() for name in commands]
 
 # Which flags a check has is only known once its kind is.
 _WITH_A_CHECKS_FLAGS = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -71,30 +73,38 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Dice for virtual tabletops that nobody has to take on trust. Start with: rollseal serve"""
+    pass
 
 
 def load(arguments: Sequence[str]) -> TyperGroup:
-    """`rollseal`, with the command that the arguments begin with, or else with all of them."""
+    """Build `rollseal` with only the command that the arguments name, or else with them all."""
     wanted = [name for name in arguments[:1] if name in _NAMES] or _NAMES
     app = typer.Typer(
         callback=_root,
+        help="Dice for virtual tabletops that nobody has to take on trust.\n\n"
+        f"To start a game, run: {program()} serve",
+        epilog="Put --help after a command to see its options.",
+        subcommand_metavar="COMMAND",
+        rich_markup_mode=None,
         add_completion=False,
         no_args_is_help=True,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    for panel, commands in _PANELS.items():
+    for section, commands in _SECTIONS.items():
         for name, place in commands.items():
             if name not in wanted:
                 continue
             command = resolve_name(f"{__package__}.{place}")
             if isinstance(command, typer.Typer):
-                app.add_typer(command, name=name, rich_help_panel=panel)
+                app.add_typer(command, name=name, rich_help_panel=section)
             else:
                 settings = _SETTINGS.get(name)
-                app.command(name, rich_help_panel=panel, context_settings=settings)(command)
+                app.command(name, rich_help_panel=section, context_settings=settings)(command)
     # Calling `app` itself would have a crash print local variables, and tokens among them.
-    return cast(TyperGroup, typer.main.get_command(app))
+    root = cast(TyperGroup, typer.main.get_command(app))
+    root.commands = {name: root.commands[name] for name in wanted}  # Typer lists groups last.
+    use_plain_help(root)
+    return root
 
 
 def run() -> None:
@@ -104,13 +114,13 @@ def run() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
     try:
         # Or on Windows, the * in a formula would be taken for a file pattern.
-        load(sys.argv[1:]).main(prog_name="rollseal", windows_expand_args=False)
+        load(sys.argv[1:]).main(prog_name=program(), windows_expand_args=False)
     except RollsealError as error:
         complain(str(error))
         if isinstance(error, UnavailableError) and error.pending:
             complain(
                 "Don't roll again, which could leave two rolls. To finish this one:\n"
-                f"rollseal resume {error.pending} --invite ..."
+                f"{program()} resume {error.pending} --invite ..."
             )
         if isinstance(error, VerificationError) and error.receipts:
             complain("\n".join(["The receipts:", *error.receipts]))

@@ -16,20 +16,20 @@ def entry_at(table: BlockingClient, seq: int) -> Entry:
 
 
 def consult(invite: str, pasted: str, known: Fate) -> Fate:
-    """Ask about a receipt or a proof, of which so much is `known` already.
+    """The fate of a receipt or a proof, as its table tells it. `known` is what it shows by itself.
 
-    Both hold without their server, so one that can't be asked is news, and no failure.
+    Both hold without their server, so one that can't be asked adds a note, and is no failure.
     """
-    news = "This invite is not for the receipt's table, so the ledger was not asked."
+    note = "This invite is not for the receipt's table, so the ledger was not asked."
     try:
         with visiting(invite, timeout=10) as table:
             if table.table and table.table.id == known.record.table:
                 return table.fate_of(pasted)
     except (rollseal.UnavailableError, rollseal.RefusedError) as error:
-        news = f"The ledger could not be asked about later choices. {error}"
+        note = f"The ledger could not be asked about later choices. {error}"
     if known.limits and known.superseded is not None:  # A proof has answered that.
         return known
-    return replace(known, message=f"{known.message} {news}".lstrip())
+    return replace(known, message=f"{known.message} {note}".lstrip())
 
 
 def require_latest(fate: Fate) -> None:

@@ -24,7 +24,8 @@ from rollseal.errors import RollsealError
 from rollseal.ledger.signatures import thumbprint
 from rollseal.protocol.invites import Invite, is_local
 from rollseal.wording.text import count, quoted
-from rollseal_server.cli.fetching import PATIENCE_SECONDS, Fetched, fetch
+from rollseal_server.cli.command_lines import program
+from rollseal_server.cli.fetching import TIMEOUT_SECONDS, Fetched, fetch
 
 Topic = Literal["address", "page", "key", "websocket", "manifest", "https", "clock"]
 
@@ -46,7 +47,7 @@ def diagnose(invite: Invite) -> Iterator[Finding]:
     try:
         page = fetch(url)
     except _NO_ANSWER as error:
-        yield _silence(url, error)
+        yield _no_answer(url, error)
         return
     yield (opened := _page(url, page))
     if opened.result == "problem":
@@ -62,7 +63,7 @@ def diagnose(invite: Invite) -> Iterator[Finding]:
     yield from _clock(page)
 
 
-def _silence(url: str, error: Exception) -> Finding:
+def _no_answer(url: str, error: Exception) -> Finding:
     host = urlsplit(url).hostname
     match error:
         case ssl.SSLCertVerificationError():
@@ -125,7 +126,7 @@ def _page(url: str, page: Fetched) -> Finding:
 
 
 def _public_address(url: str) -> str:
-    """Where the table page's invites lead."""
+    """The address that the table page puts in its invites."""
     told = _json(f"{url}page/address")
     if _at(told, "is_guess") and not is_local(url):
         return url
@@ -167,7 +168,7 @@ def _key(invite: Invite) -> Finding:
 
 def _websocket(invite: Invite) -> Finding:
     try:
-        with rollseal.connect_blocking(str(invite), timeout=PATIENCE_SECONDS) as client:
+        with rollseal.connect_blocking(str(invite), timeout=TIMEOUT_SECONDS) as client:
             seat, table = client.seat, client.table
     except RollsealError as error:
         if error.code == "wrong_key":
@@ -179,7 +180,7 @@ def _websocket(invite: Invite) -> Finding:
         fault = "The live connection works, but this invite was revoked, or was copied wrongly."
         fix = (
             "A player gets a new one from the GM. A GM makes one with the host's link, which the "
-            'command "rollseal links" shows.'
+            f'command "{program()} links" shows.'
         )
         return Finding("websocket", "problem", fault, fix)
     who = "the host"

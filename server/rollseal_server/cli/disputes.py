@@ -22,6 +22,7 @@ from rollseal.ledger.records import roll_shown
 from rollseal.ledger.signatures import tag_of
 from rollseal.protocol.parts import Section
 from rollseal.wording.phrases import PHRASES
+from rollseal_server.cli.command_lines import program
 from rollseal_server.cli.consulting import consult, entry_at
 from rollseal_server.cli.inputs import open_text, pasted
 from rollseal_server.cli.ledger_files import excerpt_of, receipts_in
@@ -49,11 +50,10 @@ _HEADINGS = {
     **dict.fromkeys(("fork", "missing"), "GENUINE, BUT NOT IN THE LEDGER"),
 }
 
-_ASK_THE_LEDGER = "To ask the ledger: rollseal replay, with --invite or --ledger.", "dim"
 
 _RECEIPT = typer.Argument(
-    metavar="RECEIPT|FILE|-",
-    help="A receipt or a verify link; a file with one, or a proof; or - for the input.",
+    metavar="RECEIPT",
+    help="A receipt or a roll's link, in quotes; a file with one, or a proof; or - to paste it.",
 )
 
 
@@ -65,7 +65,10 @@ def verify(
     data: DataForKey = None,
     as_json: Json = False,
 ) -> None:
-    """Say whether a receipt or a proof is genuine. Only a short link needs the server."""
+    """Check that a roll's receipt or proof is genuine.
+
+    Say which server to trust with --invite, --key or --data. Only a short link needs it to be on.
+    """
     trusted = trusted_key(context, key, invite, data)
     with _verdict(as_json):
         entry, excerpt = _verified(_given(receipt, invite, None), trusted)
@@ -81,14 +84,15 @@ def verify(
         if section.name in ("standing", "steering", "limits"):
             say(" ".join((section.question, *section.lines)))
     if excerpt.source == "receipt" and (fate.message or (entry.step() and not fate.cut)):
-        say(*_ASK_THE_LEDGER)
+        say(*_ask_the_ledger())
 
 
 def replay(
     context: typer.Context,
     receipt: Annotated[list[str] | None, _RECEIPT] = None,
     seq: Annotated[
-        int | None, typer.Option(min=1, help="An entry's number, with --invite or --ledger.")
+        int | None,
+        typer.Option(min=1, metavar="N", help="A roll's #number, with --invite or --ledger."),
     ] = None,
     ledger: LedgerOption = None,
     key: Key = None,
@@ -96,7 +100,10 @@ def replay(
     data: DataForKey = None,
     as_json: Json = False,
 ) -> None:
-    """Verify a receipt or a proof, then retell its roll step by step. It takes a local roll too."""
+    """Check a roll's receipt or proof, and then explain the roll step by step.
+
+    It also takes the JSON of a roll that was made with no table.
+    """
     if bool(receipt) == (seq is not None):
         raise InputError(
             "Give either a receipt or a proof, or an entry's number with --seq, "
@@ -121,8 +128,12 @@ def replay(
     if shown := roll_shown(fate.record):
         lines += [*_lines(odds_of(likelihood(shown.roll))), *_provenance(shown.roll, shown.proofs)]
     if excerpt.source == "receipt" and fate.message and not invite:
-        lines += [("", None), _ASK_THE_LEDGER]
+        lines += [("", None), _ask_the_ledger()]
     _print_verdict(_facts(record, fate), lines, as_json)
+
+
+def _ask_the_ledger() -> Line:
+    return f"To ask the ledger: {program()} replay, with --invite or --ledger.", "dim"
 
 
 def _local_roll(text: str) -> Roll | None:
@@ -155,7 +166,7 @@ def _in_ledger(
 
 
 def _checked_in_full(entry: Examined) -> Examined:
-    """As `rollseal.verify`, but a roll whose rules are not installed still has its dice told."""
+    """Raise for a roll whose rules are not installed, with a note that still tells its dice."""
     record = entry.readable()
     if entry.unsupported:
         entry.unsupported.add_note(f"Entry {record.seq}: {record}")
@@ -207,7 +218,7 @@ def _genuine(record: Record) -> Line:
 
 @contextmanager
 def _verdict(as_json: bool) -> Iterator[None]:
-    """A bad receipt is these commands' answer, and not their failure."""
+    """Print a fault as the verdict. A bad receipt is these commands' answer, not their failure."""
     try:
         yield
     except VerificationError as fault:
@@ -219,9 +230,9 @@ def _verdict(as_json: bool) -> Iterator[None]:
             for line in (fault, *getattr(fault, "__notes__", ())):
                 say(line)
             if fault.code in ("malformed", "bad_signature", "bad_opening"):
-                say("To see the table's own copy of entry N: rollseal replay --seq N --invite ...")
+                say(f"To see the table's copy of entry N: {program()} replay --seq N --invite ...")
             if fault.reason == "cut_short":
-                say("A chat cuts long messages. Attach a proof instead: rollseal proof --seq N ...")
+                say(f"A chat cuts long messages. Attach a proof: {program()} proof --seq N ...")
         raise typer.Exit(1) from None
 
 

@@ -2,7 +2,7 @@
 
 import sys
 import textwrap
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 from urllib.parse import urlsplit
 
 import typer
@@ -10,11 +10,10 @@ import typer
 from rollseal.errors import InputError
 from rollseal.protocol.invites import Invite, is_local
 from rollseal.wording.text import count
+from rollseal_server.cli.command_lines import program
+from rollseal_server.cli.diagnosis import Finding, diagnose
 from rollseal_server.cli.options import Json, OptionalInvite
 from rollseal_server.cli.output import out, say, say_json
-
-if TYPE_CHECKING:
-    from rollseal_server.cli.diagnosis import Finding
 
 _MARKS = {"ok": ("OK", "green"), "warning": ("NOTE", "yellow"), "problem": ("PROBLEM", "bold red")}
 _MARGIN = " " * 9
@@ -27,9 +26,7 @@ def doctor(
     invite: OptionalInvite = None,
     as_json: Json = False,
 ) -> None:
-    """Try an invite as a player's browser and Foundry would, and say how to fix what fails."""
-    from rollseal_server.cli.diagnosis import diagnose  # Slow to import, for other commands.
-
+    """Find out why a player or Foundry can't connect with an invite, and how to fix that."""
     parsed, findings = Invite.parse(link or invite or _ask()), []
     if "@" in urlsplit(parsed.url).netloc:
         raise InputError("The invite's address has a login before an @. Try it without that.")
@@ -50,17 +47,17 @@ def doctor(
 
 
 def _ask() -> str:
-    """A pasted invite needs no quotes, which Windows is strict about."""
+    """Ask for the invite. A pasted one needs no quotes, which Windows is strict about."""
     read = sys.stdin.buffer.read  # In a file or a pipe, it may be wrapped over lines.
     if sys.stdin.isatty():
         print("Paste an invite, and press Enter: ", end="", file=sys.stderr, flush=True)
         read = sys.stdin.buffer.readline
     if pasted := read(4096).decode("utf-8-sig", "replace").strip():
         return pasted
-    raise InputError('Give an invite, as in: rollseal doctor "http://host:8765/#token=…&key=…"')
+    raise InputError(f'Give an invite, as in: {program()} doctor "http://host:8765/#token=…&key=…"')
 
 
-def _tell(finding: "Finding") -> None:
+def _tell(finding: Finding) -> None:
     mark, style = _MARKS[finding.result]
     _say_wrapped(mark, finding.message, None if finding.result == "ok" else style)
     if finding.fix:
@@ -68,7 +65,7 @@ def _tell(finding: "Finding") -> None:
 
 
 def _say_wrapped(mark: str, text: str, style: str | None) -> None:
-    """An address or an option stays whole, to be copied."""
+    """Print a wrapped paragraph, in which an address or an option stays whole, to be copied."""
     for line in textwrap.wrap(
         text,
         min(out.width, 100) - 1,

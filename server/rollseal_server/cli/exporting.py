@@ -15,9 +15,9 @@ from rollseal.protocol.invites import Invite
 from rollseal.wording.phrases import PHRASES
 from rollseal.wording.text import count, printable
 from rollseal_server.cli.consulting import entry_at
-from rollseal_server.cli.copying import contents_of, copy_of
 from rollseal_server.cli.options import Force, Output, RequiredInvite
 from rollseal_server.cli.output import progress_bar, say, warn
+from rollseal_server.cli.saved_copies import contents_of, copy_of
 from rollseal_server.cli.saving import saving
 from rollseal_server.reports.spreadsheet import made_safe
 
@@ -36,7 +36,7 @@ def export(
     output: Output = None,
     force: Force = False,
 ) -> None:
-    """Write a table's whole ledger, one receipt a line, for an audit or for safe keeping."""
+    """Save a table's ledger, which is the list of all its rolls, to keep or to audit."""
     if as_csv and as_html:
         raise InputError("Give --csv or --html, and not both.")
 
@@ -71,14 +71,14 @@ def export(
 
 def proof(
     invite: RequiredInvite,
-    seq: Annotated[int, typer.Option(min=1, help="The number of the roll's entry.")],
+    seq: Annotated[int, typer.Option(min=1, metavar="N", help="The roll's #number.")],
     opened: Annotated[
         bool, typer.Option("--open", help="Show this roll in it, even if it is secret.")
     ] = False,
     output: Output = None,
     force: Force = False,
 ) -> None:
-    """Write a small file with all that bears on one roll, which can be checked with no server."""
+    """Save a small file that proves one roll, even when the server is off."""
     Invite.parse(invite)
     with saving(output, "proof", private=opened, force=force) as write:
         with rollseal.connect_blocking(invite) as table:

@@ -8,8 +8,8 @@ from urllib.request import HTTPRedirectHandler, ProxyHandler, build_opener
 
 from rollseal.protocol.invites import is_local
 
-PATIENCE_SECONDS = 10
-_LONGEST = 1024 * 1024
+TIMEOUT_SECONDS = 10
+_MAX_BYTES = 1024 * 1024
 
 
 @dataclass(frozen=True)
@@ -19,21 +19,21 @@ class Fetched:
     body: bytes
 
 
-class _Stay(HTTPRedirectHandler):
+class _NoRedirects(HTTPRedirectHandler):
     def redirect_request(self, *_: object, **__: object) -> None:
         return None
 
 
 def fetch(url: str) -> Fetched:
-    """An answer of any status. Without one, it raises the network's own error."""
-    opener = build_opener(_Stay, ProxyHandler({} if is_local(url) else None))
+    """Get the response, whatever its status. If there is none, raise the network's own error."""
+    opener = build_opener(_NoRedirects, ProxyHandler({} if is_local(url) else None))
     opener.addheaders = [("User-Agent", "Rollseal")]
     scheme, _, host, path = url.split("/", 3)
     try:
-        response = opener.open(f"{scheme}//{host}/{quote(path, '/%')}", timeout=PATIENCE_SECONDS)
+        response = opener.open(f"{scheme}//{host}/{quote(path, '/%')}", timeout=TIMEOUT_SECONDS)
     except HTTPError as refusal:
         response = refusal
     except URLError as error:
         raise error.reason if isinstance(error.reason, OSError) else error from None
     with response:
-        return Fetched(response.status, response.headers, response.read(_LONGEST))
+        return Fetched(response.status, response.headers, response.read(_MAX_BYTES))

@@ -28,7 +28,7 @@ def locked(path: Path) -> Iterator[None]:
         held = FileLock(_lock_file(path), timeout=0).acquire()
     except Timeout:
         raise InputError(
-            f"A running rollseal watch keeps its copy in {path}. Stop it, or give another name."
+            f"A running watch command keeps its copy in {path}. Stop it, or give another name."
         ) from None
     with held:
         yield
@@ -57,15 +57,15 @@ def replacing(path: Path, *, private: bool) -> Iterator[TextIO]:
         draft.unlink(missing_ok=True)
 
 
-def require_not_a_servers(path: Path) -> None:
+def require_no_server_file(path: Path) -> None:
     """Refuse a file that a server may need, whether or not that server is running."""
     path = Path(os.path.realpath(path))
     is_state = path.name in (SECRET_FILE, MARK_FILE) and _is_data_folder(path.parent)
-    if is_state or _is_of_a_database(path):
+    if is_state or _is_database_file(path):
         raise InputError(f"{path} is part of a database or a server's data. Give another name.")
 
 
-def _is_of_a_database(path: Path) -> bool:
+def _is_database_file(path: Path) -> bool:
     database = Path(re.sub(r"(-wal|-shm|\.lock)$", "", str(path)))
     if not database.is_file():
         return False
@@ -91,6 +91,6 @@ def _require_unlocked(path: Path) -> None:
 
 
 def _lock_file(path: Path) -> Path:
-    """Not the file itself, which on Windows nobody could then read."""
+    """The lock beside a file. If the file itself were locked, nobody on Windows could read it."""
     path = Path(os.path.realpath(path))
     return path.with_name(f".{path.name}.rollseal-lock")

@@ -5,7 +5,6 @@ from inspect import Parameter
 from typing import Annotated, Any
 
 import typer
-from rich.markup import escape
 
 from rollseal.engine.forms import read_field
 from rollseal.engine.manifest import Field, Manifest
@@ -60,10 +59,9 @@ class Flags:
                 flags = [f"{flag}/--no-{flag.removeprefix('--')}" for flag in flags]
         option = typer.Option(
             *flags,
-            help=escape(_help(field)),
+            help=_help(field),
             metavar=None if kind is bool else "VALUE",
             rich_help_panel="The check",
-            show_default=False,
         )
         is_needed = field.required and not field.group
         return Parameter(

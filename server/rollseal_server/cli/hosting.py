@@ -13,15 +13,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rollseal.protocol.invites import is_local
-from rollseal.wording.text import count
-from rollseal_server.cli import community_options
+from rollseal.wording.text import count, listing
+from rollseal_server.cli import serve_options
 from rollseal_server.cli.browser import has_desktop, opened_in_browser
+from rollseal_server.cli.command_lines import command_line, options_in_use
 from rollseal_server.cli.links import chosen_host_token, say_links
 from rollseal_server.cli.options import DATABASE, Data, Database, PublicUrl
 from rollseal_server.cli.output import say
-from rollseal_server.cli.restarting import command_line, options_in_use
 from rollseal_server.ledger.epochs import BEHIND
-from rollseal_server.settings import COMMUNITY_TABLE_LIMIT, LOOPBACK, TABLE_LIMIT, Settings
+from rollseal_server.settings import Settings
 from rollseal_server.stores import backups
 
 if TYPE_CHECKING:
@@ -37,70 +37,30 @@ _YOUNG_OBJECTS = 20_000
 def serve(
     context: typer.Context,
     data: Data,
-    host: Annotated[
-        str | None,
-        typer.Option(
-            envvar="ROLLSEAL_HOST",
-            show_default=LOOPBACK,
-            help="0.0.0.0 lets other machines connect.",
-        ),
-    ] = None,
-    port: Annotated[int, typer.Option(envvar="ROLLSEAL_PORT", min=0, max=65535)] = Settings.port,
     database: Database = None,
     public_url: PublicUrl = None,
-    rate_limit: Annotated[
-        int,
-        typer.Option(
-            envvar="ROLLSEAL_RATE_LIMIT", min=0, help="Requests a second a seat; 0 for any."
-        ),
-    ] = Settings.rate_limit,
-    table_limit: Annotated[
-        int | None,
-        typer.Option(
-            envvar="ROLLSEAL_TABLE_LIMIT",
-            min=0,
-            metavar="MB",
-            help="A table's size; 0 for any.",
-            show_default=f"{TABLE_LIMIT}, or {COMMUNITY_TABLE_LIMIT} with --community",
-        ),
-    ] = None,
-    community: community_options.Community = False,
-    run_by: community_options.RunBy = None,
-    tables_per_address: community_options.TablesPerAddress = Settings.tables_per_address,
-    tables_per_day: community_options.TablesPerDay = Settings.tables_per_day,
-    max_tables: community_options.MaxTables = Settings.max_tables,
-    expire_after: community_options.ExpireAfter = Settings.expire_after,
-    trust_proxy: community_options.TrustProxy = None,
-    tls_cert: Annotated[
-        Path | None, typer.Option(envvar="ROLLSEAL_TLS_CERT", help="A certificate, for https.")
-    ] = None,
-    tls_key: Annotated[
-        Path | None, typer.Option(envvar="ROLLSEAL_TLS_KEY", help="The certificate's private key.")
-    ] = None,
-    restored: Annotated[
-        bool,
-        typer.Option(
-            "--restored", envvar="ROLLSEAL_RESTORED", help="Tell each table of a restore."
-        ),
-    ] = False,
-    no_links: Annotated[
-        bool,
-        typer.Option(
-            "--no-links", envvar="ROLLSEAL_NO_LINKS", help="Show no links, even in a terminal."
-        ),
-    ] = False,
-    no_browser: Annotated[
-        bool,
-        typer.Option(
-            "--no-browser", envvar="ROLLSEAL_NO_BROWSER", help="Don't open the GM's table."
-        ),
-    ] = False,
-    metrics: Annotated[
-        bool,
-        typer.Option("--metrics", envvar="ROLLSEAL_METRICS", help="Serve /metrics to anyone."),
-    ] = False,
+    no_browser: serve_options.NoBrowser = False,
+    no_links: serve_options.NoLinks = False,
+    restored: serve_options.Restored = False,
+    host: serve_options.Host = None,
+    port: serve_options.Port = Settings.port,
+    tls_cert: serve_options.TlsCert = None,
+    tls_key: serve_options.TlsKey = None,
+    trust_proxy: serve_options.TrustProxy = None,
+    rate_limit: serve_options.RateLimit = Settings.rate_limit,
+    table_limit: serve_options.TableLimit = None,
+    metrics: serve_options.Metrics = False,
+    community: serve_options.Community = False,
+    run_by: serve_options.RunBy = None,
+    tables_per_address: serve_options.TablesPerAddress = Settings.tables_per_address,
+    tables_per_day: serve_options.TablesPerDay = Settings.tables_per_day,
+    max_tables: serve_options.MaxTables = Settings.max_tables,
+    expire_after: serve_options.ExpireAfter = Settings.expire_after,
 ) -> None:
-    """Run the server. The first start sets it up. In a terminal, it opens the GM's table."""
+    """Start the server, and open the GM's table in your browser.
+
+    A game at home needs none of the options. Leave the window open while you play.
+    """
     settings = Settings(
         data=data,
         host=host,
@@ -180,7 +140,7 @@ def _greet(server: "Running", shows_links: bool, options: dict[str, object]) -> 
     if node.is_new:
         say("There was no ledger yet, so this is a new one.")
     say(f"Its public key is {node.keys.public.hex()}")
-    community_options.say_terms(node.settings)
+    _say_community_limits(node.settings)
     say()
     if shows_links:
         say_links(
@@ -191,6 +151,25 @@ def _greet(server: "Running", shows_links: bool, options: dict[str, object]) -> 
         say("To see the GM's invite and the host's link, which are passwords, run:")
         say(f"  {command_line('links', where)}")
     say()
+
+
+def _say_community_limits(settings: Settings) -> None:
+    if settings.community:
+        limits = {
+            "a day from one address": settings.tables_per_address,
+            "a day in all": settings.tables_per_day,
+            "at a time": settings.max_tables,
+            "MB each": settings.table_megabytes,
+        }
+        stated = [f"{most:,} {what}" for what, most in limits.items() if most]
+        say(f"Anyone may start a table: {f'up to {listing(stated)}' if stated else 'no limits'}.")
+        if not settings.run_by:
+            say("To tell them who runs this server, add --run-by.")
+        if not (settings.trust_proxy or settings.tls_cert):
+            say("Behind a proxy, add --trust-proxy, or all visitors count as one address.")
+    if settings.expire_after:
+        days = count(settings.expire_after, "day")
+        say(f"A table that a stranger started is deleted after {days} without an entry.")
 
 
 def _tell_of_home_network(home: "HomeNetwork") -> None:
@@ -216,11 +195,13 @@ def _advise_on_letting_players_in(settings: Settings, options: dict[str, object]
 
 
 def backup(
-    destination: Annotated[Path, typer.Argument(metavar="DEST", help="A new folder.")],
+    destination: Annotated[
+        Path, typer.Argument(metavar="FOLDER", help="A new folder, for the copy.")
+    ],
     data: Data,
     database: Database = None,
 ) -> None:
-    """Copy the ledger and the secret. The server may be running."""
+    """Save a copy of every table, and of the server's secret. The server may be running."""
     entries = backups.back_up(Settings(data=data, database=database), destination)
     say(f"Saved {count(entries, 'entry', 'entries')} and the secret. Keep the folder private.")
     say("To restore it, start with your usual options, but this --data:")
@@ -228,7 +209,7 @@ def backup(
 
 
 def migrate(context: typer.Context, database: Annotated[str, DATABASE], data: Data) -> None:
-    """Copy a stopped server's SQLite ledger into an empty PostgreSQL database."""
+    """Copy a stopped server's tables into an empty PostgreSQL database, for a large server."""
     entries = asyncio.run(backups.migrate(data, database))
     say(f"Copied {count(entries, 'entry', 'entries')}. Every node needs the secret in {data}.")
     say("From now on, start with your usual options, and these:")

@@ -10,6 +10,7 @@ from rollseal import InputError, JoinStatus, Newcomer
 from rollseal.protocol.invites import is_local
 from rollseal.protocol.parts import JoinMode
 from rollseal.wording.text import listing
+from rollseal_server.cli.command_lines import program
 from rollseal_server.cli.options import Json, RequiredInvite
 from rollseal_server.cli.output import is_interactive, say, say_json, say_table, warn
 from rollseal_server.cli.sitting import storage_folder
@@ -17,7 +18,7 @@ from rollseal_server.cli.sitting import storage_folder
 _Who = Annotated[str, typer.Argument(metavar="WHO", help="Their four digits, name or id.")]
 
 _ADVICE = {
-    "ask": 'Post this for your group. "seat waiting" shows who has asked to be let in.',
+    "ask": 'Post this for your group. "{program} seat waiting" shows who has asked to be let in.',
     "open": "Post this for your group. Whoever has it can take a seat, without asking you.",
     "off": "The join link is off. --ask or --open turns it on again.",
 }
@@ -28,7 +29,7 @@ def join(
     name: Annotated[str, typer.Option(help="What the table will call you.")],
     wait: Annotated[
         bool | None,
-        typer.Option("--wait/--no-wait", help="Wait for the GM. In a terminal, it does."),
+        typer.Option("--wait/--no-wait", help="Wait to be let in. In a terminal, it does."),
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -54,11 +55,11 @@ def join(
 
 def join_link(
     invite: RequiredInvite,
-    opened: Annotated[bool, typer.Option("--open", help="Let in anyone who has it.")] = False,
-    ask: Annotated[bool, typer.Option("--ask", help="Have a GM let each one in.")] = False,
-    off: Annotated[bool, typer.Option("--off", help="Let nobody new ask.")] = False,
+    opened: Annotated[bool, typer.Option("--open", help="Let in anyone who has the link.")] = False,
+    ask: Annotated[bool, typer.Option("--ask", help="Have a GM let each newcomer in.")] = False,
+    off: Annotated[bool, typer.Option("--off", help="Turn the link off.")] = False,
     replace: Annotated[
-        bool, typer.Option("--replace", help="Stop the old link, and drop all who wait.")
+        bool, typer.Option("--replace", help="Make a new link. All who wait must ask again.")
     ] = False,
     as_json: Json = False,
 ) -> None:
@@ -74,14 +75,14 @@ def join_link(
         return
     if status.link and is_local(status.link):
         say("This link's address works only on the server's own computer.", "yellow")
-    say(_ADVICE[status.mode])
+    say(_ADVICE[status.mode].format(program=program()))
     if status.link:
         say(status.link, "bold")
 
 
 def list_newcomers(
     invite: RequiredInvite,
-    watch: Annotated[bool, typer.Option("--watch", help="List them at each change.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Keep listing them as they come.")] = False,
     as_json: Json = False,
 ) -> None:
     """List those who have asked to join. For GMs."""

@@ -22,7 +22,7 @@ def links(
     public_url: PublicUrl = None,
     as_json: Json = False,
 ) -> None:
-    """Show the first table's GM's invite, and the host's link. The server may be on or off."""
+    """Show the GM's invite and the host's link again. The server may be on or off."""
     settings = Settings(data=data, database=database, public_url=public_url)
     keys = keys_in(data)
     with closing(store_at(settings.database_url).connect(writing=False)) as store:

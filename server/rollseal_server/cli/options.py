@@ -24,42 +24,46 @@ USUAL_DATA = user_folder(user_data_path)
 
 def _usual_data() -> Path:
     if USUAL_DATA is None:
-        raise InputError("This user has no home folder, so say where the data is: --data DIR")
+        raise InputError("This user has no home folder, so say where the data is: --data FOLDER")
     return USUAL_DATA
 
 
 _INVITE = typer.Option(
-    "--invite", envvar="ROLLSEAL_INVITE", metavar="URL", help="Your invite, in quotes."
+    "--invite", envvar="ROLLSEAL_INVITE", metavar="LINK", help="Your invite link, in quotes."
 )
 
 DATABASE = typer.Option(
     "--database",
     envvar="ROLLSEAL_DATABASE",
     metavar="URL",
-    help="postgresql://… or sqlite:///PATH.",
+    help="A database to keep the tables in: postgresql://… or sqlite:///PATH.",
 )
 
 Database = Annotated[str | None, DATABASE]
 PublicUrl = Annotated[
     str | None,
-    typer.Option(envvar="ROLLSEAL_PUBLIC_URL", metavar="URL", help="Where players reach it."),
+    typer.Option(
+        envvar="ROLLSEAL_PUBLIC_URL", metavar="URL", help="The address to put in invites."
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 RequiredInvite = Annotated[str, _INVITE]
 OptionalInvite = Annotated[str | None, _INVITE]
 Key = Annotated[
     str | None,
-    typer.Option("--key", envvar="ROLLSEAL_KEY", metavar="HEX", help="The server's public key."),
+    typer.Option(
+        "--key", envvar="ROLLSEAL_KEY", metavar="KEY", help="The public key that the server prints."
+    ),
 ]
 Data = Annotated[
     Path,
     typer.Option(
         "--data",
         envvar="ROLLSEAL_DATA",
-        metavar="DIR",
+        metavar="FOLDER",
         default_factory=_usual_data,
         show_default=str(USUAL_DATA or "none"),
-        help="The data folder.",
+        help="Where the server keeps its tables and its secret.",
     ),
 ]
 DataForKey = Annotated[
@@ -67,7 +71,7 @@ DataForKey = Annotated[
     typer.Option(
         "--data",
         envvar="ROLLSEAL_DATA",
-        metavar="DIR",
+        metavar="FOLDER",
         help="The data folder of your own server, in place of its key.",
     ),
 ]
@@ -83,16 +87,18 @@ Force = Annotated[
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")
 ]
-LabelOption = Annotated[str, typer.Option(help="What the roll is for.")]
-ActorOption = Annotated[str, typer.Option(help="The character who rolls.")]
+LabelOption = Annotated[str, typer.Option(metavar="TEXT", help="What the roll is for.")]
+ActorOption = Annotated[str, typer.Option(metavar="NAME", help="The character who rolls.")]
 VisibilityOption = Annotated[
-    Visibility, typer.Option(case_sensitive=False, help="gm: you and GMs. blind: GMs only.")
+    Visibility,
+    typer.Option(case_sensitive=False, help="Who sees it: all, you and the GMs, or only the GMs."),
 ]
 CutOption = Annotated[
     bool | None,
     typer.Option(
         "--cut/--no-cut",
-        help="Have another seat cut the roll. A GM does by default, once the table has a player.",
+        help="Have someone else's device add a random number, as in cutting a deck. "
+        "A GM's rolls are cut by default, once the table has a player.",
     ),
 ]
 

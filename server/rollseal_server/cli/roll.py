@@ -26,13 +26,15 @@ def _roll(
     context: typer.Context,
     invite: OptionalInvite = None,
     seed: Annotated[
-        str | None, typer.Option(metavar="HEX", help="Roll on this machine from this seed.")
+        str | None, typer.Option(help="Repeat a roll made with no table, from its seed.")
     ] = None,
     label: LabelOption = "",
     actor: ActorOption = "",
     visibility: VisibilityOption = "public",
     cut: CutOption = None,
-    times: Annotated[int, typer.Option(min=1, max=100, help="Make so many separate rolls.")] = 1,
+    times: Annotated[
+        int, typer.Option(min=1, max=100, metavar="N", help="Make up to 100 separate rolls.")
+    ] = 1,
     as_json: Json = False,
 ) -> None:
     if invite is None or (seed is not None and not typed(context, "invite")):
@@ -81,5 +83,5 @@ def _roll_here(roll: Roll, as_json: bool) -> None:
 
 
 roll_app = app_by_kind(
-    _roll, "Roll a formula, a macro or a game system's check, here or at a table with --invite."
+    _roll, "Roll dice, such as 2d6+3: on this computer, or at a table with --invite."
 )

@@ -13,6 +13,7 @@ from rollseal.engine.checks import admit
 from rollseal.engine.manifest import manifest_of
 from rollseal.ledger.records import RollRecord, Visibility
 from rollseal.wording.phrases import PHRASES
+from rollseal_server.cli.command_lines import program
 from rollseal_server.cli.consulting import consult, entry_at, require_latest
 from rollseal_server.cli.inputs import pasted
 from rollseal_server.cli.options import (
@@ -36,7 +37,7 @@ _RESUME_COMMAND = re.compile(r"\bresume\s([\w\s>-]+?)--invite", re.ASCII)
 def for_visibility(
     table: BlockingClient, check: Check, visibility: Visibility, settled: Collection[str] = ()
 ) -> Check:
-    """Nobody can make the choices of a player's blind roll, so the rules do if they can."""
+    """The check to roll. Nobody can make a blind roll's choices, so the rules do if they can."""
     manifest = manifest_of(admit(check))
     if visibility != "blind" or table.role == "gm" or not manifest.has_choices:
         return check
@@ -72,22 +73,22 @@ def roll_at_table(
 
 
 def _say_next_commands(record: RollRecord, *, cut: bool | None) -> None:
-    """Whoever copies one must not lose the roll's cut, or give its secret away."""
+    """Print the commands that go on from a roll. They keep its cut and its secrecy."""
     ending = {True: "--cut --invite ...", False: "--no-cut --invite ...", None: "--invite ..."}[cut]
     if record.roll.outcome.choices:
-        say(f"To choose later: rollseal choose {record.seq} {ending}", "dim")
+        say(f"To choose later: {program()} choose {record.seq} {ending}", "dim")
     if record.visibility != "public":
         ending = f"--visibility {record.visibility} {ending}"
     follow_ups = rollseal.breakdown(record.roll).follow_ups
     for number, earned in enumerate(follow_ups, 1):
         which = f" --follow-up {number}" if number > 1 else ""
-        say(f"{earned.caption}: rollseal answer {record.seq}{which} {ending}", "dim")
+        say(f"{earned.caption}: {program()} answer {record.seq}{which} {ending}", "dim")
     if follow_ups and record.roll.outcome.choices:
         say(PHRASES["ends"], "dim")
 
 
 def choose(
-    seq: Annotated[int, typer.Argument(min=1, help="The number of your roll's latest entry.")],
+    seq: Annotated[int, typer.Argument(min=1, metavar="ENTRY", help="Your roll's latest #number.")],
     invite: RequiredInvite,
     number: Annotated[
         int | None, typer.Argument(help="The choice's number. Without it, the choices are shown.")
@@ -95,7 +96,7 @@ def choose(
     cut: CutOption = None,
     as_json: Json = False,
 ) -> None:
-    """Make one of the choices that a roll at a table has left open."""
+    """Make a choice that your roll has left open, such as a reroll."""
     with playing(invite) as table:
         entry = entry_at(table, seq)
         if isinstance(entry.unchecked, RollRecord):
@@ -121,7 +122,7 @@ def resume(
     pending: Annotated[
         list[str],
         typer.Argument(
-            metavar="PENDING|FILE|-", help="What the roll that timed out printed, or a file of it."
+            metavar="TEXT", help="What that roll printed, a file with it, or - to paste it."
         ),
     ],
     invite: RequiredInvite,
@@ -140,7 +141,7 @@ def resume(
 def _require_continuable(
     table: BlockingClient, invite: str, receipt: str, roll: RollRecord
 ) -> None:
-    """Choices that the server would refuse are not offered."""
+    """Raise unless this seat may still choose, so that no choice is offered and then refused."""
     if roll.seat != table.seat:
         raise InputError(
             f"Entry {roll.seq} is {roll.seat.name}'s roll, and only theirs to continue."
@@ -152,7 +153,7 @@ def _require_continuable(
 
 
 def reveal(
-    seq: Annotated[int, typer.Argument(min=1, help="The number of the sealed entry.")],
+    seq: Annotated[int, typer.Argument(min=1, metavar="ENTRY", help="The secret roll's #number.")],
     invite: RequiredInvite,
     as_json: Json = False,
 ) -> None:

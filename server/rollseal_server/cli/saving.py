@@ -24,7 +24,7 @@ _WAYS_OUT = "Give another name, or add --force to replace it."
 def saving(
     output: Path | None, what: _What, *, private: bool, force: bool
 ) -> Iterator[Callable[[str], object]]:
-    """Gives a function that writes one line."""
+    """Open a file, or else standard output, and give a function that writes one line to it."""
     if output is None:
         yield _standard_output(private=private).write
     elif output.is_dir():
@@ -33,7 +33,7 @@ def saving(
         with output.open("w", encoding="utf-8", newline="") as stream:
             yield stream.write
     else:
-        files.require_not_a_servers(output)
+        files.require_no_server_file(output)
         with files.replacing(output, private=private) as draft:
             if force or not output.exists():
                 yield draft.write

@@ -14,6 +14,7 @@ from rollseal.ledger.records import SeatRole
 from rollseal.protocol.invites import Invite, is_local
 from rollseal.wording.text import listing
 from rollseal_server.cli import join_commands
+from rollseal_server.cli.command_lines import program
 from rollseal_server.cli.exporting import export
 from rollseal_server.cli.options import Json, RequiredInvite
 from rollseal_server.cli.output import is_interactive, say, say_json, say_table
@@ -24,16 +25,22 @@ Named = TypeVar("Named", Table, SeatStatus)
 _SHORT_ID = 6
 """As much of an id as the table page shows beside a name that two tables share."""
 
-table_app = typer.Typer(no_args_is_help=True, help="Make and manage tables, and show a join link.")
+table_app = typer.Typer(
+    no_args_is_help=True, help="Make, rename and delete tables, and show a join link."
+)
 seat_app = typer.Typer(
-    no_args_is_help=True, help="Seat players, let newcomers in, and revoke invites."
+    no_args_is_help=True, help="Add players, let newcomers in, and take invites back."
 )
 
-_Name = Annotated[list[str], typer.Argument(metavar="NAME")]
+_Name = Annotated[list[str], typer.Argument(metavar="NAME", help="The name to give it.")]
 _SeatName = Annotated[str, typer.Argument(metavar="SEAT", help="The seat's name or id.")]
 _WhichTable = Annotated[
     str | None,
-    typer.Option("--table", help="For the host: the table's name or id, if there are several."),
+    typer.Option(
+        "--table",
+        metavar="NAME",
+        help="For the host: the table's name or id, if there are several.",
+    ),
 ]
 
 
@@ -62,7 +69,7 @@ def _say_made(table: Table, gm: Invited, as_json: bool) -> None:
         say(f'Made the table "{table.name}" ({table.id}).')
         if table.expires:
             say(f"Unless it is used, it will be deleted after {table.expires}.")
-        _hand_over(gm, as_json)
+        _say_invite(gm, as_json)
 
 
 @table_app.command("list")
@@ -85,7 +92,7 @@ def delete_table(
     invite: RequiredInvite,
     table: _WhichTable = None,
     copy: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="First save its ledger, secret rolls too.")
+        Path | None, typer.Option(metavar="FILE", help="First save its rolls, secret ones too.")
     ] = None,
     no_copy: Annotated[bool, typer.Option("--no-copy", help="Save nothing.")] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Don't ask whether to go ahead.")] = False,
@@ -98,10 +105,10 @@ def delete_table(
     with rollseal.connect_blocking(invite) as client:
         if client.role == "player":
             raise InputError("Only a GM or the host can delete a table, and this is a player.")
-        doomed = _table(client, table)
-        say(f'This deletes "{doomed.name}" ({doomed.id}), with its seats and rolls, for everyone.')
+        chosen = _table(client, table)
+        say(f'This deletes "{chosen.name}" ({chosen.id}), with its seats and rolls, for everyone.')
         if not (copy or no_copy) and typer.confirm("Save a copy of its ledger first?", True):
-            copy = Path(typer.prompt("In which file?", f"rollseal-{doomed.id}.txt"))
+            copy = Path(typer.prompt("In which file?", f"rollseal-{chosen.id}.txt"))
             with suppress(RuntimeError):  # As in a shell, a ~ that is nobody's home stays.
                 copy = copy.expanduser()
         if not (yes or typer.confirm("Delete it for good?")):
@@ -109,10 +116,10 @@ def delete_table(
             return
         if copy:
             # The host has no seat from which to read a ledger.
-            gm = invite if client.seat else client.invite(client.seats(doomed.id)[0].id).invite
+            gm = invite if client.seat else client.invite(client.seats(chosen.id)[0].id).invite
             export(gm, opened=True, output=copy)
             say(f"To audit that copy, give --key {client.key}")
-        client.delete_table(doomed.id)
+        client.delete_table(chosen.id)
     say("The table has been deleted.")
 
 
@@ -139,7 +146,7 @@ def configure_table(
     ] = None,
     dialect: Annotated[
         Literal["foundry", "avrae", "roll20", "none"] | None,
-        typer.Option(case_sensitive=False, help="Whose notation its players usually write."),
+        typer.Option(case_sensitive=False, help="Whose way of writing dice its players use."),
     ] = None,
     table: _WhichTable = None,
     as_json: Json = False,
@@ -166,13 +173,15 @@ def configure_table(
 def create_seat(
     name: _Name,
     invite: RequiredInvite,
-    role: Annotated[SeatRole, typer.Option(case_sensitive=False)] = "player",
+    role: Annotated[
+        SeatRole, typer.Option(case_sensitive=False, help="Whom it is for.")
+    ] = "player",
     as_json: Json = False,
 ) -> None:
-    """Add a seat to a GM's table, and print its invite."""
+    """Add a player or another GM to your table, and print their invite. For GMs."""
     with rollseal.connect_blocking(invite) as client:
         invited = client.create_seat(" ".join(name).strip(), role)
-    _hand_over(invited, as_json)
+    _say_invite(invited, as_json)
 
 
 @seat_app.command("list")
@@ -194,16 +203,16 @@ def invite_seat(
     """Print one more invite for a seat, such as when one is lost. Older ones keep working."""
     with rollseal.connect_blocking(invite) as client:
         invited = client.invite(_pick("seat", seat, _seats(client, table)).id)
-    _hand_over(invited, as_json)
+    _say_invite(invited, as_json)
 
 
 @seat_app.command("revoke")
 def revoke_seat(seat: _SeatName, invite: RequiredInvite, table: _WhichTable = None) -> None:
-    """Void all of a seat's invites. Its rolls stay in the ledger."""
+    """Stop all of a seat's invites from working. Its rolls are kept."""
     with rollseal.connect_blocking(invite) as client:
         found = _pick("seat", seat, _seats(client, table))
         client.revoke_seat(found.id)
-    say(f'No invite of {found.name} works now. "seat invite" makes a new one.')
+    say(f'No invite of {found.name} works now. "{program()} seat invite" makes a new one.')
 
 
 @seat_app.command("link")
@@ -215,7 +224,7 @@ def my_link(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Print My link, with which your other devices know your rolls and cuts as yours."""
+    """Print "My link". Open it on your other devices, so that they know your rolls as yours."""
     if replace and Invite.parse(invite).own is None:
         raise InputError("--replace takes My link from another device, but this is a plain invite.")
     with seated(invite, replace_own=replace) as client:
@@ -262,7 +271,7 @@ def _pick(what: str, wanted: str | None, among: Sequence[Named]) -> Named:
     raise InputError(f"{what} is {given}, but must be the name or id of just one of: {options}.")
 
 
-def _hand_over(invited: Invited, as_json: bool) -> None:
+def _say_invite(invited: Invited, as_json: bool) -> None:
     if as_json:
         say_json(invited)
     else:

@@ -1,4 +1,4 @@
-"""Sit at a table as this computer, which keeps each seat's own secret in the user's folder."""
+"""Connect to a table as this computer, which keeps each seat's secret in the user's folder."""
 
 import os
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from platformdirs import user_state_path
 
 import rollseal
 from rollseal import Alarm, BlockingClient, RollsealError
+from rollseal_server.cli.command_lines import program
 from rollseal_server.cli.options import user_folder
 from rollseal_server.cli.output import complain, is_interactive, warn
 
@@ -32,7 +33,7 @@ def seated(invite: str, *, replace_own: bool = False) -> Iterator[BlockingClient
         if storage and is_new and table.seat and rollseal.is_new_own(invite, storage):
             warn(
                 "This computer has another secret for the seat, and keeps it. If you copied this "
-                "link from a device of your own, run: rollseal seat link --replace --invite ..."
+                f"link from a device of your own, run: {program()} seat link --replace --invite ..."
             )
         elif is_new and table.seat and not is_interactive():
             warn("This computer now keeps the link's secret, which only you should ever have seen.")
@@ -41,7 +42,7 @@ def seated(invite: str, *, replace_own: bool = False) -> Iterator[BlockingClient
 
 @contextmanager
 def playing(invite: str) -> Iterator[BlockingClient]:
-    """Sit down to roll, and afterwards tell a player what was done in their name."""
+    """Connect in order to roll, and afterwards tell a player what was done in their name."""
     with seated(invite) as table:
         yield table
         if table.role != "player":
@@ -51,7 +52,7 @@ def playing(invite: str) -> Iterator[BlockingClient]:
         except RollsealError as error:  # To fail now would invite a second roll.
             warn(f"The rest of the ledger could not be checked. {error}")
         for alarm in table.alarms:
-            complain(f'ALARM: {with_entries(alarm)} "rollseal watch" shows the receipts.')
+            complain(f'ALARM: {with_entries(alarm)} "{program()} watch" shows the receipts.')
 
 
 def with_entries(alarm: Alarm) -> str:

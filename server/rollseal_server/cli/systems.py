@@ -14,7 +14,7 @@ from rollseal_server.cli.output import say_json, say_table
 
 def systems(
     schema: Annotated[
-        str | None, typer.Option(metavar="KIND", help="Print the JSON Schema of this kind's check.")
+        str | None, typer.Option(metavar="KIND", help="For programs: print one's JSON Schema.")
     ] = None,
     as_json: Json = False,
 ) -> None:

@@ -50,7 +50,7 @@ def say_cuts(cuts: Sequence[SeatCuts], cutters: Sequence[CutterCount]) -> None:
 
 
 def say_fairness(fairness: Fairness) -> None:
-    """Only what there is enough of to judge, since a figure for a few dice looks like a finding."""
+    """Print the tests that had enough dice, since a figure for a few looks like a finding."""
     say()
     say("Are these dice cursed?", "bold")
     if not fairness.dice:

@@ -1,4 +1,4 @@
-"""Whose signature a command trusts."""
+"""Find the public key that a command is to trust: from --key, --invite or --data."""
 
 from pathlib import Path
 
@@ -26,7 +26,7 @@ def trusted_key(
         return bytes.fromhex(Invite.parse(invite).key)
     if data is not None:
         return keys_in(data).public
-    folder = f'"{USUAL_DATA}"' if USUAL_DATA and (USUAL_DATA / SECRET_FILE).exists() else "DIR"
+    folder = f'"{USUAL_DATA}"' if USUAL_DATA and (USUAL_DATA / SECRET_FILE).exists() else "FOLDER"
     raise InputError(
         "Say whose signature to trust: give your own invite with --invite, or the server's key "
         "with --key. A key that came with the receipt won't do, since a cheat can supply any key. "

@@ -31,7 +31,7 @@ from rollseal_server.cli.sitting import seated, with_entries
 def watch(
     invite: RequiredInvite,
     after: Annotated[
-        int | None, typer.Option(min=0, help="Start after this entry; 0 for the whole ledger.")
+        int | None, typer.Option(min=0, metavar="N", help="Start after this #number; 0 shows all.")
     ] = None,
     keep: Annotated[
         Path | None,
@@ -39,13 +39,16 @@ def watch(
             metavar="FILE", help="Keep your own copy of the ledger, carrying on from its end."
         ),
     ] = None,
-    cut: Annotated[bool, typer.Option(help="Cut other seats' rolls while you watch.")] = True,
+    cut: Annotated[
+        bool,
+        typer.Option(help="Add a random number to others' rolls when asked. By default, it does."),
+    ] = True,
     dismiss: Annotated[
         bool, typer.Option("--dismiss", help="Forget the alarms that were shown before.")
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Follow a table live, checking every entry and cutting others' rolls. Stop with Ctrl-C."""
+    """Show a table's rolls as they are made, and check each one. Stop with Ctrl-C."""
     if keep and after is not None:
         raise InputError("--keep carries on from the end of its file, so it can't go with --after.")
     with (
@@ -62,7 +65,7 @@ def watch(
             table.dismiss(earlier)
         # A watch that would cut ends at a fork, and tells of it then.
         shown = {each for each in table.alarms if cut and each.code == "fork"}
-        _sound(table.alarms, shown)
+        _show_new_alarms(table.alarms, shown)
         err.print("Watching. Press Ctrl-C to stop.", style="dim")
         for entry in entries:
             if copy:
@@ -72,7 +75,7 @@ def watch(
             else:
                 _tell(entry, is_forked=any(each.code == "fork" for each in shown))
             if entry.seq >= table.head.seq or (entry.testimony and entry.testimony.is_alarm):
-                _sound(table.alarms, shown)
+                _show_new_alarms(table.alarms, shown)
 
 
 def _tell(entry: Entry, *, is_forked: bool) -> None:
@@ -91,7 +94,7 @@ def _style_of(entry: Entry) -> str | None:
     return "dim" if isinstance(entry.record, DeclaredRecord) else None
 
 
-def _sound(alarms: Iterable[Alarm], shown: set[Alarm]) -> None:
+def _show_new_alarms(alarms: Iterable[Alarm], shown: set[Alarm]) -> None:
     """Show each alarm that has not been shown, with the receipts that are new."""
     for alarm in alarms:
         if alarm not in shown:
@@ -114,7 +117,7 @@ def _advising_on_a_fork(entries: Iterator[Entry]) -> Iterator[Entry]:
 @contextmanager
 def _keeping(path: Path, key: str) -> Iterator[tuple[TextIO, str | int]]:
     """A kept copy, ready to be added to, and its last receipt, or 0 if it has none."""
-    files.require_not_a_servers(path)
+    files.require_no_server_file(path)
     with files.locked(path):
         last, encoding = _mend_end(path, key) if path.exists() else ("", "utf-8")
         with path.open("a", encoding=encoding, buffering=1) as copy:
@@ -129,7 +132,7 @@ def _mend_end(path: Path, key: str) -> tuple[str, str]:
             last, before = line, last
     if not last:
         return "", encoding
-    torn = bool(before) and _is_receipts_start(last) and not _is_signed(last, key)
+    torn = bool(before) and _is_start_of_receipt(last) and not _is_signed(last, key)
     if not _is_signed(before if torn else last, key):
         raise InputError(f"{path} is not a copy of this server's ledger. Give --keep a new file.")
     with path.open("rb+") as copy:
@@ -141,7 +144,7 @@ def _mend_end(path: Path, key: str) -> tuple[str, str]:
     return before if torn else last, encoding
 
 
-def _is_receipts_start(line: str) -> bool:
+def _is_start_of_receipt(line: str) -> bool:
     """Whether a line holds nothing that somebody typed. A power cut can leave zeros."""
     text = line.rstrip("\0")
     starts_right = RECEIPT_START.startswith(text[: len(RECEIPT_START)])

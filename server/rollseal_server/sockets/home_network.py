@@ -35,7 +35,7 @@ class HomeNetwork:
         self._settings, self._connections = settings, connections
         self.file = settings.data / HOME_NETWORK_FILE
         self.is_open = False
-        """Whether it is let in. That holds while this computer is on no network, but not another."""
+        """Whether it is let in. It stays so on no network at all, but not on another one."""
         self._address: str | None = None
         self._listener: Server | None = None
         self._changing = asyncio.Lock()
@@ -96,7 +96,7 @@ class HomeNetwork:
             await self._follow()
 
     async def _follow(self) -> None:
-        """Listen only while this computer has the chosen address. A laptop may leave at any time."""
+        """Listen only while this computer has the chosen address. A laptop comes and goes."""
         async with self._changing:
             with suppress(InputError, OSError):
                 chosen = self._chosen_address()

@@ -36,7 +36,7 @@ export const PHRASES = {
   "limit.call": "It lacks entry {seq}, so it can't show that this keeps to what was set there.",
   "limit.part": "It is a part of the ledger, picked by its maker, and can't show what came after entry {seq}. Only an audit shows that the rest is sound, and that the table saw these entries.",
   "limit.end": "This copy of the ledger ends at entry {seq}, and can't show what came after.",
-  "proof.about": "To check it, run: rollseal verify FILE --invite YOUR-OWN-INVITE\nBelieve only what that tells you. These words are not signed.\nIt can't show what came after its last entry, or what was left out.",
+  "proof.about": "To check it, open your own copy of the table, press Verifier, and choose this file.\nOr give it to Rollseal's verify command, with --invite and your own invite.\nBelieve only what that tells you. These words are not signed.\nIt can't show what came after its last entry, or what was left out.",
   "proof.opened": "IT SHOWS A SECRET ROLL to anyone who has this file.",
   "proof.unopened": "It shows no roll that is still secret.",
   "proof.too_long": "The steps of entry {seq} are too long for a proof. Export the ledger.",

@@ -19,7 +19,7 @@ from rollseal_server.http.copies import blank_copy
 async def contents_of(
     table: rollseal.Client, *, opened: bool, advance: Callable[[], None]
 ) -> tuple[list[str], object]:
-    """The receipts, and all that is kept beside them."""
+    """Read a table's receipts, and the seats, systems and layouts that a copy keeps with them."""
     receipts: list[str] = []
     layouts: list[Breakdown | str | None] = []
     async for entry in table.history():

@@ -1,4 +1,4 @@
-"""Commands for a host to paste. One that left out `--data` would be about another server."""
+"""Commands that a message tells someone to type, spelt as they must be on this computer."""
 
 import os
 import re
@@ -13,7 +13,7 @@ _PASSWORD = re.compile(r"://.*(:.*@|password)", re.IGNORECASE | re.DOTALL)
 
 
 def options_in_use(context: typer.Context) -> dict[str, object]:
-    """By flag, from the command line or from variables."""
+    """The options that were given, by flag. A command without `--data` is for another server."""
     return {
         option.opts[0]: context.params[name]
         for option in context.command.params
@@ -26,7 +26,7 @@ def options_in_use(context: typer.Context) -> dict[str, object]:
 
 def command_line(command: str, options: dict[str, object]) -> str:
     """A line to paste into this system's shell."""
-    words = [_program(), command]
+    words = [program(), command]
     for flag, value in options.items():
         if value is True:
             words.append(flag)
@@ -35,8 +35,8 @@ def command_line(command: str, options: dict[str, object]) -> str:
     return " ".join(words)
 
 
-def _program() -> str:
-    """Whoever runs a clone has no `rollseal` on their path."""
+def program() -> str:
+    """What every command starts with. Whoever uses `run.py` has no `rollseal` on their path."""
     if Path(sys.argv[0]).name == "__main__.py" and Path(sys.prefix, "../run.py").exists():
         return "py run.py" if os.name == "nt" else "python3 run.py"
     return "rollseal"
