@@ -108,6 +108,12 @@ def test_the_sdk_tour(output_of):
     assert "of the time" in output_of(sys.executable, ROOT / "examples/sdk_tour.py")
 
 
+@pytest.mark.slow
+def test_the_balance_study(output_of, tmp_path):
+    output_of(sys.executable, ROOT / "examples/balance.py")
+    assert (tmp_path / "balance.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_the_bare_client(output_of, invite):
     receipt = output_of(sys.executable, ROOT / "examples/bare_client.py", invite).split()[-1]
     assert "Step 3" in rollseal_command("replay", receipt, "--invite", invite).stdout

@@ -1,11 +1,13 @@
 """Year Zero: roll a pool of d6 in three colours. Each 6 is a success, and you may push once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import cache
+from itertools import product
 from math import comb
 from typing import Annotated
 
-from rollseal import Accept, Die, Odds, Step, Term
+from rollseal import Accept, Die, Step, Term
 from rollseal.systems import BaseCheck, BaseChoice, BaseOutcome, Dice, System, about, register
 
 Faces = tuple[int, ...]
@@ -37,6 +39,12 @@ def outcome_of(base: Faces, skill: Faces, gear: Faces, *, pushed: bool) -> YearZ
     sixes = (base + skill + gear).count(6)
     choices = () if pushed else (Push(), Accept())
     return YearZeroOutcome(base, skill, gear, sixes, sixes > 0, pushed, choices)
+
+
+@cache
+def hits(dice: int, each: Fraction) -> list[tuple[int, Fraction]]:
+    """The chance of each number of hits on so many dice."""
+    return [(n, comb(dice, n) * each**n * (1 - each) ** (dice - n)) for n in range(dice + 1)]
 
 
 @register
@@ -83,10 +91,21 @@ class YearZeroSystem(System[YearZero, YearZeroOutcome]):
             if faces
         ]
 
-    def odds(self, check: YearZero) -> Odds:
-        size = check.base + check.skill + check.gear
-        totals: dict[int | float, Fraction] = {
-            sixes: Fraction(comb(size, sixes) * 5 ** (size - sixes), 6**size)
-            for sixes in range(size + 1)
-        }
-        return Odds(totals=totals, success=1 - totals[0])
+    def shortcut_ignores(self, check: YearZero) -> Sequence[str]:
+        return "base", "skill", "gear"
+
+    def shortcut(
+        self, check: YearZero, outcome: YearZeroOutcome | None, choice: BaseChoice | None
+    ) -> Iterator[tuple[YearZeroOutcome, Fraction]]:
+        """Only two things matter: the sixes, and how many dice a push would roll again."""
+        if outcome:
+            banes = (outcome.base + outcome.gear).count(1)
+            free = check.base + check.skill + check.gear - outcome.total - banes
+            for more, chance in hits(free, Fraction(1, 6)):
+                yield outcome_of((6,) * (outcome.total + more), (), (), pushed=True), chance
+            return
+        for banes, of_banes in hits(check.base + check.gear, Fraction(1, 6)):
+            rest = hits(check.base + check.gear - banes, Fraction(1, 5))
+            for (sixes, p), (more, q) in product(rest, hits(check.skill, Fraction(1, 6))):
+                faces = (1,) * banes + (6,) * (sixes + more)
+                yield outcome_of(faces, (), (), pushed=False), of_banes * p * q

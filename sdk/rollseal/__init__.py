@@ -37,8 +37,18 @@ from rollseal.ledger.records import (
     Seat,
     Visibility,
 )
-from rollseal.local import breakdown, choose, from_json, interpret, odds, replay, roll, to_json
-from rollseal.probability.chances import Odds
+from rollseal.local import (
+    breakdown,
+    choose,
+    contest,
+    from_json,
+    interpret,
+    odds,
+    replay,
+    roll,
+    to_json,
+)
+from rollseal.probability.chances import Contest, Odds
 from rollseal.systems.dialects import AvraeFormula, AvraeOutcome, Roll20Formula, Roll20Outcome
 from rollseal.systems.external import External, ExternalOutcome
 from rollseal.systems.formula import Formula, FormulaOutcome
@@ -162,6 +172,7 @@ __all__ = [
     "ChoiceError",
     "Client",
     "ClosedRecord",
+    "Contest",
     "Cut",
     "Cutter",
     "CutterCount",
@@ -237,6 +248,7 @@ __all__ = [
     "connect",
     "connect_blocking",
     "connect_tables",
+    "contest",
     "from_json",
     "interpret",
     "is_new_own",

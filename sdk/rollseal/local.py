@@ -1,6 +1,6 @@
 """Rolling on this machine: the functions that programs call, and what they accept."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, cast, overload
 
 import msgspec
@@ -10,7 +10,7 @@ from rollseal.dice.stream import Dice
 from rollseal.display.breakdowns import Breakdown
 from rollseal.display.interpretations import Interpretation
 from rollseal.engine.checks import admit, latest_system, read_check, require_allowed
-from rollseal.engine.display import lay_out, odds_by
+from rollseal.engine.display import lay_out
 from rollseal.engine.forms import respelt
 from rollseal.engine.kinds import AnyCheck, BaseCheck, BaseChoice, Fields, OutcomeT, Step
 from rollseal.engine.manifest import manifest_of
@@ -26,7 +26,7 @@ from rollseal.formulas.source import parse, template_of
 from rollseal.formulas.totals import plain_total
 from rollseal.formulas.tree import PlainSum
 from rollseal.inputs.validation import decode, read_hex, show, validate
-from rollseal.probability.chances import Odds
+from rollseal.probability.chances import Contest, Odds
 from rollseal.systems.dialects import CHECKS
 from rollseal.systems.formula import Formula, FormulaOutcome, FormulaSystem, FoundrySystem
 from rollseal.wording.text import listing
@@ -82,10 +82,35 @@ def replay(roll: Roll[OutcomeT]) -> Roll[OutcomeT]:
 
 
 def odds(
-    check: AnyCheck, *, data: Mapping[str, Any] | None = None, dialect: DialectName | None = None
+    check: BaseCheck[OutcomeT] | str | Mapping[str, Any],
+    *,
+    of: str | None = None,
+    choose: Callable[[OutcomeT], BaseChoice | Mapping[str, Any] | None] | None = None,
+    follow_up: Mapping[str, Any] | None = None,
+    data: Mapping[str, Any] | None = None,
+    dialect: DialectName | None = None,
 ) -> Odds:
-    """Work out a check's exact odds, or raise `TooComplexError`. Nothing is ever estimated."""
-    return odds_by(*admitted(check, data, dialect))
+    """Work out a check's exact odds, or raise `TooComplexError`. Nothing is ever estimated.
+
+    They are of the total, or `of` a field of the outcome. `choose` is given each outcome that has
+    choices open, and gives one, or None to let it stand. With `follow_up`, they are of the roll
+    that the check earns, with these fields filled in; a roll that earns none counts as 0.
+    """
+    from rollseal.engine.odds import follow_up_odds, odds_by  # Rolling never needs it.
+
+    system, valid = admitted(check, data, dialect)
+    if not (choose is None or callable(choose)):
+        raise InputError("choose must be a function, which takes an outcome and gives a choice.")
+    if follow_up is None:
+        return odds_by(system, valid, of, choose)
+    return follow_up_odds(system, valid, validate(follow_up, Fields, "follow_up"), of, choose)
+
+
+def contest(a: AnyCheck, b: AnyCheck) -> Contest:
+    """Work out the exact chances that `a` scores more than `b`, the same, or less."""
+    from rollseal.engine.odds import contest_between
+
+    return contest_between(admitted(a), admitted(b))
 
 
 def interpret(

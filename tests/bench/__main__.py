@@ -29,6 +29,7 @@ from rollseal.protocol.invites import JoinLink
 from rollseal_server.settings import LEDGER_FILE
 from tests.bench import cuts, load
 from tests.bench.formulas import comparisons
+from tests.bench.odds import comparisons as odds_comparisons
 from tests.bench.phone import Visit, visits
 from tests.support import ledgers
 from tests.support.processes import COMMAND, ServerProcess, environment
@@ -88,6 +89,11 @@ def rate_on_empty_store(folder, size):
 def formulas(folder, size):
     for name, ours, peer in comparisons(size, medians):
         report(name, ours, peer, "a second")
+
+
+def odds(folder, size):
+    for name, ours, peer in odds_comparisons(size, medians):
+        report(name, ours, peer, "µs")
 
 
 def throughput(folder, size):
@@ -327,7 +333,7 @@ WORST = {
     "oversized": _formula("1", **{f"k{n}": 1 for n in range(20_000)}),
 }
 ROWS = (
-    *(formulas, throughput, full_store, audit, long_audit, blank_lines),
+    *(formulas, odds, throughput, full_store, audit, long_audit, blank_lines),
     *(memory, long_formulas, latency, live_tables, flood, strangers, cut, phone, start_up),
 )
 FULL = argparse.Namespace(

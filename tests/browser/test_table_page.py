@@ -49,7 +49,9 @@ async def test_a_gm_invites_a_player_who_rolls_each_system(site, table, visit):
     await pick_system(ana, "Victory pool")
     await roll(ana, 6, Skill=6, Wyrd_to_spend=2)
     await expect(entry(gm, 6)).to_contain_text("has a choice to make")
-    await latest(ana).get_by_role("button", name="Reroll die 2").click()
+    reroll = latest(ana).get_by_role("button", name="Reroll die 2")
+    await expect(reroll).to_have_accessible_description(re.compile("% to succeed|on average"))
+    await reroll.click()
     await expect_latest(ana, 7)
 
     receipts = (await table.gm.ledger())[2:]

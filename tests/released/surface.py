@@ -6,12 +6,11 @@ from types import UnionType
 from typing import get_args
 
 import msgspec
-import typer
 
 import rollseal
 import rollseal.systems.testing
 from rollseal.protocol import ErrorCode
-from rollseal_server.cli import app
+from rollseal_server.cli.commands import load
 from rollseal_server.http import WEB
 from rollseal_server.metrics import Metrics
 
@@ -23,7 +22,7 @@ def surface():
         for name in module.__all__
     }
     facts = {fact for name, value in public.items() for fact in _python(name, value)}
-    facts |= set(_command("rollseal", typer.main.get_command(app)))
+    facts |= set(_command("rollseal", load([])))
     facts |= {f"error code {code}" for code in get_args(ErrorCode)}
     facts |= {f"metric {m.name}" for m in Metrics().registry.collect() if "rollseal" in m.name}
     return facts | set(_javascript())

@@ -37,7 +37,13 @@ NEW_DEFAULTS = {
     f"python {method} takes cut by name = False"
     for method in ("Client.roll", "Client.choose", "BlockingClient.choose")
 }
-NO_LONGER_NEEDED = {"rollseal calls needs (--invite)"}
+NO_LONGER_NEEDED = {
+    "rollseal calls needs (--invite)",
+    "rollseal odds victory-effect needs (--weapon)",  # `--vary` can stand in for these.
+    "rollseal odds victory-goal needs (--characteristic, --skill)",
+    "rollseal odds victory-pool needs (--characteristic, --skill, --difficulty)",
+    "python Odds takes victory_points by name = <factory>",  # It takes `charts`.
+}
 
 KILLED_BEFORE = """
 import os, signal, sys

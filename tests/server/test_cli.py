@@ -1,6 +1,7 @@
 """The commands for players and GMs. They run in this process, for speed, but for a few."""
 
 import csv
+import json
 import os
 import pty
 import signal
@@ -112,6 +113,13 @@ def test_a_local_roll_and_its_replay(run):
         ("roll 1d6 http://host/#token=t", "Put --invite"),
         ("roll 1d6+@str", '--data "str=VALUE"'),
         ("odds 999d10", "too long"),
+        ("odds victory-goal --vary skill=1..3", "--characteristic is missing"),
+        ("odds victory-goal --skill 1 --vary skill=1..3", "both given and varied"),
+        ("odds victory-goal --skill 1 --vary characteristic=20..21", "With characteristic=21:"),
+        ("odds traveller-pool --vary skil=1", "Vary skill,"),
+        ("odds traveller-pool --vary skill", "must be NAME=VALUES"),
+        ("odds 1d@n --vary n=1..999999999999", "over 1,000 rows"),
+        ("odds 1d@n --vary m=1", "no @m"),
         ("verify eyJ.e30.x", "--invite"),
         (f"verify reciept.txt --key {ZEROS}", "reciept.txt can't be used"),
         (f"verify roll.receipt --key {ZEROS}", "roll.receipt can't be used"),
@@ -148,6 +156,24 @@ def test_odds(run):
         run("odds", "victory-goal", "--characteristic", 5, "--skill", 4, "--json").json()["success"]
         == 0.45
     )
+
+
+def test_odds_as_a_table(run):
+    asked = ["odds", "victory-pool", "--characteristic", 6, "--vary", "skill=1..8"]
+    asked += ["--vary", "difficulty=easy,tough"]
+    checks = [
+        rollseal.VictoryPool(characteristic=6, skill=skill, difficulty=difficulty)
+        for skill in range(1, 9)
+        for difficulty in ("easy", "tough")
+    ]
+    right = [(c.skill, c.difficulty, float(rollseal.odds(c).success)) for c in checks]
+    rows = csv.DictReader(run(*asked, "--csv").out.splitlines())
+    assert [(int(r["skill"]), r["difficulty"], float(r["success"])) for r in rows] == right
+    lines = map(json.loads, run(*asked, "--json").out.splitlines())
+    assert [(*each["vary"].values(), each["success"]) for each in lines] == right
+    assert run(*asked).out.splitlines()[2].split()[:4] == ["1", "tough", "10.0%", "16.50"]
+    margins = run("odds", "1d2 + @mod >= 2", "--vary", "mod=1..-1", "--of", "margin", "--csv")
+    assert margins.out.split()[-3:] == ["1,1.0,0.5,0.5", "0,0.5,-0.5,0.5", "-1,0.0,-1.5,0.5"]
 
 
 @pytest.mark.parametrize("case", KNOWN["receipts"], ids=list(RECEIPTS))

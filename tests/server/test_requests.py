@@ -187,6 +187,15 @@ async def test_odds(gm):
     assert (await gm.ask("odds", check={"kind": "external", "formula": "1"}))["code"] == "bad_check"
 
 
+async def test_the_odds_of_choices(gm):
+    rolls = (rollseal.roll(rollseal.TravellerPool(), seed=f"{n:064}") for n in range(99))
+    roll = json.loads(rollseal.to_json(next(each for each in rolls if each.outcome.choices)))
+    retrying = {"success": 26 / 36, "mean": 7}
+    assert (await gm.ask("choice_odds", roll=roll))["choices"] == [retrying, None]
+    for faulty in ({}, {**roll, "steps": []}, {**roll, "outcome": {**roll["outcome"], "total": 9}}):
+        assert (await gm.ask("choice_odds", roll=faulty))["code"] == "bad_request"
+
+
 async def test_odds_that_never_come_hold_up_no_roll_and_are_refused(server, gm, ana):
     check = {"kind": "formula", "formula": "1d6"}
     await ana.ask("odds", check=check)

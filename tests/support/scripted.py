@@ -38,14 +38,17 @@ def then(check, outcome, choice, *faces):
     return admitted(check)[0].advance(check, outcome, choice, Scripted(*faces))
 
 
-def brute_force(check, *, most_dice=99):
+def brute_force(check, *, most_dice=99, choose=None):
     """The chance of each outcome, and of the runs that were given up after `most_dice`."""
     system, valid = admitted(check)
     chances, given_up, runs = defaultdict(Fraction), Fraction(0), [((), Fraction(1))]
     while runs:
         faces, chance = runs.pop()
         try:
-            chances[system.start(valid, Scripted(*faces))] += chance
+            outcome = system.start(valid, dice := Scripted(*faces))
+            while choose and outcome.choices and (choice := choose(outcome)):
+                outcome = system.advance(valid, outcome, choice, dice)
+            chances[outcome] += chance
         except OutOfFacesError as more:
             if len(faces) == most_dice:
                 given_up += chance

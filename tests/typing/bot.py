@@ -48,6 +48,12 @@ def summary(roll: Roll) -> str:
             return rollseal.breakdown(roll).summary
 
 
+retried = rollseal.odds(
+    rollseal.TravellerPool(),
+    choose=lambda outcome: rollseal.Retry() if outcome.attempts == 1 else None,
+)
+
+
 async def at_a_table(invite: str, visibility: Visibility) -> None:
     async with rollseal.connect(invite) as table:
         rolled = await table.roll(POOL, label="Shoot", visibility=visibility)

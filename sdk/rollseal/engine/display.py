@@ -1,20 +1,17 @@
 """Ask a game system how a roll reads. Where it is absent or fails, the bare dice are shown."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 import msgspec
-from msgspec.structs import replace
 
 from rollseal.display.breakdowns import Breakdown
-from rollseal.engine.faults import FAULTS, contained, log_failure
-from rollseal.engine.kinds import Accept, BaseCheck, BaseChoice, VoidOutcome
+from rollseal.engine.faults import contained
+from rollseal.engine.kinds import Accept, BaseChoice, VoidOutcome
 from rollseal.engine.limits import MAX_BREAKDOWN_BYTES
 from rollseal.engine.rolls import Roll, system_of
 from rollseal.engine.system import AnySystem, plain_caption, plain_terms
-from rollseal.errors import CheckError, TooComplexError
 from rollseal.inputs.validation import decoder
-from rollseal.probability.chances import Odds
+from rollseal.wording.text import printable
 
 
 def lay_out(roll: Roll) -> Breakdown:
@@ -54,6 +51,18 @@ def breakdown_by(system: AnySystem, roll: Roll) -> Breakdown:
     return breakdown
 
 
+def as_html(roll: Roll) -> str:
+    """For a notebook: the summary, the dice, and the choices that are open."""
+    from html import escape  # Slow to import.
+
+    breakdown = lay_out(roll)
+    summary, *lines = str(breakdown).split("\n")
+    if breakdown.choices:
+        lines.append(printable(f"Choices: {'; '.join(breakdown.choices)}"))
+    items = "".join(f"<li>{escape(line.strip())}</li>" for line in lines)
+    return f"<p><strong>{escape(summary)}</strong></p><ul>{items}</ul>"
+
+
 def explanation(roll: Roll) -> list[str]:
     """How the rules read a roll's dice, a sentence at a time."""
     if (system := _reader(roll)) is None:
@@ -64,36 +73,6 @@ def explanation(roll: Roll) -> list[str]:
         lambda: [str(each) for each in system.explain(roll.check, roll.outcome, roll.steps)],
         list,
     )
-
-
-def likelihood(roll: Roll) -> str:
-    """How likely a roll was, or nothing if its kind can't say."""
-    if (system := _reader(roll)) is None:
-        return ""
-    with suppress(CheckError):
-        try:
-            odds = odds_by(system, roll.check)
-        except TooComplexError:
-            return "These odds are too complex to work out exactly."
-        return contained(
-            system._kind, "word its odds", lambda: str(system.likelihood(odds, roll.outcome)), str
-        )
-    return ""
-
-
-def odds_by(system: AnySystem, check: BaseCheck) -> Odds:
-    try:
-        if isinstance(odds := system.odds(check), Odds):
-            listed = {name: odds.bands[name] for name in system._own_bands if name in odds.bands}
-            return replace(odds, bands={**listed, **odds.bands})
-        raise TypeError(f"it gave a {type(odds).__name__} for Odds")
-    except (CheckError, TooComplexError):
-        raise
-    except FAULTS as error:
-        log_failure(system._kind, "work out odds", error)
-        raise CheckError(
-            f"The game system {system._kind} failed to work out these odds."
-        ) from error
 
 
 def _reader(roll: Roll) -> AnySystem | None:

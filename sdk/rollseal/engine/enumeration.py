@@ -1,29 +1,21 @@
-"""Exact odds for rules that bring none: play them on every possible run of faces."""
+"""One step of a roll, played on every possible run of faces."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import NamedTuple
+from functools import lru_cache
 
 from rollseal.dice.stream import Dice
+from rollseal.engine.faults import FAULTS
 from rollseal.engine.kinds import OutcomeT
 from rollseal.engine.limits import MAX_DICE
-from rollseal.probability.chances import MAX_LEFT_OUT, Odds, add_up, tally
-from rollseal.probability.distributions import MAX_TOTALS, too_complex
+from rollseal.probability.chances import MAX_LEFT_OUT
+from rollseal.probability.distributions import too_complex
 
 MAX_RUNS = 50_000
-"""The most runs that are tried. Six d6 fit, and take about half a second."""
+"""The most runs that are tried for one step. Six d6 fit, and take about half a second."""
 
 _NEGLIGIBLE = 10**18
 """A run is given up once it is only one in so many, since explosions need never end."""
-
-
-class Result(NamedTuple):
-    """What odds count of an outcome."""
-
-    total: int | float | None
-    success: bool | None
-    band: str | None
 
 
 class _GivenUp(BaseException):
@@ -64,32 +56,28 @@ class _EveryRun(Dice):
         return False
 
 
-def enumerated_odds(play: Callable[[Dice], OutcomeT], read: Callable[[OutcomeT], Result]) -> Odds:
-    """The odds of what `play` returns. Raises `TooComplexError` if there are too many runs."""
-    dice, left_out, void = _EveryRun(), Fraction(0), Fraction(0)
-    runs: Counter[tuple[Result, int]] = Counter()
+def every_outcome(play: Callable[[Dice], OutcomeT]) -> Iterator[tuple[OutcomeT | None, Fraction]]:
+    """What `play` returns on each run, or None where it fails, with the run's chance.
+
+    Raises `TooComplexError` if there are too many runs.
+    """
+    dice, left_out = _EveryRun(), Fraction(0)
     for _ in range(MAX_RUNS):
         try:
             outcome = play(dice)
         except _GivenUp:
-            left_out += Fraction(1, dice.out_of)
-        except Exception:
-            void += Fraction(1, dice.out_of)
-        else:  # A fault in reading an outcome doesn't make its roll void.
-            runs[read(outcome), dice.out_of] += 1
-        if left_out >= MAX_LEFT_OUT:
-            break
+            left_out += _one_in(dice.out_of)
+            if left_out >= MAX_LEFT_OUT:
+                break
+        except FAULTS:
+            yield None, _one_in(dice.out_of)
+        else:
+            yield outcome, _one_in(dice.out_of)
         if not dice.next_run():
-            return _odds(runs, void, left_out)
+            return
     raise too_complex("would take too long to work out exactly")
 
 
-def _odds(runs: Counter[tuple[Result, int]], void: Fraction, left_out: Fraction) -> Odds:
-    chances = [(result, Fraction(times, out_of)) for (result, out_of), times in runs.items()]
-    totals = tally(sorted((each.total, p) for each, p in chances if each.total is not None))
-    if len(totals) > MAX_TOTALS:
-        raise too_complex(f"have more than {MAX_TOTALS:,} different totals")
-    judged = any(each.success is not None for each, _ in chances)
-    success = add_up(p for each, p in chances if each.success) if judged else None
-    bands = tally((each.band, p) for each, p in chances if each.band is not None)
-    return Odds(totals=totals, void=void, cut=left_out, success=success, bands=bands)
+@lru_cache(maxsize=256)
+def _one_in(runs: int) -> Fraction:
+    return Fraction(1, runs)

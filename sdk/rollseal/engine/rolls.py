@@ -65,6 +65,14 @@ class Roll(Value, Generic[OutcomeT_co], frozen=True):
             lambda: f"{kind}. {bare_dice(self)}",
         )
 
+    def __repr__(self) -> str:
+        return f"<Roll: {self!s:.200}>"
+
+    def _repr_html_(self) -> str:
+        from rollseal.engine.display import as_html  # It needs this module.
+
+        return as_html(self)
+
 
 def system_of(roll: Roll) -> AnySystem | None:
     """The rules that a roll was played by, if they are installed and can read it."""

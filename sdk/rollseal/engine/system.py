@@ -1,6 +1,7 @@
 """What a game system provides. It sees dice and choices, and nothing of signatures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar, get_args, get_origin, get_type_hints
 
@@ -9,7 +10,6 @@ from msgspec.structs import asdict
 
 from rollseal.dice.stream import Dice
 from rollseal.display.breakdowns import Band, Die, FollowUp, Term
-from rollseal.engine.enumeration import Result, enumerated_odds
 from rollseal.engine.faults import contained
 from rollseal.engine.kinds import Accept, BaseCheck, BaseChoice, OutcomeT, Step, is_third_party
 from rollseal.engine.limits import MAX_BANDS
@@ -36,6 +36,8 @@ class System(Generic[CheckT, OutcomeT]):
 
     Without any, an outcome that has a `success` is a "failure" or a "success".
     """
+    charted: ClassVar[Sequence[str]] = ()
+    """Whole-number fields of the outcome that odds chart beside the total."""
 
     # What decides the signed record.
 
@@ -94,15 +96,28 @@ class System(Generic[CheckT, OutcomeT]):
         """How the rules read the dice, a sentence at a time, for someone settling a dispute."""
         return [str(term) for term in self.terms(check, outcome, steps)]
 
+    # How likely things are.
+
+    def shortcut(
+        self, check: CheckT, outcome: OutcomeT | None, choice: BaseChoice | None
+    ) -> Iterable[tuple[OutcomeT | None, Fraction]] | None:
+        """What a step can lead to, with the chances, where it has too many runs of faces to try.
+
+        The step is `choice` on `outcome`, or with neither, the first. One outcome stands in for all
+        that differ from it only in `shortcut_ignores`, and on which each choice does alike. None
+        stands for a void roll. Return None to have the step played on every run of faces.
+        """
+        return None
+
+    def shortcut_ignores(self, check: CheckT) -> Sequence[str]:
+        """The fields, such as the faces, that need not be right in the outcomes of `shortcut`."""
+        return ()
+
     def odds(self, check: CheckT) -> Odds:
-        """By default, `start` is played on every possible run of faces, if there are few enough."""
+        """The odds of the total before any choice. A `shortcut` speeds up this and all the rest."""
+        from rollseal.engine.odds import total_odds  # Rolling never needs it.
 
-        def read(outcome: OutcomeT) -> Result:
-            band = self._band_of(check, outcome) if self._own_bands else None
-            success = getattr(outcome, "success", None)
-            return Result(self.total(outcome), success, band.name if band else None)
-
-        return enumerated_odds(lambda dice: self.start(check, dice), read)
+        return total_odds(self, check)
 
     def likelihood(self, odds: Odds, outcome: OutcomeT) -> str:
         """How likely this outcome, or a better one, was."""
@@ -131,6 +146,10 @@ class System(Generic[CheckT, OutcomeT]):
         """The check with likely values for the names in its text that it gives none for."""
         return check
 
+    def _unattended(self, check: CheckT) -> CheckT:
+        """The check whose odds are given when nobody says what would be chosen."""
+        return check
+
     def _band_of(self, check: CheckT, outcome: OutcomeT) -> Band | None:
         if not self._own_bands:
             success = getattr(outcome, "success", None)
@@ -140,6 +159,14 @@ class System(Generic[CheckT, OutcomeT]):
         if name not in self._own_bands:
             raise ValueError(f"its band is {show(name)}, but must be the name of one of its bands")
         return self._own_bands[name]
+
+    @cached_property
+    def _has_shortcut(self) -> bool:
+        """One that is inherited from before the rules were changed is no longer right."""
+        changes = ({"shortcut", "start", "advance"} & set(vars(cls)) for cls in type(self).__mro__)
+        return type(self).shortcut is not System.shortcut and "shortcut" in next(
+            filter(None, changes)
+        )
 
     @cached_property
     def _own_bands(self) -> Mapping[str, Band]:

@@ -1,6 +1,8 @@
 """What servers send. Replies are lenient, so that a later server can add fields."""
 
-from typing import Literal, cast
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Any, Literal, cast
 
 from msgspec import Struct
 
@@ -163,20 +165,51 @@ class OddsReply(BaseReply, frozen=True, tag="odds"):
     cut: float
     success: float | None
     bands: tuple[tuple[str, float], ...]
+    charts: dict[str, tuple[tuple[int, float], ...]]
     victory_points: tuple[tuple[int, float], ...]
+    """That one of the `charts`, or empty."""
 
     @classmethod
     def of(cls, request_id: Id, odds: Odds) -> "OddsReply":
         return cls(
             request_id,
-            totals=tuple((total, float(chance)) for total, chance in odds.totals.items()),
-            mean=None if (mean := odds.mean) is None else float(mean),
+            totals=_pairs(odds.totals),
+            mean=_double(odds.mean),
             void=float(odds.void),
             cut=float(odds.cut),
-            success=None if odds.success is None else float(odds.success),
-            bands=tuple((band, float(chance)) for band, chance in odds.bands.items()),
-            victory_points=tuple((n, float(chance)) for n, chance in odds.victory_points.items()),
+            success=_double(odds.success),
+            bands=_pairs(odds.bands),
+            charts={name: _pairs(chances) for name, chances in odds.charts.items()},
+            victory_points=_pairs(odds.victory_points),
         )
+
+
+class ChoiceOdds(Struct, frozen=True):
+    """How a roll would stand after one choice, if no other were made."""
+
+    success: float | None
+    mean: float | None
+
+
+class ChoiceOddsReply(BaseReply, frozen=True, tag="choice_odds"):
+    choices: tuple[ChoiceOdds | None, ...]
+    """For each of the outcome's `choices`. Null for accepting, and for what would take too long."""
+
+    @classmethod
+    def of(cls, request_id: Id, after: Iterable[Odds | None]) -> "ChoiceOddsReply":
+        worths = (
+            ChoiceOdds(_double(odds.success), _double(odds.mean)) if odds else None
+            for odds in after
+        )
+        return cls(request_id, tuple(worths))
+
+
+def _pairs(chances: Mapping[Any, Fraction]) -> tuple[tuple[Any, float], ...]:
+    return tuple((value, float(chance)) for value, chance in chances.items())
+
+
+def _double(number: Fraction | None) -> float | None:
+    return None if number is None else float(number)
 
 
 class InterpretationReply(BaseReply, frozen=True, tag="interpretation"):
@@ -299,6 +332,7 @@ Reply = (
     | ReportReply
     | VerdictReply
     | OddsReply
+    | ChoiceOddsReply
     | InterpretationReply
     | MacroReply
     | SeatReply

@@ -16,7 +16,7 @@ MAX_CALLS_ASKED = 100
 MAX_CHARACTERS_CALLED = 100
 
 FEATURES = (
-    *("story", "report", "declare", "cut", "interpret", "call", "close", "calls"),
+    *("story", "report", "declare", "cut", "interpret", "choice_odds", "call", "close", "calls"),
     *("rename_table", "watch_table", "spreadsheet", "spent", "read_macro", "configure_table"),
     *("home_network", "answers", "entries"),
     *("join_link", "newcomers", "watch_newcomers", "admit", "turn_away", "delete_table"),
@@ -162,6 +162,11 @@ class OddsRequest(BaseRequest, frozen=True, tag="odds"):
     check: Fields
 
 
+class ChoiceOddsRequest(BaseRequest, frozen=True, tag="choice_odds"):
+    roll: dict[str, Any]
+    """As a record holds it."""
+
+
 class InterpretRequest(BaseRequest, frozen=True, tag="interpret"):
     check: Fields
 
@@ -294,6 +299,7 @@ Request = (
     | ReportRequest
     | VerifyRequest
     | OddsRequest
+    | ChoiceOddsRequest
     | InterpretRequest
     | ReadMacroRequest
     | CreateSeatRequest

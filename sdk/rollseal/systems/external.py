@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 from msgspec import Meta
 
 from rollseal.dice.stream import Dice
 from rollseal.display.breakdowns import Term
-from rollseal.engine.kinds import Accept, BaseCheck, BaseOutcome, Step
+from rollseal.engine.kinds import Accept, BaseCheck, BaseChoice, BaseOutcome, Step
 from rollseal.engine.registry import register
 from rollseal.engine.system import System
 from rollseal.errors import CheckError, TooComplexError
 from rollseal.formulas.limits import MAX_LENGTH
-from rollseal.probability.chances import Odds
 from rollseal.systems.formula import Formula, FoundrySystem
 from rollseal.wording.text import quoted
 
@@ -64,7 +63,9 @@ class ExternalSystem(System[External, ExternalOutcome]):
             reading.append(rules.likelihood(rules.odds(formula), ours))
         return [*lines, "Rollseal's own reading of the formula (not signed):", *reading]
 
-    def odds(self, check: External) -> Odds:
+    def shortcut(
+        self, check: External, outcome: ExternalOutcome | None, choice: BaseChoice | None
+    ) -> NoReturn:
         raise CheckError(
             'check.kind is "external", which has no odds. Ask with the kind "formula".',
             plain="A roll that another program worked out has no odds.",

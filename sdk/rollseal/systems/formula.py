@@ -1,7 +1,8 @@
 """formula: any roll that Foundry VTT's dice notation can write."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from rollseal.dice.stream import Dice
 from rollseal.display.breakdowns import Term
-from rollseal.engine.kinds import Accept, BaseCheck, BaseOutcome, Step
+from rollseal.engine.kinds import Accept, BaseCheck, BaseChoice, BaseOutcome, Step
 from rollseal.engine.limits import MAX_CHECK_BYTES
 from rollseal.engine.manifest import about
 from rollseal.engine.registry import register
@@ -23,7 +24,7 @@ from rollseal.formulas.source import names, parse, require_one_meaning, template
 from rollseal.formulas.stand_ins import with_stand_ins
 from rollseal.formulas.totals import against, terms_of, total_of
 from rollseal.formulas.tree import Parsed, Target
-from rollseal.probability.chances import Odds, add_up
+from rollseal.probability.chances import Odds
 from rollseal.values import MAX_INTEGER, Integer
 from rollseal.wording.text import compact, decimal, percent, printable, quoted, set_apart
 
@@ -128,15 +129,18 @@ class FormulaSystem(System[Formula, FormulaOutcome]):
         return asks_for_secrecy(self._parsed(check).plain)
 
     def start(self, check: Formula, dice: Dice) -> FormulaOutcome:
-        parsed, outcome = parse(check.formula, check.data, self._dialect), self._outcome_type
+        parsed = parse(check.formula, check.data, self._dialect)
         try:
-            total = total_of(parsed, dice)
-            if not parsed.target:
-                return outcome(total=total, void=None, choices=())
-            success, margin = against(parsed.target, total)
-            return outcome(total=total, void=None, choices=(), success=success, margin=margin)
+            return self._outcome(parsed, total_of(parsed, dice))
         except Void as void:
-            return outcome(total=None, void=void.code, choices=())
+            return self._outcome_type(total=None, void=void.code, choices=())
+
+    def _outcome(self, parsed: Parsed, total: int | float) -> FormulaOutcome:
+        outcome = self._outcome_type
+        if not parsed.target:
+            return outcome(total=total, void=None, choices=())
+        success, margin = against(parsed.target, total)
+        return outcome(total=total, void=None, choices=(), success=success, margin=margin)
 
     def describe(self, check: Formula, outcome: FormulaOutcome) -> str:
         parsed = self._parsed(check)
@@ -161,15 +165,19 @@ class FormulaSystem(System[Formula, FormulaOutcome]):
         data = [f"{printable(name)} is {set_apart(value)}." for name, value in values]
         return [*data, *map(str, self.terms(check, outcome, steps))]
 
-    def odds(self, check: Formula) -> Odds:
+    def shortcut(
+        self, check: Formula, outcome: FormulaOutcome | None, choice: BaseChoice | None
+    ) -> Iterator[tuple[FormulaOutcome | None, Fraction]]:
         from rollseal.formulas.odds import formula_odds  # Rolling never needs it.
 
         parsed = self._parsed(check)
         odds = formula_odds(parsed.root)
-        if not parsed.target:
-            return odds
-        meets = parsed.target.test.matcher(top=0)
-        return replace(odds, success=add_up(p for total, p in odds.totals.items() if meets(total)))
+        yield None, odds.void
+        for total, chance in odds.totals.items():
+            try:
+                yield self._outcome(parsed, total), chance
+            except Void:  # Its margin overflows.
+                yield None, chance
 
     def likelihood(self, odds: Odds, outcome: FormulaOutcome) -> str:
         if outcome.total is None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 from hashlib import sha256
 from itertools import count
 
@@ -13,6 +14,7 @@ from rollseal.display.breakdowns import Breakdown
 from rollseal.engine import play
 from rollseal.engine.checks import admit, read_check
 from rollseal.engine.display import breakdown_by
+from rollseal.engine.endings import FIRST, Deadline, Play
 from rollseal.engine.faults import FAULTS, cause_of
 from rollseal.engine.kinds import Accept, BaseCheck, BaseChoice, BaseOutcome, Fields
 from rollseal.engine.limits import MAX_DICE, MAX_STEPS
@@ -43,6 +45,8 @@ def assert_sound(*checks: BaseCheck, rolls: int = 100) -> None:
             system = admit(check)
             bands_by_name(system.bands)
         _try_check(system, check, rolls)
+        with _trying(check, "in its shortcut"), suppress(TooComplexError, CheckError):
+            _try_shortcut(system, check)
         for extreme in _extremes(system, check):
             with suppress(CheckError):
                 _try_check(admit(valid := read_check(extreme)), valid, rolls // 10 + 1)
@@ -89,6 +93,27 @@ def _try_check(system: AnySystem, check: BaseCheck, rolls: int) -> None:
                 if isinstance(choice, Accept) or len(roll.steps) == MAX_STEPS:
                     break
                 outcome = _played(system, check, before, choice, seed)
+
+
+def _try_shortcut(system: AnySystem, check: BaseCheck) -> None:
+    """Hold it to the rules, with no choice and then with each first one, if the dice are few."""
+    if not system._has_shortcut or system._dialect_name:
+        return
+    ignored = system.shortcut_ignores(check)
+    names = [name for name in system._outcome_type.__struct_fields__ if name not in ignored]
+
+    def read(outcome: BaseOutcome) -> bytes:
+        return msgspec.json.encode([getattr(outcome, name) for name in names])
+
+    deadline = Deadline()
+    for policy in (None, lambda outcome: outcome.choices[0]):
+        played = Play(system, check, deadline, policy)
+        quick, in_full = (played.walk(read, FIRST, steps) for steps in (0, MAX_STEPS))
+        for each in {*quick.chances, *in_full.chances}:
+            ours, right = (ends.chances.get(each, Fraction(0)) for ends in (quick, in_full))
+            values = dict(zip(names, msgspec.json.decode(each), strict=True))
+            message = f"it gives {values} a chance of {ours}, but the rules give it {right}"
+            assert abs(ours - right) <= quick.cut + in_full.cut, message
 
 
 def _played(

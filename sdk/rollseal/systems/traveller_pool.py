@@ -1,10 +1,11 @@
 """traveller-pool: a Classic Traveller house rule in which modifiers add dice and not pips."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cache
 from typing import Annotated, Literal
 
 from msgspec import Meta
-from msgspec.structs import replace
 
 from rollseal.dice.stream import Dice
 from rollseal.display.breakdowns import Band, Die, Term
@@ -13,7 +14,7 @@ from rollseal.engine.manifest import about
 from rollseal.engine.registry import register
 from rollseal.engine.system import System, total_or_more
 from rollseal.errors import CheckError
-from rollseal.probability.chances import Odds, tally
+from rollseal.probability.chances import Odds
 from rollseal.probability.distributions import Budget, Distribution
 from rollseal.systems.modifiers import Modifiers, modifiers_in_words, sum_modifiers
 from rollseal.values import Integer
@@ -126,7 +127,12 @@ def _band(check: TravellerPool, total: int) -> BandName:
 
 def _attempt(check: TravellerPool, dice: Dice, attempts: int) -> TravellerPoolOutcome:
     net = _net(check)
-    faces = tuple(dice.draw_many(2 + abs(net), 6))
+    return _outcome(check, net, tuple(dice.draw_many(2 + abs(net), 6)), attempts)
+
+
+def _outcome(
+    check: TravellerPool, net: int, faces: tuple[int, ...], attempts: int
+) -> TravellerPoolOutcome:
     kept = sorted(faces)[-2:] if net > 0 else sorted(faces)[:2]
     band = _band(check, sum(kept))
     return TravellerPoolOutcome(
@@ -139,6 +145,14 @@ def _attempt(check: TravellerPool, dice: Dice, attempts: int) -> TravellerPoolOu
         attempts=attempts,
         choices=(Retry(), Accept()) if band == "costly-success" else (),
     )
+
+
+@cache
+def _totals(net: int) -> Mapping[int, Fraction]:
+    """The chance of each total in one attempt."""
+    size = 2 + abs(net)
+    kept = range(size - 2, size) if net > 0 else range(2)
+    return Budget().keep([(Distribution.uniform(range(1, 7)), size)], kept).odds().totals
 
 
 @register
@@ -215,13 +229,16 @@ class TravellerPoolSystem(System[TravellerPool, TravellerPoolOutcome]):
             f"count: {listing(outcome.kept)}.",
         ]
 
-    def odds(self, check: TravellerPool) -> Odds:
-        net = _net(check)
-        size = 2 + abs(net)
-        kept = range(size - 2, size) if net > 0 else range(2)
-        odds = Budget().keep([(Distribution.uniform(range(1, 7)), size)], kept).odds()
-        bands = tally((_band(check, int(total)), each) for total, each in odds.totals.items())
-        return replace(odds, success=odds.at_least(LOWEST_SUCCESS), bands=bands)
+    def shortcut(
+        self, check: TravellerPool, outcome: TravellerPoolOutcome | None, choice: BaseChoice | None
+    ) -> Iterator[tuple[TravellerPoolOutcome, Fraction]]:
+        """An outcome for each total, as if from two dice."""
+        net, attempts = _net(check), outcome.attempts + 1 if outcome else 1
+        for total, chance in _totals(net).items():
+            yield _outcome(check, net, (total // 2, total - total // 2), attempts), chance
+
+    def shortcut_ignores(self, check: TravellerPool) -> tuple[str, ...]:
+        return "faces", "kept"
 
     def likelihood(self, odds: Odds, outcome: TravellerPoolOutcome) -> str:
         return f"{total_or_more(odds, outcome.total)} That is for one attempt."

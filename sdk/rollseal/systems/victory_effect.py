@@ -1,17 +1,17 @@
 """victory-effect: damage against armour in Fading Suns, for both Victory systems."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import product
 from math import comb
 from typing import Annotated
 
 from rollseal.dice.stream import Dice
 from rollseal.display.breakdowns import Die, Term
-from rollseal.engine.kinds import Accept, BaseCheck, BaseOutcome, Step
+from rollseal.engine.kinds import Accept, BaseCheck, BaseChoice, BaseOutcome, Step
 from rollseal.engine.manifest import about
 from rollseal.engine.registry import register
 from rollseal.engine.system import System
-from rollseal.probability.chances import Odds, tally
 from rollseal.values import Integer
 from rollseal.wording.text import count
 
@@ -43,10 +43,16 @@ def _points(faces: Sequence[int]) -> int:
     return sum(face <= HIGHEST_THAT_COUNTS for face in faces)
 
 
-def _chances(dice: int) -> list[Fraction]:
-    """The chance of each number of points on so many dice, from none up."""
-    hit = Fraction(HIGHEST_THAT_COUNTS, 6)
-    return [comb(dice, n) * hit**n * (1 - hit) ** (dice - n) for n in range(dice + 1)]
+def _outcome(wounds: int, stopped: int) -> VictoryEffectOutcome:
+    return VictoryEffectOutcome(
+        wounds=wounds, armour_points=stopped, total=max(wounds - stopped, 0), choices=()
+    )
+
+
+def _ways(dice: int) -> list[tuple[int, int]]:
+    """Each number of points on so many dice, with how many runs of faces give it."""
+    hits, misses = HIGHEST_THAT_COUNTS, 6 - HIGHEST_THAT_COUNTS
+    return [(n, comb(dice, n) * hits**n * misses ** (dice - n)) for n in range(dice + 1)]
 
 
 def _die(face: int) -> Die:
@@ -57,10 +63,7 @@ def _die(face: int) -> Die:
 class VictoryEffectSystem(System[VictoryEffect, VictoryEffectOutcome]):
     def start(self, check: VictoryEffect, dice: Dice) -> VictoryEffectOutcome:
         wounds = _points(dice.draw_many(check.weapon + check.victory_dice, 6))
-        stopped = _points(dice.draw_many(check.armour, 6))
-        return VictoryEffectOutcome(
-            wounds=wounds, armour_points=stopped, total=max(wounds - stopped, 0), choices=()
-        )
+        return _outcome(wounds, _points(dice.draw_many(check.armour, 6)))
 
     def describe(self, check: VictoryEffect, outcome: VictoryEffectOutcome) -> str:
         if not check.armour:
@@ -87,11 +90,10 @@ class VictoryEffectSystem(System[VictoryEffect, VictoryEffectOutcome]):
             *super().explain(check, outcome, steps),
         ]
 
-    def odds(self, check: VictoryEffect) -> Odds:
-        attack, armour = _chances(check.weapon + check.victory_dice), _chances(check.armour)
-        totals = tally(
-            (max(wounds - stopped, 0), of_wounds * of_stopped)
-            for wounds, of_wounds in enumerate(attack)
-            for stopped, of_stopped in enumerate(armour)
-        )
-        return Odds(totals=dict(sorted(totals.items())))
+    def shortcut(
+        self, check: VictoryEffect, outcome: VictoryEffectOutcome | None, choice: BaseChoice | None
+    ) -> Iterator[tuple[VictoryEffectOutcome, Fraction]]:
+        attack = check.weapon + check.victory_dice
+        runs = 6 ** (attack + check.armour)
+        for (wounds, ways), (stopped, more) in product(_ways(attack), _ways(check.armour)):
+            yield _outcome(wounds, stopped), Fraction(ways * more, runs)

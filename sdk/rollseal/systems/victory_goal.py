@@ -1,10 +1,7 @@
 """victory-goal: the Victory Point system of Fading Suns, second edition."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Annotated, Literal, get_args
-
-from msgspec.structs import replace
 
 from rollseal.dice.stream import Dice
 from rollseal.display.breakdowns import Band, Die, FollowUp, Term
@@ -12,7 +9,7 @@ from rollseal.engine.kinds import Accept, BaseCheck, BaseOutcome, Step
 from rollseal.engine.manifest import about
 from rollseal.engine.registry import register
 from rollseal.engine.system import System
-from rollseal.probability.chances import Odds, add_up, tally
+from rollseal.probability.chances import Odds
 from rollseal.systems.modifiers import modifiers_in_words, sum_modifiers
 from rollseal.systems.victory import VictoryModifiers, damage, winnings_in_words, with_values
 from rollseal.values import Integer
@@ -87,6 +84,7 @@ def _band(outcome: VictoryGoalOutcome) -> str:
 @register
 class VictoryGoalSystem(System[VictoryGoal, VictoryGoalOutcome]):
     bands = (*(Band(row, "good") for row in _CHART), Band("failure", "bad"), Band("fumble", "bad"))
+    charted = ("victory_points",)
 
     def start(self, check: VictoryGoal, dice: Dice) -> VictoryGoalOutcome:
         return _outcome(_goal(check), dice.draw(20))
@@ -137,16 +135,11 @@ class VictoryGoalSystem(System[VictoryGoal, VictoryGoalOutcome]):
             )
         return lines
 
-    def odds(self, check: VictoryGoal) -> Odds:
-        points = sorted(_outcome(_goal(check), face).victory_points for face in range(1, 21))
-        victory_points = tally((each, Fraction(1, 20)) for each in points)
-        return replace(super().odds(check), victory_points=victory_points)
-
     def likelihood(self, odds: Odds, outcome: VictoryGoalOutcome) -> str:
         if not outcome.success:
             band = _band(outcome)
             chances = percent(odds.bands[band]), percent(odds.success or 0)
             return f"A {band} has a chance of {chances[0]}, and a success {chances[1]}."
         earned = outcome.victory_points
-        chance = add_up(each for points, each in odds.victory_points.items() if points >= earned)
+        chance = Odds(totals=odds.charts["victory_points"]).at_least(earned)
         return f"{count(earned, 'victory point')} or more has a chance of {percent(chance)}."

@@ -1,6 +1,7 @@
 """victory-pool: a Fading Suns house rule with a pool of d20, rerolls and paid explosions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import Annotated, Literal
 
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from rollseal.engine.manifest import about
 from rollseal.engine.registry import register
 from rollseal.engine.system import System, total_or_more
 from rollseal.errors import CheckError
-from rollseal.probability.chances import Odds, tally
+from rollseal.probability.chances import Odds
 from rollseal.systems import victory_pool_odds
 from rollseal.systems.modifiers import modifiers_in_words, sum_modifiers
 from rollseal.systems.victory import VictoryModifiers, damage, winnings_in_words, with_values
@@ -210,6 +211,8 @@ def _term(dice: Sequence[Die], label: str = "") -> Term:
 
 @register
 class VictoryPoolSystem(System[VictoryPool, VictoryPoolOutcome]):
+    charted = ("victory_points",)
+
     def validate(self, check: VictoryPool) -> None:
         if check.extra_dice > check.wyrd:
             raise CheckError(
@@ -299,12 +302,30 @@ class VictoryPoolSystem(System[VictoryPool, VictoryPoolOutcome]):
             f"and {count(outcome.rerolls_left, 'reroll')} left.",
         ]
 
-    def odds(self, check: VictoryPool) -> Odds:
-        play = victory_pool_odds.summed if check.combine == "sum" else victory_pool_odds.highest
-        dice = play(_size(check), _rerolls(check), _explosions(check, check.extra_dice))
-        odds, target = dice.map(lambda total: total + _bonus(check)).odds(), _target(check)
-        points = ((_winnings(check, int(t) - target)[0], each) for t, each in odds.totals.items())
-        return replace(odds, success=odds.at_least(target), victory_points=tally(points))
+    def shortcut(
+        self, check: VictoryPool, outcome: VictoryPoolOutcome | None, choice: BaseChoice | None
+    ) -> Iterable[tuple[VictoryPoolOutcome, Fraction]] | None:
+        """A choice draws one die, and needs none. Before a reroll, every face matters."""
+        size, rerolls, is_sum = _size(check), _rerolls(check), check.combine == "sum"
+        explosions = _explosions(check, check.extra_dice)
+        if choice or (rerolls and not check.auto):
+            return None
+        if explosions and not check.auto:
+            pools = victory_pool_odds.before_explosions(size, is_sum=is_sum)
+            return ((_outcome(check, pool, check.extra_dice, 0), p) for pool, p in pools)
+        play = victory_pool_odds.summed if is_sum else victory_pool_odds.highest
+        sums = play(size, rerolls, explosions).odds().totals
+        return ((_outcome(check, ((each, 0),), check.extra_dice, 0), p) for each, p in sums.items())
+
+    def shortcut_ignores(self, check: VictoryPool) -> list[str]:
+        varying = {
+            "wyrd_spent": _explosions(check, check.extra_dice),
+            "rerolls_left": _rerolls(check),
+        }
+        return ["dice", *(name for name, varies in varying.items() if varies and check.auto)]
+
+    def _unattended(self, check: VictoryPool) -> VictoryPool:
+        return replace(check, auto=True)
 
     def likelihood(self, odds: Odds, outcome: VictoryPoolOutcome) -> str:
         return f"{total_or_more(odds, outcome.total)} That is with all rerolls and Wyrd used."

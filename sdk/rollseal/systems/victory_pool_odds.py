@@ -1,13 +1,40 @@
-"""What the dice of a victory-pool come to under automatic play, worked out exactly.
+"""What the dice of a victory-pool come to, worked out exactly.
 
-Rerolling the lowest of `size` dice again and again leaves the best `size - 1` of all the dice but
-the last, and that last one. Both functions start from there, which spares them walking every pool.
+`highest` and `summed` are for automatic play. Rerolling the lowest of `size` dice again and again
+leaves the best `size - 1` of all the dice but the last, and that last one. Both start from there,
+which spares them walking every pool.
 """
 
+from collections.abc import Iterator
+from fractions import Fraction
 from functools import cache
+from itertools import combinations
 from math import comb
 
 from rollseal.probability.distributions import Budget, Distribution, Total
+
+
+def before_explosions(
+    size: int, *, is_sum: bool
+) -> Iterator[tuple[tuple[tuple[int, ...], ...], Fraction]]:
+    """A pool for each placing of the 20s and each worth of the other dice, with its chance.
+
+    The first of the others holds all their worth, and ends in a 0 so as never to pass for a 20.
+    """
+    for others in range(size, -1, -1):
+        worths: dict[Total, int] = {0: 19**others}  # Beside a 20, none of them is the best die.
+        if is_sum:
+            worths = dict(Budget().repeat(Distribution.uniform(range(1, 20)), others).ways)
+        elif others == size:
+            worths = {best: best**size - (best - 1) ** size for best in range(1, 20)}
+        for places in combinations(range(size), others):
+            for worth, ways in worths.items():
+                pool: list[tuple[int, ...]] = [
+                    (0,) if at in places else (20,) for at in range(size)
+                ]
+                if places:
+                    pool[places[0]] = (int(worth or 0), 0)
+                yield tuple(pool), Fraction(ways, 20**size)
 
 
 def highest(size: int, rerolls: int, wyrd: int) -> Distribution:

@@ -1,7 +1,7 @@
 """Read a check from the command line: a formula, JSON, or a game system with its flags."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from inspect import Parameter, signature
 from typing import Annotated, Any, NamedTuple, cast
@@ -30,6 +30,11 @@ class Asked(NamedTuple):
 
 Reader = Callable[[DialectName | None], list[Asked]]
 """A function from the table's usual dialect to the checks that were asked for."""
+
+Varied = Callable[[Mapping[str, str]], list[Asked]]
+"""Gives what was asked for, with more values for flags or for a formula's names."""
+
+_Vary = Callable[[dict[str, Any], Mapping[str, str]], dict[str, Any]]
 
 
 def _systems() -> dict[str, Manifest]:
@@ -85,6 +90,17 @@ def _formula(
     ]
 
 
+def _with_data(given: dict[str, Any], values: Mapping[str, str]) -> dict[str, Any]:
+    text = " ".join(given["formula"])
+    for name in values:
+        if is_json(text):
+            raise InputError("--vary goes with a formula's text or a kind's flags, and not JSON.")
+        if not re.search(rf"[@{{|]{re.escape(name)}(?![\w.])", text):
+            raise InputError(f"The formula has no @{name} to vary.")
+    pairs = (f"{name}={typed}" for name, typed in values.items())
+    return given | {"data": [*(given["data"] or ()), *pairs]}
+
+
 def _just(fields: Any) -> Reader:
     asked = Asked(admitted(fields)[1])
     return lambda _: [asked]
@@ -121,8 +137,13 @@ class _ByKind(TyperGroup):
         return super().parse_args(ctx, args if asks_for_help else ["formula", *args])
 
 
-def app_by_kind(action: Callable[..., None], summary: str) -> typer.Typer:
-    """One subcommand for each kind of check, with its own flags followed by those of `action`."""
+def app_by_kind(
+    action: Callable[..., None], summary: str, *, may_vary: bool = False
+) -> typer.Typer:
+    """One subcommand for each kind of check, with its own flags followed by those of `action`.
+
+    That is given a `Reader` first, or if it `may_vary`, a `Varied`.
+    """
     app = typer.Typer(
         cls=_ByKind,
         help=summary,
@@ -132,10 +153,15 @@ def app_by_kind(action: Callable[..., None], summary: str) -> typer.Typer:
     )
     shared = list(signature(action).parameters.values())[1:]
 
-    def add(kind: str, build: Callable[..., Reader], own: list[Parameter], **settings: Any) -> None:
+    def add(
+        kind: str, build: Callable[..., Reader], vary: _Vary, own: list[Parameter], **settings: Any
+    ) -> None:
         def command(**given: Any) -> None:
             options = {each.name: given.pop(each.name) for each in shared}
-            action(build(**given), **options)
+            if may_vary:
+                action(lambda values: build(**vary(given, values))(None), **options)
+            else:
+                action(build(**given), **options)
 
         command.__signature__ = signature(action).replace(parameters=own + shared)  # type: ignore[attr-defined]
         command.__annotations__ = {each.name: each.annotation for each in own + shared}
@@ -146,14 +172,15 @@ def app_by_kind(action: Callable[..., None], summary: str) -> typer.Typer:
     add(
         "formula",
         _formula,
+        _with_data,
         own,
         help=_formula.__doc__,
         context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]},
     )
-    taken = {"help", "json", *(each.name for each in shared)} - {"context", "as_json"}
+    taken = {"help", "json", *(each.name.removeprefix("as_") for each in shared)} - {"context"}
     for kind, manifest in _systems().items():
-        flags = Flags(manifest, taken)
-        add(kind, _from_flags(flags), flags.parameters(), help=manifest.about)
+        flags = Flags(manifest, taken, may_vary=may_vary)
+        add(kind, _from_flags(flags), flags.varied, flags.parameters(), help=manifest.about)
     return app
 
 

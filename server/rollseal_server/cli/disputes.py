@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 
 import rollseal
 from rollseal import Fate, InputError, Proof, Record, Roll, SealedRecord, VerificationError
-from rollseal.engine.display import likelihood
+from rollseal.engine.odds import likelihood
 from rollseal.engine.rolls import bare_dice
 from rollseal.inputs.pasting import tidy, unwrap
 from rollseal.ledger.excerpts import Excerpt

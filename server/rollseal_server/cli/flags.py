@@ -1,6 +1,6 @@
 """A game system's flags, made from its manifest."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from inspect import Parameter
 from typing import Annotated, Any
 
@@ -8,14 +8,19 @@ import typer
 
 from rollseal.engine.forms import read_field
 from rollseal.engine.manifest import Field, Manifest
-from rollseal.errors import CheckError
+from rollseal.errors import CheckError, InputError
 from rollseal.wording.text import listing
 
 
 class Flags:
-    def __init__(self, manifest: Manifest, taken: Collection[str]) -> None:
-        """A field whose name the command has `taken` for itself gets `--check-` in front."""
-        self._kind = manifest.kind
+    def __init__(
+        self, manifest: Manifest, taken: Collection[str], *, may_vary: bool = False
+    ) -> None:
+        """A field whose name the command has `taken` for itself gets `--check-` in front.
+
+        Where `--vary` can stand in for a flag, the parser can't know that one is missing.
+        """
+        self._kind, self._may_vary = manifest.kind, may_vary
         self._fields = {f"field_{number}": field for number, field in enumerate(manifest.fields)}
         self._flags = {
             field.path: [
@@ -31,13 +36,32 @@ class Flags:
         """The JSON form of the check that the flags' values spell."""
         check: dict[str, Any] = {"kind": self._kind}
         for name, field in self._fields.items():
-            if (typed := given[name]) not in (None, []):
+            if (typed := given[name]) is None and field.required and not field.group:
+                raise InputError(f"{self._flags[field.path][0]} is missing. Give it, or vary it.")
+            if typed not in (None, []):
                 holder = check.setdefault(field.path[0], {}) if field.group else check
                 text = ",".join(typed) if isinstance(typed, list) else str(typed)
                 holder[field.path[-1]] = read_field(field, text)
         for group in {field.path[0] for field in self._fields.values() if field.group} & set(check):
             self._require_whole(group, check[group])
         return check
+
+    def varied(self, given: dict[str, Any], values: Mapping[str, str]) -> dict[str, Any]:
+        """The flags' values with some more, by the flags' names. A list gains one at its end."""
+        known = {each: key for key, field in self._fields.items() for each in field.names}
+        more: dict[str, Any] = {}
+        for name, typed in values.items():
+            if (key := known.get(name.lower().replace("_", "-"))) is None:
+                names = listing((field.names[0] for field in self._fields.values()), "or")
+                raise InputError(f"{self._kind} has no flag --{name}. Vary {names or 'nothing'}.")
+            earlier = more.get(key, given[key])
+            if self._fields[key].type in ("list", "modifiers"):
+                more[key] = [*(earlier or ()), typed]
+            elif earlier is None:
+                more[key] = typed
+            else:
+                raise InputError(f"--{name} is both given and varied. Leave one out.")
+        return given | more
 
     def _require_whole(self, group: str, given: dict[str, Any]) -> None:
         needed = {
@@ -63,7 +87,7 @@ class Flags:
             metavar=None if kind is bool else "VALUE",
             rich_help_panel="The check",
         )
-        is_needed = field.required and not field.group
+        is_needed = field.required and not (field.group or self._may_vary)
         return Parameter(
             name,
             Parameter.KEYWORD_ONLY,

@@ -40,6 +40,13 @@ def say_json(value: object) -> None:
     print(json.dumps(msgspec.to_builtins(value)))
 
 
+def say_csv(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rollseal_server.reports.spreadsheet import line_from  # It would slow every start.
+
+    for cells in (headings, *rows):
+        print(line_from(cells).removesuffix("\r\n"))
+
+
 def say_entry(entry: rollseal.Entry, as_json: bool) -> None:
     if as_json:
         say_entry_json(entry)

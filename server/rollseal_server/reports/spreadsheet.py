@@ -46,7 +46,11 @@ def line_of(record: Record, text: str, detail: Breakdown | None, cut: Cut | None
     if cut:
         cutters = ", ".join(each.name for each in cut.cutters)
         cells |= {"cut": cut.state, "cutter": cutters, "unrolled": cut.unrolled}
-    return _line(_inert(cells.get(column)) for column in _COLUMNS)
+    return line_from(map(cells.get, _COLUMNS))
+
+
+def line_from(cells: Iterable[object]) -> str:
+    return _line(map(_inert, cells))
 
 
 def made_safe(line: str) -> str:

@@ -12,12 +12,27 @@ import msgspec
 from msgspec import Struct
 
 from rollseal.engine.checks import admit, read_check
-from rollseal.engine.display import likelihood, odds_by
+from rollseal.engine.odds import choice_odds, likelihood, odds_by
 from rollseal.engine.registry import installed
 from rollseal.engine.rolls import Roll
-from rollseal.errors import RefusedError, RollsealError, TooComplexError, UnavailableError
-from rollseal.inputs.validation import decoder
-from rollseal.protocol import MAX_FRAME_OUT, ErrorReply, OddsReply, OddsRequest
+from rollseal.errors import (
+    InputError,
+    RefusedError,
+    RollsealError,
+    TooComplexError,
+    UnavailableError,
+    VerificationError,
+)
+from rollseal.inputs.validation import decoder, validate
+from rollseal.local import replay
+from rollseal.protocol import (
+    MAX_FRAME_OUT,
+    ChoiceOddsReply,
+    ChoiceOddsRequest,
+    ErrorReply,
+    OddsReply,
+    OddsRequest,
+)
 
 _ANSWER_SECONDS = 1.9
 _QUEUE_SECONDS = 0.8
@@ -29,6 +44,9 @@ _READY = b"ready\n"
 
 class _Likelihood(Struct, tag_field="type"):
     roll: Roll
+
+
+_Job = OddsRequest | ChoiceOddsRequest | _Likelihood
 
 
 class OddsWorker:
@@ -45,7 +63,7 @@ class OddsWorker:
             return str(msgspec.json.decode(await self.reply_to(seat, _Likelihood(roll))))
         return ""
 
-    async def reply_to(self, seat: str, request: OddsRequest | _Likelihood) -> bytes:
+    async def reply_to(self, seat: str, request: _Job) -> bytes:
         """The frame that answers a request."""
         deadline = self._clock() + _ANSWER_SECONDS
         async with AsyncExitStack() as turns:
@@ -108,7 +126,7 @@ class OddsWorker:
         return worker
 
 
-async def _ask(worker: Process, request: OddsRequest | _Likelihood) -> bytes:
+async def _ask(worker: Process, request: _Job) -> bytes:
     assert worker.stdin
     assert worker.stdout
     worker.stdin.write(msgspec.json.encode(request) + b"\n")
@@ -125,19 +143,29 @@ def _work() -> None:
     replies.write(_READY)
     replies.flush()
     for line in sys.stdin.buffer:
-        reply = _reply(decoder(OddsRequest | _Likelihood).decode(line))
+        reply = _reply(decoder(_Job).decode(line))
         replies.write(msgspec.json.encode(reply) + b"\n")
         replies.flush()
 
 
-def _reply(request: OddsRequest | _Likelihood) -> OddsReply | ErrorReply | str:
+def _reply(request: _Job) -> OddsReply | ChoiceOddsReply | ErrorReply | str:
     if isinstance(request, _Likelihood):
         return likelihood(request.roll)
     try:
+        if isinstance(request, ChoiceOddsRequest):
+            return ChoiceOddsReply.of(request.id, choice_odds(_replayed(request.roll)))
         check = read_check(request.check)
         return OddsReply.of(request.id, odds_by(admit(check), check))
     except RollsealError as error:
         return ErrorReply.of(request.id, error)
+
+
+def _replayed(fields: object) -> Roll:
+    """A system is only ever asked to go on from an outcome that its own rules made."""
+    try:
+        return replay(validate(fields, Roll, "roll"))
+    except VerificationError as error:
+        raise InputError(f"roll does not replay. {error}", field="roll") from None
 
 
 if __name__ == "__main__":

@@ -79,7 +79,7 @@ async def reply_to(node: Node, caller: Caller, request: Request) -> Reply | byte
         case protocol.VerifyRequest():
             caller.seat()
             return await caller.pace.do(_verdict, node, request)
-        case protocol.OddsRequest():
+        case protocol.OddsRequest() | protocol.ChoiceOddsRequest():
             return await node.odds.reply_to(caller.seat().seat.id, request)
         case protocol.InterpretRequest():
             caller.seat()

@@ -250,6 +250,17 @@ export class Client extends Reader {
   }
 
   /**
+   * What each of a roll's open choices is worth. Null for accepting, and where that takes too long.
+   * @param {import("./shapes.mjs").RollRecord["roll"]} roll
+   * @param {Abortable} [options]
+   * @returns {Promise<(import("./protocol.mjs").ChoiceOdds | null)[]>}
+   */
+  async choiceOdds(roll, { signal, ...unknown } = {}) {
+    refuseOptions(unknown);
+    return (await this.#link.request({ type: "choice_odds", roll }, signal)).choices;
+  }
+
+  /**
    * Have the server say a formula back in words, and what else it may mean if it would be refused.
    * @template {string} Kind
    * @param {CheckOf<Kind> | string} check

@@ -80,7 +80,12 @@
  * @property {number} cut
  * @property {number | null} success
  * @property {[band: string, chance: number][]} bands
- * @property {[points: number, chance: number][]} victory_points
+ * @property {Record<string, [value: number, chance: number][]>} charts The fields that the game system charts.
+ * @property {[points: number, chance: number][]} victory_points That one of the `charts`, or empty.
+ *
+ * @typedef {object} ChoiceOdds How a roll would stand after one choice, if no other were made.
+ * @property {number | null} success
+ * @property {number | null} mean
  *
  * @typedef {object} Reading One thing that a refused text may mean, spelt so as to mean only that.
  * @property {string} formula

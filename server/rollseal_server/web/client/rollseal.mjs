@@ -54,6 +54,7 @@ export { mayBeGreen, whoCouldSteer } from "./verdicts.mjs";
  * @typedef {import("./protocol.mjs").Reading} Reading
  * @typedef {import("./protocol.mjs").MacroRoll} MacroRoll
  * @typedef {import("./protocol.mjs").Odds} Odds
+ * @typedef {import("./protocol.mjs").ChoiceOdds} ChoiceOdds
  * @typedef {import("./protocol.mjs").Table} Table
  * @typedef {import("./protocol.mjs").TableStatus} TableStatus
  * @typedef {import("./protocol.mjs").Community} Community

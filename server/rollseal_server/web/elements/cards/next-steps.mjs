@@ -7,11 +7,15 @@ import { actionButton, whileBusy } from "../base/feedback.mjs";
 import { once } from "../base/taps.mjs";
 import { text, words } from "../base/words.mjs";
 import { checkOf, rollable, typedOf } from "../forms/fields.mjs";
+import { worthInWords } from "../reports/odds.mjs";
 import { answer, followUpQuestion } from "./asking.mjs";
 
-/** @import { Entry, RollRecord } from "../../client/rollseal.mjs" */
+/** @import { Client, Entry, RollRecord } from "../../client/rollseal.mjs" */
 /** @import { Child } from "../base/dom.mjs" */
 /** @import { Place } from "./entry-card.mjs" */
+
+/** @type {WeakMap<RollRecord, Promise<string[]>>} */
+const worths = new WeakMap();
 
 /**
  * @param {Place} place
@@ -127,5 +131,30 @@ function choices(place, entry, record) {
     button.addEventListener("click", () => whileBusy(button.parentElement ?? button, choose));
     return button;
   });
+  showWorth(session.client, record, buttons);
   return [left && h("small", { class: "rs-left" }, left), ...buttons];
+}
+
+/**
+ * Each button keeps a line for its odds from the start, so that none moves when they come.
+ * @param {Client} client
+ * @param {RollRecord} record
+ * @param {HTMLElement[]} buttons
+ */
+async function showWorth(client, record, buttons) {
+  const { roll } = record;
+  buttons.forEach((button, index) => {
+    if (roll.outcome.choices[index].type === "accept") return;
+    button.ariaLabel = button.textContent;
+    button.dataset.worth = "";
+  });
+  // A card is drawn again whenever its fate changes. Choices are made as well without their odds.
+  const asked = worths.get(record) ?? client.choiceOdds(roll).then(worthInWords);
+  worths.set(record, asked);
+  const lines = await asked.catch(() => void worths.delete(record));
+  lines?.forEach((line, index) => {
+    if (!line) return;
+    buttons[index].dataset.worth = line;
+    buttons[index].setAttribute("aria-description", line);
+  });
 }

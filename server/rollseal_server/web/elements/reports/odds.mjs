@@ -4,7 +4,7 @@ import { h } from "../base/dom.mjs";
 import { decimal, percent, sentenceCase, text, words } from "../base/words.mjs";
 import { barChart } from "./chart.mjs";
 
-/** @import { Manifest, Odds } from "../../client/rollseal.mjs" */
+/** @import { ChoiceOdds, Manifest, Odds } from "../../client/rollseal.mjs" */
 
 const MAX_BARS = 40;
 /** Totals at either end that are this much rarer than the likeliest would be bars of no height. */
@@ -27,15 +27,15 @@ export function headline({ mean, success, bands }) {
  * @param {Odds} odds
  * @param {Manifest} [manifest]
  */
-export function drawOdds(
-  { totals, bands, victory_points: points, void: voided, success },
-  manifest,
-) {
+export function drawOdds({ totals, bands, charts, void: voided, success }, manifest) {
   // Where a game has only named results, its totals would say nothing to its players.
   const hasTotals = totals.length > 1 && (success !== null || !bands.length);
-  const chart = points.length
-    ? barChart(barsOf(points), text("Odds.points"))
-    : hasTotals && barChart(barsOf(totals), text("Odds.totals"));
+  const own = Object.entries(charts)
+    .filter(([, chances]) => chances.length)
+    .map(([name, chances]) =>
+      barChart(barsOf(chances), text("Odds.chart", { field: name.replaceAll("_", " ") })),
+    );
+  const ofTotals = !own.length && hasTotals && barChart(barsOf(totals), text("Odds.totals"));
   const rows = bands.map(([name, chance]) => {
     const tone = manifest?.bands?.find((band) => band.name === name)?.tone;
     const cells = [h("dt", {}, sentenceCase(name)), h("dd", {}, percent(chance))];
@@ -46,8 +46,23 @@ export function drawOdds(
   return [
     voided > 0 && h("p", { class: "rs-note" }, text("Odds.void", { chance: percent(voided) })),
     rows.length > 0 && h("dl", { class: "rs-bands" }, rows),
-    chart,
+    ...own,
+    ofTotals,
   ];
+}
+
+/**
+ * A few words for each choice. Where success is not in doubt, the total is what is played for.
+ * @param {(ChoiceOdds | null)[]} choices
+ */
+export function worthInWords(choices) {
+  const isInDoubt = choices.some((odds) => (odds?.success ?? 1) < 1);
+  return choices.map((odds) => {
+    if (!odds) return "";
+    const { success, mean } = odds;
+    if (isInDoubt && success !== null) return text("Odds.toSucceed", { chance: percent(success) });
+    return mean === null ? "" : text("Odds.mean", { mean: decimal(Number(mean.toFixed(1))) });
+  });
 }
 
 /**
