@@ -31,7 +31,6 @@ import { object } from "./plain-json.mjs";
 /** @import { Choice, Outcome } from "./records.mjs" */
 """
 _ANY_FIELDS = "Record<string, any>"
-_ELEMENTS_PHRASES = ("holds", "missing", "restored", "ends")
 
 
 def schemas() -> dict[str, str]:
@@ -64,8 +63,7 @@ def for_the_client() -> dict[str, str]:
 def _elements_values() -> dict[str, Any]:
     thresholds = ("FALSE_ALARM_RATE", "MIN_PER_FACE", "MIN_PER_SEAT")
     values = {name: getattr(fairness, name) for name in thresholds}
-    phrases = {name: PHRASES[name] for name in _ELEMENTS_PHRASES}
-    return values | {"CUT_STATES": cuts.STATES, "PHRASES": phrases}
+    return values | {"CUT_STATES": cuts.STATES}
 
 
 def _client_values() -> dict[str, Any]:

@@ -234,3 +234,40 @@ async def test_the_verifier_takes_a_proof_with_the_server_on_or_off(visit, tmp_p
     await says(page, "superseded")
     await expect(page.locator("[data-section=limits]")).to_contain_text("picked by its maker")
     visit.forgive_outage()
+
+
+async def test_the_verifier_says_what_a_saved_copy_is_for(kept, visit, site):
+    page = await visit(f"{site.url}verify")
+    await page.locator("[type=file]").set_input_files(kept.copy)
+    await expect(page.locator("#result")).to_contain_text("That is a saved copy")
+
+
+async def test_on_plain_http_a_proof_is_checked_at_its_own_table(site, table, visit):
+    await table.gm.roll(POOL)
+    await table.gm.choose(2, REROLL)
+    async with rollseal.connect(table.invite) as gm:
+        proof = await gm.proof(2)
+    async with Table.made(site, "Another") as other:
+        page = await visit.seated(over_lan(other.invite))
+    await page.goto(over_lan(f"{site.url}verify"))
+    await paste(page, proof)
+    await expect(page.locator("#result")).to_contain_text("The signature was not checked")
+    for invite in (table.invite, other.invite):
+        await page.goto(over_lan(invite))
+        await expect(entry(page, 1)).to_be_visible()
+    await page.goto(over_lan(f"{site.url}verify"))
+    await paste(page, proof)
+    await says(page, "superseded")
+
+
+async def test_a_ledger_that_lost_the_later_step_does_not_overrule_a_proof(visit, tmp_path):
+    with ServerProcess(tmp_path / "data") as server:
+        async with rollseal.connect(server.gm) as gm:
+            rolled = await gm.roll(rollseal.VictoryPool(characteristic=6, skill=9, difficulty=25))
+            await command("backup", tmp_path / "backup", "--data", server.data)
+            await gm.choose(rolled, rolled.roll.outcome.choices[0])
+            proof = await gm.proof(rolled.seq)
+    with ServerProcess(tmp_path / "backup") as server:
+        page = await visit(f"{server.url}verify")
+        await paste(page, proof)
+        await says(page, "superseded")

@@ -8,6 +8,7 @@ import pytest
 from playwright.async_api import expect
 
 import rollseal
+from rollseal.wording.phrases import PHRASES
 from rollseal_server.http import WEB
 from tests.browser.acts import ask_to_join
 from tests.browser.visits import Relay, Table, changing
@@ -418,6 +419,7 @@ async def test_a_translation_falls_back_from_region_to_language_to_english(host)
         translate("de", { "Roller.roll": "Würfeln", "Form.label": "Wofür", "Card.verify": "<b>" });
         translate("de-AT", { "Roller.roll": "Wiafln", "Audit.sound": "Ja, alle {count}." });
         translate("de", { "Audit.rolled": "{count} Würfel", "Audit.rolled_one": "Ein Würfel" });
+        translate("de", { "Verdict.validWhy": "Alles stimmt." });
         add("roller", { client });
         window.ledger = add("ledger", { client });""")
     await expect(button(page, "Wiafln")).to_be_visible()
@@ -429,6 +431,14 @@ async def test_a_translation_falls_back_from_region_to_language_to_english(host)
     await run(page, "await client.roll('2d8'); add('log', { client })")
     await expect(page.get_by_text("3 Würfel")).to_be_visible()
     await expect(button(page, "<b>")).to_have_count(2)
+    await button(page, "<b>").first.click()
+    await expect(page.locator(".rs-verdict")).to_contain_text("Alles stimmt.")
+
+
+async def test_the_elements_say_these_in_the_words_of_the_commands():
+    source = (WEB / "elements/english.mjs").read_text("utf-8")
+    for name in ("holds", "missing", "restored", "ends"):
+        assert json.dumps(PHRASES[name]) in source
 
 
 async def test_a_roll_is_told_once_by_its_roller_and_once_by_the_log(table, host):

@@ -25,6 +25,7 @@ from tests.browser.acts import (
     take_invite,
     write,
 )
+from tests.browser.test_verifier import paste, says
 from tests.browser.visits import Table
 from tests.support.forge import payload
 from tests.support.processes import ServerProcess
@@ -204,6 +205,9 @@ async def test_a_gm_saves_the_ledger_and_deletes_the_table(site, table, visit, j
         await expect(button(page, "Sit down")).to_have_count(0)
     await ana.goto(link)
     await expect(ana.locator("main")).to_contain_text("table has been deleted")
+    await paste(ana, ledger[2])
+    await says(ana, "valid")
+    await expect(ana.locator(".rs-report .rs-note")).to_contain_text("Its table has been deleted")
 
 
 async def test_the_host_saves_the_ledger_and_deletes_a_table(site, visit):

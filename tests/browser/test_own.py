@@ -278,3 +278,21 @@ async def test_the_ledger_gives_a_player_her_averages_and_counts_cutters(table, 
     await ana.clock.set_fixed_time("2100-01-01")
     await table.gm.roll()
     await expect(averages.get_by_role("heading", level=3)).to_have_text(["All time"])
+
+
+async def test_a_new_device_shows_the_log_while_it_catches_up(table, visit):
+    await (await Wire.open(invite := await table.seat("Ana"))).roll()
+    for _ in range(40):
+        last = (await table.gm.roll())["record"]["seq"]
+    relay = Relay()
+    relay.request = lambda sent: None if sent["type"] == "history" and sent["after"] < 2 else sent
+    ana = await visit(invite, relay=relay)
+    await expect(entry(ana, last)).to_be_visible()
+    await table.gm.roll()
+    await expect(entry(ana, last + 1)).to_be_visible()
+    await expect(ana.locator(".rs-alert")).to_have_count(0)
+
+    relay.request = lambda sent: sent
+    await relay.cut()
+    await expect(alert(ana, "earlier")).to_contain_text("#3 Ana rolled")
+    await expect_mark(ana, await table.cut_roll(), "Cut by Ana", "good")

@@ -605,3 +605,18 @@ async def test_a_full_storage_loses_no_alarm(devices, ana):
     )
     assert events == [1]
     assert await (await player.sit(ana.invite)).found() == {"not_yours": [forged]}
+
+
+async def test_a_watch_that_is_aborted_while_it_reads_back_just_ends(js, relay, gm_invite):
+    relay.request = lambda sent: None if sent["type"] == "history" else sent
+    watched = await js(
+        """const [slow, other] = [await connect(invite), await connect(invite)];
+        await other.roll("1");
+        const { seq } = await slow.roll("1");
+        const again = await connect(relayed + slow.myLink.slice(slow.myLink.indexOf("&own=")));
+        const options = { after: seq - 1, catchUp: false, signal: AbortSignal.timeout(300) };
+        return (await again.watch(options).next()).done;""",
+        invite=gm_invite,
+        relayed=relay.invite,
+    )
+    assert watched is True

@@ -166,7 +166,7 @@ export class Guard {
     if (this.#passed !== null) starts.push(this.#passed);
     else if (unlisted) starts.push(Math.min(unlisted, own.since - 1));
     if (starts.length) return Math.min(...starts);
-    if (unlisted === 0) return (await seatingOf(this.#link, seatId, own.since, signal)) - 1;
+    if (unlisted === 0) return (await seatingOf(this.#link, seatId, signal)) - 1;
     return Math.max((this.#isSole ? own.since : this.#link.ledger.head.seq) - 1, 0);
   }
 

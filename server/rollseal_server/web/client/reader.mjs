@@ -81,7 +81,10 @@ export class Reader extends Seating {
    */
   async catchUp({ signal, ...unknown } = {}) {
     refuseOptions(unknown);
-    await this.#guard?.catchUp(signal);
+    await this.#guard?.catchUp(signal).catch((error) => {
+      this.#guard?.handleFault(error);
+      throw error;
+    });
   }
 
   /**
@@ -133,16 +136,26 @@ export class Reader extends Seating {
   /**
    * Yield each entry once and in order, through any number of lost connections.
    * It ends when the signal aborts or `close` is called.
-   * @param {{after?: number, cut?: boolean} & Abortable} [options] `after` is 0 for the whole
-   *   ledger. By default it is the entry that was the latest when this client first connected.
-   *   With `cut`, it cuts other seats' rolls for as long as it is read without delay.
+   * @param {{after?: number, cut?: boolean, catchUp?: boolean} & Abortable} [options] `after` is 0
+   *   for the whole ledger. By default it is the entry that was the latest when this client first
+   *   connected. With `cut`, it cuts other seats' rolls for as long as it is read without delay.
+   *   With `catchUp: false` it starts at once, but raises no alarm and cuts nothing.
    * @returns {AsyncGenerator<Entry, void>}
    */
-  async *watch({ after = this.#welcome.head?.seq ?? 0, cut = false, signal, ...unknown } = {}) {
+  async *watch({ after, cut = false, catchUp = true, signal, ...unknown } = {}) {
     refuseOptions(unknown);
-    for await (const entry of this.#link.follow(after, this.#guard, { cut, signal })) {
-      await requireOriginal(this.#link, entry.record, signal);
-      yield await this.#completed(entry, signal);
+    after ??= this.#welcome.head?.seq ?? 0;
+    const guard = catchUp ? this.#guard : null;
+    for await (const entry of this.#link.follow(after, guard, { cut, signal })) {
+      try {
+        await requireOriginal(this.#link, entry.record, signal);
+        const completed = await this.#completed(entry, signal);
+        signal?.throwIfAborted(); // Its cut may have been read only in part.
+        yield completed;
+      } catch (error) {
+        if (signal?.aborted) return;
+        throw error;
+      }
     }
   }
 

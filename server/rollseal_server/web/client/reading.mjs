@@ -93,21 +93,18 @@ export async function* picked(link, seqs) {
 }
 
 /**
- * The entry that made a seat, sought backwards; or else the first.
+ * The number of the notice that made a seat, if the server points to that; or else 1.
  * @param {Link} link
  * @param {string} seatId
- * @param {number} latest
  * @param {AbortSignal} [signal]
  */
-export async function seatingOf(link, seatId, latest, signal) {
-  for (let end = latest; end > 0; end -= MAX_HISTORY) {
-    const page = await between(link, Math.max(end - MAX_HISTORY, 0), end + 1, signal);
-    for (const { seq, record } of page) {
-      const isSeating = record?.type === "notice" && record.event === "seat-created";
-      if (isSeating && record.subject?.id === seatId) return seq;
-    }
-  }
-  return 1;
+export async function seatingOf(link, seatId, signal) {
+  /** @type {{seats: import("./protocol.mjs").SeatStatus[]}} */
+  const { seats } = await link.request({ type: "seats" }, signal);
+  const seq = seats.find(({ id }) => id === seatId)?.seq || 1;
+  const record = (await entryAt(link, seq, signal))?.record;
+  const isSeating = record?.type === "notice" && record.event === "seat-created";
+  return isSeating && record.subject?.id === seatId ? seq : 1;
 }
 
 /**

@@ -4,6 +4,7 @@ import { RollsealError } from "../client/rollseal.mjs";
 import { field, fill, h } from "../elements/base/dom.mjs";
 import { announce } from "../elements/base/feedback.mjs";
 import { text } from "../elements/base/words.mjs";
+import { COPY_BEGIN } from "../elements/reports/saving.mjs";
 
 let latest = 0;
 
@@ -16,9 +17,8 @@ let latest = 0;
 export async function showCheck(place, pasted, check) {
   const turn = ++latest;
   fill(place, h("p", { class: "rs-empty" }, text("Report.checking")));
-  const checking = /[#&]token=/.test(pasted)
-    ? Promise.reject(new RollsealError("bad_request", text("Verifier.invite")))
-    : check();
+  const mistake = mistakeIn(pasted);
+  const checking = mistake ? Promise.reject(new RollsealError("bad_request", mistake)) : check();
   const result = await checking.catch((error) => {
     // Anyone can write a receipt, so one may be too strange to draw.
     const message = error instanceof RollsealError ? error.message : text("Verifier.strange");
@@ -28,6 +28,15 @@ export async function showCheck(place, pasted, check) {
   fill(place, result);
   announce(result, (result.querySelector("h2") ?? result).textContent);
   scrollTo(0, 0);
+}
+
+/**
+ * Why a text is nothing to check, if it is something else that a player has.
+ * @param {string} pasted
+ */
+function mistakeIn(pasted) {
+  if (pasted.includes(COPY_BEGIN)) return text("Verifier.copy");
+  return /[#&]token=/.test(pasted) ? text("Verifier.invite") : null;
 }
 
 /**

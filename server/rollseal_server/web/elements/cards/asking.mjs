@@ -7,7 +7,6 @@ import { emit } from "../base/element.mjs";
 import { toast } from "../base/feedback.mjs";
 import { text } from "../base/words.mjs";
 import { rollable } from "../forms/fields.mjs";
-import { PHRASES } from "../generated.mjs";
 import { targetOf } from "./call-card.mjs";
 
 /** @import { Check, Detail, RollRecord, Standings } from "../../client/rollseal.mjs" */
@@ -61,7 +60,7 @@ export function followUpQuestion(session, record, { caption, check }) {
   const { seq, actor } = record;
   // Only a GM can follow up a blind roll, and to a GM the two sorts of secret are one.
   const visibility = record.visibility === "blind" ? "gm" : record.visibility;
-  const warning = session.isOpen(record) ? PHRASES.ends : "";
+  const warning = session.isOpen(record) ? text("Roller.endsChoices") : "";
   const asked = { seq, check, about: text("Roller.earned", { seq }), warning };
   return { title: caption, asked, draft: { actor, label: caption, visibility } };
 }

@@ -76,6 +76,7 @@ export function fateOf(session, entry) {
     record?.type === "roll" && session.isOpen(record) && rollers.size > 0,
     record && seats.get((shown ?? record).seat.id)?.role,
     marked?.cut,
+    marked?.testimony?.code,
     marked && isGreen(client, marked),
   ];
 }

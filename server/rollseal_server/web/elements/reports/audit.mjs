@@ -4,7 +4,7 @@ import { setApart } from "../../client/rollseal.mjs";
 import { h, named } from "../base/dom.mjs";
 import { percent, text, words } from "../base/words.mjs";
 import { seatAs } from "../cards/roll-card.mjs";
-import { MIN_PER_FACE, MIN_PER_SEAT, PHRASES } from "../generated.mjs";
+import { MIN_PER_FACE, MIN_PER_SEAT } from "../generated.mjs";
 import { drawAverages } from "./averages.mjs";
 import { barChart } from "./chart.mjs";
 
@@ -28,7 +28,7 @@ export function drawAudit(tally, spent) {
     text("Audit.sound", { count: tally.seq }),
     tally.sealed.size > 0 && text("Audit.sealed", { count: tally.sealed.size }),
     !crypto.subtle && text("Audit.unsigned"),
-    tally.restoredAt > 0 && PHRASES.restored.replace("{seq}", `${tally.restoredAt}`),
+    tally.restoredAt > 0 && text("Audit.restored", { seq: tally.restoredAt }),
   ];
   const charted = dice.filter((die) => die.suspicious || commonest.includes(die));
   return [

@@ -1,7 +1,6 @@
 /** The first thing that a report says. */
 
 import { text } from "../base/words.mjs";
-import { PHRASES } from "../generated.mjs";
 
 /** @import { Key } from "../base/words.mjs" */
 /** @typedef {"valid" | "superseded" | "invalid" | "unchecked" | "foreign"} State */
@@ -36,7 +35,9 @@ export function headline(findings, isForeign) {
   }
   if (verdict.state === "invalid") return says("invalid", "Verdict.invalid");
   if (isForeign) return says("foreign", "Verdict.foreign", text("Verdict.foreignWhy"));
-  if (ledger === "absent") return says("invalid", "Verdict.missing", PHRASES.missing, "missing");
+  if (ledger === "absent") {
+    return says("invalid", "Verdict.missing", text("Verdict.lostWhy"), "missing");
+  }
   if (ledger === "rewritten") {
     return says("invalid", "Verdict.rewritten", text("Verdict.rewrittenWhy"), "fork");
   }
@@ -58,7 +59,7 @@ export function headline(findings, isForeign) {
     return says("valid", "Verdict.noDice", text("Verdict.noDiceWhy"));
   }
   const title = checks.outcome === "skipped" ? "Verdict.diceOnly" : "Verdict.valid";
-  return says("valid", title, PHRASES.holds);
+  return says("valid", title, text("Verdict.validWhy"));
 }
 
 /**

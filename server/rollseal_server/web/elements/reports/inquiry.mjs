@@ -9,7 +9,7 @@ import {
   verify,
   verifyProof,
 } from "../../client/rollseal.mjs";
-import { sealedPart } from "../base/values.mjs";
+import { codeOf, isDeleted, sealedPart } from "../base/values.mjs";
 import { text } from "../base/words.mjs";
 import { whyNoProof } from "../cards/cut-mark.mjs";
 
@@ -18,8 +18,8 @@ import { whyNoProof } from "../cards/cut-mark.mjs";
 /**
  * @typedef {object} Findings
  * @property {Verdict & {text?: string | null, detail?: Detail | null}} verdict
- * @property {"held" | "absent" | "unreachable" | "unasked" | "beyond" | "rewritten"} ledger The
- *   last two are for a saved copy, which ends too soon, or has another entry of that number.
+ * @property {"held" | "absent" | "deleted" | "unreachable" | "unasked" | "beyond" | "rewritten"} ledger
+ *   The last two are for a saved copy, which ends too soon, or has another entry of that number.
  * @property {Fate | null} [fate] From the most entries that could be had.
  * @property {EntryReport | null} [report] The server's account, if its ledger holds the entry.
  * @property {Part} [part] Where this browser has a seat.
@@ -60,7 +60,9 @@ export async function inquire(pasted, { url, key }, seatAt) {
       return { ...found, ledger: "absent" };
     Object.assign(found, { ledger: "held", report, verdict: vouched(found.verdict, report) });
     if (!found.verdict.record) return found;
-    found.fate = await fateOfReport(report, key);
+    const told = await fateOfReport(report, key);
+    // A later step that the server signed outweighs its word that there is none.
+    if (told.superseded || !found.fate?.superseded) found.fate = told;
     if (seat && !found.verdict.code) {
       found.fate = await seat.fateOf(given, { signal });
       found.part = partIn(seat, found.fate);
@@ -68,7 +70,8 @@ export async function inquire(pasted, { url, key }, seatAt) {
   } catch (error) {
     if (!signal.aborted && !(error instanceof RollsealError)) throw error;
     if (error instanceof RollsealError && isFault(error)) return faulty(found, error);
-    if (error instanceof RollsealError && error.code === "missing") found.ledger = "absent";
+    if (codeOf(error) === "missing") found.ledger = "absent";
+    else if (isDeleted(error)) found.ledger = "deleted";
     else if (!found.report) found.ledger = "unreachable";
   }
   return found;
@@ -87,8 +90,10 @@ export async function alone(pasted, key, seatAt) {
   if (!isProof(pasted) && found.verdict.state !== "valid") return found;
   try {
     const fate = await verifyProof(pasted, key).catch(async (error) => {
-      const client = error.reason === "no_signatures" && (await seatAt?.(undefined));
-      if (!client) throw error;
+      if (error.reason !== "no_signatures") throw error;
+      const table = await tableOf(pasted, key);
+      const client = await seatAt?.(table);
+      if (!client || client.table?.id !== table) throw error;
       return client.fateOf(pasted, { signal: AbortSignal.timeout(PATIENCE_MS) });
     });
     return { verdict: await verify(fate.entry.receipt, key), fate, ledger: "unasked" };
@@ -96,6 +101,16 @@ export async function alone(pasted, key, seatAt) {
     if (!(error instanceof RollsealError) || error.code === "unsupported") throw error;
     return faulty(found, error);
   }
+}
+
+/**
+ * The id of the table that a proof claims to be from.
+ * @param {string} proof
+ * @param {string} key
+ */
+async function tableOf(proof, key) {
+  const [, first] = proof.replaceAll(/[\s>]/g, "").split(/(?=eyJhbGci)/);
+  return (await verify(first, key)).place?.table;
 }
 
 /**
@@ -158,7 +173,9 @@ export async function lookUp(url, link, signal = AbortSignal.timeout(PATIENCE_MS
     () => null,
   );
   if (response?.status === 404) return null;
-  if (response?.status === 410) throw new RollsealError("not_found", text("Report.deleted"));
+  if (response?.status === 410) {
+    throw new RollsealError("not_found", text("Report.deleted"), { reason: "deleted" });
+  }
   if (response?.ok) return response.json();
   throw new RollsealError("unavailable", text("Report.unasked"));
 }
@@ -190,6 +207,6 @@ function isFault({ code }) {
 
 /** @param {unknown} error */
 function unlessAbsent(error) {
-  if (error instanceof RollsealError && error.code === "not_found") return null;
+  if (codeOf(error) === "not_found") return null;
   throw error;
 }

@@ -139,6 +139,7 @@ function caveat({ signature, outcome }) {
  */
 function unasked({ ledger, fate }) {
   if (ledger === "beyond") return text("Report.beyond");
+  if (ledger === "deleted") return text("Report.tableGone");
   if (ledger !== "unreachable") return null;
   return text(fate?.source === "proof" ? "Report.proofAlone" : "Report.unreachable");
 }

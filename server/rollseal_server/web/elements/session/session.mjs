@@ -1,6 +1,7 @@
 /** All that the elements of one client share: one watch, the entries read, and this seat's rolls. */
 
 import { RollsealError, rollShown } from "../../client/rollseal.mjs";
+import { sleep } from "../base/values.mjs";
 import { showNewcomers } from "../seats/newcomers.mjs";
 import { Alerts } from "./alerts.mjs";
 import { Calls } from "./calls.mjs";
@@ -27,6 +28,8 @@ export const PAGE = 30;
 const MOST_UNPAID = 2000;
 /** Longer than a cut can take. */
 const FRESH_MS = 3000;
+/** How long the log waits for the client to catch up. */
+const CATCH_UP_MS = 500;
 /** On the client itself, so that a second copy of this code finds the same session. */
 const SESSION = Symbol.for("rollseal.session");
 
@@ -221,7 +224,24 @@ export class Session {
     this.#followAlarms();
     if (this.client.role === "gm") showNewcomers(this.alerts.element, this.client);
     for (const seat of await this.client.seats()) this.seats.set(seat.id, seat);
-    await Promise.all([this.#followThroughForks(), this.calls.findOpen()]);
+    const following = this.#catchUp().then(() => this.#followThroughForks());
+    await Promise.all([following, this.calls.findOpen()]);
+  }
+
+  /** A new device may have a whole campaign to look through, so the log is shown meanwhile. */
+  async #catchUp() {
+    const meanwhile = new AbortController();
+    const catching = this.client.catchUp().finally(() => meanwhile.abort());
+    await Promise.race([catching, sleep(CATCH_UP_MS)]);
+    if (meanwhile.signal.aborted) return catching;
+    await Promise.all([catching, this.#follow({ catchUp: false, signal: meanwhile.signal })]);
+    // Only now is it known what became of the cuts that this device sent before it left.
+    for (const entry of this.entries.values()) {
+      const { record } = entry;
+      if (record?.type !== "roll" && record?.type !== "sealed") continue;
+      entry.testimony = this.client.partIn(record).testimony;
+    }
+    this.emit("change");
   }
 
   /** Another tab may find or dismiss one too. */
@@ -250,7 +270,7 @@ export class Session {
     }
   }
 
-  /** @param {{cut?: boolean, signal?: AbortSignal}} options */
+  /** @param {Parameters<Client["watch"]>[0]} options */
   async #follow(options) {
     for await (const entry of this.client.watch({ after: this.followed, ...options })) {
       const { seq, record } = entry;
