@@ -118,7 +118,8 @@ def _shapes() -> str:
         text += f"\n/**\n{alias or _typedef(name, schema, '')} */\n"
         if is_struct or name in ("LedgerRecord", "Half"):
             text += "\n/** @type {(value: any) => boolean} */\n// prettier-ignore\n"
-            text += f"export const is{name} = (value) =>\n  {_test(schema, 'value')};\n"
+            text += "export " if name in ("LedgerRecord", "Half", "Place") else ""
+            text += f"const is{name} = (value) =>\n  {_test(schema, 'value')};\n"
     return text
 
 

@@ -20,7 +20,7 @@ export function fromHex(hex) {
 }
 
 /**
- * In the URL alphabet, unpadded.
+ * Bytes as base64, in the URL alphabet and unpadded.
  * @param {Uint8Array} bytes
  */
 export function toBase64(bytes) {

@@ -24,7 +24,7 @@ import { entryHash, examine, verify } from "./receipts.mjs";
  * @property {(Detail | string | null)[]} layouts For each entry, its roll's detail, or its text.
  */
 
-/** Whoever reads a copy has no seat, so no roll is theirs to continue, reveal or close. */
+/** The seat of whoever reads a copy. It is nobody's, so no roll is theirs to continue or reveal. */
 const READER = /** @type {const} */ ({ role: "player", seat: { id: "", name: "" } });
 
 /**
@@ -49,7 +49,7 @@ class CopyClient extends Client {
   }
 
   /**
-   * No server is there to replay the rules, so none vouches for the outcome.
+   * A receipt's verdict, with the copy's layout. No server is there to vouch for its outcome.
    * @param {string} receipt
    */
   async verify(receipt) {

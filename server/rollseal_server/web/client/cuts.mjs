@@ -66,7 +66,7 @@ export function weakest(steps) {
 }
 
 /**
- * All that one receipt shows: that a nonce is too short to have been cut.
+ * The cut that a lone receipt shows: "uncut" if a nonce is too short to be cut, or else null.
  * @param {RollRecord | SealedRecord} record
  * @returns {Cut | null}
  */
@@ -110,7 +110,7 @@ export function howManyUnrolled({ partial, unrolled }) {
 }
 
 /**
- * All but `accept`.
+ * The ticket and nonce of each step of a roll but `accept`.
  * @param {RollRecord | SealedRecord} record
  */
 export function stepsShown(record) {

@@ -9,7 +9,7 @@ import { hmac, sha256 } from "./sha256.mjs";
 /** @import { DeclaredRecord, RollRecord, SealedRecord } from "./records.mjs" */
 
 /**
- * All that shows even under a seal.
+ * Throw unless a roll keeps to its declaration, in all that shows even under a seal.
  * @param {DeclaredRecord} declared
  * @param {RollRecord | SealedRecord} record
  * @param {string} nonce

@@ -50,7 +50,8 @@ export async function witness(ledger, key, message, expected = {}) {
 }
 
 /**
- * A record that this release can't read is no fault, so long as it has a place.
+ * Throw the fault that was found, if any. A record that this release can't read is no fault, so
+ * long as it has a place.
  * @param {Findings} found
  * @returns {Sound}
  */

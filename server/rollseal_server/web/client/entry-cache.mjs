@@ -4,7 +4,7 @@ import { MAX_HISTORY as PAGE } from "./protocol.mjs";
 
 /** @import { Entry } from "./entries.mjs" */
 
-/** Of receipts: some 5,000 ordinary ones. */
+/** The length of all the receipts that are kept: some 5,000 ordinary ones. */
 const MOST_CHARACTERS = 8_000_000;
 
 export class EntryCache {

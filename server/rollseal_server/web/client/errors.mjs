@@ -1,5 +1,5 @@
 /**
- * @typedef {object} Facts Each is left out where it is not known.
+ * @typedef {object} ErrorFacts Each is left out where it is not known.
  * @property {string} [plain] The message for a player, where that differs.
  * @property {string | null} [reason] Tells the causes of one code apart.
  * @property {string} [field] The path of the value at fault.
@@ -23,7 +23,7 @@ export class RollsealError extends Error {
   /**
    * @param {string} code
    * @param {string} message
-   * @param {Facts} [facts]
+   * @param {ErrorFacts} [facts]
    */
   constructor(code, message, { plain, reason, field, column, seq, readings, suggestion } = {}) {
     super(message);

@@ -30,11 +30,7 @@ export class LedgerCopy {
     if (!Array.isArray(receipts)) {
       throw new RollsealError("bad_request", "receipts must be a list.", { field: "receipts" });
     }
-    return addAll(
-      this.#known,
-      this.#key,
-      receipts.map((receipt) => ({ receipt: String(receipt) })),
-    );
+    return addAll(this.#known, this.#key, receipts.map(String));
   }
 
   /**
@@ -60,9 +56,10 @@ export function excerpt(source, ledger = new Ledger(Infinity)) {
  * Verify receipts, and then fold them in the ledger's order.
  * @param {Known} known
  * @param {string} key
- * @param {Told[]} messages
+ * @param {(Told | string)[]} receipts Alone, or with what the server told of them.
  */
-export async function addAll(known, key, messages) {
+export async function addAll(known, key, receipts) {
+  const messages = receipts.map((each) => (typeof each === "string" ? { receipt: each } : each));
   const examined = await Promise.all(messages.map(({ receipt }) => examine(receipt, key)));
   // Only the server's own word can stand in for a signature.
   const require = isFromTheServer(known.source) ? requireSound : requireSigned;

@@ -5,7 +5,7 @@
  */
 
 import { NEARBY, phrase } from "./cuts.mjs";
-import { isAccepted, rollShown, stakesOf } from "./records.mjs";
+import { isAccepted, rollShown, stakesOf, stepOf } from "./records.mjs";
 
 /** @import { Cut } from "./cuts.mjs" */
 /** @import { Entry } from "./entries.mjs" */
@@ -46,7 +46,7 @@ import { isAccepted, rollShown, stakesOf } from "./records.mjs";
  * @property {Limit[]} limits
  * @property {Entry[]} related Those of the entries named above that are at hand.
  *
- * @typedef {Omit<Fate, "message" | "limits">} Facts
+ * @typedef {Omit<Fate, "message" | "limits">} BareFate
  */
 
 /**
@@ -67,7 +67,7 @@ export function fateOf(entry, known, mineOf = () => null) {
   const answers = (step && ledger.stakes.declarationOf(stakesOf(step)[0].ticket)?.answers) ?? null;
   const closedBy = closeOf(latest, seq, answers, ledger);
   const named = [later, revealedBy, closedBy, answers, "of" in given ? given.of : null];
-  /** @type {Facts} */
+  /** @type {BareFate} */
   const facts = {
     source,
     entry,
@@ -89,14 +89,6 @@ export function fateOf(entry, known, mineOf = () => null) {
 }
 
 /**
- * The step of a roll that a record makes or reveals, sealed if it can't be read.
- * @param {LedgerRecord | null} record
- */
-export function stepOf(record) {
-  return rollShown(record) ?? (record?.type === "sealed" ? record : null);
-}
-
-/**
  * An entry's record or, if that is sealed, its reveal's.
  * @param {number} seq
  * @param {Known} known
@@ -107,7 +99,7 @@ function mostSeen(seq, { ledger, entries }) {
 }
 
 /**
- * As signed in a seat's notices.
+ * A seat's role, as signed in the notices at hand. Null if there are none, or they differ.
  * @param {Seat} seat
  * @param {Known["entries"]} entries
  */
@@ -121,7 +113,7 @@ function roleOf({ id, name }, entries) {
 }
 
 /**
- * For an entry with no later step in sight: false, or null if there could be one.
+ * Whether a step was replaced, when no later one is in sight: false, or null if it could have been.
  * @param {Fate["step"]} step
  * @param {Known} known
  */
@@ -181,7 +173,7 @@ function closeOf(latest, seq, answers, { calls }) {
 }
 
 /**
- * @param {Facts} facts
+ * @param {BareFate} facts
  * @param {RollRecord | null} latest
  * @param {Known} known
  * @returns {Generator<string>}
@@ -211,7 +203,7 @@ function* standing(facts, latest, known) {
 }
 
 /**
- * Of a call or its close, once the one has been held to the other.
+ * The sentences on a call's hidden target, once its close has been held to it.
  * @param {LedgerRecord} record
  * @param {Ledger} ledger
  */
@@ -224,7 +216,7 @@ function* hiddenTarget(record, { calls }) {
 }
 
 /**
- * @param {Facts} facts
+ * @param {BareFate} facts
  * @param {RollRecord | null} latest
  * @param {Known} known
  * @returns {Generator<Limit>}

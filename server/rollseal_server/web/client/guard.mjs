@@ -9,7 +9,7 @@ import { cutFor, hasMade, madeStep } from "./own.mjs";
 import { MAX_HISTORY } from "./protocol.mjs";
 import { history, requireOriginal, seatingOf } from "./reading.mjs";
 import { entryHash, withoutOpening } from "./receipts.mjs";
-import { HALF, rollShown, stakeOf, stakesOf } from "./records.mjs";
+import { HALF, stakeOf, stakesOf, stepOf } from "./records.mjs";
 import { Turns } from "./waiting.mjs";
 
 /** @import { AlarmCode } from "./alarms.mjs" */
@@ -133,7 +133,8 @@ export class Guard {
   }
 
   /**
-   * False if a fork was found, after which the ledger has to be followed anew.
+   * Judge each entry up to the ledger's end. False at a fork, after which it has to be followed
+   * anew.
    * @param {AbortSignal} [signal]
    */
   async #reachEnd(signal) {
@@ -242,7 +243,8 @@ export class Guard {
   }
 
   /**
-   * With the answer of whichever tab gave one.
+   * The declaration that asked this seat to cut a ticket, with the answer of whichever tab gave
+   * one.
    * @param {string} ticket
    * @returns {Asked | undefined}
    */
@@ -252,14 +254,14 @@ export class Guard {
   }
 
   /**
-   * Only an entry's latest step is judged, since the others have entries of their own.
+   * "elsewhere" if a roll in this seat's name is not its player's. Only the latest step is judged,
+   * since the others have entries of their own.
    * @param {Judged} entry
    * @returns {TestimonyCode | null}
    */
   #judgeRoll({ record, mine }) {
-    const [roll, memory] = [rollShown(record) ?? record, this.#memory];
-    if (roll?.type !== "roll" && roll?.type !== "sealed") return null;
-    if (roll.seat.id !== memory.seatId || mine?.rolled) return null;
+    const [roll, memory] = [stepOf(record), this.#memory];
+    if (roll?.seat.id !== memory.seatId || mine?.rolled) return null;
     const { ticket, nonce } = stakeOf(roll);
     const underSeal = { ticket, visibility: roll.visibility, intent: null };
     // Otherwise it was reported under its seal.
@@ -281,7 +283,7 @@ export class Guard {
   }
 
   /**
-   * For a roll from before where this tab began to follow.
+   * Whose a cut in this seat's name is, in a roll from before where this tab began to follow.
    * @param {Judged} entry
    * @returns {TestimonyCode | null}
    */

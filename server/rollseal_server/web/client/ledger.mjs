@@ -12,7 +12,7 @@ import { requireAsDeclared, requireTerms } from "./declarations.mjs";
 import { RollsealError } from "./errors.mjs";
 import { Facts, REMEMBERED } from "./facts.mjs";
 import { canonical } from "./plain-json.mjs";
-import { GENESIS, isAccepted, rollShown, sealOf, stakeOf, stakesOf } from "./records.mjs";
+import { GENESIS, isAccepted, rollShown, sealOf, stakeOf, stakesOf, stepOf } from "./records.mjs";
 import { Seats } from "./seats.mjs";
 import { sha256 } from "./sha256.mjs";
 import { Stakes } from "./stakes.mjs";
@@ -87,13 +87,13 @@ export class Ledger {
   }
 
   /**
-   * For the whole roll, or under a seal, for the step that shows. Null if it is no roll, or too
+   * The cut of a whole roll or, under a seal, of the step that shows. Null if it is no roll, or too
    * little has been seen to tell.
    * @param {LedgerRecord | null} record
    * @param {(Cut | null)[]} [steps] Those of its roll, if they are at hand.
    * @returns {Cut | null}
    */
-  cutOf(record, steps = this.stepsOf(rollShown(record) ?? record)) {
+  cutOf(record, steps = this.stepsOf(stepOf(record))) {
     const [cut, revealed] = [weakest(steps), record?.type === "reveal" && rollShown(record)];
     if (!cut || !revealed) return cut;
     return { ...cut, revealed: true, sealedNearby: this.sealedNear(revealed) };

@@ -73,7 +73,7 @@ export class Memory {
     this.isLasting = !!takesLink || !this.#unstored.has(`${this.#prefix}own`);
   }
 
-  /** It is read each time, since two tabs may each have made one at once. */
+  /** The player's secret. It is read each time, since two tabs may each have made one at once. */
   get own() {
     return (this.#own = this.#storedOwn() ?? this.#own);
   }
@@ -182,7 +182,7 @@ export class Memory {
     return /^[0-9a-f]{64}$/.test(own?.secret) && Number.isSafeInteger(own.since) ? own : null;
   }
 
-  /** Release 1.1 kept each cut and roll that it made after the entry `since`. */
+  /** Convert what release 1.1 stored: each cut and roll that it made after the entry `since`. */
   #upgrade() {
     const [since, checked] = [this.get("since"), this.get("checked") ?? 0];
     for (const [name, { seq, receipt, ticket, value, reply }] of this.all("cut")) {

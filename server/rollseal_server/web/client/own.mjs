@@ -2,7 +2,7 @@
 
 import { fromHex, randomBytes, toHex, utf8 } from "./bytes.mjs";
 import { intentOf } from "./declarations.mjs";
-import { HALF, hasTwoHalves, rollShown, stakeOf, stakesOf } from "./records.mjs";
+import { HALF, hasTwoHalves, stakeOf, stakesOf, stepOf } from "./records.mjs";
 import { hmac } from "./sha256.mjs";
 
 /** @import { Ledger } from "./ledger.mjs" */
@@ -87,8 +87,8 @@ export function madeAfter(own, record) {
  * @returns {Mine | null}
  */
 export function mineOf(memory, record, ledger) {
-  const roll = rollShown(record) ?? record;
-  if (roll?.type !== "roll" && roll?.type !== "sealed") return null;
+  const roll = stepOf(record);
+  if (!roll) return null;
   const { own, seatId } = memory;
   const stakes = stakesOf(roll);
   const rolled =
@@ -112,17 +112,18 @@ export function mineOf(memory, record, ledger) {
 export function madeStep(memory, record, step, ledger) {
   const { ticket, nonce } = stakesOf(record)[step];
   const isAsSent = (memory.sentWith(ticket) ?? nonce) === nonce;
-  return isAsSent && hasMade(memory.own, stepOf(record, step, ledger), nonce);
+  return isAsSent && hasMade(memory.own, sourceOf(record, step, ledger), nonce);
 }
 
 /**
- * It has no intent under a seal, or if it is a middle step whose parent has not been seen.
+ * What a step's half was made from. It has no intent under a seal, or if it is a middle step whose
+ * parent has not been seen.
  * @param {RollRecord | SealedRecord} record
  * @param {number} step
  * @param {Ledger} ledger
  * @returns {Step}
  */
-function stepOf(record, step, ledger) {
+function sourceOf(record, step, ledger) {
   const [{ visibility }, stakes] = [record, stakesOf(record)];
   let parent = step ? ledger.stakes.spentBy(stakes[step - 1].ticket) : null;
   if (record.type === "roll" && step === stakes.length - 1) parent = record.parent;

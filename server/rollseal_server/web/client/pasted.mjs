@@ -46,7 +46,7 @@ export function unwrap(pasted) {
 }
 
 /**
- * Words may have been run on to an opening. It is JSON, and ends where that does.
+ * An opening, without any words that were run on to it. It is JSON, and ends where that does.
  * @param {string} text
  */
 function openingAlone(text) {

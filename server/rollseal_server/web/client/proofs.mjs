@@ -18,7 +18,7 @@ import { ESCAPE, ESCAPED, RECEIPT_START, tidy, unwrap } from "./pasted.mjs";
 const VERSION = 1;
 /** How many characters a proof may have as it is made. */
 export const MAX_PROOF = 2_000_000;
-/** And as it is read, with whatever mail has added. */
+/** How many it may have as it is read, with whatever mail has added. */
 const MAX_PASTED = 2 * MAX_PROOF;
 
 const [BEGIN, END] = ["[start of receipts]", "[end of receipts]"];
@@ -38,11 +38,7 @@ export async function verifyProof(pasted, key) {
   const contents = readProof(text);
   const known = excerpt(contents ? "proof" : "receipt");
   const receipts = contents?.receipts ?? [unwrap(text)];
-  const added = await addAll(
-    known,
-    trusted,
-    receipts.map((receipt) => ({ receipt })),
-  );
+  const added = await addAll(known, trusted, receipts);
   if (!contents) return fateOf(readable(added[0]), { ...known, ledger: new Ledger() });
   return fateOf(readable(entryOf(contents, known.entries)), known);
 }

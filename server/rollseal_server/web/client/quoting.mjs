@@ -20,7 +20,7 @@ export function setApart(typed) {
 }
 
 /**
- * With no controls, and no run of blanks, which could push what follows it out of sight.
+ * Text with no controls, and no run of blanks, which could push what follows it out of sight.
  * @param {string} typed
  */
 function compact(typed) {

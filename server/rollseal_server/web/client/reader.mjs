@@ -1,11 +1,10 @@
 /** The part of the client that reads the ledger. */
 
 import { ALARMING, alarmOf, dismiss } from "./alarms.mjs";
-import { consult } from "./consulting.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
+import { consult } from "./fate-requests.mjs";
 import { Guard } from "./guard.mjs";
-import { shortLink } from "./links.mjs";
-import { proof } from "./proving.mjs";
+import { proof } from "./proof-requests.mjs";
 import {
   between,
   entriesAt,
@@ -16,7 +15,8 @@ import {
   requireOriginal,
   wholeCut,
 } from "./reading.mjs";
-import { Seating } from "./seat-requests.mjs";
+import { SeatRequests } from "./seat-requests.mjs";
+import { shortLink } from "./short-links.mjs";
 import { Turns } from "./waiting.mjs";
 
 /** @import { Alarm } from "./alarms.mjs" */
@@ -25,7 +25,7 @@ import { Turns } from "./waiting.mjs";
 /** @import { Entry } from "./entries.mjs" */
 /** @import { RollRecord, SealedRecord } from "./records.mjs" */
 
-export class Reader extends Seating {
+export class Reader extends SeatRequests {
   #link;
   #welcome;
   #guard;
@@ -255,7 +255,7 @@ export class Reader extends Seating {
   }
 
   /**
-   * With its whole cut, and what this client alone knows of it.
+   * An entry with its whole cut, and what this client alone knows of it.
    * @param {Entry} entry
    * @param {AbortSignal} [signal]
    */

@@ -4,7 +4,7 @@ import { NEARBY } from "./cuts.mjs";
 import { requireReach, withheld } from "./link.mjs";
 import { madeAfter } from "./own.mjs";
 import { MAX_HISTORY } from "./protocol.mjs";
-import { rollShown } from "./records.mjs";
+import { stepOf } from "./records.mjs";
 
 /** @import { Entry } from "./entries.mjs" */
 /** @import { Link } from "./link.mjs" */
@@ -15,8 +15,8 @@ import { rollShown } from "./records.mjs";
  */
 
 /** How many entries before a roll are read, unasked, to tell whether it was cut. */
-export const LOOK_BACK = 1000;
-/** Fewer than a link remembers. */
+const LOOK_BACK = 1000;
+/** How many are read when someone asks. It is fewer than a link remembers. */
 export const LOOK_BACK_IN_A_DISPUTE = 9000;
 const STRIDE = 50;
 
@@ -131,8 +131,8 @@ export async function entriesAt(link, seqs, signal) {
  * @param {AbortSignal} [signal]
  */
 export async function requireOriginal(link, record, signal) {
-  const [{ memory }, roll] = [link, rollShown(record) ?? record];
-  if (roll?.type !== "roll" && roll?.type !== "sealed") return;
+  const [{ memory }, roll] = [link, stepOf(record)];
+  if (!roll) return;
   const head = memory?.seatId === roll.seat.id ? madeAfter(memory.own, roll) : null;
   if (head === null || head >= roll.seq) return;
   await readUnseen(link, roll.seq, roll.seq, signal);
@@ -147,8 +147,8 @@ export async function requireOriginal(link, record, signal) {
  * @param {AbortSignal} [signal]
  */
 export async function lookBack(link, { receipt, record }, reach, signal) {
-  const [{ ledger }, roll] = [link, rollShown(record) ?? record];
-  if (roll?.type !== "roll" && roll?.type !== "sealed") return null;
+  const [{ ledger }, roll] = [link, stepOf(record)];
+  if (!roll) return null;
   const floor = Math.max(roll.seq - reach, 1);
   for (let before = roll.seq + 1; before > floor && !ledger.hasReadBack(roll);) {
     while (before > floor && ledger.stakes.hasSeen(before - 1)) before--;

@@ -132,7 +132,8 @@ export function blame(checks, code) {
 }
 
 /**
- * Leaves out the signature, since the key's holder can make many for one record.
+ * The hash that chains an entry. It leaves out the signature, since the key's holder can make many
+ * for one record.
  * @param {string} receipt
  */
 export function entryHash(receipt) {

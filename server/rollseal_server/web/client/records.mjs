@@ -94,7 +94,7 @@ export function charactersCalled({ characters = {} }, { id }) {
 }
 
 /**
- * What has the ticket and the nonce of each step that shows.
+ * The ticket and the nonce of each step that shows.
  * @param {RollRecord | SealedRecord} record
  * @returns {{ticket: string, nonce: string}[]}
  */
@@ -103,7 +103,7 @@ export function stakesOf(record) {
 }
 
 /**
- * What has those that this very entry spends.
+ * The ticket and the nonce that this very entry spends.
  * @param {RollRecord | SealedRecord} record
  */
 export function stakeOf(record) {
@@ -135,4 +135,12 @@ export function isAccepted({ steps }) {
 export function rollShown(record) {
   if (record?.type === "reveal") return readJson(fromBase64(record.opening))?.value ?? null;
   return record?.type === "roll" ? record : null;
+}
+
+/**
+ * The step of a roll that a record makes or reveals, sealed if it can't be read.
+ * @param {LedgerRecord | null} record
+ */
+export function stepOf(record) {
+  return rollShown(record) ?? (record?.type === "sealed" ? record : null);
 }

@@ -95,7 +95,8 @@ export async function finish(state, pending, { onPending, signal, ...unknown }) 
 }
 
 /**
- * A GM does once the table has a player, unless the step is `accept`, which draws no dice.
+ * Whether a step is cut by default. A GM's is once the table has a player, unless it is `accept`,
+ * which draws no dice.
  * @param {ClientState} state
  * @param {Pending} pending
  * @param {AbortSignal} [signal]
@@ -160,7 +161,7 @@ async function explained(refusal, link, pending, signal) {
 }
 
 /**
- * Only a public notice makes the refusal of a ticket an honest one.
+ * The error for a ticket that was refused. Only a public notice makes that refusal an honest one.
  * @param {number} seq The entry that the server names.
  * @param {Link} link
  * @param {Pending} pending

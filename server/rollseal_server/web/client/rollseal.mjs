@@ -10,7 +10,7 @@ export { RollsealError } from "./errors.mjs";
 export { LedgerCopy } from "./excerpts.mjs";
 export { fetchKey, isLoopback, newToken, parseInvite, writeInvite } from "./invites.mjs";
 export { isJoinLink, parseJoinLink, writeJoinLink } from "./invites.mjs";
-export { parseLink, shortLink } from "./links.mjs";
+export { parseLink, shortLink } from "./short-links.mjs";
 export { isNewOwn } from "./memory.mjs";
 export { isProof, verifyProof } from "./proofs.mjs";
 export { setApart } from "./quoting.mjs";

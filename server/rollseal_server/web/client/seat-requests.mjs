@@ -9,7 +9,7 @@ import { sha256 } from "./sha256.mjs";
 /** @import { JoinMode, Newcomer, SeatStatus, Table, TableStatus } from "./protocol.mjs" */
 /** @import { Seat, SeatRole } from "./records.mjs" */
 
-export class Seating extends EventTarget {
+export class SeatRequests extends EventTarget {
   #link;
 
   /** @param {import("./link.mjs").Link} link */
@@ -189,7 +189,7 @@ export class Seating extends EventTarget {
   }
 
   /**
-   * Making the token here is what lets the request be resent without making two.
+   * Send a request that makes an invite. The token is made here, so that resending can't make two.
    * @param {import("./socket.mjs").Request} request
    * @param {string | undefined} tokenHash
    * @param {AbortSignal} [signal]

@@ -7,7 +7,7 @@ import { VOIDING } from "./records.mjs";
 
 /** @import { LedgerRecord, NoticeRecord, Seat } from "./records.mjs" */
 
-/** It must be given every record of a ledger, in order. */
+/** A table's seats. It must be given every record of the ledger, in order. */
 export class Seats {
   #seats = new Map([["host", { name: "Host", role: "host", revoked: false }]]);
 

@@ -38,7 +38,7 @@ export const HALF = 32;
 
 /** @type {(value: any) => boolean} */
 // prettier-ignore
-export const isRollRecord = (value) =>
+const isRollRecord = (value) =>
   object(value) &&
   Object.keys(value).length === 13 &&
   ["roll"].includes(value.type) &&
@@ -63,7 +63,7 @@ export const isRollRecord = (value) =>
 
 /** @type {(value: any) => boolean} */
 // prettier-ignore
-export const isSeat = (value) =>
+const isSeat = (value) =>
   object(value) &&
   Object.keys(value).length === 2 &&
   typeof value.id === "string" &&
@@ -79,7 +79,7 @@ export const isSeat = (value) =>
 
 /** @type {(value: any) => boolean} */
 // prettier-ignore
-export const isRoll = (value) =>
+const isRoll = (value) =>
   object(value) &&
   Object.keys(value).length === 4 &&
   Number.isInteger(value.rev) && value.rev >= -9007199254740992 && value.rev <= 9007199254740992 &&
@@ -96,7 +96,7 @@ export const isRoll = (value) =>
 
 /** @type {(value: any) => boolean} */
 // prettier-ignore
-export const isStep = (value) =>
+const isStep = (value) =>
   object(value) &&
   Object.keys(value).length === 3 &&
   (object(value.choice) || value.choice === null) &&
@@ -112,7 +112,7 @@ export const isStep = (value) =>
 
 /** @type {(value: any) => boolean} */
 // prettier-ignore
-export const isProof = (value) =>
+const isProof = (value) =>
   object(value) &&
   Object.keys(value).length === 3 &&
   typeof value.ticket === "string" && /^[0-9a-f]{32}\.[0-9a-f]{64}$(?!\n)/u.test(value.ticket) &&
@@ -136,7 +136,7 @@ export const isProof = (value) =>
 
 /** @type {(value: any) => boolean} */
 // prettier-ignore
-export const isSealedRecord = (value) =>
+const isSealedRecord = (value) =>
   object(value) &&
   Object.keys(value).length === 11 &&
   ["sealed"].includes(value.type) &&
@@ -166,7 +166,7 @@ export const isSealedRecord = (value) =>
 
 /** @type {(value: any) => boolean} */
 // prettier-ignore
-export const isRevealRecord = (value) =>
+const isRevealRecord = (value) =>
   object(value) &&
   Object.keys(value).length === 9 &&
   ["reveal"].includes(value.type) &&
@@ -195,7 +195,7 @@ export const isRevealRecord = (value) =>
 
 /** @type {(value: any) => boolean} */
 // prettier-ignore
-export const isNoticeRecord = (value) =>
+const isNoticeRecord = (value) =>
   object(value) &&
   Object.keys(value).length === 10 &&
   ["notice"].includes(value.type) &&
@@ -229,7 +229,7 @@ export const isNoticeRecord = (value) =>
 
 /** @type {(value: any) => boolean} */
 // prettier-ignore
-export const isDeclaredRecord = (value) =>
+const isDeclaredRecord = (value) =>
   object(value) &&
   Object.keys(value).length === 14 &&
   ["declared"].includes(value.type) &&
@@ -255,7 +255,7 @@ export const isDeclaredRecord = (value) =>
 
 /** @type {(value: any) => boolean} */
 // prettier-ignore
-export const isCutter = (value) =>
+const isCutter = (value) =>
   object(value) &&
   Object.keys(value).length === 2 &&
   isSeat(value.seat) &&
@@ -280,7 +280,7 @@ export const isCutter = (value) =>
 
 /** @type {(value: any) => boolean} */
 // prettier-ignore
-export const isCallRecord = (value) =>
+const isCallRecord = (value) =>
   object(value) &&
   Object.keys(value).length === 12 + Number("characters" in value) &&
   ["call"].includes(value.type) &&
@@ -313,7 +313,7 @@ export const isCallRecord = (value) =>
 
 /** @type {(value: any) => boolean} */
 // prettier-ignore
-export const isClosedRecord = (value) =>
+const isClosedRecord = (value) =>
   object(value) &&
   Object.keys(value).length === 10 &&
   ["closed"].includes(value.type) &&

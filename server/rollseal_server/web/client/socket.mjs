@@ -7,7 +7,9 @@ import { MAX_FRAME_IN, PROTOCOL } from "./protocol.mjs";
 
 /** @typedef {{type: string, [field: string]: unknown}} Request */
 
-/** Browsers hide pings, so a dead connection shows only as a question that goes unanswered. */
+/**
+ * How often a connection is tested. Browsers hide pings, so only a question shows that it is dead.
+ */
 const PULSE_MS = 10_000;
 
 /** @returns {Promise<typeof WebSocket>} Node has had one of its own only since version 22. */
@@ -153,7 +155,7 @@ export function wrongKey(url, link) {
 }
 
 /**
- * Refuses what the server could not read an id from, and so would leave unanswered for ever.
+ * A request's frame. Throws if the server could not read its id, and so would never answer.
  * @param {Request} request
  */
 function write(request) {
@@ -180,7 +182,8 @@ function parse(frame) {
 }
 
 /**
- * Browsers keep the reason to themselves, so this names the causes that can't be seen.
+ * The error for a failed connection. Browsers keep the reason to themselves, so it names likely
+ * ones.
  * @param {string} url
  */
 function unreachable(url) {

@@ -20,7 +20,9 @@ import { hasTwoHalves, stakeOf } from "./records.mjs";
  * @property {boolean} isWhole False if it starts at an unseen entry, so that there may be more.
  */
 
-/** Tickets are told apart by their commitments, since a new id hides no spent secret. */
+/**
+ * Every ticket that was seen. They go by their commitments, since a new id hides no spent secret.
+ */
 export class Stakes {
   /** @type {Facts<string, number>} */
   #spent;
@@ -92,7 +94,7 @@ export class Stakes {
   }
 
   /**
-   * To the step that spent a ticket.
+   * What a seat did before the step that spent a ticket.
    * @param {string} seat
    * @param {string} ticket
    * @param {string} [previous] The ticket of the step before.
@@ -107,7 +109,7 @@ export class Stakes {
   }
 
   /**
-   * For one step. Null if it may have been cut, and what would tell has not been seen.
+   * One step's cut. Null if it may have been cut, and what would tell has not been seen.
    * @param {string} seat
    * @param {{ticket: string, nonce: string}} stake
    * @param {string} [previous] The ticket of the step before.

@@ -199,7 +199,8 @@ async function askBy({ url, code, key }, request, signal) {
 }
 
 /**
- * Resends a few times, since a reply that was lost may have given a token its seat.
+ * Send one request on a socket of its own. It is resent a few times, since a reply that was lost
+ * may have given a token its seat.
  * @param {string} url
  * @param {Request} request
  * @param {AbortSignal} [signal]

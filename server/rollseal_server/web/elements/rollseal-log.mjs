@@ -126,7 +126,7 @@ class Log {
   }
 
   /**
-   * Another seat's roll must be noticed, even where its card is hidden, covered or scrolled away.
+   * Announce a new entry. Another seat's roll gets a toast if its card is hidden or out of sight.
    * @param {Entry} entry
    */
   #tell({ seq, record, text: line }) {
@@ -206,7 +206,8 @@ class Log {
   }
 
   /**
-   * Higher is nearer the top. A call stays above its latest answer, however long ago it was made.
+   * An entry's rank, the highest at the top. A call stays above its latest answer, however old it
+   * is.
    * @param {Entry} entry
    */
   #placeOf({ seq }) {

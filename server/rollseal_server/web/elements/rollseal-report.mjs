@@ -2,7 +2,6 @@
 
 import { fill, h } from "./base/dom.mjs";
 import { RollsealElement } from "./base/element.mjs";
-import { messageOf } from "./base/feedback.mjs";
 import { text } from "./base/words.mjs";
 import { inquire } from "./reports/inquiry.mjs";
 import { drawReport } from "./reports/report.mjs";
@@ -21,10 +20,7 @@ export class RollsealReport extends RollsealElement {
     const source = text(client.isCopy ? "Saved.itsKey" : "Report.invitesKey");
     const signer = { key: client.key, source, foreign: false };
     const context = { url: client.url, client, target: "_blank" };
-    const report = await inquire(this.receipt, client, seat).then(
-      (findings) => drawReport(findings, signer, context),
-      (error) => h("p", { class: "rs-problem" }, messageOf(error)),
-    );
+    const report = await drawReport(await inquire(this.receipt, client, seat), signer, context);
     if (!signal.aborted) fill(this, report);
   }
 }

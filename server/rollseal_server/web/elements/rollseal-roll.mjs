@@ -6,7 +6,7 @@ import { RollsealElement } from "./base/element.mjs";
 import { toastFailure } from "./base/feedback.mjs";
 import { sealedPart } from "./base/values.mjs";
 import { text } from "./base/words.mjs";
-import { entryCard, fateOf } from "./cards/entry-card.mjs";
+import { drawnFrom, entryCard } from "./cards/entry-card.mjs";
 
 /** @import { Entry } from "../client/rollseal.mjs" */
 /** @import { Session } from "./session/session.mjs" */
@@ -44,11 +44,11 @@ export class RollsealRoll extends RollsealElement {
     /** @type {unknown[] | undefined} */
     let drawn;
     const draw = () => {
-      const fate = fateOf(session, entry);
-      if (signal.aborted || drawn?.every((each, index) => each === fate[index])) return;
+      const now = drawnFrom(session, entry);
+      if (signal.aborted || drawn?.every((each, index) => each === now[index])) return;
       const [card, hadFocus] = [entryCard(place, entry), this.contains(focusIn(this))];
       card.classList.toggle("rs-fresh", !drawn && session.isFresh(entry.seq));
-      drawn = fate;
+      drawn = now;
       fill(this, card);
       if (hadFocus) this.focus({ preventScroll: true });
     };

@@ -35,7 +35,7 @@ export class RollsealRoller extends RollsealElement {
     this.#form?.fill(draft, { isNew: true });
   }
 
-  /** For a page with its own switch for secret rolls. The form then has none. */
+  /** Who sees its rolls, for a page with its own switch for that. The form then has none. */
   get visibility() {
     return this.#visibility;
   }

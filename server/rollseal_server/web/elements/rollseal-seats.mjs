@@ -18,7 +18,7 @@ export class RollsealSeats extends RollsealElement {
   /** @type {Table | null} */
   #table = null;
 
-  /** For the host, who has no table of their own. */
+  /** The table whose seats it lists. Only the host, who has none of their own, sets it. */
   get table() {
     return this.#table;
   }

@@ -95,7 +95,7 @@ export class RollsealTable extends RollsealElement {
  * @param {AbortSignal} signal
  */
 function expiry(client, signal) {
-  const line = h("small", { class: "rs-expiry" });
+  const line = h("small");
   function update() {
     const date = client.table?.expires;
     line.hidden = !date;

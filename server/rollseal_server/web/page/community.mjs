@@ -7,7 +7,7 @@ import { nameForm } from "../elements/seats/names.mjs";
 import { HOME } from "./saved-seats.mjs";
 
 /**
- * Null on any other server, and on one that doesn't answer.
+ * The panel for starting a table. Null on any other server, and on one that doesn't answer.
  * @param {(invite: import("./saved-seats.mjs").HeldInvite) => void} enter
  * @param {AbortSignal} signal
  */

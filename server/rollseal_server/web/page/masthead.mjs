@@ -45,7 +45,7 @@ export function showTitles(title, subtitle) {
 }
 
 /**
- * For a GM who is in another tab.
+ * Say in the tab's title how many wait to join, for a GM who is in another tab.
  * @param {number} count Of newcomers.
  */
 export function showWaiting(count) {

@@ -34,8 +34,8 @@ function trial(invite) {
 }
 
 /**
- * Whoever starts a table was sent no invite to fall back on. And every browser on an iPhone is
- * WebKit, which erases what a site stored after a week without a visit.
+ * A note that advises a bookmark. Whoever starts a table was sent no invite to fall back on. And
+ * every browser on an iPhone is WebKit, which erases what a site stored after a week away.
  * @param {Client} client
  * @param {HeldInvite} invite
  */
@@ -51,7 +51,8 @@ function wayBack(client, { isFounder }) {
 }
 
 /**
- * A browser keeps seats by address, so at a new one it knows nobody.
+ * Show a note while invites use another address. A browser keeps seats by address, so at a new one
+ * it knows nobody.
  * @param {Client} client
  * @param {HeldInvite} invite
  * @param {Element} holder

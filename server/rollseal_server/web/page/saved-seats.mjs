@@ -6,7 +6,7 @@
  */
 
 import { askedAs, forgetJoin } from "../client/rollseal.mjs";
-import { lastingStorage, namesFor, stored } from "../elements/session/storage.mjs";
+import { inBrowser, lastingStorage, namesFor, stored } from "../elements/session/storage.mjs";
 
 /** @import { Client, Invite, Seat, Table } from "../client/rollseal.mjs" */
 
@@ -24,15 +24,16 @@ import { lastingStorage, namesFor, stored } from "../elements/session/storage.mj
 export const HOME = new URL(".", location.href).href;
 
 const NAME = `rollseal ${HOME}`;
-const [inBrowser, inTab] = [stored("localStorage", NAME), stored("sessionStorage", NAME)];
+const storedSeats = stored("localStorage", NAME);
+const storedInvite = stored("sessionStorage", NAME);
 const lastJoinLink = stored("localStorage", `${NAME} join link`);
 
 /** @type {HeldInvite | null} */
-let held = inTab.get();
+let held = storedInvite.get();
 
 /** @returns {SavedSeat[]} The latest first. */
 export function savedSeats() {
-  return inBrowser.get() ?? [];
+  return storedSeats.get() ?? [];
 }
 
 export function tabInvite() {
@@ -41,7 +42,7 @@ export function tabInvite() {
 
 /** @param {HeldInvite | null} invite */
 export function setTabInvite(invite) {
-  inTab.set((held = invite));
+  storedInvite.set((held = invite));
 }
 
 /**
@@ -72,7 +73,7 @@ export function saveSeat(invite, { table, seat, role }) {
   setTabInvite({ ...invite, role });
   if (!table || !seat || invite.isTrial) return;
   const saved = { ...invite, role, table, seat };
-  if (!inBrowser.set([saved, ...seatsBut(seat)])) return;
+  if (!storedSeats.set([saved, ...seatsBut(seat)])) return;
   setTabInvite(saved);
   // Or the link would still seat someone here after Forget.
   if (invite.joinLink) forgetJoin(invite.joinLink, localStorage);
@@ -87,7 +88,7 @@ export function noteJoinLink(link) {
 export function openRequest() {
   const [link, storage] = [lastJoinLink.get(), lastingStorage()];
   const name = link && storage && askedAs(link, storage);
-  return name ? { link: `${link}`, name: `${name}` } : null;
+  return name ? { link, name } : null;
 }
 
 /** @param {Client} client */
@@ -95,7 +96,7 @@ export function renameSavedTable({ table }) {
   const renamed = savedSeats().map((saved) =>
     saved.table.id === table?.id ? { ...saved, table } : saved,
   );
-  if (renamed.length) inBrowser.set(renamed);
+  if (renamed.length) storedSeats.set(renamed);
 }
 
 /**
@@ -103,7 +104,7 @@ export function renameSavedTable({ table }) {
  * @param {Seat} seat
  */
 export function forgetSeat(seat) {
-  inBrowser.set(seatsBut(seat));
+  storedSeats.set(seatsBut(seat));
   for (const shelf of /** @type {const} */ (["localStorage", "sessionStorage"])) {
     for (const name of namesFor(shelf, seat.id)) window[shelf].removeItem(name);
   }
@@ -114,7 +115,7 @@ export function forgetSeat(seat) {
  * @param {Invite} invite
  */
 export function forgetInvite({ token }) {
-  inBrowser.set(savedSeats().filter((saved) => saved.token !== token));
+  storedSeats.set(savedSeats().filter((saved) => saved.token !== token));
 }
 
 /** Whether this tab's seat was saved, and no longer is. */
@@ -124,19 +125,15 @@ export function wasForgotten() {
 }
 
 /**
+ * Where a seat's things are kept. A trial's last only as long as its tab.
  * @param {Client} client
  * @returns {import("../elements/session/storage.mjs").Remembered}
  */
-export function rememberedFor({ seat }) {
-  return (shelf, what) => stored(unlessTrial(shelf), `${NAME} ${seat?.id} ${what}`);
+export function rememberedFor(client) {
+  return (shelf, what) => inBrowser(client)(held?.isTrial ? "sessionStorage" : shelf, what);
 }
 
 /** @param {Seat} seat */
 function seatsBut({ id }) {
   return savedSeats().filter(({ seat }) => seat.id !== id);
-}
-
-/** @param {"localStorage" | "sessionStorage"} storage */
-function unlessTrial(storage) {
-  return held?.isTrial ? "sessionStorage" : storage;
 }

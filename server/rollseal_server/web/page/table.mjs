@@ -41,7 +41,7 @@ import { whyRefused, whyUnreached } from "./troubles.mjs";
 
 /** @import { HeldInvite } from "./saved-seats.mjs" */
 
-/** Ends whatever the page is showing: its connection, or its attempts at one. */
+/** Aborting this ends whatever the page is showing: its connection, or its attempts at one. */
 let visit = new AbortController();
 /** @type {import("../elements/session/session.mjs").Session | null} */
 let session = null;

@@ -10,7 +10,8 @@ import { HOME } from "./saved-seats.mjs";
 const PATIENCE_MS = 5000;
 
 /**
- * A server refuses a token before it shows its key, so only the key tells who is refusing.
+ * What to tell an invite's holder, and whether to forget it. A server refuses a token before it
+ * shows its key, so only the key tells who is refusing.
  * @param {unknown} error
  * @param {import("./saved-seats.mjs").HeldInvite} invite
  * @returns {Promise<{problem: string, isVoid: boolean}>}

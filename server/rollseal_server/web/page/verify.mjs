@@ -20,7 +20,7 @@ const keyBox = h("input", { ...code, placeholder: text("Verifier.keyHint") });
 const output = h("div", { id: "result" });
 /** @type {(Client | null)[]} They stay open until the next check, for the report's Save proof. */
 const opened = [];
-/** At once, so that the page still checks receipts if the server then goes down. */
+/** The server's key, asked for at once so that receipts can be checked if it then goes down. */
 let fetchedKey = fetchKey(HOME);
 
 showTitles(text("Verifier.title"), "Rollseal");

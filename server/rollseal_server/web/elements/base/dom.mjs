@@ -87,7 +87,7 @@ export function focusIn(node) {
   return isAny ? /** @type {HTMLElement} */ (activeElement) : null;
 }
 
-/** One that no other element has, even in a page with a second copy of this code. */
+/** An id that no other element has, even in a page with a second copy of this code. */
 export function uniqueId() {
   return `rs-${++ids}-${Math.random().toString(36).slice(2, 6)}`;
 }

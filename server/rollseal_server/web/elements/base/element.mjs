@@ -73,14 +73,14 @@ export class RollsealElement extends HTMLElement {
   build() {}
 
   /**
-   * The same, while it has no `client`.
+   * Give the element its children while it has no `client`.
    * @protected
    * @type {(signal: AbortSignal) => any}
    */
   buildWithoutClient() {}
 
   /**
-   * Once, however many properties are set in a row.
+   * Build the element anew: once, however many properties are set in a row.
    * @protected
    */
   rebuild() {

@@ -12,7 +12,7 @@ const LINGER_MS = 6000;
 
 /** @type {WeakMap<Document, {toast: HTMLElement, announcer: HTMLElement}>} */
 const regions = new WeakMap();
-/** Takes the complaint away. There is one at a time. */
+/** Aborting this takes the complaint away. There is one at a time. */
 let complaining = new AbortController();
 
 /** A refusal that one of a form's controls is to blame for. */
@@ -30,7 +30,8 @@ export class FieldError extends RollsealError {
 }
 
 /**
- * A screen reader follows only those regions that were there before their words.
+ * A page's regions for toasts and announcements. Call it early: a screen reader follows only those
+ * that were there before their words.
  * @param {Document} page
  */
 export function prepareForNotices(page) {
@@ -144,10 +145,11 @@ export function submitting(button, work) {
  * @param {(Child | Child[])[]} children
  */
 export function sendingForm(button, work, ...children) {
-  const onsubmit = (/** @type {Event} */ event) => (
-    event.preventDefault(),
-    submitting(button, work)
-  );
+  /** @param {Event} event */
+  function onsubmit(event) {
+    event.preventDefault();
+    submitting(button, work);
+  }
   return h("form", { class: "rs-stack", novalidate: true, onsubmit }, ...children);
 }
 

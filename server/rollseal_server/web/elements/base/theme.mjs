@@ -25,7 +25,7 @@ export function ensureStyles(element) {
 }
 
 /**
- * For what is shown outside an element, such as a dialog, and so inherits nothing from it.
+ * Give an element's theme to one that is outside it, such as a dialog, and so inherits nothing.
  * @param {Element} from
  * @param {HTMLElement} to
  */

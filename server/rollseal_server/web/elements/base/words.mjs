@@ -65,8 +65,8 @@ export function percent(chance) {
 }
 
 /**
- * To four decimals, or to as many more as show that it isn't whole. Only its minus sign differs
- * from Python's, which is for terminals.
+ * A number to four decimals, or to as many more as show that it isn't whole. Only its minus sign
+ * differs from Python's, which is for terminals.
  * @param {number} number
  */
 export function decimal(number) {

@@ -22,7 +22,8 @@ const OWN_WORDS = {
 };
 
 /**
- * A GM is usually the host, so theirs is the one roll that is marked for having no cut.
+ * A roll's mark, if it needs one. A GM is usually the host, so theirs is the one roll that is
+ * marked for having no cut.
  * @param {Client} client
  * @param {Marked} roll
  * @param {boolean} isGms

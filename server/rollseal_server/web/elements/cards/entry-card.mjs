@@ -61,7 +61,7 @@ export function entryCard(place, entry) {
  * @param {Session} session
  * @param {Entry} entry
  */
-export function fateOf(session, entry) {
+export function drawnFrom(session, entry) {
   const [{ client, calls, rollers, seats }, { seq, record }] = [session, entry];
   const [shown, marked] = [rollShown(record), markedRoll(session, entry)];
   return [
@@ -82,7 +82,8 @@ export function fateOf(session, entry) {
 }
 
 /**
- * Once a roll is revealed, only its reveal tells what it may have been picked from.
+ * The roll that a card's mark is about. Once it is revealed, only its reveal tells what it may have
+ * been picked from.
  * @param {Session} session
  * @param {Entry} entry
  */

@@ -146,7 +146,7 @@ export function linked(plain, link) {
 }
 
 /**
- * A number leads to its entry only where there is a log to open it in.
+ * Text in which each "#26" opens that entry, if there is a log to open it in.
  * @param {Session} session
  * @param {string} plain
  */

@@ -7,7 +7,7 @@ import { showReport } from "./dialog.mjs";
 
 /** @import { Client, Entry } from "../../client/rollseal.mjs" */
 
-/** Each takes a request, and a new device may list a whole campaign. */
+/** How many rolls are listed at once. Each takes a request, and there may be a whole campaign. */
 const AT_A_TIME = 10;
 
 export class AlarmedRolls {

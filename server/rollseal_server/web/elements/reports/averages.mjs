@@ -5,7 +5,7 @@ import { text } from "../base/words.mjs";
 
 /** @import { Tally } from "./fairness.mjs" */
 
-/** With fewer, the range of ordinary luck is too wide to tell anyone anything. */
+/** The fewest dice that get an average. With fewer, the range of ordinary luck says nothing. */
 const LEAST_DICE = 10;
 const TONIGHT_MS = 12 * 60 * 60_000;
 

@@ -14,7 +14,8 @@ const MAX_NAMES = 12;
 export function barChart(bars, caption, band) {
   const top = Math.max(...bars.map(({ size }) => size), band?.[1] ?? 0);
   const reading = h("figcaption", {}, caption);
-  const stride = Math.ceil(bars.length / MAX_NAMES) * (bars.some(isLongName) ? 2 : 1);
+  const stride =
+    Math.ceil(bars.length / MAX_NAMES) * (bars.some(({ name }) => name.length > 3) ? 2 : 1);
   const columns = bars.map((bar, index) => {
     const column = h("div", { class: "rs-bar" }, index % stride === 0 && h("span", {}, bar.name));
     column.style.setProperty("--rs-size", `${bar.size / top}`);
@@ -49,17 +50,12 @@ export function barChart(bars, caption, band) {
   plot.onpointerdown = plot.onpointermove = point;
   // A finger leaves as it lifts, and its reading must outlast that.
   plot.onpointerleave = ({ pointerType }) => pointerType === "mouse" && read();
-  slider.onfocus = slider.oninput = (event) => (
-    event.stopPropagation(),
-    read(slider.valueAsNumber)
-  );
+  slider.onfocus = slider.oninput = (event) => {
+    event.stopPropagation();
+    read(slider.valueAsNumber);
+  };
   slider.onblur = () => read();
   plot.style.setProperty("--rs-low", `${(band?.[0] ?? 0) / top}`);
   plot.style.setProperty("--rs-high", `${(band?.[1] ?? 0) / top}`);
   return h("figure", { class: "rs-chart" }, slider, plot, reading);
-}
-
-/** @param {Bar} bar */
-function isLongName({ name }) {
-  return name.length > 3;
 }

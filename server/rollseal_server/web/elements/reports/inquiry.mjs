@@ -54,7 +54,7 @@ export async function inquire(pasted, { url, key }, seatAt) {
     if (!place || found.verdict.checks.signature === "failed") return found;
     const seat = client?.table?.id === place.table ? client : null;
     const report = await (seat
-      ? seat.report(place.seq, { signal }).catch(unlessAbsent)
+      ? seat.report(place.seq, { signal })
       : lookUp(url, shortLink(url, receipt), signal));
     if (!report || sealedPart(report.receipt) !== sealedPart(receipt))
       return { ...found, ledger: "absent" };
@@ -70,9 +70,9 @@ export async function inquire(pasted, { url, key }, seatAt) {
   } catch (error) {
     if (!signal.aborted && !(error instanceof RollsealError)) throw error;
     if (error instanceof RollsealError && isFault(error)) return faulty(found, error);
-    if (codeOf(error) === "missing") found.ledger = "absent";
-    else if (isDeleted(error)) found.ledger = "deleted";
-    else if (!found.report) found.ledger = "unreachable";
+    if (isDeleted(error)) found.ledger = "deleted";
+    else if (codeOf(error) === "missing") found.ledger = "absent";
+    else if (!found.report) found.ledger = codeOf(error) === "not_found" ? "absent" : "unreachable";
   }
   return found;
 }
@@ -169,9 +169,8 @@ function partIn(client, { step }) {
  * @returns {Promise<EntryReport | null>} Null if the ledger has no such entry.
  */
 export async function lookUp(url, link, signal = AbortSignal.timeout(PATIENCE_MS)) {
-  const response = await fetch(`${url}entries/${parseLink(link).entry}`, { signal }).catch(
-    () => null,
-  );
+  const address = `${url}entries/${parseLink(link).entry}`;
+  const response = await fetch(address, { signal }).catch(() => null);
   if (response?.status === 404) return null;
   if (response?.status === 410) {
     throw new RollsealError("not_found", text("Report.deleted"), { reason: "deleted" });
@@ -181,7 +180,8 @@ export async function lookUp(url, link, signal = AbortSignal.timeout(PATIENCE_MS
 }
 
 /**
- * A server that holds an entry says that it signed it. It may also have replayed the rules.
+ * A verdict with the server's word for what was not checked here. A server that holds an entry says
+ * that it signed it, and may also have replayed the rules.
  * @param {Findings["verdict"]} verdict
  * @param {EntryReport} report
  * @returns {Findings["verdict"]}
@@ -203,10 +203,4 @@ function vouched(verdict, { receipt, detail, sections }) {
  */
 function isFault({ code }) {
   return /^(bad_(declaration|parent|reveal|seat|call)|reused_ticket|fork|gap)$/.test(code);
-}
-
-/** @param {unknown} error */
-function unlessAbsent(error) {
-  if (codeOf(error) === "not_found") return null;
-  throw error;
 }

@@ -116,11 +116,8 @@ export function command(line) {
 
 /** @param {string} name */
 function atTable(name) {
-  return h(
-    "span",
-    { class: "rs-muted rs-at-table" },
-    words("Report.at", { name: h("bdi", {}, name) }),
-  );
+  const at = words("Report.at", { name: h("bdi", {}, name) });
+  return h("span", { class: "rs-muted rs-at-table" }, at);
 }
 
 /** @param {Verdict["checks"]} checks */

@@ -94,7 +94,8 @@ export function progress(seq, { head }) {
 }
 
 /**
- * Requests would otherwise wait for a server that is down, with nothing to show for it.
+ * A signal that aborts when the connection is lost. Requests would otherwise wait for a server that
+ * is down, with nothing to show for it.
  * @param {Client} client
  */
 export function whileConnected(client) {

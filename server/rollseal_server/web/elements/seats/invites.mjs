@@ -8,7 +8,7 @@ import { text } from "../base/words.mjs";
 
 /** @import { Client } from "../../client/rollseal.mjs" */
 
-/** At the end of an invite, it asks the table page to keep nothing. */
+/** The word that, at the end of an invite, asks the table page to keep nothing. */
 export const TRIAL = "trial";
 const PATIENCE_MS = 5000;
 
@@ -64,7 +64,7 @@ export async function handOver(client, given, { label, copy }, ...buttons) {
 }
 
 /**
- * Says if a link works only on this computer or at home. It has a button where that can be changed.
+ * A note that a link works only on this computer or at home, with a button if that can be changed.
  * @param {Client} client
  * @param {string} link
  * @param {() => Promise<void>} onChange
@@ -99,7 +99,7 @@ export async function publicAddress(url) {
 }
 
 /**
- * Null if there is no answer, since a page gets by without any of them.
+ * What the server says at an address, or null if there is no answer: a page gets by without it.
  * @template Answer
  * @param {string} url
  * @param {(body: string) => Answer} read

@@ -31,7 +31,7 @@ export async function showJoinLink(from, client) {
     [menu.value, replaceButton.hidden, sharing.hidden] = [mode, !link, !link];
   }
 
-  /** One at a time, since arrow keys pass through every mode. */
+  /** Send the menu's mode. Each waits for the last, since arrow keys pass through every mode. */
   function changeMode() {
     const mode = MODES[menu.selectedIndex];
     changing = changing.then(() => load({ mode })).catch(toastFailure(menu));

@@ -12,7 +12,7 @@ import { digitsOf } from "./newcomers.mjs";
 /** @typedef {{name: string, invite: string}} KnownSeat */
 
 /**
- * It takes up any request that this browser has already made by the link.
+ * The panel in which a newcomer joins. It takes up any request that this browser has already made.
  * @param {string} link
  * @param {object} options
  * @param {(invite: string) => unknown} options.onSeated
@@ -60,7 +60,7 @@ export function joinView(link, { onSeated, seatsAt, name = "", signal }) {
   }
 
   /**
-   * Throws only what is refused at once.
+   * Ask for a seat, and wait for it. Only what is refused at once is thrown.
    * @param {string} typed
    */
   async function request(typed) {
@@ -92,10 +92,8 @@ export function joinView(link, { onSeated, seatsAt, name = "", signal }) {
 
   /** @param {unknown} error */
   function offerFreeName(error) {
-    const [box, free] = [
-      view.querySelector("input"),
-      error instanceof RollsealError && error.suggestion,
-    ];
+    const box = view.querySelector("input");
+    const free = error instanceof RollsealError && error.suggestion;
     if (!box || !free) throw error;
     box.value = free;
     throw new RollsealError("bad_request", text("Join.taken", { name, free }));

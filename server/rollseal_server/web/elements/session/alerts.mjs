@@ -104,7 +104,7 @@ export class Alerts {
   }
 
   /**
-   * One of each sort, the latest.
+   * Show an alert, in place of any earlier one of its sort.
    * @param {string} sort
    * @param {string} title
    * @param {string} message

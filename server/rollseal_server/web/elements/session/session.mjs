@@ -26,11 +26,11 @@ import { inBrowser } from "./storage.mjs";
 /** How many entries are read at the start, and at each step back. */
 export const PAGE = 30;
 const MOST_UNPAID = 2000;
-/** Longer than a cut can take. */
+/** How long an entry counts as just made. It is longer than a cut can take. */
 const FRESH_MS = 3000;
 /** How long the log waits for the client to catch up. */
 const CATCH_UP_MS = 500;
-/** On the client itself, so that a second copy of this code finds the same session. */
+/** Where a client holds its session, so that a second copy of this code finds the same one. */
 const SESSION = Symbol.for("rollseal.session");
 
 /**
@@ -228,7 +228,7 @@ export class Session {
     await Promise.all([following, this.calls.findOpen()]);
   }
 
-  /** A new device may have a whole campaign to look through, so the log is shown meanwhile. */
+  /** Catch up, and show the log meanwhile, since a new device may have a whole campaign to read. */
   async #catchUp() {
     const meanwhile = new AbortController();
     const catching = this.client.catchUp().finally(() => meanwhile.abort());
@@ -244,7 +244,7 @@ export class Session {
     this.emit("change");
   }
 
-  /** Another tab may find or dismiss one too. */
+  /** Keep the alarms on show up to date. Another tab may find or dismiss one too. */
   #followAlarms() {
     const { client } = this;
     const show = () => this.alerts.showAlarms() && this.emit("change");
@@ -286,7 +286,7 @@ export class Session {
   }
 
   /**
-   * This seat's own entries come twice, in any order.
+   * Take in an entry. This seat's own come twice, in any order.
    * @param {Entry} entry
    */
   #add(entry) {

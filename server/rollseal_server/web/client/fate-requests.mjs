@@ -4,12 +4,12 @@ import { phrase } from "./cuts.mjs";
 import { requireSound } from "./entries.mjs";
 import { RollsealError } from "./errors.mjs";
 import { addAll, excerpt, readable } from "./excerpts.mjs";
-import { fateOf, stepOf } from "./fates.mjs";
+import { fateOf } from "./fates.mjs";
 import { unwrap } from "./pasted.mjs";
 import { entryOf, readProof } from "./proofs.mjs";
 import { entriesAt, LOOK_BACK_IN_A_DISPUTE, lookBack, requireOriginal } from "./reading.mjs";
 import { entryHash, examine } from "./receipts.mjs";
-import { stakesOf } from "./records.mjs";
+import { stakesOf, stepOf } from "./records.mjs";
 
 /** @import { Link } from "./link.mjs" */
 /** @import { LedgerRecord, Seat } from "./records.mjs" */
@@ -22,11 +22,11 @@ import { stakesOf } from "./records.mjs";
  */
 export async function consult(link, pasted, signal) {
   const [contents, known] = [readProof(pasted), excerpt(link.source, link.ledger)];
-  /** @param {Iterable<{receipt: string}>} told */
+  /** @param {Iterable<{receipt: string} | string>} told */
   const add = (told) => addAll(known, link.invite.key, [...told]);
   const receipts = contents?.receipts ?? [unwrap(pasted)];
   await requireHeld(link, receipts, signal);
-  const given = await add(receipts.map((receipt) => ({ receipt })));
+  const given = await add(receipts);
   const entry = readable(contents ? entryOf(contents, known.entries) : given[0]);
   await add(await story(link, /** @type {LedgerRecord} */ (entry.record), signal));
   const telling = known.entries.get(link.ledger.revealedBy(entry.seq) ?? entry.seq) ?? entry;
@@ -69,7 +69,8 @@ export async function seatingsOf(link, seats, signal) {
 }
 
 /**
- * This comes before any is folded, since a page may have no way to check their signatures.
+ * Throw unless the ledger holds these receipts. That must be known before any is folded, since a
+ * page may have no way to check their signatures.
  * @param {Link} link
  * @param {string[]} receipts
  * @param {AbortSignal} [signal]

@@ -1,14 +1,13 @@
 /** Make a proof: pick the entries that a reader with no server will need, and no more. */
 
-import { seatingsOf, story } from "./consulting.mjs";
 import { NEARBY } from "./cuts.mjs";
 import { RollsealError } from "./errors.mjs";
 import { readable } from "./excerpts.mjs";
-import { stepOf } from "./fates.mjs";
+import { seatingsOf, story } from "./fate-requests.mjs";
 import { MAX_PROOF, writeProof } from "./proofs.mjs";
 import { entriesAt, LOOK_BACK_IN_A_DISPUTE, lookBack } from "./reading.mjs";
 import { withoutOpening } from "./receipts.mjs";
-import { rollShown, stakeOf, stakesOf } from "./records.mjs";
+import { rollShown, stakeOf, stakesOf, stepOf } from "./records.mjs";
 
 /** @import { Entry } from "./entries.mjs" */
 /** @import { Ledger } from "./ledger.mjs" */
@@ -164,7 +163,8 @@ function* runsBetween(roll, told, last, ledger) {
 }
 
 /**
- * Whole runs only, since a part of one proves little.
+ * The numbers of the entries in as many runs as fit. A part of a run proves little, so none is
+ * split.
  * @param {Iterable<Run>} runs
  * @param {Set<number>} bearing
  */
