@@ -223,3 +223,16 @@ async def test_the_host_saves_the_ledger_and_deletes_a_table(site, visit):
         await press(host, "Delete for good")
         await expect(folder).to_have_count(0)
         await expect(host.get_by_role("dialog")).to_have_count(0)
+
+
+async def test_a_request_that_a_replaced_link_dropped_can_be_dismissed(site, table, visit):
+    code = (await table.gm.ask("join_link"))["code"]
+    page = await visit(f"{site.url}#join={code}&key={site.key}")
+    await ask_to_join(page, "Cleo")
+    await expect(page.get_by_text("You have asked to join as Cleo")).to_be_visible()
+    await table.gm.ask("join_link", replace=True)
+    await press(page, "Leave")
+    await press(page, "Dismiss")
+    await page.reload()
+    await expect(page.get_by_role("heading", name="Take a seat")).to_be_visible()
+    await expect(page.get_by_text("You have asked for a seat")).to_have_count(0)

@@ -207,6 +207,7 @@ async def test_forms_say_what_is_wrong_in_their_own_words(site, table, visit):
     await expect_complaint("Join link or invite", " ", "Paste your join link or invite here.")
     await page.goto(table.invite)
     await open_seats(page)
+    await expect(row(page, "GM")).to_be_visible()  # The list moves the form as it arrives.
     await expect_complaint("Name", "  ", "Type a name.")
     await expect_complaint("Name", "gm", "A seat here has that name")
     await expect_complaint("Name", "\u200b", "Type a name.")

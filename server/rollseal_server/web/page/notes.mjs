@@ -97,11 +97,14 @@ function note(line, ...buttons) {
   return h("div", { class: "rs-note rs-alert" }, h("p", { class: "rs-grow" }, line), buttons);
 }
 
-/** @param {() => void} remember */
-function dismissButton(remember) {
+/**
+ * A button that takes away the note that it is in.
+ * @param {() => void} remember
+ */
+export function dismissButton(remember) {
   const button = actionButton(text("Note.dismiss"), () => {
     remember();
-    button.closest(".rs-note")?.remove();
+    button.parentElement?.remove();
     byId("title").focus();
   });
   return button;

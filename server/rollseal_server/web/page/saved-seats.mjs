@@ -79,7 +79,7 @@ export function saveSeat(invite, { table, seat, role }) {
   if (invite.joinLink) forgetJoin(invite.joinLink, localStorage);
 }
 
-/** @param {string} link */
+/** @param {string | null} link The latest that was opened, which `openRequest` is about. */
 export function noteJoinLink(link) {
   lastJoinLink.set(link);
 }

@@ -12,7 +12,15 @@ import { field, h, keyedList } from "../elements/base/dom.mjs";
 import { actionButton, complain, messageOf, sendingForm } from "../elements/base/feedback.mjs";
 import { text, words } from "../elements/base/words.mjs";
 import { communityPanel } from "./community.mjs";
-import { forgetSeat, HOME, openRequest, recognise, savedSeats } from "./saved-seats.mjs";
+import { dismissButton } from "./notes.mjs";
+import {
+  forgetSeat,
+  HOME,
+  noteJoinLink,
+  openRequest,
+  recognise,
+  savedSeats,
+} from "./saved-seats.mjs";
 import { toldApart, writeTitle } from "./titles.mjs";
 
 /** @import { HeldInvite, SavedSeat } from "./saved-seats.mjs" */
@@ -72,6 +80,8 @@ function requestNote() {
     { class: "rs-panel rs-toolbar" },
     h("p", {}, words("SignIn.asked", { name: h("bdi", {}, request.name) })),
     h("a", { class: "rs-button", href: request.link }, text("SignIn.resume")),
+    // A link that was replaced, or whose table was deleted, never gives an answer.
+    dismissButton(() => noteJoinLink(null)),
   );
 }
 
