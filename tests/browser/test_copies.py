@@ -10,7 +10,7 @@ import pytest
 from playwright.async_api import expect
 
 import rollseal
-from tests.browser.acts import button, entry, pick
+from tests.browser.acts import button, entry, pick, stop_the_clock
 from tests.browser.conftest import fixture
 from tests.browser.test_disputes import POOL, REROLL, short, title
 from tests.browser.test_verifier import paste, says
@@ -176,6 +176,18 @@ async def test_a_file_holds_only_the_secrets_that_were_chosen(kept, visit):
     page = await opened(visit, kept.opened)
     await expect(page.get_by_text("This copy holds secret rolls")).to_be_visible()
     await expect(entry(page, kept.secret).get_by_role("img", name="dF")).to_have_count(4)
+
+
+async def test_a_copy_shows_its_latest_rolls_before_it_has_audited_the_rest(kept, visit):
+    page = await visit("about:blank")
+    await stop_the_clock(page)
+    await page.goto(kept.copy.as_uri())
+    await expect(entry(page, kept.secret)).to_be_visible()
+    progress = page.get_by_role("progressbar", name=f"Checking entry 1 of {len(kept.receipts)}")
+    await expect(progress).to_be_visible()
+    await page.clock.resume()
+    await expect(page.locator("#audit")).to_contain_text("signed, and in their place")
+    await expect(page.get_by_role("progressbar")).to_have_count(0)
 
 
 async def test_a_copy_allows_no_network(kept, visit, site):

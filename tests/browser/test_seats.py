@@ -202,6 +202,8 @@ async def test_forms_say_what_is_wrong_in_their_own_words(site, table, visit):
         await expect(page.get_by_role("alert")).to_contain_text(words)
         await expect(page.get_by_role("alert")).to_be_in_viewport()
         await expect(box).to_have_attribute("aria-invalid", "true")
+        widths = [(await each.bounding_box())["width"] for each in (page.get_by_role("alert"), box)]
+        assert widths[0] >= widths[1]
 
     page = await visit(site.url, viewport=PHONE)
     await expect_complaint("Join link or invite", " ", "Paste your join link or invite here.")

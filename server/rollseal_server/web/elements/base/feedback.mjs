@@ -117,7 +117,7 @@ export function complain(control, ...words) {
   if (!control.matches("button")) control.setAttribute("aria-invalid", "true");
   control.setAttribute("aria-describedby", problem.id);
   control.closest("details")?.setAttribute("open", "");
-  const row = control.closest(".rs-fields") ?? control.closest(".rs-inline, .rs-field, .rs-go");
+  const row = control.closest(".rs-fields, .rs-inline") ?? control.closest(".rs-field, .rs-go");
   (row ?? control).after(problem);
   control.focus({ preventScroll: true });
   for (const each of [problem, control]) each.scrollIntoView({ block: "nearest" });
