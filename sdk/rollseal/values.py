@@ -9,7 +9,7 @@ MAX_INTEGER = 2**53
 
 
 class Value(Struct, frozen=True, forbid_unknown_fields=True):
-    """Frozen, and strict: a field that was skipped in signed bytes would go unchecked."""
+    """A frozen value that refuses unknown fields, which in signed bytes would go unchecked."""
 
 
 def matching(pattern: str, meaning: str, *, shortest: int = 0, longest: int | None = None) -> Meta:
@@ -42,5 +42,5 @@ Name = Annotated[str, line(100, shortest=1)]
 
 
 def int_if_whole(number: float) -> int | float:
-    """This is how totals are written: 7, and never 7.0."""
+    """A number as totals are written: 7, and never 7.0."""
     return int(number) if number % 1 == 0 else number

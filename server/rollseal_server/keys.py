@@ -17,6 +17,8 @@ from rollseal.ledger.tickets import commit
 
 
 class Keys:
+    """The keys and tokens that are derived from the server's secret."""
+
     def __init__(self, secret: bytes) -> None:
         self._secret = secret
         self._ticket_keys: dict[str, TicketKey] = {}

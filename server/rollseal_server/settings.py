@@ -21,6 +21,8 @@ TABLE_LIMIT, COMMUNITY_TABLE_LIMIT = 1000, 50
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """The options of `rollseal serve`. Values that make no sense are refused."""
+
     data: Path
     host: str | None = None
     port: int = 8765
@@ -28,14 +30,14 @@ class Settings:
     public_url: str | None = None
     rate_limit: int = 50
     table_limit: int | None = None
-    """In megabytes, as the host gave it. `table_megabytes` is what holds."""
+    """The megabytes that the host gave, if any. `table_megabytes` is the limit that holds."""
     community: bool = False
     run_by: str | None = None
     tables_per_address: int = 5
     tables_per_day: int = 100
     max_tables: int = 500
     expire_after: int = 0
-    """In days. This and the three limits above are for tables that strangers start; 0 is none."""
+    """How many days a stranger's table lasts unused. Here and in the three above, 0 is no limit."""
     trust_proxy: str | None = None
     tls_cert: Path | None = None
     tls_key: Path | None = None
@@ -57,7 +59,7 @@ class Settings:
 
     @cached_property
     def proxies(self) -> list[IPv4Network | IPv6Network]:
-        """Those whose word on a visitor's address is taken."""
+        """The proxies that are trusted to give a visitor's address."""
         return _networks(self.trust_proxy)
 
     @property

@@ -9,7 +9,7 @@ from rollseal.wording.phrases import PHRASES
 
 AlarmCode = Literal["fork", "forged_cut", "false_lapse", "not_yours", "earlier"]
 ALARMING: tuple[AlarmCode, ...] = ("fork", "forged_cut", "false_lapse", "not_yours")
-"""The gravest first. `earlier` is only a list to look over."""
+"""The codes that raise an alarm, the gravest first. `earlier` is only a list to look over."""
 
 
 class Finding(Struct, frozen=True):

@@ -39,7 +39,7 @@ class Entry(Struct, frozen=True):
     seq: int
     receipt: str
     record: Record | None
-    """Its record. None if it is signed and in its place, but could not be checked in full."""
+    """The entry's record. None if it is signed and in its place, but was not checked in full."""
     unchecked: Record | None = None
     """When `record` is None, a roll whose dice hold, but whose rules are not installed."""
     cut: Cut | None = None

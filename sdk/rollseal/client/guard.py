@@ -11,7 +11,7 @@ from rollseal.client import reading
 from rollseal.client.alarms import AlarmCode, Finding, alarm_of
 from rollseal.client.entries import Entry, Testimony, TestimonyCode
 from rollseal.client.link import Link
-from rollseal.client.memory import Asked, Stored
+from rollseal.client.memory import AskedCut, SeatState
 from rollseal.client.own import Own, made_step
 from rollseal.errors import RefusedError, UnavailableError, VerificationError
 from rollseal.ledger.facts import REMEMBERED, Facts
@@ -32,16 +32,16 @@ _NOT_THEIRS = ("elsewhere", "other_client")
 
 
 class Guard:
-    """It is only for a client that has a secret of its own."""
+    """Watches over one seat, and makes its cuts. The client must have a secret of its own."""
 
     def __init__(self, link: Link) -> None:
         self._link, self._memory, self._seat = link, link.memory, link.memory.stored.seat
         self.client = secrets.token_hex(16)
         """The id to offer cuts under."""
-        self._passed: int | None = None
+        self._last_judged: int | None = None
         """The latest entry that has been judged."""
-        self._asked: dict[str, Asked] = {}
-        """This program's copy, since another may be first to see the roll."""
+        self._asked: dict[str, AskedCut] = {}
+        """The cuts asked of this seat. Another program may clear the stored copy first."""
         self._cut_codes: Facts[int, TestimonyCode] = Facts(REMEMBERED)
         self._turn = asyncio.Lock()
 
@@ -51,7 +51,7 @@ class Guard:
         return self._memory.own
 
     @property
-    def _is_sole(self) -> bool:
+    def _has_the_only_secret(self) -> bool:
         """Whether all that is done in this seat's name should be made with this one secret."""
         return self._memory.is_lasting and self._link.welcome.role == "player"
 
@@ -68,10 +68,10 @@ class Guard:
         return self.client
 
     async def on_entry(self, entry: Entry, *, may_cut: bool) -> None:
-        if self._passed is None or entry.seq > self._passed:
+        if self._last_judged is None or entry.seq > self._last_judged:
             await reading.require_original(self._link, entry.record or entry.unchecked)
-            is_next = entry.seq - 1 == self._passed and not self._turn.locked()
-            if not (is_next and self._pass([entry])):
+            is_next = entry.seq - 1 == self._last_judged and not self._turn.locked()
+            if not (is_next and self._judge_page([entry])):
                 await self.catch_up()
         if may_cut and isinstance(record := entry.record, DeclaredRecord):
             asked = self._asked.get(record.ticket)
@@ -83,7 +83,7 @@ class Guard:
         if fault.code in ("fork", "missing") and not fault.receipts:
             with self._memory.changing() as stored:
                 for receipt, seq in stored.heads.items():
-                    _add(stored, "fork", seq, receipt)
+                    _add_finding(stored, "fork", seq, receipt)
 
     def testify(self, entry: Entry) -> Testimony | None:
         kept = (each.code for each in self._memory.stored.findings if each.seq == entry.seq)
@@ -95,19 +95,19 @@ class Guard:
         return Testimony(code, entry.seq, self._alarm_for(code) is not None)
 
     async def _reach_end(self) -> bool:
-        """False if a fork was found, after which the ledger has to be followed anew."""
+        """Judge entries up to the latest. Returns False at a fork, when it must start again."""
         stored = self._memory.recall()
         heads, self._asked = dict(stored.heads), stored.asked | self._asked
-        self._passed = await self._start(stored)
+        self._last_judged = await self._start(stored)
         page: list[Entry] = []
-        async for entry in reading.history(self._link, self._passed):
+        async for entry in reading.history(self._link, self._last_judged):
             await reading.require_original(self._link, entry.record or entry.unchecked)
             page.append(entry)
             if len(page) == MAX_HISTORY:
-                if not self._pass(page):
+                if not self._judge_page(page):
                     return False
                 page = []
-        if page and not self._pass(page):
+        if page and not self._judge_page(page):
             return False
         for receipt, seq in heads.items():
             if seq > self._link.ledger.head.seq:
@@ -116,17 +116,17 @@ class Guard:
                 return False
         return True
 
-    async def _start(self, stored: Stored) -> int:
+    async def _start(self, stored: SeatState) -> int:
         """The entry to read on from. Each head is read again, to see that the ledger holds it."""
         starts = [seq - 1 for seq in stored.heads.values()]
-        if self._passed is not None:
-            starts.append(self._passed)
-        if not starts and self._is_sole and stored.must_list:
+        if self._last_judged is not None:
+            starts.append(self._last_judged)
+        if not starts and self._has_the_only_secret and stored.must_list:
             return await reading.seating_of(self._link, self._seat, self._own.since) - 1
-        first = self._own.since if self._is_sole else self._link.ledger.head.seq
+        first = self._own.since if self._has_the_only_secret else self._link.ledger.head.seq
         return min(starts, default=max(first - 1, 0))
 
-    def _pass(self, entries: Sequence[Entry]) -> bool:
+    def _judge_page(self, entries: Sequence[Entry]) -> bool:
         """Judge the next entries, and store what is found together with the new head."""
         last, hash_of = entries[-1], self._link.ledger.hash_of
         with self._memory.changing() as stored:
@@ -141,24 +141,24 @@ class Guard:
                 del stored.heads[receipt]
             for entry in entries:
                 self._judge(entry, stored, is_new=entry.seq > judged)
-            stored.heads[without_opening(last.receipt)] = self._passed = last.seq
+            stored.heads[without_opening(last.receipt)] = self._last_judged = last.seq
             stored.must_list = stored.must_list and last.seq < self._own.since
         return True
 
-    def _note_fork(self, stored: Stored, seq: int, *receipts: str) -> None:
-        _add(stored, "fork", seq, *receipts)
-        stored.heads, self._passed = {}, None
+    def _note_fork(self, stored: SeatState, seq: int, *receipts: str) -> None:
+        _add_finding(stored, "fork", seq, *receipts)
+        stored.heads, self._last_judged = {}, None
         if self._own.since > (end := self._link.ledger.head.seq):
             self._memory.own = replace(self._own, since=end)
             stored.own = stored.own and replace(stored.own, since=end)
 
-    def _judge(self, entry: Entry, stored: Stored, *, is_new: bool) -> None:
+    def _judge(self, entry: Entry, stored: SeatState, *, is_new: bool) -> None:
         record, proof = entry.record or entry.unchecked, [entry.receipt]
         if isinstance(record, DeclaredRecord):
             if record.cutter and record.cutter.seat.id == self._seat:
                 asked = stored.asked.get(record.ticket)
                 if asked is None or entry_hash(asked.receipt) != entry_hash(entry.receipt):
-                    asked = Asked(entry.receipt, record.ticket, record.cutter.client)
+                    asked = AskedCut(entry.receipt, record.ticket, record.cutter.client)
                 stored.asked[record.ticket] = self._asked[record.ticket] = asked
             return
         code = self._judge_roll(entry)
@@ -172,14 +172,14 @@ class Guard:
         alarm = self._alarm_for(code)
         if alarm != "not_yours":
             if alarm:
-                _add(stored, alarm, entry.seq, *proof)
+                _add_finding(stored, alarm, entry.seq, *proof)
         elif is_new and entry.seq > self._own.since:
-            _add(stored, alarm, entry.seq, *proof)
+            _add_finding(stored, alarm, entry.seq, *proof)
         elif is_new and stored.must_list:
             stored.findings.append(Finding("earlier", entry.seq, ()))
 
     def _judge_roll(self, entry: Entry) -> TestimonyCode | None:
-        """Only an entry's latest step is judged, since the others have entries of their own."""
+        """Judge whether a seat's roll is its player's. Earlier steps have their own entries."""
         record = entry.record or entry.unchecked
         roll = record.revealed if isinstance(record, RevealRecord) else record
         if not (isinstance(roll, RollRecord | SealedRecord) and roll.seat.id == self._seat):
@@ -194,7 +194,7 @@ class Guard:
         is_theirs = made_step(self._own, unanswered, found, step, self._link.ledger)
         return None if is_theirs else "elsewhere"
 
-    def _judge_cut(self, asked: Asked, cut: str) -> TestimonyCode | None:
+    def _judge_cut(self, asked: AskedCut, cut: str) -> TestimonyCode | None:
         if cut:
             if cut == (asked.value or self._own.cut(entry_hash(asked.receipt))):
                 return "my_cut"
@@ -204,7 +204,7 @@ class Guard:
         return "lost_cut" if asked.value else None
 
     def _judge_old_cut(self, entry: Entry) -> TestimonyCode | None:
-        """For a roll from before where this program began to follow."""
+        """Judge the cut of a roll that was made before this program began to follow."""
         if not isinstance(record := entry.record or entry.unchecked, RollRecord | SealedRecord):
             return None
         stake = stake_of(record)
@@ -218,9 +218,9 @@ class Guard:
     def _alarm_for(self, code: TestimonyCode | None) -> AlarmCode | None:
         if code == "forged_cut" or code == "false_lapse":
             return code
-        return "not_yours" if code in _NOT_THEIRS and self._is_sole else None
+        return "not_yours" if code in _NOT_THEIRS and self._has_the_only_secret else None
 
-    async def _cut(self, seq: int, asked: Asked) -> None:
+    async def _cut(self, seq: int, asked: AskedCut) -> None:
         self._require_no_fork()
         asked.value = self._own.cut(entry_hash(asked.receipt))
         self._store(asked)
@@ -233,7 +233,7 @@ class Guard:
                 asked.reply = refusal.code
             self._store(asked)
 
-    def _store(self, asked: Asked) -> None:
+    def _store(self, asked: AskedCut) -> None:
         with self._memory.changing() as stored:
             if asked.ticket in self._asked:
                 stored.asked[asked.ticket] = asked
@@ -248,7 +248,7 @@ class Guard:
             raise fault
 
 
-def _add(stored: Stored, code: AlarmCode, seq: int, *receipts: str) -> None:
+def _add_finding(stored: SeatState, code: AlarmCode, seq: int, *receipts: str) -> None:
     finding = Finding(code, seq, tuple(map(without_opening, receipts)))
     if finding not in stored.findings:
         stored.findings.append(finding)

@@ -81,12 +81,14 @@ def withheld(seq: int) -> VerificationError:
 
 
 class Link:
+    """A client's connection to one table, with all that it has verified of the ledger."""
+
     welcome: Welcome
 
     def __init__(
         self, invite: Invite, timeout: float | None, dialling: asyncio.Semaphore | None = None
     ) -> None:
-        """Links that share `dialling` take turns to connect."""
+        # Links that share `dialling` take turns to connect.
         self.invite, self._timeout, self._dialling = invite, timeout, dialling or nullcontext()
         self.key = bytes.fromhex(invite.key)
         self.ledger = Ledger(REMEMBERED)
@@ -97,7 +99,7 @@ class Link:
         self.ids = count(1)
         self.tickets: deque[str] = deque()
         self.tickets_since = 0
-        """No notice up to this entry can have voided those tickets."""
+        """The latest entry when those tickets came. Only a later notice can have voided them."""
         self.has_player = False
         """Whether the table has been seen to have a player."""
         self.declaring = asyncio.Lock()

@@ -24,7 +24,7 @@ OwnSource = Literal["device", "link", "stored"]
 _MOST_UNANSWERED = 50
 
 
-class Asked(Struct, omit_defaults=True):
+class AskedCut(Struct, omit_defaults=True):
     """A declaration that names this seat as its cutter."""
 
     receipt: str
@@ -36,19 +36,21 @@ class Asked(Struct, omit_defaults=True):
     """What the server answered: `ok`, or the code of a refusal."""
 
 
-class Stored(Struct, omit_defaults=True):
+class SeatState(Struct, omit_defaults=True):
+    """What a seat's file holds."""
+
     seat: str
     own: Own | None = None
     must_list: bool = False
     """Whether this device made `own`, and has yet to list what was done in its name before."""
     heads: dict[str, int] = {}
     """The latest entry that each program verified, by its receipt, until a later one follows it."""
-    asked: dict[str, Asked] = {}
-    """By their tickets, until their rolls are seen."""
+    asked: dict[str, AskedCut] = {}
+    """The cuts that were asked of this seat, by their tickets, until their rolls are seen."""
     unanswered: dict[str, str] = {}
     """The nonce that was sent with each ticket, until a sound receipt comes."""
     findings: list[Finding] = []
-    cuts: dict[int, Asked] = {}
+    cuts: dict[int, AskedCut] = {}
     """Release 1.1 kept every cut, and had seen the ledger hold those before `checked`."""
     checked: int = 0
 
@@ -68,12 +70,14 @@ def is_new_own(invite: str, storage: str | Path) -> bool:
 
 
 class Memory:
+    """A seat's state and own secret, kept in a file if it is given one."""
+
     def __init__(self, seat_id: str = "") -> None:
         self.own: Own | None = None
         self.is_lasting = False
         """Whether the player's other programs, and this one's later runs, can have `own` too."""
-        self.stored = Stored(seat_id)
-        """As it was when it was last read."""
+        self.stored = SeatState(seat_id)
+        """The state as it was last read."""
         self._path: Path | None = None
 
     def keep_under(self, folder: Path, key: str, *, create: bool) -> None:
@@ -112,19 +116,19 @@ class Memory:
         with self.changing() as stored:
             stored.unanswered.pop(ticket, None)
 
-    def recall(self) -> Stored:
+    def recall(self) -> SeatState:
         with self.changing() as stored:
             return stored
 
     @contextmanager
-    def changing(self) -> Iterator[Stored]:
-        """Read it afresh, and write all changes at once, while other programs wait."""
+    def changing(self) -> Iterator[SeatState]:
+        """Read the state afresh, and write all changes at once, while other programs wait."""
         if self._path is None:
             yield self.stored
             return
         with FileLock(self._path.with_name(f".{self._path.name}.lock")):
             seat = self.stored.seat
-            self.stored = _read(self._path, seat) if self._path.exists() else Stored(seat)
+            self.stored = _read(self._path, seat) if self._path.exists() else SeatState(seat)
             if self.is_lasting and self.stored.own:
                 self.own = self.stored.own
             before = msgspec.json.encode(self.stored)
@@ -133,9 +137,9 @@ class Memory:
                 _write(self._path, after)
 
 
-def _read(path: Path, seat: str | None = None) -> Stored:
+def _read(path: Path, seat: str | None = None) -> SeatState:
     try:
-        stored: Stored = decoder(Stored).decode(path.read_bytes())
+        stored: SeatState = decoder(SeatState).decode(path.read_bytes())
     except DECODE_ERRORS:
         raise InputError(f"{path} is not a memory of cuts. Move it, or give a new file.") from None
     if seat not in (None, stored.seat):

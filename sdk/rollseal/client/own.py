@@ -21,14 +21,17 @@ _HEAD = 8
 
 
 def salt_at(head: int) -> str:
-    """The head tells where to seek the original of a copy.
+    """A half's salt: the number of the ledger's latest entry, and then random digits.
 
-    The random digits keep a ticket that is issued twice from repeating its dice.
+    The number tells where to seek the original of a copied roll. The random digits keep a ticket
+    that is issued twice from repeating its dice.
     """
     return f"{min(head, 16**_HEAD - 1):0{_HEAD}x}{secrets.token_hex((_SALT - _HEAD) // 2)}"
 
 
 class Own(Struct, frozen=True):
+    """A player's secret, from which their halves of nonces and their cuts are derived."""
+
     secret: Hex32
     since: int
     """The ledger's latest entry when the secret was made."""
@@ -47,7 +50,7 @@ class Own(Struct, frozen=True):
         half = self.half(ticket, visibility, intent, nonce[:_SALT])
         return (len(nonce) == HALF or has_two_halves(nonce)) and nonce[:known] == half[:known]
 
-    def made_after(self, record: RollRecord | SealedRecord) -> int | None:
+    def head_named_by(self, record: RollRecord | SealedRecord) -> int | None:
         """The head that the half of a roll's latest step names, if it is this secret's."""
         stake = stakes_of(record)[-1]
         is_own = self.made(stake.ticket, stake.nonce, record.visibility, None)
@@ -99,7 +102,7 @@ def made_step(
 
 
 def _intent_of(found: Examined, step: int, ledger: Ledger) -> Intent | None:
-    """None under a seal, or for a middle step whose parent has not been seen."""
+    """A step's intent. None under a seal, or for a middle step whose parent has not been seen."""
     if (record := found.shown) is None:
         return None
     parent = None

@@ -32,7 +32,7 @@ async def proof(link: Link, seq: int, opened: bool) -> str:
         raise RefusedError(f"The ledger has no entry {seq}.", code="not_found", field="seq")
     ledger, entry = link.ledger, as_shown(held.receipt)
     story = await reading.story(link, entry.readable())
-    bearing, between = {seq}, set[int]()
+    needed, between = {seq}, set[int]()
     steps: list[int] = []
     if first := entry.step():
         latest = _latest_step(first, map(as_shown, story.values())) or entry
@@ -41,23 +41,23 @@ async def proof(link: Link, seq: int, opened: bool) -> str:
         for each in told:
             await reading.cut_of(link, each, reading.LOOK_BACK_IN_A_DISPUTE)
         steps = _steps_of(roll, ledger)
-        bearing |= set(_named_by(roll, ledger))
-        await reading.receipts_at(link, bearing)  # Now the fold knows whether it answers a call.
-        bearing |= set(_ends_of(roll, ledger))
-        bearing |= await reading.seatings_of(link, _seats_in(roll, ledger))
-        between = _as_many_as_fit(_runs_between(roll, told, max(bearing), ledger), bearing)
+        needed |= set(_named_by(roll, ledger))
+        await reading.receipts_at(link, needed)  # Now the fold knows whether it answers a call.
+        needed |= set(_reveals_and_closes(roll, ledger))
+        needed |= await reading.seatings_of(link, _seats_in(roll, ledger))
+        between = _as_many_as_fit(_runs_between(roll, told, max(needed), ledger), needed)
     elif isinstance(entry.stored, ClosedRecord):
-        bearing.add(entry.stored.of)
+        needed.add(entry.stored.of)
     elif closed := ledger.calls.close_of(seq):
-        bearing.add(closed.seq)
+        needed.add(closed.seq)
 
     secret = {each for each in steps if opened and not ledger.revealed_by(each)}
-    found = await reading.receipts_at(link, bearing | between)
+    found = await reading.receipts_at(link, needed | between)
     receipts = {
         seq: each if seq in secret else without_opening(each) for seq, each in found.items()
     }
     if sum(map(len, receipts.values())) > MAX_PROOF // 2:
-        receipts = {seq: each for seq, each in receipts.items() if seq in bearing}
+        receipts = {seq: each for seq, each in receipts.items() if seq in needed}
     return write_proof(Contents(seq, list(receipts.values())))
 
 
@@ -83,7 +83,7 @@ def _named_by(roll: RollRecord | SealedRecord, ledger: Ledger) -> Iterator[int]:
             yield from filter(None, (declared.seq, declared.answers))
 
 
-def _ends_of(roll: RollRecord | SealedRecord, ledger: Ledger) -> Iterator[int]:
+def _reveals_and_closes(roll: RollRecord | SealedRecord, ledger: Ledger) -> Iterator[int]:
     """The reveals of a roll's steps, and the closes of those and of its call."""
     steps = _steps_of(roll, ledger)
     yield from filter(None, map(ledger.revealed_by, steps))
@@ -117,11 +117,11 @@ def _runs_between(
         yield range(end, last)  # Any of them could have been revealed there.
 
 
-def _as_many_as_fit(runs: Iterable[range], bearing: set[int]) -> set[int]:
-    """Whole runs only, since a part of one proves little."""
+def _as_many_as_fit(runs: Iterable[range], needed: set[int]) -> set[int]:
+    """The entries of the runs that fit in a proof. A part of a run would prove little."""
     between: set[int] = set()
     for run in runs:
-        could_fit = len(run) <= MOST_BETWEEN + len(bearing)
-        if could_fit and len(more := between.union(run) - bearing) <= MOST_BETWEEN:
+        could_fit = len(run) <= MOST_BETWEEN + len(needed)
+        if could_fit and len(more := between.union(run) - needed) <= MOST_BETWEEN:
             between = more
     return between

@@ -113,7 +113,7 @@ async def require_original(link: Link, record: Record | None) -> None:
     own, seat = link.memory.own, link.memory.stored.seat
     if not (own and isinstance(roll, RollRecord | SealedRecord) and roll.seat.id == seat):
         return
-    if (head := own.made_after(roll)) is not None and head < roll.seq:
+    if (head := own.head_named_by(roll)) is not None and head < roll.seq:
         await _read_unseen(link, roll.seq, roll.seq)
         await _read_unseen(link, head + 1, min(roll.seq, head + LOOK_BACK_IN_A_DISPUTE))
 
@@ -123,14 +123,14 @@ async def with_whole_cut(link: Link, entry: Entry) -> Entry:
 
     A watch may begin after a declaration, or after one that was left unrolled.
     """
-    if is_worth_looking_back(entry):
+    if _may_lack_its_cut(entry):
         with suppress(UnavailableError):
             cut = await cut_of(link, examine(entry.receipt, link.key), LOOK_BACK)
             return replace(entry, cut=cut, mine=link.witness(entry.receipt).mine)
     return entry
 
 
-def is_worth_looking_back(entry: Entry) -> bool:
+def _may_lack_its_cut(entry: Entry) -> bool:
     """Whether it is a revealed roll, or one that may have been cut, not yet known in full."""
     if isinstance(entry.record or entry.unchecked, RevealRecord):
         return entry.cut is None or entry.cut.partial or entry.cut.sealed_nearby is None

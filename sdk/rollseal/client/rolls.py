@@ -57,7 +57,7 @@ class Pending(Struct):
     """The number of its declaration, once there is one."""
     answers: int | None = None
     since: int = 0
-    """Only a notice after this entry can have voided its ticket."""
+    """The latest entry when its ticket came. Only a later notice can have voided that."""
 
     def __str__(self) -> str:
         return to_base64(msgspec.json.encode(self))
@@ -78,7 +78,7 @@ class _Declared(Struct):
 
 
 async def finish(link: Link, pending: Pending, intent: Intent | None = None) -> Rolled:
-    """`intent` is what the half is to be bound to, if the request has none yet."""
+    """Take a roll through its remaining stages. A nonce not yet made is bound to `intent`."""
     needs_declaration = bool(pending.cut or pending.answers)
     must_declare = needs_declaration and not pending.declared
     try:
@@ -164,7 +164,7 @@ async def _spend(link: Link, pending: Pending) -> Rolled:
     if not isinstance(record := found.record, RollRecord | SealedRecord):
         raise _swapped("kind of record")
     opened = visibility == "gm" or (visibility == "blind" and link.welcome.role == "gm")
-    head = link.memory.own.made_after(record) if link.memory.own else None
+    head = link.memory.own.head_named_by(record) if link.memory.own else None
     require_match(
         ticket=stake_of(record).ticket == request.ticket,
         nonce=stake_of(record).nonce == request.nonce,

@@ -35,13 +35,13 @@ class JoinStatus(Struct, frozen=True):
 
     state: JoinState
     table: str
-    """Its name."""
+    """The table's name."""
     name: str
     digits: str
-    """The GM sees the same four beside the name."""
+    """Four digits that the GM sees beside the name, to tell who is asking."""
     expires: str | None
     invite: str
-    """A password, which works once the state is "admitted"."""
+    """The seat's invite. It is a password, and works once the state is "admitted"."""
 
     def __repr__(self) -> str:
         return f"JoinStatus({self.state!r}, {self.table!r}, {self.name!r}, invite hidden)"

@@ -7,8 +7,8 @@ from contextlib import aclosing, asynccontextmanager
 from msgspec.structs import replace
 
 from rollseal.client.client import Client, require_timeout, take_seat
-from rollseal.client.lending import Lender
 from rollseal.client.link import Link
+from rollseal.client.link_pool import LinkPool
 from rollseal.errors import InputError, RefusedError
 from rollseal.inputs.validation import show, validate
 from rollseal.ledger.encodings import digest, to_base64
@@ -36,19 +36,19 @@ async def connect_tables(
             "such as secrets.token_urlsafe() gives."
         )
     host = replace(Invite.parse(host_link), own=None)
-    async with aclosing(Lender(idle, timeout)) as lender:
-        async with lender.lend(host) as link:
+    async with aclosing(LinkPool(idle, timeout)) as pool:
+        async with pool.borrow(host) as link:
             await link.open()
             if link.welcome.role != "host":
                 raise InputError("host_link is a seat's invite, but only the host makes tables.")
-        yield Tables(host, secret, lender)
+        yield Tables(host, secret, pool)
 
 
 class Tables:
     """The tables of one secret. `connect_tables` makes it."""
 
-    def __init__(self, host: Invite, secret: str, lender: Lender) -> None:
-        self._host, self._lender = host, lender
+    def __init__(self, host: Invite, secret: str, pool: LinkPool) -> None:
+        self._host, self._pool = host, pool
         self._secret = secret.encode(errors="surrogatepass")
 
     @asynccontextmanager
@@ -62,10 +62,10 @@ class Tables:
         own: str = validate(as_text, Reference, "community")
         name = validate(name or own, Name, "name")
         invite = replace(self._host, token=self._token(own))
-        async with self._lender.lend(invite) as link:
+        async with self._pool.borrow(invite) as link:
             if link.table and not await _opens(link):
-                self._lender.retire(link)  # It would hold a new table to the old one's ledger.
-        async with self._lender.lend(invite) as link:
+                self._pool.retire(link)  # It would hold a new table to the old one's ledger.
+        async with self._pool.borrow(invite) as link:
             if not await _opens(link):
                 await self._make_table(link, name)
             if link.memory.own is None:
@@ -83,7 +83,7 @@ class Tables:
 
         The server makes one table for a token, however many ask at once.
         """
-        async with self._lender.lend(self._host) as host:
+        async with self._pool.borrow(self._host) as host:
             await host.open()
             request = CreateTableRequest(next(host.ids), name, digest(link.invite.token))
             try:

@@ -5,7 +5,7 @@ from hashlib import sha256
 from struct import Struct
 
 MAX_SIDES = 2**32
-"""As many as a word has values."""
+"""The most sides that a die can have: as many as a 32-bit word has values."""
 
 _words_of = Struct(">8I").unpack
 

@@ -14,6 +14,8 @@ class FormulaWarning(Struct, frozen=True):
 
 
 class Interpretation(Struct, frozen=True):
+    """What a formula means, and why it would be refused, if it would be."""
+
     meaning: str
     """The formula as it stands, said back in words."""
     warnings: tuple[FormulaWarning, ...]

@@ -11,14 +11,14 @@ from rollseal.inputs.validation import validate
 from rollseal.values import Integer
 from rollseal.wording.text import printable, sentence_case
 
-MAX_MESSAGE = 8_000
+_MAX_MESSAGE = 8_000
 _MOST_ROUNDS = 10
 _Answer = Integer | float | str | None
 
 _ATTRIBUTE = re.compile(r"[@%]\{([^{}]++)\}")
 _QUERY = re.compile(r"\?\{([^{}|]++)((?:[^{}]|\{[^{}]*+\})*+)\}")
 _INNER_QUERY = re.compile(r"\?\{(?=[^{}|&]{1,100}+&(?:amp;)*+(?:#12[45]|vert|rbrace);)")
-"""Macros escape all the signs of a query within another, but for its opening brace."""
+"""Finds a query within another. Macros escape all its signs but the opening brace."""
 _NUMBER, _INTEGER = re.compile(r"\s*+[-+]?[0-9.]++\s*+"), re.compile(r"0|-?[1-9][0-9]{0,14}")
 _FIRST_OF_A_LINE = re.compile(r"^[^\w@\[{\n]*+(@\{([^{}]++)\})(?=.*?(\[\[|[&{]\{))", re.MULTILINE)
 _OF_A_CHARACTER = ("character_name", "token_name", "charname")
@@ -70,9 +70,9 @@ def with_numbers(text: str, data: Mapping[str, Any]) -> str:
 
 
 def require_short(length: int) -> None:
-    if length > MAX_MESSAGE:
+    if length > _MAX_MESSAGE:
         raise CheckError(
-            f"A message may have at most {MAX_MESSAGE:,} characters, with its names filled in.",
+            f"A message may have at most {_MAX_MESSAGE:,} characters, with its names filled in.",
             reason="too_long",
             field="text",
         )
@@ -94,7 +94,7 @@ def _substituted(
 
 
 def _require_values(message: str, answers: Mapping[str, Any]) -> None:
-    """Among words, a name may go without a value, unless it could hold a roll or say who sees one.
+    """Refuse a name with no value, if it could hold a roll or say who sees one.
 
     Sheets start a macro with an attribute that holds "/w gm" or nothing.
     """

@@ -38,11 +38,9 @@ _DICE = re.compile(
 _STARTS_A_FORMULA = re.compile(r"\s*+([-+(\[{@]|\d|[dwk][\d%f(]|[a-z]++\(|\?\{|%\{)", re.I)
 _ENTITY = re.compile(r"&#?\w{1,8};?")
 _BRACKET = re.compile(rf"[\[\]{{}}()\n;]|{_ENTITY.pattern}(?<=;)")
-"""An entity is matched only so that its ";" is passed over."""
-_OPERATOR_AFTER, _OPERATOR_BEFORE = (
-    token(r"\s{0,200}+([-+*%−–×÷]|/(?![a-z/]))"),
-    ("+", "*", "/", "-"),
-)
+"""Finds what opens, closes or ends a part. An entity is matched only to pass over its ";"."""
+_OPERATOR_AFTER = token(r"\s{0,200}+([-+*%−–×÷]|/(?![a-z/]))")
+_OPERATOR_BEFORE = ("+", "*", "/", "-")
 _WORD_OR_FIELD = re.compile(r"[^\W\d_]{2}|\{\{|&\{template")
 _NAMES_AND_LABELS = re.compile(r"[@%?]\{[^{}]*+\}|&\{(?!template)[^{}]*+\}|@[\w.-]++|\[[^\[\]]*+\]")
 _MARKUP = re.compile(r"[@%?&]\{[^{}]*+\}|<[^<>]*+>|[{}*`_|~]")
@@ -64,12 +62,12 @@ class Piece(NamedTuple):
 
 
 def plain_form(message: str) -> str:
-    """With each full-width sign and each sort of space as on a keyboard. The length is kept."""
+    """A message with each full-width sign and odd space as on a keyboard. Its length is kept."""
     return message.translate(_PLAIN_CHARACTERS)
 
 
 def unescaped(text: str) -> str:
-    """Unlike `html.unescape` alone, this can't fail on a number with thousands of digits."""
+    """A text with its entities decoded. `html.unescape` alone fails on thousands of digits."""
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 

@@ -5,10 +5,10 @@ from rollseal.formulas import tree
 from rollseal.formulas.tree import Node, PlainSum, PlainTerm
 
 _SMALL = 10**9
-"""No formula has room for enough numbers of this size to overflow, so none needs checking."""
+"""The limit on a constant. No formula has room for enough of them to overflow."""
 
 _FEW_DICE = 100
-"""No seed makes so few dice explode up to the limit on dice, so that needs no checking either."""
+"""The most dice in a sum with modifiers. No seed makes so few explode past the limit on dice."""
 
 
 def as_plain_sum(root: Node) -> PlainSum | None:

@@ -14,5 +14,5 @@ _COMMAND = re.compile(
 
 
 def asks_for_secrecy(text: str) -> bool:
-    """Whatever is not plain is left out first, since it may not show at all."""
+    """Whether a text has such a command, once all but ASCII, which may not show, is left out."""
     return bool(_COMMAND.search(_NOT_PLAIN.sub("", normalize("NFKC", text))))

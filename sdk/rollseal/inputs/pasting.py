@@ -59,7 +59,7 @@ def malformed(why: str, reason: str | None = None) -> VerificationError:
 
 
 def _opening_alone(text: str) -> str:
-    """Words may have been run on to an opening. It is JSON, and ends where that does."""
+    """An opening without any words that were run on to it. It ends where its JSON does."""
     data = urlsafe_b64decode(text + "A" * (-len(text) % 4)).decode("latin-1")
     try:
         value, size = json.JSONDecoder().raw_decode(data)

@@ -21,7 +21,7 @@ DECODE_ERRORS = (ValueError, RecursionError)
 """What msgspec raises on bad input: its own errors and Unicode's are all `ValueError`s."""
 
 _MAX_WALKED = 200
-"""Describing a fault is slow, and a frame can hold a list of a hundred thousand items."""
+"""How many items are searched for a fault. That is slow, and a frame can hold 100,000."""
 
 _HALF_A_PAIR = r"\\ud[89ab]\w\w(?!\\ud[c-f])|(?<!\\ud[89ab]\w\w)\\ud[c-f]\w\w"
 
@@ -114,7 +114,7 @@ def not_a_field(prefix: str, name: str, fields: Collection[str]) -> Fault:
 
 
 def wrong_tag(given: Mapping[str, Any], prefix: str, name: str, wanted: str) -> Fault:
-    """The field that says what sort of object this is, such as `kind`, names no sort."""
+    """The fault for a field such as `kind`, when it names no known sort of object."""
     found, reason = (show(given[name]), "invalid") if name in given else ("missing", "missing")
     return Fault(prefix + name, f"is {found}, but {wanted}", reason)
 

@@ -23,8 +23,8 @@ class Cut(Struct, frozen=True):
     """What a ledger shows of how a roll's nonces were made. `str(cut)` is a mark for a card."""
 
     state: CutState
-    """That of its weakest step. It is `lapsed` if the cutter was not heard from, and `overtaken`
-    if the roller declared or rolled something else between the declaration and the roll."""
+    """The state of the roll's weakest step. It is `lapsed` if the cutter was not heard from, and
+    `overtaken` if the roller declared or rolled something else between declaring and rolling."""
     cutters: tuple[Seat, ...] = ()
     """The seats that were asked to cut, in the steps that are in this state."""
     asked: bool = False

@@ -16,13 +16,15 @@ a `receipt` is alone.
 
 
 class Excerpt:
+    """Some entries, their fold, and who picked them."""
+
     def __init__(self, source: Source, ledger: Ledger | None = None) -> None:
         self.source, self.ledger = source, ledger or Ledger()
-        """The fold may have had more entries than are kept here."""
         self.entries: dict[int, Examined] = {}
+        """The entries that are kept, by number. The fold may have had more."""
 
     def add(self, entry: Examined) -> None:
-        """Hold an entry to the others, and keep it."""
+        """Check an entry against the others, and keep it."""
         if entry.place is None:
             assert entry.unsupported
             raise entry.unsupported

@@ -3,8 +3,10 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rollseal.ledger.cuts import STATES, CutState
 from rollseal.ledger.records import Seat
@@ -13,24 +15,28 @@ FALSE_ALARM_RATE = 0.01
 """How often a ledger of fair dice has anything at all flagged."""
 
 MIN_PER_FACE = 10
-"""Twice the textbook five, because the test is read far out in its tail."""
+"""The fewest rolls a face to test: twice the textbook five, as the test is read in its far tail."""
 MIN_PER_SEAT = 30
 
 _Counts = Counter[tuple[int, int]]
-"""By sides and face."""
+"""How often each face came up, by its die's sides and the face."""
 
 
 class DieFairness(Struct, frozen=True, kw_only=True):
+    """Whether the dice of one size came up evenly."""
+
     sides: int
     dice: int
     faces: Mapping[int, int]
     """How often each face came up. Faces that never did are left out."""
     p_value: float | None
-    """From Pearson's chi-square test; None if there are too few dice to tell."""
+    """The p-value of Pearson's chi-square test; None if there are too few dice to tell."""
     suspicious: bool
 
 
 class SeatLuck(Struct, frozen=True, kw_only=True):
+    """Whether one seat's dice came up unusually high or low."""
+
     seat: Seat
     dice: int
     luck: float
@@ -43,6 +49,8 @@ class SeatLuck(Struct, frozen=True, kw_only=True):
 
 
 class Fairness(Struct, frozen=True, kw_only=True):
+    """All the tests of a ledger's dice."""
+
     dice: tuple[DieFairness, ...]
     seats: tuple[SeatLuck, ...]
     threshold: float
@@ -51,7 +59,12 @@ class Fairness(Struct, frozen=True, kw_only=True):
     """For each seat whose rolls are not all in one state, such as cut, each state apart."""
 
 
+_Line = TypeVar("_Line", DieFairness, SeatLuck)
+
+
 class Tally:
+    """Counts the faces that each seat has rolled, and then tests them."""
+
     def __init__(self) -> None:
         self._faces: dict[tuple[Seat, CutState], _Counts] = defaultdict(Counter)
 
@@ -69,64 +82,47 @@ class Tally:
                 by_seat[seat][state] = telling
             for (sides, face), times in telling.items():
                 by_sides[sides][face] += times
-        lucks: list[tuple[Seat, CutState | None, int, float, float | None]] = []
+        dice = [_evenness(sides, faces) for sides, faces in sorted(by_sides.items())]
+        seats, by_cut = [], []
         for seat, states in by_seat.items():
-            lucks.append((seat, None, *_luck(sum(states.values(), Counter()))))
+            seats.append(_luck(seat, None, sum(states.values(), Counter())))
             if len(states) > 1:
-                lucks += [(seat, each, *_luck(states[each])) for each in STATES if each in states]
-        dice = [
-            (sides, faces, _evenness(sides, faces)) for sides, faces in sorted(by_sides.items())
-        ]
-        tests = sum(each[-1] is not None for each in (*dice, *lucks))
-        threshold = FALSE_ALARM_RATE / max(tests, 1)
-        seats = [
-            SeatLuck(
-                seat=seat,
-                dice=number,
-                luck=luck,
-                p_value=p,
-                suspicious=p is not None and p < threshold,
-                state=state,
-            )
-            for seat, state, number, luck, p in lucks
-        ]
+                by_cut += [_luck(seat, each, states[each]) for each in STATES if each in states]
+
+        lines: list[DieFairness | SeatLuck] = [*dice, *seats, *by_cut]
+        threshold = FALSE_ALARM_RATE / max(sum(each.p_value is not None for each in lines), 1)
         return Fairness(
-            dice=tuple(
-                DieFairness(
-                    sides=sides,
-                    dice=faces.total(),
-                    faces=dict(sorted(faces.items())),
-                    p_value=p,
-                    suspicious=p is not None and p < threshold,
-                )
-                for sides, faces, p in dice
-            ),
-            seats=tuple(each for each in seats if not each.state),
+            dice=_judged(dice, threshold),
+            seats=_judged(seats, threshold),
             threshold=threshold,
-            by_cut=tuple(each for each in seats if each.state),
+            by_cut=_judged(by_cut, threshold),
         )
 
 
-def _evenness(sides: int, faces: Counter[int]) -> float | None:
-    number = faces.total()
-    if number < MIN_PER_FACE * sides:
-        return None
+def _judged(lines: list[_Line], threshold: float) -> tuple[_Line, ...]:
+    return tuple(
+        replace(each, suspicious=each.p_value is not None and each.p_value < threshold)
+        for each in lines
+    )
+
+
+def _evenness(sides: int, faces: Counter[int]) -> DieFairness:
+    number, in_order = faces.total(), dict(sorted(faces.items()))
     statistic = (sides * sum(times**2 for times in faces.values()) - number**2) / number
-    return chi_square_tail(statistic, sides - 1)
+    p = chi_square_tail(statistic, sides - 1) if number >= MIN_PER_FACE * sides else None
+    return DieFairness(sides=sides, dice=number, faces=in_order, p_value=p, suspicious=False)
 
 
-def _luck(counts: Mapping[tuple[int, int], int]) -> tuple[int, float, float | None]:
-    """The number of dice, how lucky they were, and the p-value of that luck.
-
-    Each die is scaled by its own spread, so that a d100 weighs no more than a d6.
-    """
+def _luck(seat: Seat, state: CutState | None, counts: _Counts) -> SeatLuck:
+    """How lucky some dice were. Each is scaled by its spread, so a d100 weighs as much as a d6."""
     number = sum(counts.values())
     excess = sum(
         times * (face - (sides + 1) / 2) / math.sqrt((sides**2 - 1) / 12)
         for (sides, face), times in counts.items()
     )
     luck = excess / math.sqrt(number)
-    return number, luck, math.erfc(abs(luck) / math.sqrt(2)) if number >= MIN_PER_SEAT else None
+    p = math.erfc(abs(luck) / math.sqrt(2)) if number >= MIN_PER_SEAT else None
+    return SeatLuck(seat=seat, dice=number, luck=luck, p_value=p, suspicious=False, state=state)
 
 
 def chi_square_tail(statistic: float, freedom: int) -> float:

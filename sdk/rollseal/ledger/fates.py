@@ -57,7 +57,7 @@ class Fate(Struct, frozen=True):
     answers: int | None = None
     """The call that it answers, or the roll that it follows up."""
     role: SeatRole | None = None
-    """That of the roll's seat."""
+    """The role of the seat that rolled."""
     mine: Mine | None = None
     """The reader's own part in the roll."""
     limits: tuple[Limit, ...] = ()
@@ -75,11 +75,11 @@ def fate_of(
     seq = record.of if isinstance(record, RevealRecord) else record.seq
     revealed_by = ledger.revealed_by(record.seq)
     if isinstance(record, SealedRecord):
-        entry = _most_seen(seq, excerpt) or entry
+        entry = _entry_or_reveal(seq, excerpt) or entry
     # A sealed copy shows one step, and a reveal shows them all, and what else was sealed.
     telling = excerpt.entries.get(revealed_by or 0, entry)
     later = ledger.replaced_by(seq)
-    last = _most_seen(later, excerpt) if later else entry
+    last = _entry_or_reveal(later, excerpt) if later else entry
     roll, latest = entry.step(), last.shown if last else None
     declared = ledger.stakes.declaration_of(stakes_of(roll)[0].ticket) if roll else None
     answers = declared.answers if declared else None
@@ -98,11 +98,11 @@ def fate_of(
         role=excerpt.role_of(roll.seat) if roll else None,
         mine=mine_of(telling),
     )
-    message = " ".join(_standing(fate, entry, latest, excerpt))
+    message = " ".join(_status_sentences(fate, entry, latest, excerpt))
     return replace(fate, message=message, limits=tuple(_limits(fate, entry, latest, excerpt)))
 
 
-def _most_seen(seq: int, excerpt: Excerpt) -> Examined | None:
+def _entry_or_reveal(seq: int, excerpt: Excerpt) -> Examined | None:
     """An entry or, if that is sealed, its reveal."""
     own = excerpt.entries.get(seq)
     if own and own.shown:
@@ -111,7 +111,7 @@ def _most_seen(seq: int, excerpt: Excerpt) -> Examined | None:
 
 
 def _is_replaced_unseen(entry: Examined, excerpt: Excerpt) -> Literal[False] | None:
-    """For an entry with no later step in sight: False, or None if there could be one."""
+    """False if an entry with no later step in sight can have none. None if it could."""
     if excerpt.source == "receipt" or _may_be_under_a_seal(entry, excerpt):
         return None
     return None if entry.shown and _may_be_left_out(entry.shown, excerpt) else False
@@ -157,7 +157,7 @@ def _close_of(
     return closed.seq if closed else None
 
 
-def _standing(
+def _status_sentences(
     fate: Fate, entry: Examined, latest: RollRecord | None, excerpt: Excerpt
 ) -> Iterator[str]:
     def phrase(name: str, seq: int | None = None, **blanks: object) -> str:
@@ -190,7 +190,7 @@ def _standing(
 
 
 def _hidden_target(record: Record, ledger: Ledger) -> Iterator[str]:
-    """Of a call or its close, once the one has been held to the other."""
+    """The sentences about a call's hidden target, once its close has been checked against it."""
     seq = record.of if isinstance(record, ClosedRecord) else record.seq
     if ledger.calls.call_at(seq) and (closed := ledger.calls.close_of(seq)) and closed.salt:
         if seq == record.seq:

@@ -37,13 +37,15 @@ from rollseal.wording.text import printable
 
 
 class Ledger:
+    """The fold: it takes verified entries, and raises when one contradicts another."""
+
     def __init__(self, limit: int | None = None, stakes: Stakes | None = None) -> None:
-        """With a `limit`, it keeps the facts of only so many entries."""
+        # With a `limit`, it keeps the facts of only so many entries.
         self.table: str | None = None
         self.head = Head(0, GENESIS)
         """The latest entry that anything has named."""
         self._unbroken = 0
-        """Every entry up to this one has been added, in order."""
+        """The entry up to which all have been added, in order."""
         self._seats: Seats | None = Seats()
         self._hashes: Facts[int, str] = Facts(REMEMBERED)
         self.stakes = stakes or Stakes(limit)

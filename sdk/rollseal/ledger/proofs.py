@@ -16,11 +16,11 @@ from rollseal.ledger.fates import Fate, fate_of
 from rollseal.ledger.receipts import Examined, examine
 from rollseal.wording.phrases import PHRASES
 
-VERSION = 1
+_VERSION = 1
 MAX_PROOF = 2_000_000
 """How many characters a proof may have as it is made."""
 MAX_PASTED = 2 * MAX_PROOF
-"""And as it is read, with whatever mail has added."""
+"""How many it may have as it is read, with whatever mail has added."""
 
 _BEGIN, _END = "[start of receipts]", "[end of receipts]"
 # These are matched once all spaces and line breaks are gone, so that any wrapping does no harm.
@@ -53,7 +53,7 @@ def verify_proof(proof: str, key: str | bytes) -> Fate:
 def write_proof(contents: Contents) -> str:
     is_opened = any("~" in each for each in contents.receipts)
     lines = [
-        f"Rollseal proof, version {VERSION}, of entry {contents.seq}.",
+        f"Rollseal proof, version {_VERSION}, of entry {contents.seq}.",
         PHRASES["proof.about"],
         PHRASES["proof.opened" if is_opened else "proof.unopened"],
         "",
@@ -75,7 +75,7 @@ def read_proof(pasted: str) -> Contents | None:
         raise _malformed(f"it is longer than the limit of {MAX_PASTED:,} characters")
     if len(set(titles)) > 1 or tidy(_BEGIN) in rest:
         raise _malformed("it holds more than one. Give one at a time")
-    if titles and int(titles[0][0]) != VERSION:
+    if titles and int(titles[0][0]) != _VERSION:
         message = PHRASES["proof.newer"].format(version=int(titles[0][0]))
         raise VerificationError(message, code="unsupported")
     body, ends, _ = rest.partition(tidy(_END))

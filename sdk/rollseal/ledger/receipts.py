@@ -48,7 +48,7 @@ class Examined(Struct, gc=False):
     stored: Record | None = None
     """The record as the ledger holds it, so still sealed."""
     record: Record | None = None
-    """The same, opened if the receipt has its opening."""
+    """The record, opened if the receipt has its opening."""
     shown: RollRecord | None = None
     """The roll that it makes or reveals, whose dice hold."""
     payload: bytes = b""

@@ -18,7 +18,7 @@ from rollseal.ledger.records import (
 )
 
 
-class _Seated(Struct):
+class _RosterEntry(Struct):
     seat: Seat
     role: SeatRole | None
     revoked: bool = False
@@ -28,10 +28,10 @@ class Seats:
     """A table's roster of seats. It must be given every record of the ledger, in order."""
 
     def __init__(self) -> None:
-        self._seats = {HOST.id: _Seated(HOST, None)}
+        self._seats = {HOST.id: _RosterEntry(HOST, None)}
 
     def add(self, record: Record) -> None:
-        author = self.find(record.seat, "It is by")
+        author = self._find(record.seat, "It is by")
         if author.revoked:
             raise _bad_seat(f"It is by {show(record.seat.name)}, whose seat had been revoked.")
         if author.role not in _roles_for(record):
@@ -56,7 +56,7 @@ class Seats:
         known = self._seats.get(seat.id)
         return known.role if known and known.seat == seat else None
 
-    def find(self, seat: Seat, how_named: str) -> _Seated:
+    def _find(self, seat: Seat, how_named: str) -> _RosterEntry:
         if (known := self._seats.get(seat.id)) is None:
             raise _bad_seat(f"{how_named} {show(seat.name)}, a seat that no notice ever made.")
         if known.seat != seat:
@@ -72,8 +72,8 @@ class Seats:
         if notice.event == "seat-created":
             if subject.id in self._seats:
                 raise _bad_seat(f"It makes a seat for {show(subject.name)} under another's id.")
-            self._seats[subject.id] = _Seated(subject, notice.role)
-        known = self.find(subject, "It is about")
+            self._seats[subject.id] = _RosterEntry(subject, notice.role)
+        known = self._find(subject, "It is about")
         if known.role != notice.role:
             raise _bad_seat(
                 f"It gives {show(subject.name)} another role than the seat was made with."

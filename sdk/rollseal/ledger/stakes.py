@@ -50,7 +50,7 @@ class Stakes:
         self._sealed: Facts[int, str] = Facts(limit)
         """The ticket of each sealed entry."""
         self._lead_ups: Facts[int, LeadUp] = Facts(limit)
-        """Those of sealed entries, so that each of a long run needn't read back over the rest."""
+        """The lead-up to each sealed entry, so that a long run of them is not read back twice."""
         self._unbroken = 0
 
     def add(self, record: Record) -> None:
@@ -87,7 +87,7 @@ class Stakes:
         return (each for key, each in self._declared.items() if key not in self._spent)
 
     def lead_up(self, seat: str, ticket: str, previous: str | None) -> LeadUp:
-        """That of the step that spent a ticket. `previous` is the ticket of the step before."""
+        """The lead-up to the step that spent a ticket. `previous` is the step before's ticket."""
         if (seq := self.spent_by(ticket)) is None:
             return LeadUp(0, None, 0, is_whole=False)
         if not self._declared and self._is_unbroken_to(seq):

@@ -10,11 +10,9 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from functools import reduce
 from http.client import HTTPException, InvalidURL
 from ipaddress import ip_address
-from operator import getitem
-from typing import Any, Literal
+from typing import Literal
 from urllib.parse import urljoin, urlsplit
 
 from msgspec import Struct
@@ -35,14 +33,16 @@ _RESTART = "Stop the server, and start it with the same command as before"
 _GUIDE = "docs/hosting.md"
 
 
-class Finding(Struct, frozen=True):
+class Diagnosis(Struct, frozen=True):
+    """The result of one test, and what to do if it failed."""
+
     topic: Topic
     result: Literal["ok", "warning", "problem"]
     message: str
     fix: str | None = None
 
 
-def diagnose(invite: Invite) -> Iterator[Finding]:
+def diagnose(invite: Invite) -> Iterator[Diagnosis]:
     url = invite.url
     try:
         page = fetch(url)
@@ -63,7 +63,7 @@ def diagnose(invite: Invite) -> Iterator[Finding]:
     yield from _clock(page)
 
 
-def _no_answer(url: str, error: Exception) -> Finding:
+def _no_answer(url: str, error: Exception) -> Diagnosis:
     host = urlsplit(url).hostname
     match error:
         case ssl.SSLCertVerificationError():
@@ -95,10 +95,10 @@ def _no_answer(url: str, error: Exception) -> Finding:
                 'must let it through: on Windows, search for "Allow an app through Windows '
                 'Firewall", and tick Python. From outside, the router must also forward its port.'
             )
-    return Finding("page", "problem", fault, fix)
+    return Diagnosis("page", "problem", fault, fix)
 
 
-def _page(url: str, page: Fetched) -> Finding:
+def _page(url: str, page: Fetched) -> Diagnosis:
     if 300 <= page.status < 400:
         target = page.headers.get("Location", "")
         with suppress(ValueError):
@@ -121,19 +121,21 @@ def _page(url: str, page: Fetched) -> Finding:
         fault = "The table page opens, but its scripts don't load, so it stays empty."
         fix = f"Have the proxy pass on everything that starts with {url}"
     else:
-        return Finding("page", "ok", "The table page opens.")
-    return Finding("page", "problem", fault, fix)
+        return Diagnosis("page", "ok", "The table page opens.")
+    return Diagnosis("page", "problem", fault, fix)
 
 
 def _public_address(url: str) -> str:
     """The address that the table page puts in its invites."""
-    told = _json(f"{url}page/address")
-    if _at(told, "is_guess") and not is_local(url):
-        return url
-    return _text(told, "url") or url
+    match _json(f"{url}page/address"):
+        case {"is_guess": True} if not is_local(url):
+            return url
+        case {"url": str(public)} if public:
+            return public
+    return url
 
 
-def _address(url: str, public: str) -> Finding:
+def _address(url: str, public: str) -> Diagnosis:
     if not _is_same_place(url, public):
         fault = f"This invite is for {url} but the server gives its address as {public}"
         fix = (
@@ -151,22 +153,22 @@ def _address(url: str, public: str) -> Finding:
         fault = "This invite works only on the server's own network, such as your home's Wi-Fi."
         fix = f'Nothing, if everyone plays there. Otherwise see "https at home" in {_GUIDE}.'
     else:
-        return Finding("address", "ok", "The address is not one that only this computer can use.")
-    return Finding("address", "warning", fault, fix)
+        return Diagnosis("address", "ok", "The address is not one that only this computer can use.")
+    return Diagnosis("address", "warning", fault, fix)
 
 
-def _key(invite: Invite) -> Finding:
-    shown = _text(_json(f"{invite.url}.well-known/jwks.json"), "keys", 0, "kid")
-    if shown is None:
-        fault = "The server's key can't be fetched, so links to rolls can't be checked."
-        fix = f"Have the proxy pass on {invite.url}.well-known/jwks.json too."
-        return Finding("key", "warning", fault, fix)
-    if shown != thumbprint(bytes.fromhex(invite.key)):
-        return _different_server("key")
-    return Finding("key", "ok", "It is the server that made this invite.")
+def _key(invite: Invite) -> Diagnosis:
+    match _json(f"{invite.url}.well-known/jwks.json"):
+        case {"keys": [{"kid": str(shown)}, *_]}:
+            if shown != thumbprint(bytes.fromhex(invite.key)):
+                return _different_server("key")
+            return Diagnosis("key", "ok", "It is the server that made this invite.")
+    fault = "The server's key can't be fetched, so links to rolls can't be checked."
+    fix = f"Have the proxy pass on {invite.url}.well-known/jwks.json too."
+    return Diagnosis("key", "warning", fault, fix)
 
 
-def _websocket(invite: Invite) -> Finding:
+def _websocket(invite: Invite) -> Diagnosis:
     try:
         with rollseal.connect_blocking(str(invite), timeout=TIMEOUT_SECONDS) as client:
             seat, table = client.seat, client.table
@@ -176,82 +178,88 @@ def _websocket(invite: Invite) -> Finding:
         if error.code == "unavailable":
             return _no_websocket(invite.url)
         if error.code != "unauthorized":
-            return Finding("websocket", "problem", str(error), "Try again in a minute.")
+            return Diagnosis("websocket", "problem", str(error), "Try again in a minute.")
         fault = "The live connection works, but this invite was revoked, or was copied wrongly."
         fix = (
             "A player gets a new one from the GM. A GM makes one with the host's link, which the "
             f'command "{program()} links" shows.'
         )
-        return Finding("websocket", "problem", fault, fix)
+        return Diagnosis("websocket", "problem", fault, fix)
     who = "the host"
     if seat and table:
         who = f"{quoted(seat.name)} at {quoted(table.name)}"
-    return Finding("websocket", "ok", f"The live connection works, and lets in {who}.")
+    return Diagnosis("websocket", "ok", f"The live connection works, and lets in {who}.")
 
 
-def _no_websocket(url: str) -> Finding:
+def _no_websocket(url: str) -> Diagnosis:
     with suppress(*_NO_ANSWER):
         if fetch(f"{url}healthz").status == 503:
             fault = "The server can't use its ledger, so nobody can roll."
             fix = "Read the server's window or log, which says why. Its disk may be full."
-            return Finding("websocket", "problem", fault, fix)
+            return Diagnosis("websocket", "problem", fault, fix)
     fault = "The live connection (a websocket) doesn't get through, so nobody can roll."
     fix = (
         "Turn on websockets in the proxy that is in front of Rollseal. For nginx, copy the lines "
         f'under "Behind a proxy" in {_GUIDE}. With no proxy, suspect an antivirus or a VPN.'
     )
-    return Finding("websocket", "problem", fault, fix)
+    return Diagnosis("websocket", "problem", fault, fix)
 
 
-def _different_server(topic: Topic) -> Finding:
+def _different_server(topic: Topic) -> Diagnosis:
     fault = "This is a different server from the one that made the invite."
     fix = (
         "It was probably started with another --data folder, or without the usual one. Start it "
         "the way it was before, and the invite will work again."
     )
-    return Finding(topic, "problem", fault, fix)
+    return Diagnosis(topic, "problem", fault, fix)
 
 
-def _manifest(url: str, public: str) -> Finding:
-    download = _text(_json(f"{url}foundry/module.json"), "download")
+def _manifest(url: str, public: str) -> Diagnosis:
+    match _json(f"{url}foundry/module.json"):
+        case {"download": str(download)}:
+            pass
+        case _:
+            download = ""
     if download and not any(
         _is_same_place(download, f"{each}foundry/module.zip") for each in (url, public)
     ):
         fault = f"Foundry would look for its module at {download} which is the wrong place."
-        return Finding("manifest", "problem", fault, f"{_RESTART}, plus --public-url {url}")
+        return Diagnosis("manifest", "problem", fault, f"{_RESTART}, plus --public-url {url}")
     archive = download and _found(f"{url}foundry/module.zip")
     if not archive or not archive.body.startswith(b"PK"):
         fix = f"Have the proxy pass on everything that starts with {url}"
-        return Finding("manifest", "problem", "Foundry's module can't be downloaded.", fix)
+        return Diagnosis("manifest", "problem", "Foundry's module can't be downloaded.", fix)
     message = f"Foundry can install its module from {url}foundry/module.json"
-    return Finding("manifest", "ok", message)
+    return Diagnosis("manifest", "ok", message)
 
 
-def _https(url: str) -> Finding:
+def _https(url: str) -> Diagnosis:
     if url.startswith("https:"):
-        return Finding("https", "ok", "It has https, with a certificate that this computer trusts.")
+        return Diagnosis(
+            "https", "ok", "It has https, with a certificate that this computer trusts."
+        )
     fault = (
         "It has no https. Others on the network could read the invites, and a Foundry that is on "
         "https can't connect."
     )
     fix = f'At home, you can play as it is. Over the internet, see "https at home" in {_GUIDE}.'
-    return Finding("https", "warning", fault, fix)
+    return Diagnosis("https", "warning", fault, fix)
 
 
-def _clock(page: Fetched) -> Iterator[Finding]:
+def _clock(page: Fetched) -> Iterator[Diagnosis]:
     try:
         ahead = parsedate_to_datetime(page.headers.get("Date", "")).timestamp() - time.time()
     except (ValueError, OverflowError):
         return
     if (minutes := round(abs(ahead) / 60)) <= _CLOCK_SLACK_MINUTES:
-        yield Finding("clock", "ok", "The server's clock agrees with this computer's.")
+        yield Diagnosis("clock", "ok", "The server's clock agrees with this computer's.")
         return
     fault = (
         f"The server's clock is {count(minutes, 'minute')} {'ahead of' if ahead > 0 else 'behind'} "
         "this computer's. Every roll is signed with the server's time."
     )
     fix = 'Correct the one that is wrong. On Windows, turn on "Set time automatically" in Settings.'
-    yield Finding("clock", "warning", fault, fix)
+    yield Diagnosis("clock", "warning", fault, fix)
 
 
 def _found(url: str) -> Fetched | None:
@@ -266,17 +274,6 @@ def _json(url: str) -> object:
         with suppress(ValueError, RecursionError):
             return json.loads(fetched.body)
     return None
-
-
-def _at(answer: Any, *path: str | int) -> object:
-    """One piece of a JSON answer, which may be of any shape."""
-    with suppress(LookupError, TypeError):
-        return reduce(getitem, path, answer)
-    return None
-
-
-def _text(answer: object, *path: str | int) -> str | None:
-    return found if isinstance(found := _at(answer, *path), str) else None
 
 
 def _is_same_place(one: str, other: str) -> bool:

@@ -11,7 +11,7 @@ from rollseal.errors import InputError
 from rollseal.protocol.invites import Invite, is_local
 from rollseal.wording.text import count
 from rollseal_server.cli.command_lines import program
-from rollseal_server.cli.diagnosis import Finding, diagnose
+from rollseal_server.cli.diagnosis import Diagnosis, diagnose
 from rollseal_server.cli.options import Json, OptionalInvite
 from rollseal_server.cli.output import out, say, say_json
 
@@ -57,7 +57,7 @@ def _ask() -> str:
     raise InputError(f'Give an invite, as in: {program()} doctor "http://host:8765/#token=…&key=…"')
 
 
-def _tell(finding: Finding) -> None:
+def _tell(finding: Diagnosis) -> None:
     mark, style = _MARKS[finding.result]
     _say_wrapped(mark, finding.message, None if finding.result == "ok" else style)
     if finding.fix:

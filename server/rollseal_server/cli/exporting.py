@@ -17,7 +17,7 @@ from rollseal.wording.text import count, printable
 from rollseal_server.cli.consulting import entry_at
 from rollseal_server.cli.options import Force, Output, RequiredInvite
 from rollseal_server.cli.output import progress_bar, say, warn
-from rollseal_server.cli.saved_copies import contents_of, copy_of
+from rollseal_server.cli.saved_copies import write_copy
 from rollseal_server.cli.saving import saving
 from rollseal_server.reports.spreadsheet import made_safe
 
@@ -40,31 +40,23 @@ def export(
     if as_csv and as_html:
         raise InputError("Give --csv or --html, and not both.")
 
-    async def write_copy(write: Callable[[str], object]) -> int:
+    async def fetch(write: Callable[[str], object]) -> int:
         async with rollseal.connect(invite) as table:
-            with progress_bar() as progress:
-                advance = partial(
-                    progress.advance, progress.add_task("Copying", total=table.head.seq)
-                )
-                receipts, saved = await contents_of(table, opened=opened, advance=advance)
-        for part in copy_of(receipts, saved):
-            write(part)
-        return len(receipts)
-
-    async def write_all(write: Callable[[str], object]) -> int:
-        number = -1 if as_csv else 0  # The heading is no entry.
-        async with rollseal.connect(invite) as table:
-            lines = table.spreadsheet(opened=opened) if as_csv else table.export(opened=opened)
             with progress_bar() as progress:
                 task = progress.add_task("Exporting", total=table.head.seq)
-                async for line in lines:
+                advance = partial(progress.advance, task)
+                if as_html:
+                    return await write_copy(table, write, opened=opened, advance=advance)
+                number = -1 if as_csv else 0  # The heading is no entry.
+                async for line in (table.spreadsheet if as_csv else table.export)(opened=opened):
                     write(made_safe(line) if as_csv else f"{printable(line)}\n")
-                    progress.update(task, completed=(number := number + 1))
-        return number
+                    number += 1
+                    advance()
+                return number
 
     Invite.parse(invite)  # A wrong one is reported before any file is touched.
     with saving(output, "export", private=opened, force=force) as write:
-        written = asyncio.run((write_copy if as_html else write_all)(write))
+        written = asyncio.run(fetch(write))
     if output:
         say(f"Wrote {count(written, 'entry', 'entries')} to {output}.")
 

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("rollseal_server")
 
 _YOUNG_OBJECTS = 20_000
-"""More than a commit's worth, so that the collector seldom walks objects that are about to go."""
+"""The collector's threshold. Over a commit's worth, so it seldom walks what is about to go."""
 
 
 def serve(

@@ -18,19 +18,19 @@ from rollseal.inputs.pasting import MAX_RECEIPT
 from rollseal.ledger.proofs import MAX_PASTED
 
 
-class Text(NamedTuple):
+class TextFile(NamedTuple):
     lines: Iterator[str]
     encoding: str
 
 
 @contextmanager
-def open_text(name: str, errors: str = "strict") -> Iterator[Text]:
+def open_text(name: str, errors: str = "strict") -> Iterator[TextFile]:
     """Open a text file, or with "-", standard input. PowerShell's `>` writes UTF-16."""
     with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
         try:
             blocks = iter(partial(cast("io.BufferedReader", file).read1, 64 * 1024), b"")
             pieces, encoding = webencodings.iter_decode(blocks, "utf-8", errors)
-            yield Text(chain.from_iterable(_lines(pieces)), encoding.name)
+            yield TextFile(chain.from_iterable(_lines(pieces)), encoding.name)
         except UnicodeDecodeError:
             raise InputError(
                 f"{'The input' if name == '-' else name} is not UTF-8 or UTF-16 text. "

@@ -1,6 +1,6 @@
 """Write a saved copy: the blank page, then the table's entries, as the table page does."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 import msgspec
@@ -15,11 +15,17 @@ from rollseal.ledger.signatures import without_opening
 from rollseal_server.cli.ledger_files import COPY_BEGIN, COPY_END
 from rollseal_server.http.copies import blank_copy
 
+_DATA_BEGIN = '<script type="application/json" id="saved">'
 
-async def contents_of(
-    table: rollseal.Client, *, opened: bool, advance: Callable[[], None]
-) -> tuple[list[str], object]:
-    """Read a table's receipts, and the seats, systems and layouts that a copy keeps with them."""
+
+async def write_copy(
+    table: rollseal.Client,
+    write: Callable[[str], object],
+    *,
+    opened: bool,
+    advance: Callable[[], None],
+) -> int:
+    """Write the copy a line at a time, and return how many entries it has."""
     receipts: list[str] = []
     layouts: list[Breakdown | str | None] = []
     async for entry in table.history():
@@ -36,12 +42,9 @@ async def contents_of(
         "systems": [manifest_of(latest) for latest, *_ in installed().values()],
         "layouts": layouts,
     }
-    return receipts, saved
-
-
-def copy_of(receipts: list[str], saved: object) -> Iterator[str]:
-    yield from blank_copy().splitlines(keepends=True)
-    yield '<script type="application/json" id="saved">\n'
-    yield msgspec.json.encode(saved).decode().replace("<", r"\u003c") + "\n"
-    for line in (COPY_END, COPY_BEGIN, *receipts, COPY_END):
-        yield f"{line}\n"
+    for line in blank_copy().splitlines(keepends=True):
+        write(line)
+    data = msgspec.json.encode(saved).decode().replace("<", r"\u003c")
+    for line in (_DATA_BEGIN, data, COPY_END, COPY_BEGIN, *receipts, COPY_END):
+        write(f"{line}\n")
+    return len(receipts)

@@ -11,7 +11,7 @@ from rollseal_server.settings import Settings
 from rollseal_server.stores.queries import Queries, Seated
 
 
-def terms(settings: Settings) -> Community | None:
+def about(settings: Settings) -> Community | None:
     limits = settings.tables_per_address, settings.table_megabytes, settings.expire_after
     told = Community(settings.run_by or None, *(each or None for each in limits))
     return told if settings.community else None

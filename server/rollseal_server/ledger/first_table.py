@@ -18,7 +18,7 @@ NAME = "Table 1"
 
 
 def gm_token(keys: Keys, store: Queries) -> str | None:
-    """None once the table has been deleted. No other takes its place: it may be a stranger's."""
+    """The GM's token, or None once the table is deleted. The next table may be a stranger's."""
     meta = store.meta()
     is_deleted = meta.get(tables.FIRST_TABLE) == ""
     return None if is_deleted else keys.gm_token(meta.get(tables.GM_INVITE_SALT, ""))

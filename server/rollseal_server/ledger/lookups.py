@@ -22,6 +22,8 @@ _NEARBY = 2
 
 
 class Found(NamedTuple):
+    """A report on one entry, which still lacks its odds."""
+
     report: ReportReply
     roll: Roll | None
     """The roll whose odds are still to be added to the report."""
@@ -98,7 +100,7 @@ def _call_of(first_step: Row, store: Queries) -> list[Row]:
 
 
 def _call_closed_by(record: Record | None, store: Queries) -> list[Row]:
-    """A close's reader needs the call, to see that a hidden target was not moved."""
+    """The call that a close ends. Its reader needs that, to see that no target was moved."""
     if isinstance(record, ClosedRecord) and store.call(record.table, "seq", record.of):
         return list(filter(None, [store.find(record.table, "seq", record.of)]))
     return []

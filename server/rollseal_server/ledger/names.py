@@ -13,7 +13,7 @@ from rollseal.wording.text import visible
 
 _REMEMBERED = 8000
 _LONGEST_STEM = 95
-"""This leaves room in a name for a space and four digits."""
+"""How much of a name is kept before a number, to leave room for a space and four digits."""
 _DIRECTION_MARK = "\u200e"
 
 

@@ -24,12 +24,12 @@ from rollseal_server.ledger.quotas import DAY, JOINS, over_limit
 from rollseal_server.stores.queries import JoinSettings, NewcomerRow, Queries, Seated, table_deleted
 
 MAX_WAITING = 50
-JOINS_PER_ADDRESS = 30
-WAIT_SECONDS = 14 * DAY
+_JOINS_PER_ADDRESS = 30
+_WAIT_SECONDS = 14 * DAY
 _TAG_DIGITS = 32
 
 
-class Standing(NamedTuple):
+class RequestStatus(NamedTuple):
     """How a newcomer's request stands."""
 
     table: str
@@ -42,7 +42,7 @@ def table_of(code: str) -> str:
 
 
 def lapsed_before() -> float:
-    return time.time() - WAIT_SECONDS
+    return time.time() - _WAIT_SECONDS
 
 
 # What GMs do.
@@ -100,20 +100,20 @@ def _undecided(gm: Seated, newcomer: str, decision: str, store: Queries) -> Newc
 
 def preview(code: str, keys: Keys, store: Queries) -> tuple[str, JoinMode]:
     """The name of a link's table, and the link's mode."""
-    table, link = _linked(code, keys, store)
+    table, link = _table_and_link(code, keys, store)
     if link.mode == "off":
         raise _turned_off()
     return table.name, link.mode
 
 
-def look_up(request: JoinRequest, address: str, keys: Keys, store: Queries) -> Standing | None:
+def look_up(request: JoinRequest, address: str, keys: Keys, store: Queries) -> RequestStatus | None:
     """How a request stands, or None if `join` has work to do. Refusals come from here."""
     # Whoever was admitted finds that out even if the link has since been replaced.
     if holder := store.holder(request.token_hash):
         if (holder.table.id, holder.seat.name) != (table_of(request.code), request.name):
             raise tables.token_in_use()
-        return Standing(holder.table.name, "admitted")
-    table, link = _linked(request.code, keys, store)
+        return RequestStatus(holder.table.name, "admitted")
+    table, link = _table_and_link(request.code, keys, store)
     if store.was_revoked(request.token_hash):
         message = "Your seat at this table has been revoked. Ask the GM for a new invite."
         raise RefusedError(message, code="unauthorized", reason="revoked")
@@ -126,33 +126,33 @@ def look_up(request: JoinRequest, address: str, keys: Keys, store: Queries) -> S
         raise _turned_off()
     tables.require_free_seat(request.name, store.seats(table.id))
     if row:
-        return None if link.mode == "open" else Standing(table.name, "waiting", _expiry(row))
-    if JOINS.is_used_up(JOINS_PER_ADDRESS, store, address):
-        message = f"Your network may ask for {JOINS_PER_ADDRESS} seats an hour. Try again later."
+        return None if link.mode == "open" else RequestStatus(table.name, "waiting", _expiry(row))
+    if JOINS.is_used_up(_JOINS_PER_ADDRESS, store, address):
+        message = f"Your network may ask for {_JOINS_PER_ADDRESS} seats an hour. Try again later."
         raise over_limit("address", message)
     if link.mode == "ask":
         _require_place_in_queue(request, table, store)
     return None
 
 
-def join(request: JoinRequest, address: str, keys: Keys, batch: Batch) -> Standing:
+def join(request: JoinRequest, address: str, keys: Keys, batch: Batch) -> RequestStatus:
     store = batch.queries
     store.lock_quotas()
-    if standing := look_up(request, address, keys, store):
-        return standing
-    table, link = _linked(request.code, keys, store)
+    if status := look_up(request, address, keys, store):
+        return status
+    table, link = _table_and_link(request.code, keys, store)
     batch.require_room(table.id)
     JOINS.use(address, store)
     if opener := link.opener and store.seat(link.opener):
         _seat(opener.seat, table, request.name, request.token_hash, batch)
-        return Standing(table.name, "admitted")
+        return RequestStatus(table.name, "admitted")
     row = NewcomerRow(
         secrets.token_hex(8), table.id, request.token_hash, request.name, "waiting", time.time()
     )
     store.drop_newcomers("token_hash", row.token_hash)  # An earlier request may have expired.
     store.insert("newcomers", [row])
     batch.changed.add(table.id)
-    return Standing(table.name, "waiting", _expiry(row))
+    return RequestStatus(table.name, "waiting", _expiry(row))
 
 
 def _require_place_in_queue(request: JoinRequest, table: Table, store: Queries) -> None:
@@ -178,7 +178,7 @@ def _seat(by: Seat, table: Table, name: str, token_hash: str, batch: Batch) -> S
     return seated
 
 
-def _linked(code: str, keys: Keys, store: Queries) -> tuple[Table, JoinSettings]:
+def _table_and_link(code: str, keys: Keys, store: Queries) -> tuple[Table, JoinSettings]:
     table_id, tag = table_of(code), code[-_TAG_DIGITS:].encode()
     link, table = store.join_settings(table_id), store.table(table_id)
     if link and table and hmac.compare_digest(tag, keys.join_tag(table_id, link.salt).encode()):
@@ -194,7 +194,7 @@ def _turned_off() -> RefusedError:
 
 
 def _expiry(row: NewcomerRow) -> str:
-    return _time(row.asked_at + WAIT_SECONDS)
+    return _time(row.asked_at + _WAIT_SECONDS)
 
 
 def _time(seconds: float) -> str:

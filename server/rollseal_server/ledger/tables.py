@@ -20,7 +20,7 @@ from rollseal_server.ledger.batches import Batch
 from rollseal_server.ledger.names import as_read, free_name, look_alike
 from rollseal_server.stores.queries import Queries, Seated
 
-MAX_SEATS = 1000
+_MAX_SEATS = 1000
 """The most seats at one table, which keeps their list within one frame."""
 GM_INVITE_SALT = "gm invite"
 """Where the store keeps what the first GM's invite is derived from, beside the secret."""
@@ -110,7 +110,7 @@ def expire(table: str, batch: Batch) -> None:
 
 
 def set_lifetimes(days: int, store: Queries) -> None:
-    """A new lifetime counts from today, so that no table goes before it has shown its date."""
+    """Set how long unused tables last, from today, so that none goes before it shows its date."""
     store.lock(changed := [table for table, old in store.lifetimes().items() if old != days])
     for table in changed:
         store.set_lifetime(table, days)
@@ -135,7 +135,7 @@ def first_gm(store: Queries) -> Seated | None:
 def require_free_seat(name: str, seats: Sequence[SeatStatus]) -> None:
     """Refuse unless a table with these seats can have one more, of this name."""
     require_visible(name)
-    if len(seats) >= MAX_SEATS:
+    if len(seats) >= _MAX_SEATS:
         message = f"This table has {len(seats):,} seats, which is the limit."
         raise InputError(message, reason="too_many_seats")
     if look_alike(name, HOST.name):

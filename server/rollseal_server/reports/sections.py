@@ -13,7 +13,7 @@ from rollseal.wording.text import set_apart
 
 
 def sections_of(fate: Fate) -> Iterator[Section]:
-    """All but the odds, which are slow."""
+    """The sections of an entry's report, but for the odds, which are slow."""
     yield Section("what", "What is it?", tuple(_what(fate.record, fate.table)))
     if fate.message:
         yield Section("standing", "Does it still stand?", (fate.message,))

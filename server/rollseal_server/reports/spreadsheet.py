@@ -11,7 +11,7 @@ from rollseal.ledger.records import Record, roll_shown
 from rollseal.wording.text import printable
 
 BOM = "\ufeff"
-"""Without it in front, Excel misreads every accented name."""
+"""The byte order mark. Without it in front, Excel misreads every accented name."""
 
 _COLUMNS = (
     *("seq", "time", "seat", "type", "visibility", "actor", "label"),
@@ -54,7 +54,7 @@ def line_from(cells: Iterable[object]) -> str:
 
 
 def made_safe(line: str) -> str:
-    """A line from a server that may be hostile. One from `line_of` comes back as it is."""
+    """Make inert a line from a server that may be hostile. One from `line_of` is unchanged."""
     csv.field_size_limit(max(csv.field_size_limit(), len(line)))
     cells = next(csv.reader([printable(line.removesuffix("\r\n"))]), [])
     return _line(cell if _NUMBER.fullmatch(cell) else _inert(cell) for cell in cells)
@@ -66,7 +66,7 @@ def _line(cells: Iterable[object]) -> str:
 
 
 def _inert(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
+    """A cell that a spreadsheet won't run, as it would any text that starts like a formula."""
     if not isinstance(cell, str):
         return cell
     return _BEFORE_A_FORMULA.sub(r"\1'", printable(cell))  # That leaves no tab to split at.

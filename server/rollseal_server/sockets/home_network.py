@@ -124,7 +124,7 @@ class HomeNetwork:
 
 
 def _is_from_this_computer(connection: Connection) -> bool:
-    """A proxy connects from here too, so the headers must show no sign of one, or of a far page."""
+    """Whether it came from this computer, with no sign of a proxy or of another site's page."""
     if not connection.request or connection.arrived_at != LOOPBACK:
         return False
     headers = connection.request.headers

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
 _IPV6_PREFIX = 56
-"""What one home is usually given."""
+"""The length of the prefix that one home is usually given."""
 
 
 def network_of(

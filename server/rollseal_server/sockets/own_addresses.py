@@ -6,11 +6,11 @@ from ipaddress import ip_address, ip_network
 
 _HOME_NETWORKS = tuple(map(ip_network, ("192.168.0.0/16", "10.0.0.0/8", "172.16.0.0/12")))
 _ELSEWHERE = "192.0.2.1"
-"""Reserved for examples, so only the default route leads to it."""
+"""An address that is reserved for examples, so only the default route leads to it."""
 
 
 def own_addresses(family: socket.AddressFamily) -> list[str]:
-    """Those that another computer's browser might open, the likeliest first."""
+    """The addresses that another computer's browser might open, the likeliest first."""
     found = []
     if family == socket.AF_INET:
         # On many systems, the computer's name stands only for a loopback address.
@@ -31,7 +31,7 @@ def home_address() -> str | None:
 
 
 def _source_for(destination: str) -> str:
-    """Connecting a datagram socket picks a route, and sends nothing."""
+    """This computer's address on the route to another. Connecting a UDP socket sends nothing."""
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
         probe.connect((destination, 9))
         return str(probe.getsockname()[0])

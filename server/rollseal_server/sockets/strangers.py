@@ -25,14 +25,14 @@ from rollseal_server.stores.queries import Queries
 T = TypeVar("T")
 
 REQUESTS_PER_SECOND = 10
-"""From one network, in bursts of ten times that."""
+"""The rate allowed to one network, in bursts of ten times that."""
 MAX_AT_ONCE, MAX_AT_ONCE_FROM_ONE = 64, 40
-"""In all, and from one network, which must not be able to take every place."""
+"""The most requests under way: in all, and from one network, which must not take every place."""
 _NETWORKS_REMEMBERED = 10_000
 _REQUEST_SECONDS = 0.001
 """What each request is charged, for its connection."""
 _REFUSAL_SECONDS = 0.1
-"""How long one that is too fast is held, since its sender would only connect again at once."""
+"""How long a refused request is held, since its sender would only connect again at once."""
 
 
 class Strangers:
@@ -62,7 +62,7 @@ class Strangers:
         settings, keys, key = self._settings, self._keys, self._keys.public.hex()
         match request:
             case protocol.AboutRequest():
-                return protocol.AboutReply(request.id, key, community.terms(settings))
+                return protocol.AboutReply(request.id, key, community.about(settings))
             case protocol.StartTableRequest():
                 gm = await self._read(partial(community.look_up, request, address, settings))
                 gm = gm or await self._write(partial(community.start, request, address, settings))
@@ -72,12 +72,12 @@ class Strangers:
                 found = await self._read(partial(newcomers.preview, request.code, keys))
                 return protocol.JoinPreviewReply(request.id, key, *found)
             case protocol.JoinRequest():
-                standing = await self._read(partial(newcomers.look_up, request, address, keys))
-                standing = standing or await self._write(
+                status = await self._read(partial(newcomers.look_up, request, address, keys))
+                status = status or await self._write(
                     partial(newcomers.join, request, address, keys),
                     newcomers.table_of(request.code),
                 )
-                return protocol.JoinReply(request.id, key, *standing)
+                return protocol.JoinReply(request.id, key, *status)
 
     async def _read(self, work: Callable[[Queries], T]) -> T:
         return await self._pace.read(self._store, work)

@@ -36,7 +36,7 @@ _RESPELLINGS = [
     (token(r"(?<=[0-9])((?-i:D))x(?=\s*[0-9])"), r"\1*"),
     (token(r"(d[0-9]++\s*+)-(\s*+)([lh])(?![a-z])"), r"\1\2d\3"),
 ]
-"""Each keeps the text's length, so that columns still match what was pasted."""
+"""Other spellings, and their plain forms. Each keeps its length, so columns still match."""
 
 _SLASHES = token(r"//(?!\s*([-+0-9(.{]|d[0-9%]))")
 _DIGIT_DICE = token(r"d\s*(666?)\Z")

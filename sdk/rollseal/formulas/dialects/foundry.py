@@ -88,7 +88,7 @@ class Foundry(g.Grammar):
         raise self.expected("the number of sides, as in d6, d(2*3), d%, dF or dc")
 
     def _modifiers(self, style: Style | None) -> tuple[tuple[m.TermModifier, ...], list[str]]:
-        """Those of dice of one `style`, or with None, those of a pool; and how each is spelt."""
+        """The modifiers of dice of one `style`, or with None, of a pool; and how each is spelt."""
         if not self.peek(_LETTER):
             return (), []
         reader = self.modifier_reader(self, self._constant, style)

@@ -6,16 +6,16 @@ from rollseal.formulas.modifiers import Test
 from rollseal.formulas.tree import Node, Style
 
 _PLAIN_SIGNS = str.maketrans("−–×÷", "--*/")
-"""An em dash is not among them."""
+"""The signs that revision 1 took for operators. An em dash is not among them."""
 
 
 class _ModifierReader1(ModifierReader):
     def _default_test(self, failures: Test | None = None) -> Test:
-        """Always the 1s, even where those are a die's top face."""
+        """Pick the 1s, even where those are a die's top face."""
         return Test("=", 1)
 
     def _skip_margin_sign(self) -> None:
-        """Nothing is skipped, so `ms>12` is refused."""
+        """Skip nothing, so `ms>12` is refused."""
 
 
 class Foundry1(Foundry):
@@ -25,5 +25,5 @@ class Foundry1(Foundry):
         super().__init__(written, written.translate(_PLAIN_SIGNS))
 
     def _sides(self, *, may_be_omitted: bool) -> tuple[Node, Style]:
-        """They are never omitted, so `2D` is refused."""
+        """Read a die's sides, which are never omitted, so `2D` is refused."""
         return super()._sides(may_be_omitted=False)

@@ -17,8 +17,8 @@ from rollseal.formulas.dialects.scanner import token
 from rollseal.formulas.refusals import FormulaFault
 from rollseal.formulas.tree import Node, Style
 
-MAX_POWERS = 10
-"""Each is worked out in decimal, which is slow."""
+_MAX_POWERS = 10
+"""The most powers in a formula. Each is worked out in decimal, which is slow."""
 
 _SIDES: dict[str, tuple[float, Style]] = {"%": (100.0, ""), "f": (3.0, "F")}
 
@@ -84,8 +84,8 @@ class Roll20(g.Grammar):
         if not (power := self.take(_POWER)):
             return node
         self._powers += 1
-        if self._powers > MAX_POWERS:
-            raise FormulaFault(power.start(), f"a formula may have at most {MAX_POWERS} powers.")
+        if self._powers > _MAX_POWERS:
+            raise FormulaFault(power.start(), f"a formula may have at most {_MAX_POWERS} powers.")
         return nodes.operations(node, (tree.Operation(power.start(), "**", self._signed()),))
 
     def _labels(self) -> list[str]:

@@ -11,7 +11,7 @@ from rollseal.formulas.dialects import DIALECTS, Dialect
 from rollseal.formulas.dialects.names import Data
 from rollseal.formulas.doubts.in_text import doubts_about
 from rollseal.formulas.doubts.near_misses import advice
-from rollseal.formulas.doubts.parts import Text
+from rollseal.formulas.doubts.parts import FormulaText
 from rollseal.formulas.doubts.readings import Readings
 from rollseal.formulas.meaning import meaning
 from rollseal.formulas.refusals import FormulaFault, refusal
@@ -22,7 +22,7 @@ from rollseal.formulas.tree import Parsed
 def require_no_doubt(
     formula: str, template: Template | None, parsed: Parsed, data: Data, dialect: Dialect
 ) -> None:
-    text = Text(template.text if template else formula, parsed, template, dialect)
+    text = FormulaText(template.text if template else formula, parsed, template, dialect)
     if doubts := doubts_about(text):
         readings = Readings(formula, template, data, dialect).of_doubts(doubts)
         at = template.origin(doubts[0].at)[0] if template else doubts[0].at

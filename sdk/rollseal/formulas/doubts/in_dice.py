@@ -6,11 +6,11 @@ from rollseal.formulas import modifiers as m
 from rollseal.formulas import tree
 from rollseal.formulas.dialects import AVRAE, FOUNDRY, ROLL20
 from rollseal.formulas.dialects.scanner import token
-from rollseal.formulas.doubts.parts import Dice, Doubt, Edit, Term
+from rollseal.formulas.doubts.parts import DiceText, Doubt, Edit, TermText
 from rollseal.wording.text import compact
 
 
-def doubt_about(dice: Dice) -> Doubt | None:
+def doubt_about(dice: DiceText) -> Doubt | None:
     """What is doubtful in how many dice there are and of what sort, or else in their modifiers."""
     finders = _FOR_HEADS
     if not dice.is_literal():
@@ -30,7 +30,7 @@ _COMMAND_AND_SIGN = token(r"\s*+([/!][a-z]++)?\s*+([-+])\s*+")
 _COUNT_APART, _ROLL_AND_KEEP = token(r"[0-9]+(\s+)"), token(r"([0-9]+)k([0-9]+)\Z")
 
 
-def _die_for_each_digit(dice: Dice) -> Doubt | None:
+def _die_for_each_digit(dice: DiceText) -> Doubt | None:
     if not (found := _REPEATED_DIGITS.search(dice.head)):
         return None
     digits, at = found[1], dice.start + found.start(1)
@@ -52,7 +52,7 @@ def _die_for_each_digit(dice: Dice) -> Doubt | None:
     return Doubt(at, message, Edit(at, dice.middle, f"({digits})"), tuple(likely))
 
 
-def _signed_d20(dice: Dice) -> Doubt | None:
+def _signed_d20(dice: DiceText) -> Doubt | None:
     if dice.head.lower() != "d20" or dice.tail:
         return None
     if not (found := _COMMAND_AND_SIGN.fullmatch(dice.text.plain, 0, dice.start)):
@@ -63,7 +63,7 @@ def _signed_d20(dice: Dice) -> Doubt | None:
     return Doubt(found.start(2), message, dice.replaced("1d20"), (likely,))
 
 
-def _count_apart(dice: Dice) -> Doubt | None:
+def _count_apart(dice: DiceText) -> Doubt | None:
     if not (found := _COUNT_APART.match(dice.head)) or dice.text.is_from_data(dice.start):
         return None
     start, end = (dice.start + each for each in found.span(1))
@@ -71,7 +71,7 @@ def _count_apart(dice: Dice) -> Doubt | None:
     return Doubt(dice.start, message, Edit(start, end, ""), (Edit(start, end, " + "),))
 
 
-def _roll_and_keep(dice: Dice) -> Doubt | None:
+def _roll_and_keep(dice: DiceText) -> Doubt | None:
     found = _ROLL_AND_KEEP.match(dice.text.written, dice.start, dice.end)
     if not (found and dice.sides <= dice.count <= 10):
         return None
@@ -80,7 +80,7 @@ def _roll_and_keep(dice: Dice) -> Doubt | None:
     return Doubt(dice.start, message, dice.replaced(dice.head), (kept,))
 
 
-def _tens_die_alone(dice: Dice) -> Doubt | None:
+def _tens_die_alone(dice: DiceText) -> Doubt | None:
     if dice.faces.step != 10:
         return None
     percentile = Edit(dice.middle - 1, dice.middle, "100")
@@ -97,7 +97,7 @@ _TARGET, _TARGET_APART = token(r"(.*?)([<>≤≥].*)"), token(r"(.*?\S)\s++([<>�
 _NOT_EQUAL, _REROLL_ONCE = token(r"(r|ro|rr|x)!=([0-9]+)"), token("(?<!r)r(?![ro])")
 
 
-def _x_for_times(dice: Dice) -> Doubt | None:
+def _x_for_times(dice: DiceText) -> Doubt | None:
     times = _TIMES.fullmatch(dice.spelt[-1])
     # Nobody multiplies a d8 by 8, but many explode it on an 8.
     if not times or (int(times[1]) == dice.top and dice.top % 10):
@@ -108,7 +108,7 @@ def _x_for_times(dice: Dice) -> Doubt | None:
     return dice.doubt(message, dice.with_modifier(len(dice.spelt) - 1, f" * {times[1]}"))
 
 
-def _critical_range(dice: Dice) -> Doubt | None:
+def _critical_range(dice: DiceText) -> Doubt | None:
     if dice.sides < 20 or not dice.keeps_one():
         return None
     has_bonus = _BONUS.match(dice.text.plain, dice.end)
@@ -123,7 +123,7 @@ def _critical_range(dice: Dice) -> Doubt | None:
     return dice.doubt(message, dice.with_tail("".join(s for s in dice.spelt if s not in marks)))
 
 
-def _strict_comparison(dice: Dice) -> Doubt | None:
+def _strict_comparison(dice: DiceText) -> Doubt | None:
     """A `<` or `>` that picks no face, or rerolls just one, and so may mean `<=` or `>=`."""
     for index, spelt in enumerate(dice.spelt):
         if not (found := _STRICT.fullmatch(spelt)):
@@ -137,7 +137,7 @@ def _strict_comparison(dice: Dice) -> Doubt | None:
     return None
 
 
-def _reroll_apart(dice: Dice) -> Doubt | None:
+def _reroll_apart(dice: DiceText) -> Doubt | None:
     for index, spelt in enumerate(dice.spelt):
         if (found := _REROLL_APART.fullmatch(spelt)) and int(found[2]) > dice.faces.start:
             message = f"here {spelt.strip()} may reroll only a {found[2]}, or {found[2]} and under."
@@ -145,7 +145,7 @@ def _reroll_apart(dice: Dice) -> Doubt | None:
     return None
 
 
-def _target_taken_by_a_modifier(dice: Dice) -> Doubt | None:
+def _target_taken_by_a_modifier(dice: DiceText) -> Doubt | None:
     last = dice.modifiers[-1]
     if not isinstance(last, m.RerollOrExplode):
         return None
@@ -159,7 +159,7 @@ def _target_taken_by_a_modifier(dice: Dice) -> Doubt | None:
     return dice.doubt(message, dice.replaced(total))
 
 
-def _rerolls_in_turn(dice: Dice) -> Doubt | None:
+def _rerolls_in_turn(dice: DiceText) -> Doubt | None:
     rerolls = [e for e in dice.modifiers if isinstance(e, m.RerollOrExplode) and e.replaces]
     if len(rerolls) < 2:
         return None
@@ -168,7 +168,7 @@ def _rerolls_in_turn(dice: Dice) -> Doubt | None:
     return dice.doubt(message, *(dice.with_tail(each, ROLL20) for each in together))
 
 
-def _borrowed_explosion(dice: Dice) -> Doubt | None:
+def _borrowed_explosion(dice: DiceText) -> Doubt | None:
     """Foundry has no "!" of its own, and the tools that have one differ in how it combines."""
     marks = dice.tail.count("!")
     if marks and (found := _NOT_EQUAL.fullmatch(dice.tail)):
@@ -184,7 +184,7 @@ def _borrowed_explosion(dice: Dice) -> Doubt | None:
     return None
 
 
-def _keep_by_face(dice: Dice) -> Doubt | None:
+def _keep_by_face(dice: DiceText) -> Doubt | None:
     for index, spelt in enumerate(dice.spelt):
         found = _BY_NUMBER.fullmatch(spelt)
         if found and (found[1] in "kK" or int(found[2]) < dice.count):
@@ -200,7 +200,7 @@ _DROP_OR_DIE = token(r"d([0-9]+)")
 _COMPARISON = token(r"(?:cs|(?<!\s))\s*+([<>])=?\s*+([0-9]++)\Z")
 
 
-def _lost_modifier(dice: Dice) -> Doubt | None:
+def _lost_modifier(dice: DiceText) -> Doubt | None:
     """A modifier whose values are lost, since a later count looks at the faces afresh."""
     counts = [index for index, each in enumerate(dice.modifiers) if isinstance(each, m.Count)]
     for index, lost in enumerate(dice.modifiers[: counts[-1]] if counts else ()):
@@ -215,14 +215,14 @@ def _lost_modifier(dice: Dice) -> Doubt | None:
     return None
 
 
-def _drop_of_all(dice: Dice) -> Doubt | None:
+def _drop_of_all(dice: DiceText) -> Doubt | None:
     if (found := _DROP_OR_DIE.fullmatch(dice.tail)) and int(found[1]) >= max(dice.count, 2):
         message = f"there are too few dice to drop {found[1]}, so {dice.tail} may be one more die."
         return dice.doubt(message, dice.with_tail(f" + {dice.tail}"))
     return None
 
 
-def _foregone_result(dice: Dice) -> Doubt | None:
+def _foregone_result(dice: DiceText) -> Doubt | None:
     """A count or an explosion that comes to the same whatever the dice show."""
     if _is_computed(dice) or any(isinstance(each, m.ClampFace) for each in dice.modifiers):
         return None
@@ -237,7 +237,7 @@ def _foregone_result(dice: Dice) -> Doubt | None:
     return None
 
 
-def doubt_about_group(group: Term, node: tree.PoolOfDice) -> Doubt | None:
+def doubt_about_group(group: TermText, node: tree.PoolOfDice) -> Doubt | None:
     """In Roll20, {2d6+1}>8 compares each die, plus 1, where the total is often meant."""
     [first, *others], bonus = node.terms, node.bonus.value
     if others or first.modifiers or not first.size or bonus is None or _is_computed(group):
@@ -252,7 +252,9 @@ def doubt_about_group(group: Term, node: tree.PoolOfDice) -> Doubt | None:
     return doubt and doubt._replace(likely=(total,))
 
 
-def _foregone_count(term: Term, count: m.Count, faces: range, are_several: bool) -> Doubt | None:
+def _foregone_count(
+    term: TermText, count: m.Count, faces: range, are_several: bool
+) -> Doubt | None:
     is_met = m.matches_any(count.test, faces)
     can_fail = any(isinstance(each, m.Deduct) for each in term.modifiers)
     if is_met and (can_fail or not (are_several and m.matches_all(count.test, faces))):
@@ -266,16 +268,16 @@ def _foregone_count(term: Term, count: m.Count, faces: range, are_several: bool)
     return term.doubt(message, Edit(term.middle + found.start(), term.end, target, FOUNDRY))
 
 
-def _is_computed(term: Term) -> bool:
+def _is_computed(term: TermText) -> bool:
     """Whether its number comes from a sheet, where what is out of reach today may not be later."""
     return "(" in term.tail or "[" in term.tail or term.text.is_from_data(term.end - 1)
 
 
-def _explosions(dice: Dice) -> list[m.RerollOrExplode]:
+def _explosions(dice: DiceText) -> list[m.RerollOrExplode]:
     return [e for e in dice.modifiers if isinstance(e, m.RerollOrExplode) and not e.replaces]
 
 
-_Finders = tuple[Callable[[Dice], Doubt | None], ...]
+_Finders = tuple[Callable[[DiceText], Doubt | None], ...]
 
 _FOR_HEADS: _Finders = (
     _die_for_each_digit,

@@ -9,7 +9,7 @@ from rollseal.formulas.dialects import AVRAE, FOUNDRY, ROLL20
 from rollseal.formulas.dialects.scanner import token
 from rollseal.formulas.doubts.in_dice import doubt_about, doubt_about_group
 from rollseal.formulas.doubts.near_misses import OF_THE_RULES, mendings
-from rollseal.formulas.doubts.parts import Dice, Doubt, Edit, Term, Text
+from rollseal.formulas.doubts.parts import DiceText, Doubt, Edit, FormulaText, TermText
 from rollseal.wording.text import compact, quoted
 
 _KEEP = token(r"[0-9%}f)]\s*(k|[dp][hl])")
@@ -24,7 +24,7 @@ _MORE_FORMULA = token(
 """Finds a sign that a comment, which no mark sets apart, was meant to count."""
 
 
-def doubts_about(text: Text) -> list[Doubt]:
+def doubts_about(text: FormulaText) -> list[Doubt]:
     terms = [_term(spelling, text) for spelling in text.parsed.spellings]
     found = [
         *map(_about_term, terms),
@@ -36,15 +36,15 @@ def doubts_about(text: Text) -> list[Doubt]:
     return [doubt for doubt in dict.fromkeys(found) if doubt]
 
 
-def _term(spelling: tree.Spelling, text: Text) -> Term:
+def _term(spelling: tree.Spelling, text: FormulaText) -> TermText:
     node = spelling.node
     if isinstance(node, tree.DiceTerm) and node.sides.value and node.value is None:
-        return Dice(spelling, text, node)
-    return Term(spelling, text)
+        return DiceText(spelling, text, node)
+    return TermText(spelling, text)
 
 
-def _about_term(term: Term) -> Doubt | None:
-    if isinstance(term, Dice):
+def _about_term(term: TermText) -> Doubt | None:
+    if isinstance(term, DiceText):
         return doubt_about(term)
     if isinstance(term.node, tree.PoolOfDice):
         return doubt_about_group(term, term.node)
@@ -53,7 +53,7 @@ def _about_term(term: Term) -> Doubt | None:
     return None
 
 
-def _pool_of_one(pool: Term, node: tree.Pool) -> Doubt | None:
+def _pool_of_one(pool: TermText, node: tree.Pool) -> Doubt | None:
     keeps = any(isinstance(each, m.KeepOrDrop) for each in node.modifiers)
     if not keeps or len(node.members) > 1 or node.value is not None or pool.is_literal():
         return None
@@ -66,14 +66,14 @@ def _pool_of_one(pool: Term, node: tree.Pool) -> Doubt | None:
     return pool.doubt(message, *likely)
 
 
-def _target_or_count(text: Text, terms: list[Term]) -> Doubt | None:
+def _target_or_count(text: FormulaText, terms: list[TermText]) -> Doubt | None:
     """In many tools 5d10>7 counts dice. It can't mean that where all faces meet it, or none."""
     target = text.parsed.target
     term = target and next((e for e in terms if e.end == _end_before(text, target.at)), None)
     if not (target and term) or any(isinstance(each, m.Count) for each in term.modifiers):
         return None
     as_in_roll20 = Edit(0, 0, "", ROLL20)
-    if isinstance(term, Dice):
+    if isinstance(term, DiceText):
         including = m.Test(f"{target.test.sign[0]}=", target.test.target)
         splits = m.matches_any(including, term.faces) and not m.matches_all(including, term.faces)
         if term.keeps_one() or not splits or term.middle in text.parsed.omitted_sides:
@@ -87,7 +87,7 @@ def _target_or_count(text: Text, terms: list[Term]) -> Doubt | None:
     return Doubt(target.at, message, term.replaced(f"({term.head}{term.tail})"), likely)
 
 
-def _rule_in_a_label(text: Text, terms: list[Term]) -> Doubt | None:
+def _rule_in_a_label(text: FormulaText, terms: list[TermText]) -> Doubt | None:
     found = _LABELLED_RULE.search(text.plain, 0, text.parsed.comment_at)
     if not found or _KEEP.search(text.plain, 0, found.start()):
         return None
@@ -100,7 +100,7 @@ def _rule_in_a_label(text: Text, terms: list[Term]) -> Doubt | None:
     return Doubt(found.start(), message, Edit(*found.span(), ""), tuple(likely))
 
 
-def _advantage_without_effect(text: Text) -> Doubt | None:
+def _advantage_without_effect(text: FormulaText) -> Doubt | None:
     if not text.parsed.ignored_word or not (word := _ADVANTAGE.search(text.written)):
         return None
     is_in_comment = word.start() > text.parsed.comment_at and _is_marked(text)
@@ -111,7 +111,7 @@ def _advantage_without_effect(text: Text) -> Doubt | None:
     return Doubt(word.start(1), message, Edit(*word.span(), ""), likely)
 
 
-def _with_advantage(text: Text, word: str, found: re.Match[str]) -> Iterator[Edit]:
+def _with_advantage(text: FormulaText, word: str, found: re.Match[str]) -> Iterator[Edit]:
     """The first d20 rolled twice, in place of the `word` that was `found` after it."""
     keep = {"a": "kh1", "d": "kl1"}.get(word[:1].lower())
     if keep and (d20 := _A_D20.search(text.plain, 0, found.start())):
@@ -119,7 +119,7 @@ def _with_advantage(text: Text, word: str, found: re.Match[str]) -> Iterator[Edi
         yield Edit(d20.start(), found.end(), f"2d20{keep}{between}")
 
 
-def _comment(text: Text, terms: list[Term]) -> Doubt | None:
+def _comment(text: FormulaText, terms: list[TermText]) -> Doubt | None:
     parsed, at = text.parsed, text.parsed.comment_at
     if not parsed.comment:
         return None
@@ -150,16 +150,16 @@ def _comment(text: Text, terms: list[Term]) -> Doubt | None:
     return Doubt(at, message, _as_comment(text, at), tuple(likely))
 
 
-def _as_comment(text: Text, at: int) -> Edit:
+def _as_comment(text: FormulaText, at: int) -> Edit:
     start = _end_before(text, at)
     if text.dialect is AVRAE and text.written[start:at].strip():
         start = at  # What looks like a space is where adv or dis stood.
     return Edit(start, at, " \\ " if text.dialect is ROLL20 else " # ")
 
 
-def _is_marked(text: Text) -> bool:
+def _is_marked(text: FormulaText) -> bool:
     return text.plain[text.parsed.comment_at :].startswith(("#", "\\"))
 
 
-def _end_before(text: Text, at: int) -> int:
+def _end_before(text: FormulaText, at: int) -> int:
     return len(text.plain[:at].rstrip())

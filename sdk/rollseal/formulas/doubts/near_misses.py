@@ -14,7 +14,7 @@ from rollseal.formulas.doubts.parts import Edit
 from rollseal.formulas.refusals import FormulaFault
 
 _LONGEST = 200
-"""Trying a hint costs a parse, so a longer text gets none."""
+"""The longest text that gets hints, since trying each costs a parse."""
 
 OF_THE_RULES = token(
     r"\b(adv(antage)?|dis(adv(antage)?)?|keep|kept|drop(ping)?|highest|lowest|best|worst|explod\w*"
@@ -116,7 +116,7 @@ def mendings(text: str, at: int, dialect: Dialect, *, is_unknown: bool) -> Itera
 
 
 def _second_die(text: str, at: int) -> Iterator[Edit]:
-    """In "4d6 d1" a die is dropped, and in "1d6 d8" one is added. "8d6 d4" could be either."""
+    """Edits for a stray d: "4d6 d1" drops a die, "1d6 d8" adds one, and "8d6 d4" may do either."""
     for found in _SECOND_DIE.finditer(text):
         if found.end(2) == at:
             if int(found[3]) < int(found[1] or 1):
@@ -126,7 +126,7 @@ def _second_die(text: str, at: int) -> Iterator[Edit]:
 
 
 def _words_first(text: str, at: int) -> Iterator[Edit]:
-    """In "attack 1d20+7", the words may be only a comment."""
+    """The edit that makes a comment of leading words, as in "attack 1d20+7"."""
     found = _WORDS_FIRST.fullmatch(text)
     if found and at < found.start(2) and not OF_THE_RULES.search(text):
         yield Edit(0, len(text), f"{found[2].rstrip()} # {found[1]}".rstrip("# "))

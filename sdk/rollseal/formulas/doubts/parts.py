@@ -23,6 +23,8 @@ class Edit(NamedTuple):
 
 
 class Doubt(NamedTuple):
+    """Why the text at index `at` may not mean what it says, and the edits that would settle it."""
+
     at: int
     message: str
     literal: Edit
@@ -30,7 +32,7 @@ class Doubt(NamedTuple):
     likely: tuple[Edit, ...] = ()
 
 
-class Text:
+class FormulaText:
     """A formula that parses. `plain` is what was `written`, with each sign in its plain form."""
 
     def __init__(
@@ -43,10 +45,10 @@ class Text:
         return self._template is not None and at in self._template.from_data
 
 
-class Term:
+class TermText:
     """Some dice or a pool, as they were spelt: a `head` such as 4d6, and a `tail` of modifiers."""
 
-    def __init__(self, spelling: tree.Spelling, text: Text) -> None:
+    def __init__(self, spelling: tree.Spelling, text: FormulaText) -> None:
         self.text, self.node = text, spelling.node
         self.modifiers: tuple[m.TermModifier, ...] = getattr(self.node, "modifiers", ())
         self.start, self.middle = spelling.at, spelling.at + len(spelling.head)
@@ -91,10 +93,10 @@ class Term:
         return 1
 
 
-class Dice(Term):
+class DiceText(TermText):
     """A term of dice whose sides need no rolling. A count that does is taken for several."""
 
-    def __init__(self, spelling: tree.Spelling, text: Text, node: tree.DiceTerm) -> None:
+    def __init__(self, spelling: tree.Spelling, text: FormulaText, node: tree.DiceTerm) -> None:
         super().__init__(spelling, text)
         self.count = 2 if node.count.value is None else abs(math.floor(node.count.value))
         self.sides = math.floor(node.sides.value or 0)

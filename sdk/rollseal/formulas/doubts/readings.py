@@ -8,7 +8,7 @@ from rollseal.formulas.dialects import Dialect
 from rollseal.formulas.dialects.names import Data
 from rollseal.formulas.doubts.in_text import doubts_about
 from rollseal.formulas.doubts.near_misses import mendings
-from rollseal.formulas.doubts.parts import Doubt, Edit, Text
+from rollseal.formulas.doubts.parts import Doubt, Edit, FormulaText
 from rollseal.formulas.limits import MAX_LENGTH
 from rollseal.formulas.meaning import meaning
 from rollseal.formulas.refusals import FormulaFault, UnexpectedText
@@ -117,7 +117,7 @@ class _Candidate:
             parsed = self.dialect.parser(self.text).formula()
         except FormulaFault as fault:
             return fault
-        doubts = doubts_about(Text(self.text, parsed, self._template, self.dialect))
+        doubts = doubts_about(FormulaText(self.text, parsed, self._template, self.dialect))
         return doubts or Reading(self._formula.strip(), self.dialect.name, meaning(parsed))
 
 

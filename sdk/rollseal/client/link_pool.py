@@ -14,52 +14,54 @@ _DIALLING_AT_ONCE = 32
 
 
 @dataclass
-class _Loan:
+class _SharedLink:
     link: Link
     borrowers: int = 0
     expiry: asyncio.TimerHandle | None = None
 
 
-class Lender:
+class LinkPool:
+    """One link for each invite, closed once it has gone unused for `idle` seconds."""
+
     def __init__(self, idle: float, timeout: float | None) -> None:
         self._idle, self._timeout = idle, timeout
-        self._loans: dict[Invite, _Loan] = {}
+        self._shared: dict[Invite, _SharedLink] = {}
         self._closing: set[asyncio.Task[None]] = set()
         self._dialling = asyncio.Semaphore(_DIALLING_AT_ONCE)
         self._closed = False
 
     @asynccontextmanager
-    async def lend(self, invite: Invite) -> AsyncIterator[Link]:
+    async def borrow(self, invite: Invite) -> AsyncIterator[Link]:
         """Borrow the shared link for an invite. It may not be open yet."""
         if self._closed:
             raise UnavailableError("The client is closed.")
-        if invite not in self._loans:
-            self._loans[invite] = _Loan(Link(invite, self._timeout, self._dialling))
-        loan = self._loans[invite]
-        loan.borrowers += 1
-        if loan.expiry:
-            loan.expiry.cancel()
+        if invite not in self._shared:
+            self._shared[invite] = _SharedLink(Link(invite, self._timeout, self._dialling))
+        shared = self._shared[invite]
+        shared.borrowers += 1
+        if shared.expiry:
+            shared.expiry.cancel()
         try:
-            yield loan.link
+            yield shared.link
         finally:
-            loan.borrowers -= 1
-            if not loan.borrowers and self._loans.get(invite) is loan:
-                loan.expiry = asyncio.get_running_loop().call_later(self._idle, self._end, invite)
+            shared.borrowers -= 1
+            if not shared.borrowers and self._shared.get(invite) is shared:
+                shared.expiry = asyncio.get_running_loop().call_later(self._idle, self._end, invite)
 
     def retire(self, link: Link) -> None:
         """Close a link now, so that the next borrower gets a new one."""
-        if (loan := self._loans.get(link.invite)) and loan.link is link:
+        if (shared := self._shared.get(link.invite)) and shared.link is link:
             self._end(link.invite)
 
     async def aclose(self) -> None:
         self._closed = True
-        for invite in list(self._loans):
+        for invite in list(self._shared):
             self._end(invite)
         await asyncio.gather(*self._closing)
 
     def _end(self, invite: Invite) -> None:
-        loan = self._loans.pop(invite)
-        if loan.expiry:
-            loan.expiry.cancel()
-        self._closing.add(closing := asyncio.create_task(loan.link.aclose()))
+        shared = self._shared.pop(invite)
+        if shared.expiry:
+            shared.expiry.cancel()
+        self._closing.add(closing := asyncio.create_task(shared.link.aclose()))
         closing.add_done_callback(self._closing.discard)
