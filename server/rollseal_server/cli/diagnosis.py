@@ -4,6 +4,7 @@ Only that address is ever asked, and the token goes only to a server that doesn'
 """
 
 import json
+import re
 import socket
 import ssl
 import time
@@ -31,6 +32,8 @@ _NO_ANSWER = (OSError, HTTPException, ValueError)
 _CLOCK_SLACK_MINUTES = 5
 _RESTART = "Stop the server, and start it with the same command as before"
 _GUIDE = "docs/hosting.md"
+_TABLE_SCRIPT = re.compile(rb"page/table[.\w]{0,40}\.mjs")
+"""The table page's script, whose name has a hash in it."""
 
 
 class Diagnosis(Struct, frozen=True):
@@ -111,13 +114,13 @@ def _page(url: str, page: Fetched) -> Diagnosis:
     elif page.status >= 500:
         fault = f"A proxy or a tunnel answers, but can't reach Rollseal (error {page.status})."
         fix = "Start the server, and see that the proxy names its port, which is usually 8765."
-    elif b"page/table.mjs" not in page.body:
+    elif not (script := _TABLE_SCRIPT.search(page.body)):
         fault = "Something answers at this address, but not with Rollseal's table page."
         fix = (
             "Check the address. If it is right, the proxy must pass it on to Rollseal, and it "
             "must be the server's --public-url."
         )
-    elif not (script := _found(f"{url}page/table.mjs")) or b"import " not in script.body:
+    elif not _is_script(url + script[0].decode()):
         fault = "The table page opens, but its scripts don't load, so it stays empty."
         fix = f"Have the proxy pass on everything that starts with {url}"
     else:
@@ -267,6 +270,11 @@ def _found(url: str) -> Fetched | None:
         if (fetched := fetch(url)).status == 200:
             return fetched
     return None
+
+
+def _is_script(url: str) -> bool:
+    fetched = _found(url)
+    return fetched is not None and "javascript" in fetched.headers.get_content_type()
 
 
 def _json(url: str) -> object:
