@@ -71,6 +71,15 @@ async def duo(shared_duo):
     await shared_duo.tidy()
 
 
+@pytest_asyncio.fixture(loop_scope="session")
+async def fresh(foundry, tmp_path):
+    """A world and a table that nobody has joined yet."""
+    async with running(Settings(data=tmp_path, port=0)) as server, foundry.world() as world:
+        world.invite = server.invite(server.node.first_token)
+        yield world
+        assert not [error for each in world.browsers for error in each.errors]
+
+
 @pytest.fixture
 def generation():
     """The version of Foundry that `world` plays, unless a test is marked `both_generations`."""

@@ -3,27 +3,15 @@
 import asyncio
 
 import pytest
-import pytest_asyncio
 from playwright.async_api import expect
 
 import rollseal
-from rollseal_server.server import running
-from rollseal_server.settings import Settings
 from tests.foundry.browsers import Browser, press
 from tests.foundry.world import ANA, ASSISTANT, GM, LOSE_REPLIES
 
 pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 POOL = {"kind": "victory-pool", "characteristic": 6, "skill": 7, "difficulty": 5}
-
-
-@pytest_asyncio.fixture(loop_scope="session")
-async def fresh(foundry, tmp_path):
-    """A world and a table that nobody has joined yet."""
-    async with running(Settings(data=tmp_path, port=0)) as server, foundry.world() as world:
-        world.invite = server.invite(server.node.first_token)
-        yield world
-        assert not [error for each in world.browsers for error in each.errors]
 
 
 @pytest.mark.parametrize("registry", ["empty", "filled"])
@@ -74,7 +62,14 @@ async def test_a_reload_finishes_what_was_under_way_and_posts_it_once(fresh):
         await ana.until("globalThis.lost")
         await ana.load()
 
-    await interrupt("new Roll('1d20').toMessage()")
+    await interrupt("new Roll('1d20 + 5', {}, {flavor: '<b>Hide'}).toMessage()")
+    await ana.is_told("It was finished, and posted for the GMs")
+    [(roll, posted)] = fresh.messages.items()
+    assert (posted["whisper"], posted["blind"]) == ([GM, ASSISTANT], True)
+    await gm.sees(roll, "verified", "1d20 + 5 = ")
+    await expect(gm.message(roll)).to_contain_text("Under way at a reload: <b>Hide")
+    await gm.run("await game.messages.get(given).delete()", roll)
+
     await interrupt("api.roll(given, {mode: 'gm', speaker: {alias: 'Erian'}})")
     await gm.until("game.messages.size === 1")
     [(card, posted)] = fresh.messages.items()
@@ -89,6 +84,33 @@ async def test_a_reload_finishes_what_was_under_way_and_posts_it_once(fresh):
     async with rollseal.connect(fresh.invite) as table:
         kinds = [entry.roll.check.kind async for entry in table.history() if entry.roll]
     assert kinds == ["external", "victory-pool", "victory-pool", "external"]
+
+
+async def test_a_message_that_stops_short_goes_on_from_where_it_stopped(fresh):
+    fresh.before_init = LOSE_REPLIES
+    gm, ana = await fresh.seat(fresh.invite, ANA)
+    rest = ana.window.get_by_role("button", name="Roll", exact=True)
+    await ana.run("globalThis.losing = true")
+    await ana.say("/rollseal 1d4; /gmroll 1d6; 1d8")
+    await ana.until("globalThis.lost")
+    await ana.load()
+    await expect(ana.window).to_contain_text("1 of 3 made")
+
+    # Another module spoils the next message, whose roll is then in the ledger all the same.
+    await ana.run(
+        """const { create } = ChatMessage;
+        ChatMessage.create = () => {
+          ChatMessage.create = create;
+          throw new Error("Spoilt");
+        };"""
+    )
+    await press(rest)
+    await ana.is_told("Spoilt")
+    await gm.until("game.messages.size === 2")
+    await expect(ana.window).to_have_count(0)
+    async with rollseal.connect(fresh.invite) as table:
+        made = [entry.roll.check.formula async for entry in table.history() if entry.roll]
+    assert made == ["1d4", "1d6", "1d8"]
     await expect(ana.window).to_have_count(0)
 
 

@@ -91,7 +91,7 @@ async def test_a_users_dice_configuration_does_not_supply_the_faces(world):
 
 
 @both_generations
-async def test_rolls_with_nothing_random_cost_nothing_and_keep_no_receipt(world):
+async def test_rolls_with_nothing_random_cost_nothing_and_never_pass_as_rolled(world):
     hasty = "const roll = new Roll('2 + 3'); roll.evaluate(); return (await roll.toMessage()).id"
     assert rolls_in(world, await world.ana.run(hasty))[0]["total"] == 5
     assert not world.ana.requests("roll")
@@ -99,7 +99,7 @@ async def test_rolls_with_nothing_random_cost_nothing_and_keep_no_receipt(world)
         """const roll = await new Roll("1d6").evaluate();
         return (await (await roll.reroll({ maximize: true })).toMessage()).id;"""
     )
-    await world.ben.sees(message, "unsigned")
+    await world.ben.sees(message, "set")
     assert len(world.ana.requests("roll")) == 1
 
 
@@ -129,4 +129,5 @@ async def test_a_roll_that_is_hidden_from_a_viewer_has_no_badge_and_no_menu(worl
 @both_generations
 async def test_lib_wrapper_is_used_where_it_is_present(world):
     wrapped = await world.ana.run("return globalThis.libWrapper?.targets")
-    assert wrapped == {13: ["_roll", "evaluate", "evaluateSync"], 14: None}[world.generation]
+    methods = ["_roll", "evaluate", "evaluateSync", "reroll"]
+    assert wrapped == {13: methods, 14: None}[world.generation]

@@ -29,12 +29,19 @@ async def test_players_are_enrolled_with_no_secret_passing_through_foundry(world
     }
 
 
-async def test_an_https_page_is_told_that_it_cannot_use_a_plain_server(world):
+async def test_the_advice_on_a_failed_connection_fits_the_page(world):
     told = await world.ana.run(
         """const { explain } = await import("/modules/rollseal/foundry/core/trouble.mjs");
         const { RollsealError } = await import("/modules/rollseal/client/rollseal.mjs");
         const error = new RollsealError("unavailable", "");
-        return given.map((url) => explain(error, url, new URL("https://vtt.example/")));""",
-        ["http://dice.example/", "https://dice.example/"],
+        return given.map(([page, url]) => explain(error, url, new URL(page)));""",
+        [
+            ["https://vtt.example/", "http://dice.example/"],
+            ["https://vtt.example/", "https://dice.example/"],
+            ["http://vtt.example/", "http://dice.example/"],
+            ["http://localhost/", "http://dice.example/"],
+        ],
     )
-    assert ["This page is on https" in each for each in told] == [True, False]
+    advice = "This page is on https", "asking for permission", "over plain http"
+    found = [[saying for saying in advice if saying in each] for each in told]
+    assert found == [*([saying] for saying in advice), []]

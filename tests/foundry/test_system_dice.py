@@ -1,4 +1,4 @@
-"""The ways in which game systems use Foundry's dice: honest rolls, and each one tampered with."""
+"""How game systems and modules use Foundry's dice: honest rolls, and each one tampered with."""
 
 import copy
 import json
@@ -24,6 +24,30 @@ PATTERNS = {
     "doubles its dice before super": (
         "verified",
         "return post(await rolled('1d20adv + 5', AdvantageRoll, { advantage: true }))",
+    ),
+    "has modifiers that run together": (
+        "verified",
+        "return post(await rolled('1d20 + 5', TalentRoll, { talent: true }))",
+    ),
+    "keeps its rolls in a module's flags": (
+        "verified",
+        "return RollRequest.answer(await RollRequest.post(), await rolled('2d10 + 5'))",
+    ),
+    "adds advantage afterwards": (
+        "partial",
+        "return new SecondThoughts(await post(await rolled('1d20 + 5'))).advantage()",
+    ),
+    "makes a critical afterwards": (
+        "partial",
+        "return new SecondThoughts(await post(await rolled('1d8 + 2d8 + 5'))).critical()",
+    ),
+    "maximizes a finished roll": (
+        "set",
+        "return post(await FaceSetter.maximize(await rolled('2d6 + 5')))",
+    ),
+    "shows faces as they count": (
+        "set",
+        "return post(FaceSetter.tidy(await rolled('9d100min100 + 5')))",
     ),
     "adds a die before super": ("verified", "return post(await rolled('2d8 + 5', WildRoll))"),
     "makes a die on the way": ("verified", "return post(await rolled('(1d4+1)d6 + 5', LateRoll))"),
@@ -175,7 +199,8 @@ async def test_an_honest_roll_never_differs_and_a_tampered_one_is_never_verified
     assert (await world.ana.verdicts(world.ana, messages[0]))[0]["state"] == state
 
     honest = [
-        {"rolls": rolls_in(world, each), "system": world.messages[each].get("system", {})}
+        {"rolls": rolls_in(world, each)}
+        | {part: world.messages[each].get(part, {}) for part in ("system", "flags")}
         for each in messages
     ]
     found = {}
@@ -190,7 +215,7 @@ async def test_an_honest_roll_never_differs_and_a_tampered_one_is_never_verified
         for excuse, judged in zip(EXCUSES, await states(world, *changes), strict=True):
             found[edit, excuse] = judged
     assert "verified" not in found.values()
-    assert "partial" not in [found[key] for key in found if key[0] is change_a_face]
+    assert not {"partial", "set"} & {found[key] for key in found if key[0] is change_a_face}
     if state == "verified":
         assert {found[key] for key in found if key[1] is None} == {"differs"}
     elif state == "partial":
@@ -285,7 +310,9 @@ async def test_a_game_system_can_go_on_writing_to_a_rolls_options(world):
 
 async def test_evaluate_sync_keeps_no_receipt_of_the_roll_that_it_was_cloned_from(world):
     script = "return post((await rolled('2d6')).clone().evaluateSync({ maximize: true }))"
-    assert await states(world, *await play(world.ana, script)) == ["unsigned"]
+    [message] = await play(world.ana, script)
+    assert await states(world, message) == ["set"]
+    assert "receipt" not in json.dumps(rolls_in(world, message))
 
 
 async def test_a_gm_is_told_of_a_die_that_escaped_the_seed(world):
@@ -305,7 +332,7 @@ async def test_the_messages_of_release_1_0_still_verify(world):
     for message in messages:
         [roll] = rolls_in(world, message)
         for die in dice_in(roll):
-            del die["options"]["rollseal"]
+            del die["options"]["rollseal"], die["results"][0]["rollseal"]
         for seal in seals_in(roll):
             del seal["own"]
         if roll["formula"] == "2d20adv":

@@ -116,6 +116,7 @@ class World:
     def __init__(self, foundry, generation, world_id):
         self.foundry, self.generation, self.id = foundry, generation, world_id
         self.settings, self.messages = {}, {}
+        self.users = {each["id"]: dict(each) for each in USERS}
         self.traffic = []
         """Every frame that a browser sent."""
         self.clock_offset = 0
@@ -156,6 +157,10 @@ class World:
         errors = [each.errors.pop() for each in self.browsers if each.errors]
         assert not errors
 
+    def set_role(self, user, *, is_gm):
+        self.users[user]["isGM"] = is_gm
+        broadcast(self._sockets, json.dumps({"type": "role", "id": user, "isGM": is_gm}))
+
     async def next_emitted(self, user):
         """The next message that a user sends over the module's socket."""
         self._awaited[user] = asyncio.get_running_loop().create_future()
@@ -182,13 +187,16 @@ class World:
                     "generation": self.generation,
                     "beforeInit": self.before_init,
                     "system": self.system,
-                    "users": [each | {"active": each["id"] in self._active} for each in USERS],
+                    "users": [
+                        each | {"active": each["id"] in self._active}
+                        for each in self.users.values()
+                    ],
                     "user": user,
                     "settings": self.settings,
                     "messages": list(self.messages.values()),
                 }
             case "setting":
-                assert user in (GM, ASSISTANT), "Only a GM may change a world setting."
+                assert self.users[user]["isGM"], "Only a GM may change a world setting."
                 self.settings[frame["key"]] = frame["value"]
             case "emit":
                 audience.remove(socket)

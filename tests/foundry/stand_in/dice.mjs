@@ -105,16 +105,19 @@ export class DiceTerm extends RollTerm {
     return this.faces - Math.floor(uniform * this.faces);
   }
 
-  /** A run of letters, as in "khx", is split, and what is no modifier is left out. */
+  /** A run such as "khx" is split, and loses its number. What is no modifier is left out. */
   async _evaluateModifiers() {
     const { MODIFIERS } = this.constructor;
     const names = Object.keys(MODIFIERS).sort((a, b) => b.length - a.length);
-    const pattern = new RegExp(`(${names.join("|") || "$^"})[^a-z]*`, "gi");
-    const found = this.modifiers.flatMap((modifier) => [...modifier.matchAll(pattern)]);
+    const pattern = new RegExp(names.join("|") || "$^", "gi");
+    const nameOf = (modifier) => /[a-z]*/.exec(modifier.toLowerCase())[0];
+    const found = this.modifiers.flatMap((modifier) => {
+      return nameOf(modifier) in MODIFIERS ? modifier : (nameOf(modifier).match(pattern) ?? []);
+    });
     this.modifiers = [];
-    for (const [modifier, name] of found) {
-      await this[MODIFIERS[name.toLowerCase()]](modifier);
-      this.modifiers.push(modifier);
+    for (const modifier of found) {
+      const isApplied = (await this[MODIFIERS[nameOf(modifier)]](modifier)) !== false;
+      if (isApplied) this.modifiers.push(modifier);
     }
   }
 
@@ -171,6 +174,7 @@ export class Die extends DiceTerm {
 
   minimum(modifier) {
     const least = Number(modifier.slice(3));
+    if (!least) return false;
     for (const each of this.results) if (each.result < least) each.count = least;
   }
 

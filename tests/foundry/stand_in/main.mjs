@@ -3,6 +3,7 @@
 
 import { ChatMessage, detach, detached, enrichHTML, listen, show } from "./chat.mjs";
 import { Coin, DiceTerm, Die, FateDie } from "./dice.mjs";
+import "./modules.mjs";
 import { Roll, RollTable } from "./roll.mjs";
 import { pushes, request } from "./server.mjs";
 import { register } from "./systems.mjs";
@@ -66,6 +67,10 @@ const handlers = {
   setting({ key, value }) {
     values[key] = value;
     registered[key].onChange?.(value);
+  },
+  role({ id, isGM }) {
+    const user = Object.assign(game.users.get(id), { isGM });
+    Hooks.callAll("updateUser", user, { role: isGM ? 4 : 1 });
   },
   emit: ({ channel, data, sender }) => channels[channel]?.(data, sender),
   create({ source }) {

@@ -71,6 +71,15 @@ class AdvantageRoll extends Roll {
   }
 }
 
+/** Gives its die modifiers one by one, which its formula then spells as a run. */
+class TalentRoll extends AdvantageRoll {
+  constructor(formula, data, options = {}) {
+    super(formula, data, options);
+    if (options.talent) this.dice[0].modifiers = ["r1=1", "adv", "min10"];
+    this.resetFormula();
+  }
+}
+
 /** Changes its terms before evaluating, in a way that nothing would repeat. */
 class WildRoll extends Roll {
   evaluate(options) {
@@ -209,6 +218,6 @@ class TargetRoll extends Roll {
 export function register({ Dice }) {
   Object.assign(Dice.terms, { d: SystemDie, z: DigitDie, s: SymbolDie });
   Dice.rolls.push(DamageRoll, AdvantageRoll, WildRoll, LateRoll, SymbolRoll, HouseRoll);
-  Dice.rolls.push(BackwardRoll, SneakyRoll, PushRoll, TargetRoll);
+  Dice.rolls.push(BackwardRoll, SneakyRoll, PushRoll, TargetRoll, TalentRoll);
   for (const Kind of Dice.rolls) globalThis[Kind.name] = Kind;
 }

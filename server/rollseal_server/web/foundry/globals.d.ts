@@ -1,6 +1,6 @@
 // What the community typings need to be told about this module, and what they lack.
 
-import type { Seats, Table } from "./core/world.mjs";
+import type { SeatHistory, Seats, Table } from "./core/world.mjs";
 
 declare module "fvtt-types/configuration" {
   interface AssumeHookRan {
@@ -14,6 +14,7 @@ declare module "fvtt-types/configuration" {
   interface SettingConfig {
     "rollseal.table": Partial<Table>;
     "rollseal.seats": Seats;
+    "rollseal.history": Partial<SeatHistory>;
     "rollseal.cut": boolean;
     "rollseal.outage": "local" | "block";
     /** Foundry 14's name for "core.rollMode". */

@@ -45,6 +45,7 @@ connection.onConnected = (recovered) => {
 connection.onTrouble = (trouble) => {
   notify("warn", `${trouble} ${text(`Meanwhile.${world.outage}`)}`);
 };
+connection.enrolment.onInviteRevoked = () => notify("warn", text("Trouble.newInvite"));
 
 Hooks.once("init", () => {
   registerSettings(() => {
@@ -71,6 +72,8 @@ Hooks.once("ready", () => {
   if (game.user.isGM && !world.table) openSetup();
 });
 
+Hooks.on("updateUser", (_, changes) => void ("role" in changes && connection.followRoles()));
+Hooks.on("deleteUser", () => connection.followRoles());
 Hooks.on("chatMessage", (_, typed) => obey(typed));
 Hooks.on("renderChatMessageHTML", (message, item) => void chat.decorate(message, item));
 Hooks.on("updateChatMessage", (message) => chat.refreshRivals(message));

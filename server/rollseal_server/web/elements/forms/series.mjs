@@ -55,13 +55,17 @@ export class Series {
     }
   }
 
-  /** @param {Promise<Entry>[]} resumed The rolls that were under way at a reload. */
+  /**
+   * @param {Promise<Entry>[]} resumed The rolls that were under way at a reload.
+   * @returns {Promise<MacroRoll[] | undefined>} Those of the series that it interrupted, if any.
+   */
   async resume(resumed) {
     const progress = this.#saved.get();
     if (!progress) return;
     // Only one roll of a series is ever under way.
     const [last] = await Promise.allSettled(resumed.slice(-1));
     this.#end({ ...progress, made: progress.made + Number(last?.status === "fulfilled") });
+    return progress.rolls;
   }
 
   /**

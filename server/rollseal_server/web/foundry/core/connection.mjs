@@ -59,6 +59,12 @@ export class Connection {
     this.#stayConnected(this.table, signal);
   }
 
+  /** Call this when any user's role has changed, or a user has been deleted. */
+  followRoles() {
+    if (this.session?.client.role === "gm" && !this.world.user.isGM) this.start();
+    else this.enrolment.followRoles();
+  }
+
   /** The session, for what has no meaning without it. */
   async require() {
     await this.#started();
@@ -96,15 +102,17 @@ export class Connection {
     const report = (error) => this.#report(explain(error, table.url, world.page));
     const options = { storage: world.storage, onRetry: report, signal };
     for (; !signal.aborted; await sleep(RETRY_MS)) {
+      let token = world.token(table);
       try {
-        const token = world.token(table) ?? (await this.#enrol(table, signal));
+        token ??= await this.#enrol(table, signal);
         const client = await connect({ ...table, token }, options);
         await this.#use(client, table, signal).finally(() => client.close());
       } catch (error) {
         const cause = await causeOf(error, table);
         if (signal.aborted) return;
         if (codeOf(cause) !== "unauthorized" || isDeleted(cause)) return report(cause);
-        world.saveToken(table, null);
+        // It may have been replaced meanwhile.
+        if (world.token(table) === token) world.saveToken(table, null);
       }
     }
   }
@@ -129,7 +137,8 @@ export class Connection {
    */
   async #use(client, table, signal) {
     signal.throwIfAborted();
-    if (client.seat?.id !== this.world.seats[this.world.user.id]) {
+    const { seats, user } = this.world;
+    if (client.seat?.id !== seats[user.id] || (client.role === "gm" && !user.isGM)) {
       throw new RollsealError("unauthorized", "The token is for a seat that is not this user's.");
     }
     const session = (this.#session = sessionOf(client, this.world.remembered(client)));

@@ -7,16 +7,16 @@
 
 import { connect, newToken, parseInvite, sha256 } from "../../client/rollseal.mjs";
 import { text } from "../../elements/base/words.mjs";
-import { messageOf, oneLine } from "./strings.mjs";
+import { followRoles, note, register } from "./seats.mjs";
+import { messageOf } from "./strings.mjs";
 import { explain } from "./trouble.mjs";
 
 /** @import { Client } from "../../client/rollseal.mjs" */
 /** @import { User, World } from "./world.mjs" */
 
-/** Leaves room in the name of a seat for a suffix. */
-const MAX_NAME = 80;
-
 export class Enrolment {
+  /** Called when this user's own invite has been revoked, since a former GM had it. */
+  onInviteRevoked = () => {};
   /** @type {Client | null} Set while this browser can seat others. */
   #client = null;
   /** @type {((message: any) => void) | null} Set while this browser waits for a seat. */
@@ -72,7 +72,22 @@ export class Enrolment {
   open(client) {
     if (client.role !== "gm" || !this.#world.user.isGM) return;
     this.#client = client;
+    this.followRoles();
     this.#world.emit({ type: "open" });
+  }
+
+  /** Have the seats follow the users' roles, if this browser can. Each connection tries anew. */
+  followRoles() {
+    this.#inTurn(async () => {
+      const [client, { table }] = [this.#seater, this.#world];
+      if (!client || !table) return;
+      if (await followRoles(this.#world, table, client)) this.onInviteRevoked();
+    }).catch(console.error);
+  }
+
+  /** The client with which this browser can seat others just now. */
+  get #seater() {
+    return this.#client?.status === "connected" && this.#world.user.isGM ? this.#client : null;
   }
 
   /**
@@ -83,7 +98,7 @@ export class Enrolment {
   seatOf(client, user) {
     return this.#inTurn(async () => {
       const unheld = sha256(newToken());
-      return this.#world.seats[user.id] ?? this.#seat(client, user, unheld);
+      return this.#world.seats[user.id] ?? register(this.#world, client, user, unheld);
     });
   }
 
@@ -97,24 +112,14 @@ export class Enrolment {
   }
 
   /**
-   * @param {Client} client
-   * @param {User} user
-   * @param {string} hash
-   */
-  async #seat(client, user, hash) {
-    const seat = await register(client, user, this.#world.seats[user.id], hash);
-    await this.#world.saveSeats({ ...this.#world.seats, [user.id]: seat });
-    return seat;
-  }
-
-  /**
    * @param {{hash: string}} ask
    * @param {User} sender
    */
   async #answer({ hash }, sender) {
-    if (this.#client?.status !== "connected") return;
+    const client = this.#seater;
+    if (!client) return;
     try {
-      await this.#seat(this.#client, sender, hash);
+      await register(this.#world, client, sender, hash);
       this.#world.emit({ type: "answer", hash });
     } catch (error) {
       this.#world.emit({ type: "answer", hash, refusal: messageOf(error) });
@@ -136,16 +141,22 @@ export async function acceptInvite(world, pasted) {
     if (!client.table || !client.seat) throw new Error(text("Setup.hostLink"));
     if (client.role !== "gm") throw new Error(text("Setup.playerInvite"));
     const table = { url: invite.url, key: invite.key, id: client.table.id };
-    const seats = table.id === world.table?.id ? world.seats : {};
-    let { token } = invite;
-    let seat = seats[world.user.id] ?? client.seat.id;
-    // A second GM who borrows the first one's invite keeps the seat that their old rolls name.
-    if (seat !== client.seat.id) {
-      token = newToken();
-      seat = await register(client, world.user, seat, sha256(token));
+    if (world.table && table.id !== world.table.id) {
+      await world.saveSeats({});
+      await world.saveHistory({ former: {}, borrowed: {} });
     }
-    world.saveToken(table, token);
-    await world.saveSeats({ ...seats, [world.user.id]: seat });
+    const [{ user, seats }, invited] = [world, client.seat.id];
+    const isFree = !seats[user.id] && !Object.values(seats).includes(invited);
+    if (isFree || seats[user.id] === invited) {
+      world.saveToken(table, invite.token);
+      await world.saveSeats({ ...seats, [user.id]: invited });
+    } else {
+      // A GM who borrows another's invite has a seat of their own, which their old rolls name.
+      const token = newToken();
+      await note(world, "borrowed", user.id, invited);
+      await register(world, client, user, sha256(token));
+      world.saveToken(table, token);
+    }
     await world.saveTable(table);
     return { name: client.table.name, url: table.url };
   } finally {
@@ -173,29 +184,4 @@ export async function acceptMyLink(world, pasted) {
   if (!seat || seat !== world.seats[world.user.id]) throw new Error(text("MyLink.otherSeat"));
   await seatWith({ storage: world.storage, own: "link" });
   world.saveToken(table, link.token);
-}
-
-/**
- * Give a user's seat one more token, or make them a seat. Returns the seat's id.
- * @param {Client} client
- * @param {User} user
- * @param {string | undefined} seatId
- * @param {string} hash
- */
-async function register(client, user, seatId, hash) {
-  const role = user.isGM ? "gm" : "player";
-  // Without a hash, the client would make a token of its own.
-  const tokenHash = String(hash);
-  const seat = (await client.seats()).find(({ id }) => id === seatId);
-  // A new token would undo the revocation.
-  if (seat?.revoked) throw new Error(text("Trouble.revoked"));
-  if (seat?.role === role) return (await client.invite(seat.id, { tokenHash })).seat.id;
-
-  const name = oneLine(user.name, MAX_NAME);
-  const created = await client.createSeat(name, { role, tokenHash }).catch((error) => {
-    if (error.field !== "name") throw error;
-    // The name is the host's, or that of a seat which may be someone else's.
-    return client.createSeat(`${name} (${tokenHash.slice(0, 4)})`, { role, tokenHash });
-  });
-  return created.seat.id;
 }

@@ -16,9 +16,12 @@ import { same } from "../../elements/base/values.mjs";
  * @property {number} sides
  * @property {number} count How many dice it calls for, before any rerolls or explosions.
  * @property {number[]} faces
+ * @property {number[]} counted What each face counts as, such as 10 for a 3 under `min10`.
  * @property {unknown[]} marks Whether and how each face counts.
  * @property {string | null} receipt That of the roll in which it was rolled.
  * @property {string[]} added Those of faces that were rolled by themselves, such as rerolls.
+ * @property {{receipt: string, die: number}[]} moved Dice of other rolls whose faces it was given.
+ * @property {boolean} isSet Whether it was maximized or minimized, and not rolled.
  * @property {(drawn: number) => number} faceOf What it shows for a face from 1 to `sides`.
  *
  * @typedef {object} Replayed
@@ -67,6 +70,39 @@ export function differences(shown, replay, formula) {
   };
   const names = /** @type {Difference[]} */ (Object.keys(agreements));
   return names.filter((name) => !agreements[name]);
+}
+
+/**
+ * Each face on show that is not the one in its place in the replay.
+ * @param {Reading} shown
+ * @param {Reading} replay
+ * @returns {{from: number, to: number}[]}
+ */
+export function changedFaces(shown, replay) {
+  return replay.dice.flatMap(({ faces }, die) => {
+    const now = shown.dice[die]?.faces;
+    if (now?.length !== faces.length) return [];
+    return faces.flatMap((face, at) =>
+      now[at] === face ? [] : { from: face, to: Number(now[at]) },
+    );
+  });
+}
+
+/**
+ * A reading with the signed faces put back, where a face was turned to what it counts as anyway.
+ * @param {Reading} shown
+ * @param {Reading} replay
+ * @returns {Reading}
+ */
+export function unturned(shown, replay) {
+  const dice = shown.dice.map((die, index) => {
+    const signed = replay.dice[index];
+    const faces = die.faces.map((face, at) => {
+      return signed && face === signed.counted[at] ? signed.faces[at] : face;
+    });
+    return { ...die, faces };
+  });
+  return { ...shown, dice };
 }
 
 /**

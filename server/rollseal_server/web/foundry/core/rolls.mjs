@@ -9,7 +9,8 @@
 
 import { Dice } from "../../client/rollseal.mjs";
 import { same } from "../../elements/base/values.mjs";
-import { account, bare, differences } from "./readings.mjs";
+import { text } from "../../elements/base/words.mjs";
+import { account, bare, changedFaces, differences, unturned } from "./readings.mjs";
 import { verdict } from "./states.mjs";
 
 /** @import { Key } from "../../elements/base/words.mjs" */
@@ -17,13 +18,16 @@ import { verdict } from "./states.mjs";
 /** @import { Signed, Verdict } from "./states.mjs" */
 /** @import { RollClaim } from "./world.mjs" */
 
+/** As many changed faces as a badge has room for. */
+const MAX_CHANGES = 8;
+
 /**
  * @param {RollClaim} claim
  * @param {Signed[]} genuine One for each of the claim's receipts.
- * @param {boolean} fromSystem Whether the message is a game system's card.
+ * @param {boolean} fromPackage Whether the message is a game system's or a module's card.
  * @returns {Promise<Verdict>}
  */
-export async function judgeRoll(claim, genuine, fromSystem) {
+export async function judgeRoll(claim, genuine, fromPackage) {
   const shown = claim.read();
   const trace = new Trace(claim, shown, genuine);
   for (const signed of genuine) {
@@ -31,20 +35,34 @@ export async function judgeRoll(claim, genuine, fromSystem) {
     const isAdded = shown.dice.some(({ added }) => added.includes(signed.receipt));
     if (isAdded && genuine.length > 1) continue;
     for await (const replay of claim.replay(formula, seed)) {
-      trace.consider(signed, replay);
-      if (genuine.length === 1 && isSame(claim, shown, replay, formula)) {
-        return verdict("verified", "Reason.verified", {}, [withReplay(signed, replay)]);
-      }
+      trace.add(signed, replay);
+      if (genuine.length > 1 || !isSame(claim, unturned(shown, replay), replay, formula)) continue;
+      const [changes, evidence] = [changesIn(shown, replay), [withReplay(signed, replay)]];
+      return changes
+        ? verdict("set", "Reason.turned", { changes, total: replay.total }, evidence)
+        : verdict("verified", "Reason.verified", {}, evidence);
     }
-    if (!isAdded && !trace.replayOf(signed.receipt)) {
+    if (!isAdded && !trace.replayOf(signed)) {
       return verdict("unchecked", "Reason.unreadable", { formula });
     }
   }
 
   const [first] = genuine;
-  const facts = { formula: formulaOf(first), total: trace.replayOf(first.receipt)?.total ?? "?" };
-  const [state, reason] = explain(claim, trace, fromSystem);
-  return verdict(state, reason, facts, trace.evidence());
+  const replay = trace.replayOf(first);
+  const changes = replay && genuine.length === 1 ? changesIn(shown, replay) : "";
+  const facts = { formula: formulaOf(first), total: replay?.total ?? "?", changes };
+  const [state, reason] = explain(claim, trace, fromPackage);
+  const isNamed = reason === "Reason.dice" && claim.seal && changes;
+  return verdict(state, isNamed ? "Reason.changed" : reason, facts, trace.evidence());
+}
+
+/**
+ * @param {Reading} shown
+ * @param {Replay} replay
+ */
+function changesIn(shown, replay) {
+  const all = changedFaces(shown, replay).map((change) => text("Verify.change", change));
+  return (all.length > MAX_CHANGES ? [...all.slice(0, MAX_CHANGES), "…"] : all).join(", ");
 }
 
 /**
@@ -53,7 +71,8 @@ export async function judgeRoll(claim, genuine, fromSystem) {
  * @param {Replay} replay
  * @param {string} formula
  */
-function isSame({ seal }, shown, replay, formula) {
+function isSame({ seal, isSet }, shown, replay, formula) {
+  if (isSet) return false;
   if (seal && !same(seal.dice, replay.drawn)) return false;
   return !shown.hasSymbols && differences(shown, replay, formula).length === 0;
 }
@@ -62,13 +81,13 @@ function isSame({ seal }, shown, replay, formula) {
  * What is still true of a roll that is not the same as its replay.
  * @param {RollClaim} claim
  * @param {Trace} trace
- * @param {boolean} fromSystem
+ * @param {boolean} fromPackage
  * @returns {[import("./states.mjs").State, Key]}
  */
-function explain({ seal, isEmbedded }, trace, fromSystem) {
+function explain({ seal, isEmbedded, isSet }, trace, fromPackage) {
   const { shown, genuine } = trace;
   const faces = trace.faces();
-  const replay = seal && trace.replayOf(seal.receipt);
+  const replay = seal && trace.replayOf(genuine[0]);
   if (faces === "changed") {
     // Release 1.0 wrote no `own`, and never judged the rolls that a game system embeds.
     const isUnrepeatable = seal?.own
@@ -77,6 +96,8 @@ function explain({ seal, isEmbedded }, trace, fromSystem) {
     return isUnrepeatable ? ["unchecked", "Reason.unrepeatable"] : ["differs", "Reason.dice"];
   }
   if (faces === "extra") return ["unsigned", "Reason.extra"];
+  if (isSet || shown.dice.some((die) => die.isSet)) return ["set", "Reason.set"];
+  if (shown.dice.some(({ moved }) => moved.length)) return ["partial", "Reason.moved"];
   if (shown.dice.some(({ added }) => added.length)) return ["partial", "Reason.again"];
   if (!replay || genuine.length > 1) return ["partial", "Reason.combined"];
 
@@ -89,7 +110,7 @@ function explain({ seal, isEmbedded }, trace, fromSystem) {
   if (shown.storedTotal === replay.storedTotal && !differences(restated, replay, formula).length) {
     excused.add("total");
   }
-  if (fromSystem && isExtended(shown, formula)) excused.add("formula").add("total");
+  if (fromPackage && isExtended(shown, formula)) excused.add("formula").add("total");
   const unexcused = found.find((difference) => !excused.has(difference));
   return unexcused ? ["differs", `Reason.${unexcused}`] : ["partial", "Reason.ownSum"];
 }
@@ -116,7 +137,7 @@ function isExtended({ formulas: [spelt] }, formula) {
 
 /** Finds where each face on show came from. */
 class Trace {
-  /** @type {Map<string, {replay: Replay, faults: number}>} The best so far, for each receipt. */
+  /** @type {Map<string, Replay[]>} For each receipt. */
   #replays = new Map();
   #seal;
 
@@ -132,27 +153,34 @@ class Trace {
   }
 
   /**
-   * Foundry's class and the game system's may each read a formula, and either may be the roller's.
    * @param {Signed} signed
    * @param {Replay} replay
    */
-  consider(signed, replay) {
-    const lost = this.#facesFrom(signed.receipt, replay) === "signed" ? 0 : Infinity;
-    const faults = lost + differences(this.shown, replay, formulaOf(signed)).length;
-    const best = this.#replays.get(signed.receipt);
-    if (!best || faults <= best.faults) this.#replays.set(signed.receipt, { replay, faults });
+  add({ receipt }, replay) {
+    this.#replays.set(receipt, [replay, ...(this.#replays.get(receipt) ?? [])]);
   }
 
-  /** @param {string} receipt */
-  replayOf(receipt) {
-    return this.#replays.get(receipt)?.replay;
+  /**
+   * The replay that fits best. Foundry's class and the game system's may each read a formula, and
+   * either may be the roller's.
+   * @param {Signed} signed
+   * @returns {Replay | undefined}
+   */
+  replayOf(signed) {
+    /** @param {Replay} replay */
+    const faults = (replay) => {
+      if (this.#facesFrom(signed.receipt, replay) !== "signed") return Number.MAX_VALUE;
+      return differences(this.shown, replay, formulaOf(signed)).length;
+    };
+    return this.#replays.get(signed.receipt)?.toSorted((a, b) => faults(a) - faults(b))[0];
   }
 
   /** The worst that can be said of any face. */
   faces() {
-    const traced = [...this.#replays].map(([receipt, { replay }]) =>
-      this.#facesFrom(receipt, replay),
-    );
+    const traced = this.genuine.map((signed) => {
+      const replay = this.replayOf(signed);
+      return replay && this.#facesFrom(signed.receipt, replay);
+    });
     const loose = this.#diceFrom(null).map((die) => this.#account(die));
     return worstOf([...traced, ...loose]);
   }
@@ -161,7 +189,7 @@ class Trace {
   evidence() {
     return this.genuine.map((signed) => {
       const die = this.shown.dice.find(({ added }) => added.includes(signed.receipt));
-      const replay = this.replayOf(signed.receipt);
+      const replay = this.replayOf(signed);
       if (!die) return replay ? withReplay(signed, replay) : signed;
       const drawn = drawnFor(die, signed) ?? [];
       return { ...signed, faces: drawn.map(([, face]) => die.faceOf(face)) };
@@ -174,9 +202,8 @@ class Trace {
    * @param {string | null} receipt
    */
   #diceFrom(receipt) {
-    return this.shown.dice.filter(
-      (die) => (die.receipt ?? this.#seal?.receipt ?? null) === receipt,
-    );
+    const rolled = this.shown.dice.filter(({ isSet }) => !isSet);
+    return rolled.filter((die) => (die.receipt ?? this.#seal?.receipt ?? null) === receipt);
   }
 
   /**
@@ -203,8 +230,13 @@ class Trace {
    * @param {DieReading} [original] The same die in a replay.
    */
   #account(die, original) {
-    if (original && !(original.kind === die.kind && original.sides === die.sides)) return "changed";
-    const signed = original ? [original.faces] : [];
+    const moved = die.moved.map((from) => this.#replays.get(from.receipt)?.[0].dice[from.die]);
+    const signed = [];
+    // A set, so that naming a die twice doesn't double its faces.
+    for (const source of new Set(original ? [original, ...moved] : moved)) {
+      if (source?.kind !== die.kind || source.sides !== die.sides) return "changed";
+      signed.push(source.faces);
+    }
     for (const each of this.genuine.filter(({ receipt }) => die.added.includes(receipt))) {
       const drawn = drawnFor(die, each);
       if (!drawn) return "changed";

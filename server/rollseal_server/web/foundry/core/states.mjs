@@ -10,12 +10,14 @@ export const STATES = /** @type {const} */ ([
   "unsigned",
   "unchecked",
   "sealed",
+  "set",
   "partial",
   "verified",
 ]);
 
 /**
  * @typedef {(typeof STATES)[number]} State "partial" vouches for the faces, and for nothing more.
+ *   "set" has faces that were not rolled, and says so.
  *
  * @typedef {object} Verdict
  * @property {State} state

@@ -15,11 +15,12 @@ export function explain(error, url, page) {
   if (code === "wrong_key") return text("Trouble.changedKey", { url });
   if (isDeleted(error)) return text("Trouble.deleted");
   if (code !== "unavailable") return messageOf(error);
-  if (isLoopback(url)) {
-    return text(isLoopback(page.href) ? "Trouble.down" : "Trouble.loopback", { url });
-  }
-  const mixed = page.protocol === "https:" && url.startsWith("http:");
-  return text(mixed ? "Trouble.mixed" : "Trouble.down", { url });
+  const [down, isSecure] = [text("Trouble.down", { url }), page.protocol === "https:"];
+  if (isLoopback(url)) return isLoopback(page.href) ? down : text("Trouble.loopback", { url });
+  if (isSecure && url.startsWith("http:")) return text("Trouble.mixed", { url });
+  if (isLoopback(page.href)) return down;
+  // Only a secure page can ask to use the local network. Any other is refused without a word.
+  return `${down} ${text(isSecure ? "Trouble.permission" : "Trouble.insecure")}`;
 }
 
 /**

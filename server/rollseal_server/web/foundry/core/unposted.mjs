@@ -1,6 +1,7 @@
 /** Nothing stops someone rolling ten times and posting the best, but the ledger shows it. */
 
 import { sealedPart } from "../../elements/base/values.mjs";
+import { seatsOf } from "./seats.mjs";
 import { shownAt } from "./steps.mjs";
 import { MAX_DELAY_MS } from "./verdicts.mjs";
 
@@ -12,7 +13,7 @@ export const HOURS = 24;
 export const ENTRIES = 2000;
 
 /**
- * The recent rolls that this user can read in no message of their roller's or the game system's.
+ * The recent rolls that this user can read in no message of their roller's or a package's.
  * @param {Connection} connection
  * @param {() => Post[]} posts
  * @returns {Promise<RollRecord[]>} Oldest first.
@@ -21,7 +22,6 @@ export async function unposted(connection, posts) {
   const { client } = await connection.require();
   const [last, first] = [client.head.seq, Math.max(client.head.seq - ENTRIES, 0) + 1];
   await client.readFrom(first);
-  const { seats } = connection.world;
   /** @type {Map<string, Post[]>} The messages that use each receipt. */
   const uses = new Map();
   for (const post of posts().filter(({ visible }) => visible)) {
@@ -38,9 +38,11 @@ export async function unposted(connection, posts) {
     if (record.parent !== null || made < since) continue;
     const entry = await client.entry(seq);
     const isPosted = uses.get(sealedPart(entry?.receipt ?? ""))?.some((post) => {
-      const isRollers = post.fromSystem || seats[post.author] === record.seat.id;
+      // A GM's request may wait long for its answers, and no player can edit it.
+      if (post.fromPackage && post.byGm && post.created <= made) return true;
+      const isRollers = seatsOf(connection.world, post.author).includes(record.seat.id);
       // Otherwise discarded tries could be buried in an old message, far up the log.
-      return isRollers && Math.abs(post.created - made) <= MAX_DELAY_MS;
+      return (isRollers || post.fromPackage) && Math.abs(post.created - made) <= MAX_DELAY_MS;
     });
     if (!isPosted) found.push(record);
   }

@@ -13,6 +13,7 @@ import { sealedPart } from "../../elements/base/values.mjs";
 import { text } from "../../elements/base/words.mjs";
 import { judgeCard } from "./cards.mjs";
 import { judgeRoll } from "./rolls.mjs";
+import { seatsOf } from "./seats.mjs";
 import { verdict } from "./states.mjs";
 import { cutOf } from "./steps.mjs";
 import { messageOf } from "./strings.mjs";
@@ -21,7 +22,7 @@ import { messageOf } from "./strings.mjs";
 /** @import { Connection } from "./connection.mjs" */
 /** @import { Verdict } from "./states.mjs" */
 /** @import { Claim, Post } from "./world.mjs" */
-/** @typedef {{session: Session, seat?: string, post: Post, others: () => Post[]}} Context */
+/** @typedef {{session: Session, seats: string[], post: Post, others: () => Post[]}} Context */
 
 /** Long enough for a game system's dialog and for two clocks to differ; too short to bank a 20. */
 export const MAX_DELAY_MS = 2 * 60_000;
@@ -35,11 +36,13 @@ export const MAX_DELAY_MS = 2 * 60_000;
 export function judge(connection, post, others) {
   return Promise.all(
     post.claims.map(async (claim) => {
-      if (!claim.receipts.length) return verdict("unsigned", "Reason.unsigned");
+      if (!claim.receipts.length) {
+        return isSet(claim) ? verdict("set", "Reason.set") : verdict("unsigned", "Reason.unsigned");
+      }
       try {
         const session = await connection.require();
-        const seat = connection.world.seats[post.author];
-        const found = await judgeClaim(claim, { session, seat, post, others });
+        const seats = seatsOf(connection.world, post.author);
+        const found = await judgeClaim(claim, { session, seats, post, others });
         for (const signed of found.signed) {
           Object.assign(signed, await cutOf(session.client, signed.record));
         }
@@ -74,7 +77,8 @@ async function judgeClaim(claim, context) {
 
   const newest = Math.max(...opened.map(({ record }) => record.seq));
   const amiss = opened.flatMap(({ receipt, record }) => {
-    return [...placementFaults(claim, receipt, record, record.seq < newest, context)];
+    const isContinued = record.seq < newest || isSet(claim);
+    return [...placementFaults(claim, receipt, record, isContinued, context)];
   });
   const grave = amiss.find(({ isUsual }) => !isUsual);
   if (grave) return { state: "differs", message: grave.fault, signed: [] };
@@ -84,11 +88,17 @@ async function judgeClaim(claim, context) {
     record.type === "roll" && record.roll.check.kind === "external" ? { receipt, record } : [],
   );
   if (genuine.length < opened.length) return verdict("differs", "Reason.kind");
-  const found = await judgeRoll(claim, genuine, post.fromSystem);
-  if (!amiss.length || !["verified", "partial"].includes(found.state)) return found;
+  const found = await judgeRoll(claim, genuine, post.fromPackage);
+  if (!amiss.length || !["verified", "partial", "set"].includes(found.state)) return found;
   const caveats = new Set(amiss.map(({ fault }) => fault));
-  if (found.state === "partial") caveats.add(found.message);
-  return { ...found, state: "partial", message: [...caveats].join(" ") };
+  if (found.state !== "verified") caveats.add(found.message);
+  const state = found.state === "set" ? "set" : "partial";
+  return { ...found, state, message: [...caveats].join(" ") };
+}
+
+/** @param {Claim} claim */
+function isSet(claim) {
+  return claim.type === "roll" && claim.isSet;
 }
 
 /**
@@ -103,9 +113,9 @@ async function judgeClaim(claim, context) {
  * @param {Context} context
  * @returns {Generator<{fault: string, isUsual: boolean}>}
  */
-function* placementFaults(claim, receipt, record, isContinued, { seat, post, others }) {
-  const isGathered = post.fromSystem && claim.type === "roll";
-  if (record.seat.id !== seat) {
+function* placementFaults(claim, receipt, record, isContinued, { seats, post, others }) {
+  const isGathered = post.fromPackage && claim.type === "roll";
+  if (!seats.includes(record.seat.id)) {
     yield { fault: text("Reason.seat", { name: record.seat.name }), isUsual: isGathered };
   }
 

@@ -16,11 +16,11 @@ import { worst } from "../core/states.mjs";
  */
 export function badge(verdicts, { client, totals, open }) {
   const { state = "checking", message = "" } = verdicts ? worst(verdicts) : {};
-  const isProved = state === "verified" || state === "partial";
+  const isProved = state === "verified" || state === "partial" || state === "set";
   const sums = isProved && totals ? new Set(verdicts?.flatMap(proved)) : [];
   // Each roll has its own limits to what is proved, and none may hide another's.
-  const limits = verdicts?.flatMap((each) => (each.state === "partial" ? each.message : []));
-  const why = state === "differs" ? [message] : state === "partial" ? new Set(limits) : [];
+  const limits = verdicts?.flatMap((each) => (each.state === "verified" ? [] : each.message));
+  const why = state === "differs" ? [message] : isProved ? new Set(limits) : [];
   const rolls = verdicts?.flatMap(({ signed }) => signed) ?? [];
   const marks = rolls.flatMap((roll) => (client && cutMark(client, roll, !totals)) ?? []);
   const cuts = new Map(marks.map((mark) => [`${mark.dataset.tone} ${mark.textContent}`, mark]));

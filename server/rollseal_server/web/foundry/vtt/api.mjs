@@ -2,6 +2,7 @@
 
 import { text } from "../../elements/base/words.mjs";
 import { callQuestion, followUpQuestion } from "../../elements/cards/asking.mjs";
+import { seatsOf } from "../core/seats.mjs";
 import { worst } from "../core/states.mjs";
 import { call, gmsSession } from "./calls.mjs";
 import { dismiss, prompt } from "./dialog.mjs";
@@ -83,9 +84,9 @@ class Api {
     const [found] = await verdictsOn(message);
     if (!found?.call) throw new Error(text("Macro.noCall", { why: found?.message ?? "" }));
     const { target, closedBy, answers, waiting } = found.call;
-    const seats = Object.entries(world.seats);
     /** @param {{id: string}} seat */
-    const userAt = ({ id }) => seats.find(([, seat]) => seat === id)?.[0] ?? null;
+    const userAt = ({ id }) =>
+      world.users.find((user) => seatsOf(world, user.id).includes(id))?.id ?? null;
     return {
       target,
       closed: closedBy !== null,

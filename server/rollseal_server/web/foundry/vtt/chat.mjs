@@ -126,7 +126,11 @@ class Chat {
   async #openReport(message) {
     if (!message) return;
     const verdicts = await verdictsOn(message);
-    openWindow("Verify.title", report(verdicts, connection.session?.client));
+    const { byGm, fromModule } = postOf(message);
+    // A module may be hiding the results in a GM's request from the players, who can all read it.
+    const isWithheld = byGm && fromModule && !game.user.isGM;
+    const shown = isWithheld ? verdicts.map((each) => ({ ...each, signed: [] })) : verdicts;
+    openWindow("Verify.title", report(shown, connection.session?.client));
   }
 
   /**

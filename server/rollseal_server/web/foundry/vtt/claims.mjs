@@ -1,8 +1,8 @@
-/** Finding Foundry's rolls in a chat message, wherever Foundry or the game system keeps them. */
+/** Finding Foundry's rolls in a chat message, wherever Foundry, a system or a module keeps them. */
 
 import { same } from "../../elements/base/values.mjs";
 import { differences } from "../core/readings.mjs";
-import { diceOf, internals, read, receiptsOf } from "./readings.mjs";
+import { diceOf, internals, isSet, read, receiptsOf } from "./readings.mjs";
 import { replay } from "./replays.mjs";
 
 /** @import { RollClaim, Seal } from "../core/world.mjs" */
@@ -16,16 +16,19 @@ const parsed = new WeakMap();
 /**
  * Read from what is stored, since a game system may be at work on this browser's copy of a roll.
  * @param {ChatMessage} message
- * @returns {RollClaim[]}
+ * @returns {{claims: RollClaim[], fromModule: boolean}} And whether a module keeps rolls in it.
  */
-export function rollClaims(message) {
+export function rollsIn(message) {
   const { rolls, content, system, flags } = message._source;
+  const { [game.system.id]: systemFlags, ...moduleFlags } = Object(flags);
   const listed = rolls.map((roll) => (typeof roll === "string" ? roll : JSON.stringify(roll)));
   const html = content?.includes("inline-result") ? content : "";
-  const embedded = embeddedIn([system, Reflect.get(flags ?? {}, game.system.id)], MAX_DEPTH);
+  const inModules = embeddedIn(moduleFlags, MAX_DEPTH);
+  const embedded = [...embeddedIn([system, systemFlags], MAX_DEPTH), ...inModules];
+  const fromModule = inModules.length > 0;
   const source = [...listed, html, ...embedded];
   const known = parsed.get(message);
-  if (known && same(known.source, source)) return known.claims;
+  if (known && same(known.source, source)) return { claims: known.claims, fromModule };
 
   const claims = [...listed, ...inlineIn(html)].flatMap((json) => claimsIn(json, false));
   // A game system often embeds the very roll that it also lists for Dice So Nice.
@@ -34,7 +37,7 @@ export function rollClaims(message) {
     if (!claims.some((other) => isSameRoll(claim, other))) claims.push(claim);
   }
   parsed.set(message, { source, claims });
-  return claims;
+  return { claims, fromModule };
 }
 
 /**
@@ -59,18 +62,23 @@ function claimsIn(json, isEmbedded) {
  */
 function claimsOf(roll, isEmbedded) {
   const dice = diceOf(roll).map(receiptsOf);
-  if (!dice.length) return [];
+  const replaces = internals(roll).options?.rollseal?.replaces;
+  if (!dice.length && !replaces) return [];
   const seal = sealOf(roll, dice);
-  const bundled = seal ? [] : bundledIn(roll);
+  const bundled = seal || replaces ? [] : bundledIn(roll);
   if (bundled.length) return bundled.flatMap((inner) => claimsOf(inner, isEmbedded));
 
-  const all = [seal?.receipt, ...dice.flatMap(({ receipt, added }) => [receipt, ...added])];
+  const ofDice = dice.flatMap(({ receipt, added, moved }) => {
+    return [receipt, ...added, ...moved.map((origin) => origin.receipt)];
+  });
+  const all = [seal?.receipt, replaces, ...ofDice];
   return [
     {
       type: "roll",
       receipts: [...new Set(all.filter((receipt) => typeof receipt === "string"))],
       seal,
       isEmbedded,
+      isSet: diceOf(roll).every(isSet),
       read: () => read(roll),
       replay: (formula, seed) => replay(roll.constructor, formula, seed),
     },
@@ -155,7 +163,7 @@ function inlineIn(html) {
 }
 
 /**
- * The JSON of whatever looks like a roll in a game system's data, as an object or as text.
+ * The JSON of whatever looks like a roll in a package's data, as an object or as text.
  * @param {any} value
  * @param {number} depth
  * @returns {string[]}

@@ -8,7 +8,7 @@ import { drawing, drawsAround, drawsOf, termByTerm } from "./evaluations.mjs";
 import { drawLoose, landed } from "./loose-dice.mjs";
 import { asPosted, diceOf, faceOf, formulaOf, internals, read } from "./readings.mjs";
 import { replay } from "./replays.mjs";
-import { seal, seedFor, tag, unseal } from "./seals.mjs";
+import { isFixed, markingSet, seal, seedFor, tag, tagDrawn, unseal } from "./seals.mjs";
 import { notify } from "./windows.mjs";
 import { connection } from "./world.mjs";
 import { hooked, requireFunctions, wrap, wrapOverrides } from "./wrap.mjs";
@@ -44,7 +44,14 @@ export function wrapDice() {
     });
     wrap("Roll", Roll.prototype, "evaluateSync", (roll, next, options) => {
       unseal(roll);
-      return next(options);
+      return markingSet(roll, next, options);
+    });
+    wrap("Roll", Roll.prototype, "reroll", async (roll, next, options) => {
+      const again = /** @type {Roll} */ (await next(options));
+      // A module may roll damage and then maximize it, which is no discarded try.
+      const replaces = internals(roll).options?.rollseal?.receipt;
+      if (replaces && isFixed(options)) seal(again, { replaces });
+      return again;
     });
   } catch (error) {
     Hooks.once("ready", () => warnOnce(error));
@@ -71,8 +78,8 @@ function evaluateRoll(roll, evaluate, options, whose) {
   const dice = diceOf(roll);
   const outer = drawsAround(roll, dice[0]);
   if (outer) return outer.inTurn(() => evaluate(options));
-  const isFixed = options?.minimize || options?.maximize || (!dice.length && roll.isDeterministic);
-  if (isFixed || !connection.table) return evaluate(options);
+  if (isFixed(options)) return markingSet(roll, evaluate, options);
+  if ((!dice.length && roll.isDeterministic) || !connection.table) return evaluate(options);
   // No seed gives the faces that a roll has already. Any others are signed by themselves.
   if (dice.some(({ results }) => results.length)) {
     return landed(dice).then(() => evaluate(unprompted(options)));
@@ -94,7 +101,7 @@ function unprompted(options) {
  * @param {"foundry" | "system"} whose
  */
 async function sign(roll, evaluate, whose) {
-  const written = internals(roll)._formula ?? formulaOf(roll);
+  const written = [formulaOf(roll), internals(roll)._formula ?? formulaOf(roll)];
   let plan = planOf(roll);
   handovers.set(roll, () => (plan = planOf(roll)));
   /** @type {{formula: string, receipt: string, seed: string} | null | undefined} */
@@ -110,9 +117,8 @@ async function sign(roll, evaluate, whose) {
 
   const dice = diceOf(roll);
   if (signed && draws.dice) {
-    for (const die of dice) {
-      if (supplied.get(die)?.draws === draws) tag(die, { receipt: signed.receipt });
-    }
+    const seeded = dice.filter((die) => supplied.get(die)?.draws === draws);
+    tagDrawn(seeded, signed.receipt);
     const own = await ownWays(roll, signed);
     seal(roll, { receipt: signed.receipt, dice: draws.dice.drawn, own });
     if (!own.length) return result;
@@ -139,11 +145,12 @@ function planOf(roll) {
  * the written formula is the one that replays. A rehearsal on a throwaway seed tells which.
  * @param {Roll} roll
  * @param {ReturnType<planOf>} plan
- * @param {string} written
+ * @param {string[]} written As its terms first spelt it, and as it is displayed.
  */
 async function formulaToSign(roll, { formula, counts }, written) {
-  if (formula === written) return formula;
-  for (const candidate of [formula, written]) {
+  const candidates = new Set([formula, ...written]);
+  if (candidates.size === 1) return formula;
+  for (const candidate of candidates) {
     for await (const { rolled } of replay(roll.constructor, candidate, "0".repeat(64))) {
       if (same(rolled, counts)) return candidate;
     }

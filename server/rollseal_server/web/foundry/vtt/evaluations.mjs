@@ -2,6 +2,7 @@
 
 import { Draws } from "../core/draws.mjs";
 import { diceOf, internals } from "./readings.mjs";
+import { isFixed } from "./seals.mjs";
 
 /** @type {WeakMap<object, Draws>} For each roll that is being evaluated, and for its dice. */
 const underWay = new WeakMap();
@@ -57,7 +58,7 @@ export async function termByTerm(roll, draws, evaluate) {
     const own = term.evaluate.bind(term);
     const value = (/** @type {Roll.Options | undefined} */ options) => {
       // These have no dice to wait for, and their caller may want no promise.
-      if (options?.minimize || options?.maximize) return own(options);
+      if (isFixed(options)) return own(options);
       return draws.inTurn(() => own(options));
     };
     Object.defineProperty(term, "evaluate", { value, configurable: true, writable: true });

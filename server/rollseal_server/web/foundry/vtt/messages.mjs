@@ -1,7 +1,7 @@
 /** Chat messages, read as posts. */
 
 import { judge } from "../core/verdicts.mjs";
-import { rollClaims } from "./claims.mjs";
+import { rollsIn } from "./claims.mjs";
 import { connection } from "./world.mjs";
 
 /** @import { Claim, Post } from "../core/world.mjs" */
@@ -14,14 +14,18 @@ export function postOf(message) {
   // The author sets `timestamp`, which orders the log. Foundry's server sets the other two.
   const created = message._stats?.createdTime ?? message.timestamp;
   const moved = Math.min(message.timestamp, message._stats?.modifiedTime ?? created);
+  const { claims, fromModule } = claimsOf(message);
+  const fromSystem = message.type !== "base" || Object.hasOwn(message.flags ?? {}, game.system.id);
   return {
     id: String(message.id),
     author: String(message.author?.id),
+    byGm: !!message.author?.isGM,
     created,
     posted: Math.max(created, moved),
     visible: message.isContentVisible,
-    fromSystem: message.type !== "base" || Object.hasOwn(message.flags ?? {}, game.system.id),
-    claims: claimsOf(message),
+    fromPackage: fromSystem || fromModule,
+    fromModule,
+    claims,
   };
 }
 
@@ -37,11 +41,11 @@ export async function verdictsOn(message) {
 
 /**
  * @param {ChatMessage} message
- * @returns {Claim[]}
+ * @returns {{claims: Claim[], fromModule: boolean}}
  */
 function claimsOf(message) {
   const receipt = message.flags?.rollseal?.receipt;
   return typeof receipt === "string"
-    ? [{ type: "card", receipts: [receipt] }]
-    : rollClaims(message);
+    ? { claims: [{ type: "card", receipts: [receipt] }], fromModule: false }
+    : rollsIn(message);
 }

@@ -3,8 +3,12 @@
 import { rollShown } from "../../client/rollseal.mjs";
 import { MAX_ACTOR, sealedPart } from "../../elements/base/values.mjs";
 import { text } from "../../elements/base/words.mjs";
+import { seatsOf } from "../core/seats.mjs";
 import { escaped, oneLine } from "../core/strings.mjs";
 import { shownAt } from "../core/steps.mjs";
+import { plainReplay } from "./replays.mjs";
+import { seal } from "./seals.mjs";
+import { notify } from "./windows.mjs";
 import { world } from "./world.mjs";
 
 /** @import { Client, Entry, RollRecord, Visibility } from "../../client/rollseal.mjs" */
@@ -49,8 +53,7 @@ export async function publish(client, entry, { mode = modeOf(), speaker } = {}) 
     return message;
   }
   if (record?.type !== "roll" && record?.type !== "sealed") return;
-  // Only the game system that asked for such a seed knows how to post it, and to whom.
-  if (shown?.roll.check.kind === "external") return;
+  if (shown?.roll.check.kind === "external") return postInterrupted(shown, receipt);
   const fitting = visibilityOf(mode) === record.visibility ? mode : record.visibility;
   return postCard(entry, fitting, speaker ?? speakerFor(shown?.actor));
 }
@@ -107,15 +110,40 @@ export function speakerFor(actor, usual = ChatMessage.getSpeaker()) {
  * @param {ChatMessage.SpeakerData} speaker
  */
 function postCard(entry, mode, speaker) {
-  const gms = game.users.filter((user) => user.isGM).map((user) => user.id);
   return ChatMessage.create({
     speaker,
-    whisper: { public: [], gm: gms, blind: gms, self: [game.user.id] }[mode],
-    blind: mode === "blind",
+    ...audienceOf(mode),
     sound: CONFIG.sounds.dice,
     flags: { rollseal: { receipt: sealedPart(entry.receipt) } },
     ...(mode === "blind" ? { content: paragraph(text("Chat.blind")) } : shownParts(entry, [])),
   });
+}
+
+/**
+ * One of Foundry's own rolls, whose maker was lost in a reload. Only that knew who was to see it,
+ * so it goes to the GMs alone.
+ * @param {RollRecord} record
+ * @param {string} receipt
+ */
+async function postInterrupted({ roll: { check, steps }, label }, receipt) {
+  const formula = String(check.formula);
+  const replayed = await plainReplay(formula, steps[0].seed);
+  if (!replayed) return;
+  seal(replayed.roll, { receipt, dice: replayed.drawn, own: [] });
+  const message = await ChatMessage.create({
+    ...audienceOf("blind"),
+    flavor: paragraph([text("Chat.interrupted"), label].filter(Boolean).join(": ")),
+    rolls: [JSON.stringify(replayed.roll)],
+  });
+  notify("info", text("Chat.sentToGms"));
+  return message;
+}
+
+/** @param {Mode} mode */
+function audienceOf(mode) {
+  const gms = game.users.filter((user) => user.isGM).map((user) => user.id);
+  const whisper = { public: [], gm: gms, blind: gms, self: [game.user.id] }[mode];
+  return { whisper, blind: mode === "blind" };
 }
 
 /**
@@ -129,7 +157,8 @@ async function cardOf(client, { seq, seat, parent }) {
   if (earlier) return cardOf(client, earlier.record);
   const receipt = sealedPart((await client.entry(seq))?.receipt ?? "");
   return game.messages.contents.find(({ flags, author }) => {
-    return flags?.rollseal?.receipt === receipt && world.seats[String(author?.id)] === seat.id;
+    const isRollers = seatsOf(world, String(author?.id)).includes(seat.id);
+    return isRollers && flags?.rollseal?.receipt === receipt;
   });
 }
 
@@ -149,7 +178,11 @@ function shownParts({ roll, detail }, earlier) {
   return { content: paragraph(detail?.summary ?? ""), rolls };
 }
 
-/** @param {string} sentence */
+/**
+ * Foundry and its packages act on text such as `[[1d20]]`, `@UUID[…]` and `https://…`, however it
+ * is escaped. An invisible word joiner keeps it text.
+ * @param {string} sentence
+ */
 function paragraph(sentence) {
-  return `<p>${escaped(sentence)}</p>`;
+  return `<p>${escaped(sentence).replace(/\[|\/\//g, "\u2060$&")}</p>`;
 }

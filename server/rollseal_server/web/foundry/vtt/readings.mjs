@@ -1,5 +1,7 @@
 /** What one of Foundry's rolls says, and where it keeps its receipts. */
 
+import { bare, unlabelled } from "../core/readings.mjs";
+
 /** @import { DieReading, Reading } from "../core/readings.mjs" */
 /** @typedef {foundry.dice.terms.DiceTerm} DiceTerm */
 
@@ -42,8 +44,10 @@ function readDie(die) {
     sides: Math.floor(die.faces ?? 0),
     count: Number(die.number),
     faces: die.results.map(({ result }) => result),
+    counted: die.results.map(({ result, count }) => count ?? result),
     marks: die.results.map(marksOf),
     ...receiptsOf(die),
+    isSet: isSet(die),
     faceOf: (drawn) => faceOf(die, drawn),
   };
 }
@@ -68,16 +72,30 @@ function letterOf(die) {
 }
 
 /**
- * A die has its own copy of the receipt, since game systems take dice out of their rolls.
+ * A die has its own copy of the receipt, since game systems take dice out of their rolls. So does
+ * its first face, since modules move faces from one die to another.
  * @param {DiceTerm} die
- * @returns {{receipt: string | null, added: string[]}}
+ * @returns {Pick<DieReading, "receipt" | "added" | "moved">}
  */
 export function receiptsOf(die) {
-  const { receipt, added } = internals(die).options?.rollseal ?? {};
+  const origins = die.results.map((face) => Object(face).rollseal);
+  const { receipt = origins[0]?.receipt, added } = internals(die).options?.rollseal ?? {};
   return {
     receipt: typeof receipt === "string" ? receipt : null,
     added: Array.isArray(added) ? added.filter((each) => typeof each === "string") : [],
+    moved: origins.filter((each) => typeof each?.receipt === "string" && each.receipt !== receipt),
   };
+}
+
+/**
+ * Whether a die was maximized or minimized. Its author's word for that holds only for such faces.
+ * @param {DiceTerm} die
+ */
+export function isSet(die) {
+  if (!internals(die).options?.rollseal?.isSet) return false;
+  return [1, Math.floor(die.faces ?? 0)].some((end) => {
+    return die.results.every(({ result }) => result === end || result === faceOf(die, end));
+  });
 }
 
 /**
@@ -107,15 +125,36 @@ export function diceOf(roll) {
 }
 
 /**
- * Not the `formula` of a roll or of a die, which some game systems turn into prose.
+ * Not the `formula` of a roll or of a die, which some game systems turn into prose. Modifiers that
+ * would run together, as in `1d20adv min10`, get a space: Foundry drops the number from such a run.
  * @param {Roll.Any} roll
  */
 export function formulaOf({ terms }) {
   const spelt = terms.map((term) => {
     if (!(term instanceof foundry.dice.terms.DiceTerm)) return term.formula;
-    return term.formula.startsWith(term.expression) ? term.formula : term.expression;
+    const whole = term.formula.startsWith(term.expression) ? term.formula : term.expression;
+    const apart = term.modifiers.join(" ").replace(/(?<![a-z]) /gi, "");
+    return whole.replace(term.modifiers.join(""), () => apart);
   });
   return spelt.join("");
+}
+
+/**
+ * The roll for a formula as `formulaOf` spells it.
+ * @param {typeof Roll} Class
+ * @param {string} formula
+ */
+export function rollOf(Class, formula) {
+  const runs = unlabelled(formula).match(/[a-z]+(?: [a-z]+)+/gi);
+  if (!runs) return new Class(formula);
+  const roll = new Class(formula.replace(/(\[[^\]]*\])|(?<=[a-z]) (?=[a-z])/gi, "$1"));
+  for (const die of roll.dice) {
+    die.modifiers = die.modifiers.flatMap((modifier) => {
+      const run = runs.find((each) => modifier.startsWith(bare(each)));
+      return run ? modifier.replace(bare(run), run).split(" ") : modifier;
+    });
+  }
+  return roll;
 }
 
 /**

@@ -3,7 +3,7 @@
 import { Draws } from "../core/draws.mjs";
 import { bare } from "../core/readings.mjs";
 import { drawing } from "./evaluations.mjs";
-import { asPosted, formulaOf, read } from "./readings.mjs";
+import { asPosted, formulaOf, read, rollOf } from "./readings.mjs";
 import { hooked } from "./wrap.mjs";
 
 /**
@@ -13,7 +13,7 @@ import { hooked } from "./wrap.mjs";
  * @param {Function} SystemRoll
  * @param {string} formula
  * @param {string} seed
- * @returns {AsyncGenerator<import("../core/readings.mjs").Replay>}
+ * @returns {AsyncGenerator<import("../core/readings.mjs").Replay & {roll: Roll}>}
  */
 export async function* replay(SystemRoll, formula, seed) {
   if (!hooked.has("evaluate")) return;
@@ -22,7 +22,7 @@ export async function* replay(SystemRoll, formula, seed) {
   for (const Class of new Set([Roll, /** @type {typeof Roll} */ (SystemRoll)])) {
     const draws = new Draws(async () => seed);
     try {
-      const roll = new Class(formula);
+      const roll = rollOf(Class, formula);
       const parsed = bare(formulaOf(roll));
       // An author names the class, and could pick one that drops the formula's disadvantage.
       if (foundrys && parsed !== foundrys && parsed !== bare(formula)) continue;
@@ -32,6 +32,7 @@ export async function* replay(SystemRoll, formula, seed) {
       foundrys ??= parsed;
       yield {
         ...read(asPosted(roll)),
+        roll,
         drawn: draws.dice?.drawn ?? [],
         asked: dice.map(({ count }) => count),
         rolled: dice.map(({ die, count }) => count && die.number),
@@ -43,10 +44,10 @@ export async function* replay(SystemRoll, formula, seed) {
 }
 
 /**
- * What a formula comes to with a seed, if Foundry can read it.
+ * What Foundry makes of a formula and a seed, if it can read the formula.
  * @param {string} formula
  * @param {string} seed
  */
-export async function totalOf(formula, seed) {
-  return (await replay(Roll, formula, seed).next()).value?.total;
+export async function plainReplay(formula, seed) {
+  for await (const replayed of replay(Roll, formula, seed)) return replayed;
 }

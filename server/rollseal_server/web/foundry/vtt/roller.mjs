@@ -1,21 +1,24 @@
 /** Rolls that the server resolves, as a command or a macro makes them, and their cards. */
 
+import { h } from "../../elements/base/dom.mjs";
+import { actionButton } from "../../elements/base/feedback.mjs";
 import { MAX_LABEL } from "../../elements/base/values.mjs";
 import { text } from "../../elements/base/words.mjs";
 import { manifestOf } from "../../elements/forms/fields.mjs";
 import { asPicked, readingsOf, rollsOf } from "../../elements/forms/messages.mjs";
 import { completed, unattended } from "../../elements/forms/partial.mjs";
+import { Series } from "../../elements/forms/series.mjs";
 import { variablesIn } from "../../elements/forms/variables.mjs";
 import { withCommentAsLabel } from "../core/commands.mjs";
 import { refuseExternal } from "../core/kinds.mjs";
-import { messageOf, oneLine } from "../core/strings.mjs";
+import { oneLine } from "../core/strings.mjs";
 import { actorOf, modeOf, publish, speakerFor, visibilityOf } from "./posting.mjs";
-import { attempt } from "./windows.mjs";
+import { attempt, openWindow } from "./windows.mjs";
 
-/** @import { Check, Client, Entry, Outcome } from "../../client/rollseal.mjs" */
+/** @import { Check, Client, Entry, MacroRoll, Outcome } from "../../client/rollseal.mjs" */
 /** @import { Question } from "../../elements/cards/asking.mjs" */
 /** @import { Session } from "../../elements/session/session.mjs" */
-/** @import { Posting } from "./posting.mjs" */
+/** @import { Mode, Posting } from "./posting.mjs" */
 /**
  * @typedef {{label?: string, speaker?: ChatMessage.SpeakerData, mode?: string}} RollOptions
  * @typedef {RollOptions & {question?: Question}} Options
@@ -29,6 +32,17 @@ import { attempt } from "./windows.mjs";
  * @param {Options} options
  */
 export async function roll(session, check, options) {
+  return made(session, ...(await signed(session, check, options)));
+}
+
+/**
+ * Have the server make a roll, and say how it is to be posted.
+ * @param {Session} session
+ * @param {Check | string} check
+ * @param {Options} options
+ * @returns {Promise<[Entry, Posting]>}
+ */
+async function signed(session, check, options) {
   refuseExternal(check);
   const { asked, draft } = options.question ?? {};
   const {
@@ -42,7 +56,7 @@ export async function roll(session, check, options) {
     visibility: visibilityOf(mode),
     answers: asked?.seq,
   });
-  return made(session, entry, { mode, speaker });
+  return [entry, { mode, speaker }];
 }
 
 /**
@@ -56,19 +70,45 @@ export async function rollMessage(session, kind, formula) {
   if (variablesIn(formula, {}).length) return false;
   // The mode may be changed for the next roll while these are on their way.
   const mode = modeOf();
-  const picked = { label: "", visibility: visibilityOf(mode) };
   const rolls = await session.rolling
     .wait((signal) => rollsOf(session.client, { kind, typed: { formula } }, { signal }))
     .catch((error) => (readingsOf(error).length ? [] : Promise.reject(error)));
-  for (const [made, each] of rolls.entries()) {
-    const { check, label, visibility } = asPicked(withCommentAsLabel(each), picked);
-    const options = { label, mode: visibility === picked.visibility ? mode : visibility };
-    await roll(session, check, options).catch((cause) => {
-      const facts = { made, all: rolls.length, why: messageOf(cause) };
-      throw made ? new Error(text("Command.cutShort", facts), { cause }) : cause;
-    });
-  }
+  if (rolls.length) await rollSeries(session, new Series(session), rolls, mode);
   return rolls.length > 0;
+}
+
+/**
+ * Make the rolls that a series has left, and offer the rest again if it stops short.
+ * @param {Session} session
+ * @param {Series} series
+ * @param {MacroRoll[]} rolls
+ * @param {Mode} mode
+ */
+async function rollSeries(session, series, rolls, mode) {
+  const picked = { label: "", visibility: visibilityOf(mode) };
+  const making = series.run(rolls, series.repeats, async (index) => {
+    const { check, label, visibility } = asPicked(withCommentAsLabel(rolls[index]), picked);
+    const options = { label, mode: visibility === picked.visibility ? mode : visibility };
+    const [entry, posting] = await signed(session, check, options);
+    // A roll whose card can't be posted has been made all the same.
+    await attempt(() => made(session, entry, posting));
+  });
+  await making.finally(() => offerRest(session, series, rolls, mode));
+}
+
+/**
+ * @param {Session} session
+ * @param {Series} series
+ * @param {MacroRoll[]} rolls
+ * @param {Mode} [mode] By default, the one that is picked when the button is pressed.
+ */
+function offerRest(session, series, rolls, mode) {
+  if (series.note.hidden) return;
+  const button = actionButton(text("Roller.roll"), () => {
+    close();
+    attempt(() => rollSeries(session, series, rolls, modeOf(mode)));
+  });
+  const close = openWindow("Window.roll", h("div", { class: "rs-stack" }, series.note, button));
 }
 
 /**
@@ -76,9 +116,14 @@ export async function rollMessage(session, kind, formula) {
  * @param {Session} session
  */
 export function finishInterrupted(session) {
-  for (const rolling of session.rolling.resume() ?? []) {
-    attempt(async () => made(session, await rolling));
-  }
+  const resumed = session.rolling.resume();
+  if (!resumed) return;
+  for (const rolling of resumed) attempt(async () => made(session, await rolling));
+  const series = new Series(session);
+  series.resume(resumed).then((rolls) => {
+    // A game system's check needs its character's present points, which only the dialog has.
+    if (rolls?.every(({ check }) => check.formula)) offerRest(session, series, rolls);
+  });
 }
 
 /**

@@ -33,7 +33,8 @@ export class SelfTest {
 
   async run() {
     await this.#try("Selftest.hooks", () => {
-      const missing = ["_roll", "evaluate", "evaluateSync"].filter((name) => !hooked.has(name));
+      const needed = ["_roll", "evaluate", "evaluateSync", "reroll"];
+      const missing = needed.filter((name) => !hooked.has(name));
       insist(!missing.length, missing.join(", "));
     });
     await this.#try("Selftest.menu", () => insist(chat.isInMenu, text("Selftest.noMenu")));

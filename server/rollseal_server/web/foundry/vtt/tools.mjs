@@ -9,7 +9,7 @@ import { myLink, selfTestReport, setup, unpostedList } from "../views/panels.mjs
 import { listCalls, openCallForm } from "./calls.mjs";
 import { prompt } from "./dialog.mjs";
 import { postOf } from "./messages.mjs";
-import { totalOf } from "./replays.mjs";
+import { plainReplay } from "./replays.mjs";
 import { planned, roll, rollMessage } from "./roller.mjs";
 import { SelfTest } from "./selftest.mjs";
 import { attempt, LoneWindow, notify, openWindow } from "./windows.mjs";
@@ -100,9 +100,9 @@ export function obey(typed) {
 /** @param {RollRecord} record */
 async function outcomeOf({ roll: { check, steps, outcome } }) {
   const isExternal = check.kind === "external";
-  const total = isExternal ? await totalOf(String(check.formula), steps[0].seed) : outcome.total;
+  const result = isExternal ? await plainReplay(String(check.formula), steps[0].seed) : outcome;
   const faces = steps.flatMap(({ dice }) => dice.map(([, face]) => face));
-  return String(total ?? (faces.join(", ") || "?"));
+  return String(result?.total ?? (faces.join(", ") || "?"));
 }
 
 /** @param {string} html */

@@ -15,6 +15,7 @@ export function registerSettings(onTableChange) {
   const hidden = /** @type {const} */ ({ scope: "world", config: false, type: Object });
   game.settings.register("rollseal", "table", { ...hidden, default: {}, onChange: onTableChange });
   game.settings.register("rollseal", "seats", { ...hidden, default: {} });
+  game.settings.register("rollseal", "history", { ...hidden, default: {} });
   game.settings.register("rollseal", "outage", {
     name: "ROLLSEAL.Outage.name",
     hint: "ROLLSEAL.Outage.hint",
@@ -43,12 +44,19 @@ export const world = {
   get user() {
     return userOf(game.user);
   },
+  get users() {
+    return game.users.contents.map(userOf);
+  },
   get table() {
     const { url, key, id } = game.settings.get("rollseal", "table");
     return url && key && id ? { url, key, id } : null;
   },
   get seats() {
     return game.settings.get("rollseal", "seats");
+  },
+  get history() {
+    const { former = {}, borrowed = {} } = game.settings.get("rollseal", "history");
+    return structuredClone({ former, borrowed });
   },
   get outage() {
     return game.settings.get("rollseal", "outage");
@@ -59,6 +67,7 @@ export const world = {
 
   saveTable: (table) => game.settings.set("rollseal", "table", table),
   saveSeats: (seats) => game.settings.set("rollseal", "seats", seats),
+  saveHistory: (history) => game.settings.set("rollseal", "history", history),
 
   // Not a client setting, since there are modules that copy those to the GM.
   token: (table) => localStorage.getItem(tokenKey(table)),

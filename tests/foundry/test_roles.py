@@ -1,0 +1,89 @@
+"""A user's seat follows their role in Foundry."""
+
+import asyncio
+
+import pytest
+
+import rollseal
+from tests.foundry.world import ANA, ASSISTANT, GM
+
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
+
+
+async def link_of(user):
+    return await user.run(
+        """const { connection } = await import("/modules/rollseal/foundry/vtt/world.mjs");
+        return connection.session.client.myLink;"""
+    )
+
+
+async def reseated(world, user, old):
+    """Wait until a user is connected to another seat, and give its role."""
+    await user.run(
+        """globalThis.line = (await import("/modules/rollseal/foundry/vtt/world.mjs")).connection"""
+    )
+    await user.until(f"line.session && line.session.client.seat.id !== '{old[user.user]}'")
+    assert world.settings["rollseal.seats"][user.user] != old[user.user]
+    return await user.run("return line.session.client.role")
+
+
+async def assert_void(link):
+    with pytest.raises(rollseal.RollsealError, match="revoked"):
+        async with rollseal.connect(link.partition("&own=")[0]):
+            pass
+
+
+async def test_a_gm_who_is_demoted_while_away_loses_their_seat_at_once(fresh):
+    gm, assistant = await fresh.seat(fresh.invite, ASSISTANT)
+    old, link = dict(fresh.settings["rollseal.seats"]), await link_of(assistant)
+    roll, card = await assistant.roll("1d20"), await assistant.roll_card("1d20")
+    await assistant.leave()
+    fresh.set_role(ASSISTANT, is_gm=False)
+    await gm.until(f"!game.settings.get('rollseal', 'seats')['{ASSISTANT}']")
+    await assert_void(link)
+
+    await assistant.load()
+    assert await reseated(fresh, assistant, old) == "player"
+    verdicts = await gm.verdicts(assistant, roll, card["id"], await assistant.roll("1d20"))
+    assert [each["state"] for each in verdicts] == ["verified"] * 3
+
+
+async def test_a_promoted_player_gets_a_gms_seat_from_either_of_two_gms(fresh):
+    gm, _, ana = await fresh.seat(fresh.invite, ASSISTANT, ANA)
+    old, link = dict(fresh.settings["rollseal.seats"]), await link_of(ana)
+    roll = await ana.roll("1d6")
+    fresh.set_role(ANA, is_gm=True)
+    assert await reseated(fresh, ana, old) == "gm"
+    await assert_void(link)
+    verdicts = await gm.verdicts(ana, roll, await ana.roll("1d6"))
+    assert [each["state"] for each in verdicts] == ["verified"] * 2
+
+
+async def test_a_world_is_handed_over_while_nobody_is_logged_in(fresh):
+    gm, ana = await fresh.seat(fresh.invite, ANA)
+    old = dict(fresh.settings["rollseal.seats"])
+    await asyncio.gather(gm.leave(), ana.leave())
+    fresh.set_role(GM, is_gm=False)
+    fresh.set_role(ANA, is_gm=True)
+    await gm.load()
+    await gm.is_told("as soon as a GM is logged in")
+
+    await ana.load()
+    await ana.say("/rollseal connect")
+    await ana.paste(fresh.invite)
+    assert [await reseated(fresh, each, old) for each in (ana, gm)] == ["gm", "player"]
+    await assert_void(fresh.invite)
+
+
+async def test_an_invite_that_a_demoted_gm_had_borrowed_is_replaced(fresh):
+    gm, assistant = await fresh.seat(fresh.invite, ASSISTANT)
+    old, roll = dict(fresh.settings["rollseal.seats"]), await gm.roll("1d20")
+    await assistant.say("/rollseal connect")
+    await assistant.paste(fresh.invite)
+    await assistant.is_told("Connected to the table")
+    fresh.set_role(ASSISTANT, is_gm=False)
+    await gm.is_told("no longer a GM had your invite")
+    assert [await reseated(fresh, each, old) for each in (gm, assistant)] == ["gm", "player"]
+    await assert_void(fresh.invite)
+    verdicts = await assistant.verdicts(gm, roll, await gm.roll("1d20"))
+    assert [each["state"] for each in verdicts] == ["verified"] * 2
