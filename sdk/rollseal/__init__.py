@@ -88,6 +88,7 @@ if TYPE_CHECKING:
     from rollseal.ledger.standings import Answer, Standings
     from rollseal.ledger.verdicts import Mine, may_be_green, who_could_steer
     from rollseal.macros import MacroRoll, read_macro
+    from rollseal.protocol.characters import Character, Points, Shortcut
     from rollseal.protocol.parts import Newcomer, SeatStatus, Table, TableStatus
 
     Check: TypeAlias = BaseCheck
@@ -141,6 +142,7 @@ else:
         "ledger.fates": ("Fate", "Limit"),
         "ledger.proofs": ("verify_proof",),
         "macros": ("MacroRoll", "read_macro"),
+        "protocol.characters": ("Character", "Points", "Shortcut"),
         "protocol.parts": ("Newcomer", "SeatStatus", "Table", "TableStatus"),
         "ledger.receipts": ("verify",),
         "ledger.verdicts": ("Mine", "may_be_green", "who_could_steer"),
@@ -166,6 +168,7 @@ __all__ = [
     "BlockingClient",
     "Breakdown",
     "CallRecord",
+    "Character",
     "Check",
     "CheckError",
     "Choice",
@@ -203,6 +206,7 @@ __all__ = [
     "NoticeRecord",
     "Odds",
     "Outcome",
+    "Points",
     "Proof",
     "Reading",
     "Record",
@@ -220,6 +224,7 @@ __all__ = [
     "SeatCuts",
     "SeatLuck",
     "SeatStatus",
+    "Shortcut",
     "Spent",
     "Standings",
     "Step",

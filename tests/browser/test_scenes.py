@@ -94,7 +94,9 @@ async def test_a_fading_suns_fight(site, table, visit):
         await press(prompts(ana), "Answer")
         await write(ana.get_by_role("dialog"), Character="Erian")
         await ana.get_by_role("dialog").get_by_text("More options").click()
-        attack = await finish(ana, Characteristic=10, Skill=6, Wyrd_to_spend=12, Extra_dice=10)
+        attack = await finish(
+            ana, Characteristic=10, Skill=6, Wyrd_left_for_Erian=12, Extra_dice=10
+        )
         dice = (await records(table))[attack - 1]["roll"]["outcome"]["dice"]
         if [20] in dice and min(dice) != [20]:
             wyrd = 10 * rounds + 1
@@ -129,7 +131,7 @@ async def test_a_fading_suns_fight(site, table, visit):
 
     await pick_system(ana, "Victory pool")
     await press(ana, "Erian")
-    await expect(ana.get_by_label("Wyrd to spend")).to_have_value("1")
+    await expect(ana.get_by_label("Wyrd left")).to_have_value("1")
     await pick(ben, "Ledger")
     await expect(ben.get_by_role("list", name="Points spent")).to_have_text(
         f"Ana as Erian: {wyrd} Wyrd"
@@ -142,10 +144,10 @@ async def test_a_fading_suns_fight(site, table, visit):
 
 async def test_characters_and_favourites_are_remembered(table, visit):
     page = await visit.seated(await table.seat("Ana"))
-    wyrd, skill = page.get_by_label("Wyrd to spend"), page.get_by_role("spinbutton", name="Skill")
+    wyrd, skill = page.get_by_label("Wyrd left"), page.get_by_role("spinbutton", name="Skill")
     await pick_system(page, "Victory pool")
     await page.get_by_text("More options").filter(visible=True).click()
-    await write(page, Skill=4, Wyrd_to_spend=5, Extra_dice=2, Character="Erian", What_for="Fence")
+    await write(page, Skill=4, Wyrd_left=5, Extra_dice=2, Character="Erian", What_for="Fence")
     await press(page, "Save as a favourite")
     await roll(page, 3)
     await expect(wyrd).to_have_value("3")

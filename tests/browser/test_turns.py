@@ -163,10 +163,10 @@ async def test_roll_again_signs_only_the_points_that_are_left(table, visit):
     page = await visit.seated(invite := await table.seat("Ana"))
     await pick_system(page, "Victory pool")
     await page.get_by_text("More options").filter(visible=True).click()
-    await roll(page, 3, Wyrd_to_spend=5, Extra_dice=2, Character="Erian")
+    await roll(page, 3, Wyrd_left=5, Extra_dice=2, Character="Erian")
     await press(entry(page, 3), "Roll again")
     await expect_latest(page, 4)
-    await expect(page.get_by_label("Wyrd to spend")).to_have_value("1")
+    await expect(page.get_by_label("Wyrd left")).to_have_value("1")
     await press(entry(page, 3), "Roll again")
     await expect(page.locator(".rs-toast")).to_contain_text("Wyrd")
 
@@ -180,13 +180,13 @@ async def test_points_that_another_device_spent_long_ago_come_off(site, table, v
     page = await visit.seated(table.invite)
     await pick_system(page, "Victory pool")
     await page.get_by_text("More options").filter(visible=True).click()
-    await roll(page, 2, Wyrd_to_spend=5, Extra_dice=2, Character="Erian")
+    await roll(page, 2, Wyrd_left=5, Extra_dice=2, Character="Erian")
     await page.goto(f"{site.url}healthz")
     await table.gm.roll((await checks(table))[0] | {"wyrd": 3}, actor="Erian")
     for _ in range(40):
         await table.gm.roll()
     await page.goto(site.url)
-    await expect(page.get_by_label("Wyrd to spend")).to_have_value("1")
+    await expect(page.get_by_label("Wyrd left")).to_have_value("1")
 
 
 async def test_an_answer_and_a_follow_up_are_not_rolled_again(table, visit):

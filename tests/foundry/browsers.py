@@ -5,6 +5,8 @@ from urllib.parse import urljoin
 
 from playwright.async_api import expect
 
+import rollseal
+
 PATIENCE = 30_000
 """In milliseconds. It is only ever used up by a test that fails."""
 
@@ -169,7 +171,19 @@ class Browser:
             mode,
         )
 
+    async def _remove_characters(self):
+        invite = await self.run(
+            """const { url, key, id } = game.settings.get("rollseal", "table");
+            const token = localStorage[`rollseal:${game.world.id}:${game.user.id}:${id}`];
+            return `${url}#token=${token}&key=${key}`;"""
+        )
+        async with rollseal.connect(invite, own=False) as seat:
+            for each in await seat.characters():
+                await seat.save_character(each.name, removed=True)
+
     async def tidy(self):
+        if self.requests("save_character"):
+            await self._remove_characters()
         self.sent.clear()
         self.received.clear()
         await self.pick_mode("public")
@@ -178,6 +192,6 @@ class Browser:
             const litter = "#context-menu, #notifications > *";
             for (const each of document.querySelectorAll(litter)) each.remove();
             for (const key of Object.keys(localStorage)) {
-              if (/^rollseal:(characters|last-roll):/.test(key)) localStorage.removeItem(key);
+              if (key.startsWith("rollseal:last-roll:")) localStorage.removeItem(key);
             }"""
         )

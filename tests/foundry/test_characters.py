@@ -9,24 +9,31 @@ from tests.foundry.browsers import press
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
+FORGET_THE_LAST_ROLL = """localStorage.removeItem(
+  Object.keys(localStorage).find((name) => name.includes("last-roll")))"""
 
-async def test_a_characters_numbers_wyrd_and_favourite_outlast_a_reload(duo):
+
+async def test_a_characters_numbers_wyrd_and_favourite_come_from_the_server(duo):
     ana = duo.ana
     await ana.say("/rollseal victory-pool # Parry")
     await ana.window.get_by_text("More options").filter(visible=True).click()
-    await ana.fill(Character="<i>Erian", Characteristic=6, Skill=3, Wyrd_to_spend=9, Extra_dice=2)
+    await ana.fill(Character="<i>Erian", Characteristic=6, Skill=3, Extra_dice=2)
+    await ana.field("Wyrd left for <i>Erian").fill("9")
     await ana.menu("Difficulty").select_option("tough")
     await ana.window.get_by_role("button", name="Save as a favourite").click()
     await ana.fill(Modifiers="-1")
     await ana.submit()
 
+    await ana.page.evaluate(FORGET_THE_LAST_ROLL)
     await ana.load()
     await ana.say("/rollseal")
-    remembered = {"Character": "<i>Erian", "Skill": "3", "Wyrd to spend": "7", "Modifiers": ""}
+    remembered = {"Character": "<i>Erian", "Skill": "3", "Modifiers": ""}
+    remembered |= {"Wyrd left for <i>Erian": "7"}
     for caption, value in remembered.items():
         await expect(ana.field(caption)).to_have_value(value)
+    await expect(ana.window.get_by_label("Extra dice")).to_have_value("")
     await ana.fill(Character="Julia")
-    await expect(ana.field("Wyrd to spend")).to_have_value("")
+    await expect(ana.field("Wyrd left for Julia")).to_have_value("")
     await ana.fill(Skill=1)
     await press(ana.window.get_by_role("button", name="Parry (<i>Erian)", exact=True))
     await expect(ana.window).to_have_count(0)
@@ -39,7 +46,7 @@ async def test_a_characters_numbers_wyrd_and_favourite_outlast_a_reload(duo):
     }
 
     await ana.say("/rollseal")
-    await expect(ana.field("Wyrd to spend")).to_have_value("5")
+    await expect(ana.field("Wyrd left for <i>Erian")).to_have_value("5")
     await ana.window.get_by_role("button", name="Remove Parry (<i>Erian)").click()
     await expect(ana.window.locator(".rs-favourite")).to_have_count(0)
 
@@ -47,12 +54,12 @@ async def test_a_characters_numbers_wyrd_and_favourite_outlast_a_reload(duo):
 async def test_wyrd_that_is_spent_while_a_dialog_is_open_stays_spent(duo):
     ana = duo.ana
     await ana.say("/rollseal victory-pool")
-    await ana.fill(Characteristic=6, Skill=3, Or_a_number=5, Wyrd_to_spend=9)
+    await ana.fill(Characteristic=6, Skill=3, Or_a_number=5, Wyrd_left=9)
     await ana.submit()
     pool = {"kind": "victory-pool", "characteristic": 6, "skill": 3, "difficulty": 5}
-    for typed, sent in ((None, 7), (12, 12)):
+    for typed, sent in ((None, 7), (12, 10)):
         await ana.say("/rollseal")
-        await ana.fill(**{"Wyrd_to_spend": typed} if typed else {"Skill": 4})
+        await ana.fill(**{"Wyrd_left": typed} if typed else {"Skill": 4})
         await ana.roll_card(pool | {"wyrd": 2, "extra_dice": 2})
         await ana.submit()
         assert ana.requests("roll")[-1]["check"]["wyrd"] == sent

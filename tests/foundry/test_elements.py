@@ -189,7 +189,7 @@ async def test_verify_on_a_card_opens_a_window_with_the_report(duo):
 
 async def test_a_macros_points_win_over_those_that_are_remembered(duo):
     await duo.ana.say("/rollseal victory-pool")
-    await duo.ana.fill(Characteristic=6, Skill=3, Or_a_number=5, Wyrd_to_spend=9)
+    await duo.ana.fill(Characteristic=6, Skill=3, Or_a_number=5, Wyrd_left=9)
     await duo.ana.submit()
     prompt = asyncio.create_task(duo.ana.run("await api.prompt(given)", POOL | {"wyrd": 2}))
     await duo.ana.submit()

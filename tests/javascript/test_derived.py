@@ -148,6 +148,7 @@ async def test_quoting_and_numbers(js):
         translate("en", { rolls: "{count} rolls", rolls_one: "{count} roll" });
         const writers = {
           set_apart: rollseal.setApart,
+          name_key: rollseal.nameKey,
           decimal: (number) => decimal(number).replace("−", "-"),
           percent,
           count: (count) => text("rolls", { count }),

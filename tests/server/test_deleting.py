@@ -37,8 +37,9 @@ async def test_all_of_it_goes_and_everyone_is_told(server, gm, ana, host, dial, 
     call = (await gm.ask("call", seats=[ana.id], check=check))["record"]["seq"]
     rolled = await ana.ask("roll", **(await ana.declared(cut=False, answers=call))[1])
     await gm.ask("close", seq=call)
+    await ana.ask("save_character", name="Alia")
     await stranger(server, "join", code=code, name="Cleo", token_hash=new_token()[1])
-    assert len(await relations_naming(server, table)) == 9
+    assert len(await relations_naming(server, table)) == 10
 
     assert (await ana.ask("delete_table"))["code"] == "forbidden"
     assert (await other.ask("delete_table", table=table))["code"] == "forbidden"

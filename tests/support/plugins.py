@@ -38,7 +38,10 @@ def _on_the_path(*folders):
 
 
 def install_themed(folder):
-    return install(folder, dict.fromkeys([CARDS["kind"], IRON["kind"]], "tests.support.themed"))
+    return install(
+        folder,
+        dict.fromkeys([CARDS["kind"], IRON["kind"], "test.momentum"], "tests.support.themed"),
+    )
 
 
 def install_awkward(folder):

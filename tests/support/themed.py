@@ -57,3 +57,20 @@ class IronSystem(System[Iron, IronOutcome]):
     def band(self, check, outcome):
         beaten = sum(outcome.total > die for die in outcome.challenge)
         return self.bands[beaten].name
+
+
+class MomentumOutcome(BaseOutcome, frozen=True, tag="test.momentum"):
+    total: int
+    choices: tuple[Accept, ...] = ()
+
+
+class Momentum(BaseCheck[MomentumOutcome], frozen=True, tag="test.momentum"):
+    """A d6, plus points that may be below zero."""
+
+    momentum: Annotated[int, about(low=-6, high=10, points="Momentum")]
+
+
+@register
+class MomentumSystem(System[Momentum, MomentumOutcome]):
+    def start(self, check, dice):
+        return MomentumOutcome(dice.draw(6) + check.momentum)

@@ -20,7 +20,15 @@ from typing import Any, Literal, TypeVar, Unpack, overload
 from msgspec import UNSET, UnsetType
 
 from rollseal.client.alarms import Alarm
-from rollseal.client.client import About, AnyChoice, Client, Invited, JoinLinkStatus, connect
+from rollseal.client.client import (
+    About,
+    AnyChoice,
+    Changes,
+    Client,
+    Invited,
+    JoinLinkStatus,
+    connect,
+)
 from rollseal.client.entries import Entry, Rolled
 from rollseal.client.memory import OwnSource
 from rollseal.client.strangers import JoinStatus, join, start_table
@@ -30,6 +38,7 @@ from rollseal.ledger.fates import Fate
 from rollseal.ledger.records import Head, Seat, SeatRole
 from rollseal.ledger.standings import Standings
 from rollseal.local import DialectName, admitted
+from rollseal.protocol.characters import Character
 from rollseal.protocol.parts import JoinMode, Newcomer, SeatStatus, Table, TableStatus
 from rollseal.systems.formula import FormulaOutcome
 
@@ -242,6 +251,14 @@ class BlockingClient:
 
     def open_standings(self) -> tuple[Standings, ...]:
         return self._background.wait(self._client.open_standings())
+
+    def characters(self, seat_id: str | None = None) -> tuple[Character, ...]:
+        return self._background.wait(self._client.characters(seat_id))
+
+    def save_character(
+        self, name: str, seat_id: str | None = None, **changes: Unpack[Changes]
+    ) -> tuple[Character, ...]:
+        return self._background.wait(self._client.save_character(name, seat_id, **changes))
 
     def create_seat(self, name: str, role: SeatRole = "player") -> Invited:
         return self._background.wait(self._client.create_seat(name, role))

@@ -43,6 +43,7 @@ from rollseal.ledger.signatures import tag_of
 from rollseal.ledger.standings import Standings
 from rollseal.local import DialectName, admitted, choice_fields
 from rollseal.protocol import After, Reference, Role
+from rollseal.protocol.characters import Character, Shortcut
 from rollseal.protocol.invites import Invite, JoinLink
 from rollseal.protocol.parts import JoinMode, Newcomer, SeatStatus, Table, TableStatus
 from rollseal.systems.formula import FormulaOutcome
@@ -61,6 +62,17 @@ class About(TypedDict, total=False):
     visibility: Visibility
     cut: bool | str | None
     answers: int | None
+
+
+class Changes(TypedDict, total=False):
+    """The options of `Client.save_character`."""
+
+    points: Mapping[str, int | None]
+    numbers: Mapping[str, Mapping[str, str] | None]
+    skills: Mapping[str, Shortcut | None]
+    favourites: Mapping[str, Shortcut | None]
+    rename: str
+    removed: bool
 
 
 class Invited(Struct, frozen=True):
@@ -378,6 +390,24 @@ class Client:
     async def open_standings(self) -> tuple[Standings, ...]:
         """How each open call stands, the oldest first. It reads many calls in one request."""
         return await calls.standings(self._link, await self.open_calls())
+
+    async def characters(self, seat_id: str | None = None) -> tuple[Character, ...]:
+        """List this seat's characters, the latest used first. A GM may ask for another seat's."""
+        seat = validate(seat_id, Reference | None, "seat_id")
+        request = protocol.CharactersRequest(self._id(), seat)
+        return (await self._link.request(request, protocol.CharactersReply)).characters
+
+    async def save_character(
+        self, name: str, seat_id: str | None = None, **changes: Unpack[Changes]
+    ) -> tuple[Character, ...]:
+        """Make or change a character, and list its seat's. A GM may set another seat's `points`.
+
+        What is left out stays as it is, and None takes one away. `removed=False` undoes a removal.
+        """
+        seat, nonce = validate(seat_id, Reference | None, "seat_id"), secrets.token_hex(16)
+        given = {"type": "save_character", "id": self._id(), "name": name, "seat": seat}
+        request = validate({**changes, **given, "nonce": nonce}, protocol.SaveCharacterRequest, "")
+        return (await self._link.request(request, protocol.CharactersReply)).characters
 
     async def create_seat(self, name: str, role: SeatRole = "player") -> Invited:
         """Add a seat to this table. For GMs."""

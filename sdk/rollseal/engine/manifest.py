@@ -19,6 +19,8 @@ from rollseal.values import MAX_INTEGER
 from rollseal.wording.text import sentence_case
 
 FieldType = Literal["value", "switch", "text", "list", "modifiers", "data"]
+Owner = Literal["character", "task", "roll"]
+"""What a field's value belongs to, which tells a form how long to remember it."""
 
 
 class Named(Struct, frozen=True):
@@ -50,6 +52,9 @@ class Field(Struct, frozen=True, kw_only=True):
     advanced: bool
     points: str | None = None
     """If it says how many points the roller has to spend, the name under which they are spent."""
+    costs: str | None = None
+    """The points of which each unit of it costs one, whatever the dice show."""
+    belongs_to: Owner = "character"
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
@@ -78,13 +83,17 @@ def about(
     examples: Mapping[Any, str] | None = None,
     null: str | None = None,
     points: str | None = None,
+    costs: str | None = None,
+    belongs_to: Owner | None = None,
     advanced: bool = False,
 ) -> Meta:
     """Describe a field of a check, as in `Annotated[int, about("Skill", low=0, high=5)]`.
 
     `initial` is what a form starts with. `named` has captions for a `Literal`'s values, `examples`
     says when each applies, and `null` what `None` means. A form fills a field that has `points`
-    with what the character has left of them, and folds its `advanced` fields away.
+    with what the character has left of them, and folds its `advanced` fields away. Each unit of a
+    field that `costs` those points spends one. What `belongs_to` the "task" is no part of a
+    character's skills or answers, and what belongs to the "roll" is cleared after it.
     """
     notes = {
         "initial": initial,
@@ -92,6 +101,8 @@ def about(
         "examples": examples,
         "null": null,
         "points": points,
+        "costs": costs,
+        "belongs_to": belongs_to,
         "advanced": advanced or None,
     }
     extra = {name: note for name, note in notes.items() if note is not None}
@@ -152,6 +163,7 @@ def _field(
     captions, examples = notes.get("named", {}), notes.get("examples", {})
     default = field.default_factory() if callable(field.default_factory) else field.default
     nullable = NoneType in alternatives(field.type)
+    is_spent = "points" in notes or "costs" in notes
     return Field(
         path=(group.name, field.name) if group else (field.name,),
         names=tuple(name.replace("_", "-") for name in names),
@@ -170,6 +182,8 @@ def _field(
         initial=around.get("initial", {}).get(field.name, notes.get("initial")),
         advanced=notes.get("advanced", around.get("advanced", False)),
         points=notes.get("points"),
+        costs=notes.get("costs"),
+        belongs_to="roll" if is_spent else notes.get("belongs_to", "character"),
     )
 
 

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from rollseal.engine.scoring import spent_on
 from rollseal.ledger.records import RollRecord, Seat
+from rollseal.wording.text import name_key
 
 
 class Spent(Struct, frozen=True):
@@ -26,6 +27,8 @@ class Spending:
         self._rolls: dict[str, tuple[int, _Points]] = {}
         """By a roll's first secret, its latest step that could be read, and the cost so far."""
         self._totals: Counter[tuple[Seat, str, str]] = Counter()
+        self._spellings: dict[tuple[Seat, str], str] = {}
+        """How each character's name was first spelt."""
 
     def add(self, record: RollRecord) -> None:
         """Count a step's cost in place of its earlier steps'.
@@ -37,7 +40,8 @@ class Spending:
             return
         latest, counted = self._rolls.get(first := record.proofs[0].secret, (0, {}))
         if latest < record.seq:
-            points = {(record.seat, record.actor, name): each for name, each in cost.items()}
+            actor = self._spellings.setdefault((record.seat, name_key(record.actor)), record.actor)
+            points = {(record.seat, actor, name): each for name, each in cost.items()}
             self._totals.subtract(counted)
             self._totals.update(points)
             self._rolls[first] = record.seq, points

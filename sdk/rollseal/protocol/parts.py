@@ -30,7 +30,7 @@ class TableStatus(Table, frozen=True, kw_only=True):
     """A table in the host's list."""
 
     size: int
-    """The bytes of its receipts."""
+    """The bytes of its receipts and characters."""
     last_used: str
     """The time of its latest entry."""
 

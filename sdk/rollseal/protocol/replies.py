@@ -14,6 +14,7 @@ from rollseal.ledger.records import Head, Record, SeatRole, Seq
 from rollseal.ledger.spending import Spent
 from rollseal.ledger.tickets import Half, Ticket
 from rollseal.probability.chances import Odds
+from rollseal.protocol.characters import Character
 from rollseal.protocol.parts import (
     AskedRoll,
     Community,
@@ -262,6 +263,16 @@ class NewcomersReply(Struct, frozen=True, tag_field="type", tag="newcomers", omi
     id: Id | None = None
 
 
+class CharactersReply(Struct, frozen=True, tag_field="type", tag="characters", omit_defaults=True):
+    """One seat's, the latest used first. Without an `id`, it follows a `watch_characters`."""
+
+    seat: SeatName
+    version: int
+    """It grows with each change, since a push and a reply may pass each other."""
+    characters: tuple[Character, ...]
+    id: Id | None = None
+
+
 class AboutReply(BaseReply, frozen=True, tag="about"):
     key: str
     community: Community | None
@@ -343,6 +354,7 @@ Reply = (
     | HomeNetworkReply
     | JoinLinkReply
     | NewcomersReply
+    | CharactersReply
     | AboutReply
     | StartedReply
     | JoinPreviewReply

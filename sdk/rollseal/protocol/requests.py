@@ -8,6 +8,7 @@ from msgspec import UNSET, Meta, UnsetType
 from rollseal.engine.kinds import Fields
 from rollseal.ledger.records import SeatRole, Seq, Visibility
 from rollseal.ledger.tickets import Half, Nonce, Ticket
+from rollseal.protocol.characters import Amount, Shortcut, Title, Typed
 from rollseal.protocol.parts import JoinMode
 from rollseal.values import MAX_INTEGER, Actor, Hex32, Integer, Label, Name, Value, line
 
@@ -20,6 +21,7 @@ FEATURES = (
     *("rename_table", "watch_table", "spreadsheet", "spent", "read_macro", "configure_table"),
     *("home_network", "answers", "entries"),
     *("join_link", "newcomers", "watch_newcomers", "admit", "turn_away", "delete_table"),
+    *("characters", "save_character", "watch_characters"),
 )
 """The types of request that a welcome lists."""
 
@@ -253,6 +255,32 @@ class TurnAwayRequest(BaseRequest, frozen=True, tag="turn_away"):
     newcomer: Reference
 
 
+class CharactersRequest(BaseRequest, frozen=True, tag="characters"):
+    seat: Reference | None = None
+
+
+class SaveCharacterRequest(BaseRequest, frozen=True, tag="save_character"):
+    """Makes or changes one character. What is left out stays as it is, and null takes one away."""
+
+    name: Actor
+    seat: Reference | None = None
+    points: Mapping[Title, Amount | None] = {}
+    numbers: Mapping[Title, Typed | None] = {}
+    skills: Mapping[Title, Shortcut | None] = {}
+    favourites: Mapping[Title, Shortcut | None] = {}
+    rename: Name | None = None
+    removed: bool | None = None
+    """False undoes a removal."""
+    as_of: After | None = None
+    """The entry at which `points` were counted. Any that have changed here since then stay."""
+    nonce: Half | None = None
+    """With this, the request is safe to resend."""
+
+
+class WatchCharactersRequest(BaseRequest, frozen=True, tag="watch_characters"):
+    pass
+
+
 class AboutRequest(BaseRequest, frozen=True, tag="about"):
     pass
 
@@ -318,4 +346,7 @@ Request = (
     | WatchNewcomersRequest
     | AdmitRequest
     | TurnAwayRequest
+    | CharactersRequest
+    | SaveCharacterRequest
+    | WatchCharactersRequest
 )

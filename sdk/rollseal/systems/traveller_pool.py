@@ -48,10 +48,12 @@ class Trait(Group, frozen=True):
     """A skill or characteristic, measured against what the task asks of it."""
 
     level: Annotated[Level | None, about("Level", "The character's level.", null="Untrained")]
-    required: Annotated[Level, about("Required", "The level that the task needs.")]
-    advantage: Annotated[Level | None, about("Advantage", "The level at which a bonus starts.")] = (
-        None
-    )
+    required: Annotated[
+        Level, about("Required", "The level that the task needs.", belongs_to="task")
+    ]
+    advantage: Annotated[
+        Level | None, about("Advantage", "The level at which a bonus starts.", belongs_to="task")
+    ] = None
     penalty: Annotated[
         Literal[1, 2] | None,
         about(
@@ -59,6 +61,7 @@ class Trait(Group, frozen=True):
             "The GM's call for falling short of required.",
             named={1: "−1", 2: "−2"},
             null="By the rule",
+            belongs_to="roll",
             advanced=True,
         ),
     ] = None
@@ -88,7 +91,13 @@ class TravellerPool(
     characteristic: Trait | None = None
     modifiers: Modifiers = ()
     routine: Annotated[
-        bool, about("Routine task", "A costly success is only a slight delay.", advanced=True)
+        bool,
+        about(
+            "Routine task",
+            "A costly success is only a slight delay.",
+            belongs_to="task",
+            advanced=True,
+        ),
     ] = False
     catastrophe: Annotated[
         Literal[2, 3],

@@ -34,9 +34,14 @@ class VictoryEffect(
 
     weapon: Annotated[int, about(help="The weapon's damage dice.", low=0, high=30, initial=5)]
     victory_dice: Annotated[
-        int, about(help="Those that the attack earned.", low=0, high=MAX_VICTORY_DICE)
+        int,
+        about(
+            help="Those that the attack earned.", low=0, high=MAX_VICTORY_DICE, belongs_to="roll"
+        ),
     ] = 0
-    armour: Annotated[int, about(help="The dice of the target's armour.", low=0, high=30)] = 0
+    armour: Annotated[
+        int, about(help="The dice of the target's armour.", low=0, high=30, belongs_to="roll")
+    ] = 0
 
 
 def _points(faces: Sequence[int]) -> int:

@@ -98,14 +98,24 @@ class VictoryPool(BaseCheck[VictoryPoolOutcome], frozen=True, kw_only=True, tag=
             named=_DIFFICULTY_CAPTIONS,
             examples=_EXAMPLES,
             initial="average",
+            belongs_to="task",
         ),
     ]
     modifiers: VictoryModifiers = ()
     wyrd: Annotated[
-        int, about("Wyrd to spend", "All that the character has.", low=0, high=20, points="Wyrd")
+        int,
+        about("Wyrd to spend", "The most that this check may use.", low=0, high=20, points="Wyrd"),
     ] = 0
     extra_dice: Annotated[
-        int, about("Extra dice", "Bought first, at 1 Wyrd each.", low=0, high=10, advanced=True)
+        int,
+        about(
+            "Extra dice",
+            "Bought first, at 1 Wyrd each.",
+            low=0,
+            high=10,
+            costs="Wyrd",
+            advanced=True,
+        ),
     ] = 0
     combine: Annotated[
         Literal["highest", "sum"],

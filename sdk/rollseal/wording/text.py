@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import SupportsFloat
-from unicodedata import category
+from unicodedata import category, normalize
 
 # Controls, line breaks, and the marks that reverse the direction of what follows them.
 UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -38,6 +38,11 @@ def visible(text: str, in_their_place: str = "") -> str:
 def compact(text: str) -> str:
     """Users' text with no run of blanks, which could push what follows it out of sight."""
     return _BLANKS.sub(" ", printable(text)).strip()
+
+
+def name_key(name: str) -> str:
+    """What all spellings of one character's name share, whatever their case and spacing."""
+    return compact(normalize("NFKC", INVISIBLE.sub("", name))).lower()
 
 
 def quoted(typed: str, longest: int = 200) -> str:

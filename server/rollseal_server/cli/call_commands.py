@@ -19,7 +19,7 @@ from rollseal.ledger.excerpts import Excerpt
 from rollseal.ledger.standings import standings_of
 from rollseal.local import DialectName, admitted
 from rollseal.wording.phrases import PHRASES
-from rollseal.wording.text import count, decimal, listing, set_apart
+from rollseal.wording.text import count, decimal, listing, name_key, set_apart
 from rollseal_server.cli.consulting import consult, entry_at, require_latest
 from rollseal_server.cli.ledger_files import excerpt_of
 from rollseal_server.cli.options import (
@@ -225,7 +225,7 @@ def _as_called(called: CallRecord, table: BlockingClient, actor: str) -> str:
     names = called.characters.get(table.seat.id, ()) if table.seat else ()
     if not actor and len(names) == 1:
         return names[0]
-    return next((name for name in names if name.lower() == actor.strip().lower()), actor)
+    return next((name for name in names if name_key(name) == name_key(actor)), actor)
 
 
 def _characters(roster: Sequence[SeatStatus], pairs: Sequence[str]) -> dict[str, list[str]]:

@@ -9,6 +9,7 @@ from msgspec.structs import astuple
 from rollseal.errors import InputError
 from rollseal.ledger.records import CallRecord, ClosedRecord, RollRecord, target_digest
 from rollseal.protocol import MAX_CHARACTERS_CALLED, CallRequest
+from rollseal.wording.text import name_key
 from rollseal_server.ledger.answers import closable
 from rollseal_server.ledger.batches import Batch, Stored
 from rollseal_server.ledger.rolls import row_at, wrong_type
@@ -57,7 +58,7 @@ def _require_characters(request: CallRequest) -> None:
             raise refusal(
                 "characters must give one or more names, and only to seats that are called."
             )
-        if len({name.strip().lower() for name in names}) < len(names):
+        if len(set(map(name_key, names))) < len(names):
             raise refusal("One character is named twice.")
 
 

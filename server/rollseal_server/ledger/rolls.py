@@ -22,10 +22,11 @@ from rollseal.ledger.records import (
     RevealRecord,
     RollRecord,
     Visibility,
+    read_opening,
 )
 from rollseal.ledger.tickets import HALF, derive_seed
 from rollseal.protocol import ChooseRequest, RollRequest
-from rollseal_server.ledger import answers
+from rollseal_server.ledger import answers, points
 from rollseal_server.ledger.batches import Batch, Stored, ticket_id
 from rollseal_server.ledger.epochs import account_for_void_tickets
 from rollseal_server.ledger.views import may_open, opened
@@ -72,7 +73,7 @@ class Plan(NamedTuple):
     secret: bytes
     play: Callable[[bytes], Roll]
     """Makes the roll from its seed."""
-    proofs: tuple[Proof, ...] = ()
+    parent: RollRecord | None = None
 
 
 def plan(who: Seated, request: StepRequest, admitted: Admitted | None, batch: Batch) -> Plan:
@@ -86,14 +87,16 @@ def plan(who: Seated, request: StepRequest, admitted: Admitted | None, batch: Ba
         check, system = admitted
         if isinstance(system, CheckError):
             raise system
+        points.require_for_roll(who, request.actor, system, check, batch)
         intent = Intent(request.actor, check, None, request.label, None, system.rev)
         return Plan(intent, request.visibility, secret, partial(play.start, system, check))
     parent = _latest_step(who, "parent", request.parent, batch)
     answers.require_choices_open(parent, batch)
     roll, choice = parent.roll, play.open_choice(parent.roll, request.choice)
+    points.require_for_choice(parent, choice, batch)
     intent = Intent(parent.actor, roll.check, choice, parent.label, parent.seq, roll.rev)
     advance = partial(play.advance, roll, choice)
-    return Plan(intent, parent.visibility, secret, advance, parent.proofs)
+    return Plan(intent, parent.visibility, secret, advance, parent)
 
 
 def turn_for(who: Seated, seq: int, intent: Intent, batch: Batch) -> Turn:
@@ -113,19 +116,20 @@ def spend(who: Seated, request: StepRequest, admitted: Admitted | None, batch: B
         _require_as_declared(declaration, planned, request.nonce, batch)
         if declaration.answers:  # Another roll, or a close, may have come since it was declared.
             turn = turn_for(who, declaration.answers, planned.intent, batch)
-    entry = batch.append(
-        RollRecord(
-            **batch.stamp(who.table.id, who.seat),
-            visibility=planned.visibility,
-            label=planned.intent.label,
-            actor=planned.intent.actor,
-            parent=planned.intent.parent,
-            roll=planned.play(derive_seed(planned.secret, request.nonce)),
-            proofs=(*planned.proofs, Proof(request.ticket, request.nonce, planned.secret.hex())),
-        )
+    parent, proof = planned.parent, Proof(request.ticket, request.nonce, planned.secret.hex())
+    record = RollRecord(
+        **batch.stamp(who.table.id, who.seat),
+        visibility=planned.visibility,
+        label=planned.intent.label,
+        actor=planned.intent.actor,
+        parent=planned.intent.parent,
+        roll=planned.play(derive_seed(planned.secret, request.nonce)),
+        proofs=(*(parent.proofs if parent else ()), proof),
     )
+    entry = batch.append(record)
+    points.charge(who, record, parent.roll if parent else None, batch)
     if turn:
-        batch.queries.insert("turns", [(*turn, entry.row.seq)])
+        batch.queries.take_turn(turn, entry.row.seq)
     return entry
 
 
@@ -171,6 +175,8 @@ def _reveal_step(who: Seated, step: Row, batch: Batch) -> Stored:
     if earlier := batch.find(step.table, "reveals", step.seq):
         return Stored(earlier)
     assert step.opening
+    if step.visibility == "blind":
+        points.settle(read_opening(step.opening), batch)
     stamp = batch.stamp(step.table, who.seat)
     return batch.append(RevealRecord(**stamp, of=step.seq, opening=step.opening))
 

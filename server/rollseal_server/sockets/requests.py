@@ -3,6 +3,7 @@
 from functools import partial
 
 from msgspec import to_builtins
+from msgspec.structs import replace
 
 from rollseal import protocol
 from rollseal.engine.checks import read_check
@@ -14,7 +15,7 @@ from rollseal.local import interpretation_of
 from rollseal.macros import read_macro
 from rollseal.protocol import Reply, Request
 from rollseal.protocol.parts import AskedRoll
-from rollseal_server.ledger import declarations, rolls, summaries
+from rollseal_server.ledger import characters, declarations, rolls, summaries
 from rollseal_server.ledger.related_entries import story
 from rollseal_server.ledger.views import view
 from rollseal_server.sockets import (
@@ -50,6 +51,13 @@ async def reply_to(node: Node, caller: Caller, request: Request) -> Reply | byte
             return await call_requests.open_calls(node, caller, request)
         case protocol.AnswersRequest():
             return await call_requests.answers(node, caller, request)
+        case protocol.CharactersRequest():
+            listed = partial(characters.listed, caller.seat(), request.seat)
+            return replace(await caller.pace.read(node.store, listed), id=request.id)
+        case protocol.SaveCharacterRequest():
+            who = caller.seat()
+            saved = await write(node, caller, who.table.id, partial(characters.save, who, request))
+            return replace(saved, id=request.id)
         case protocol.TicketsRequest():
             issued = await caller.pace.do(tickets, node, caller.seat(), request.count)
             return protocol.TicketsReply(request.id, issued)

@@ -2,21 +2,24 @@
 
 import asyncio
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
 import msgspec
 
+from rollseal.errors import RefusedError
 from rollseal.ledger.records import NoticeRecord
 from rollseal.protocol import EntryReply, NewcomersReply, RenamedReply
 from rollseal.protocol.parts import Newcomer, Table
-from rollseal_server.ledger import newcomers
+from rollseal_server.ledger import characters, newcomers
 from rollseal_server.ledger.batches import Stored
 from rollseal_server.ledger.views import may_open, opened, view
 from rollseal_server.sockets.connections import Connection
 from rollseal_server.sockets.pacing import Pace
 from rollseal_server.stores.base import Store
+from rollseal_server.stores.characters import roster_versions
 from rollseal_server.stores.queries import Queries, Row, Seated, StoreError, today
 
 T = TypeVar("T")
@@ -41,6 +44,8 @@ class Member:
     watches_newcomers: bool = False
     newcomers: tuple[Newcomer, ...] | None = None
     """Those who wait, as they were last sent."""
+    rosters: dict[str, int] | None = None
+    """By seat, the version of its characters that was last sent. None until it asks for them."""
 
     @property
     def offer(self) -> str | None:
@@ -125,6 +130,25 @@ class Room:
             self._tell_table(table)
             if any(member.watches_newcomers for member in self.members):
                 self._tell_newcomers(await self._read(partial(newcomers.waiting, self._table)))
+            if watchers := [each for each in self.members if each.rosters is not None]:
+                await self._tell_characters(watchers)
+
+    async def _tell_characters(self, watchers: list[Member]) -> None:
+        """A seat is sent its own, and a GM every seat's. Devices of one seat share a reading."""
+        versions = await self._read(partial(roster_versions, self._table))
+        frames: dict[tuple[str, str], bytes] = {}
+        for member in watchers:
+            viewer = member.who.seat.id
+            for seat in dict.fromkeys([viewer, *(versions if member.who.role == "gm" else ())]):
+                version = versions.get(seat, 0)
+                if member.rosters is None or member.rosters.get(seat) == version:
+                    continue
+                member.rosters[seat] = version
+                with suppress(RefusedError):  # The table has just been deleted.
+                    if (viewer, seat) not in frames:
+                        listing = partial(_characters_frame, member, seat)
+                        frames[viewer, seat] = await self._read(listing)
+                    member.connection.push(frames[viewer, seat])
 
     def _was_deleted(self, store: Queries) -> bool:
         return bool(store.deleted([self._table]))
@@ -199,7 +223,7 @@ class Rooms:
 
 
 def _evict(member: Member, why: str) -> None:
-    member.after, member.watches_newcomers = None, False
+    member.after, member.watches_newcomers, member.rosters = None, False, None
     member.evict(why)
 
 
@@ -214,3 +238,7 @@ def _push(entry: Stored, watchers: list[Member]) -> None:
 
 def _frame(viewer: Seated, entry: Stored) -> bytes:
     return msgspec.json.encode(EntryReply(*view(viewer, entry)))
+
+
+def _characters_frame(member: Member, seat: str, store: Queries) -> bytes:
+    return msgspec.json.encode(member.pace.run(characters.listed, member.who, seat, store))

@@ -210,6 +210,9 @@ class Session:
             if isinstance(request, protocol.WatchNewcomersRequest):
                 self._watch_newcomers(request)
                 return
+            if isinstance(request, protocol.WatchCharactersRequest):
+                self._watch_characters(request)
+                return
         except RollsealError as error:
             self._refuse(read_id(frame), error)
             self._caller.pace.charge(_UNCOUNTED_SECONDS)
@@ -251,6 +254,12 @@ class Session:
     def _watch_newcomers(self, request: protocol.WatchNewcomersRequest) -> None:
         self._caller.gm()
         self._member.watches_newcomers = True
+        self._send(protocol.OkReply(request.id))
+        self._room.refresh()
+
+    def _watch_characters(self, request: protocol.WatchCharactersRequest) -> None:
+        self._caller.seat()
+        self._member.rosters = {}
         self._send(protocol.OkReply(request.id))
         self._room.refresh()
 

@@ -13,6 +13,7 @@ from rollseal.errors import InputError, RefusedError, UnavailableError
 from rollseal.ledger.records import Head, Seat, SeatRole, Visibility
 from rollseal.ledger.signatures import entry_hash
 from rollseal.protocol.parts import JoinMode, SeatStatus, Table
+from rollseal.wording.text import name_key
 from rollseal_server.stores.schema import LEDGER_RELATIONS, MIGRATIONS, SCHEMA_VERSION
 
 _NEAR = 1000
@@ -394,6 +395,7 @@ class Queries(ABC):
             f"DELETE FROM tokens {of_its_seats}",
             f"DELETE FROM revoked_tokens {of_its_seats}",
             "DELETE FROM newcomers WHERE table_id = ?",
+            "DELETE FROM characters WHERE table_id = ?",
             "DELETE FROM seats WHERE table_id = ?",
             "DELETE FROM tables WHERE id = ?",
             "INSERT INTO deleted_tables VALUES (?, 0)",
@@ -576,8 +578,15 @@ class Queries(ABC):
         return sorted(self.execute(sql, (table, seq)))
 
     def taken_in(self, turn: Turn) -> int | None:
-        sql = "SELECT seq FROM turns WHERE (table_id, answers, seat_id, actor) = (?, ?, ?, ?)"
-        return next((seq for (seq,) in self.execute(sql, turn)), None)
+        """Release 1.1 stored a character's name as it was spelt, so that is looked for too."""
+        sql = (
+            "SELECT seq FROM turns WHERE (table_id, answers, seat_id) = (?, ?, ?) "
+            "AND actor IN (?, ?)"
+        )
+        return next((seq for (seq,) in self.execute(sql, (*turn, name_key(turn.actor)))), None)
+
+    def take_turn(self, turn: Turn, seq: int) -> None:
+        self.insert("turns", [(*turn._replace(actor=name_key(turn.actor)), seq)])
 
     def closed_by(self, table: str, seqs: Collection[int]) -> int | None:
         """The first entry that closed any of these."""

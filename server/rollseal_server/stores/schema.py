@@ -105,6 +105,13 @@ CREATE INDEX quota_uses_by_address ON quota_uses (quota, address);
 CREATE INDEX declarations_by_answer ON declarations (table_id, answers) WHERE answers IS NOT NULL;
 ALTER TABLE revoked_tokens ADD COLUMN seat_id TEXT;
 CREATE INDEX revoked_tokens_by_seat ON revoked_tokens (seat_id);
+CREATE TABLE characters (
+    seat_id TEXT PRIMARY KEY REFERENCES seats,
+    table_id TEXT NOT NULL,
+    version BIGINT NOT NULL,
+    sheets TEXT NOT NULL
+);
+CREATE INDEX characters_by_table ON characters (table_id);
 CREATE TABLE deleted_tables (id TEXT PRIMARY KEY, is_erased BIGINT NOT NULL);
 CREATE TABLE deleted_tokens (hash TEXT PRIMARY KEY)
 """,
@@ -114,7 +121,7 @@ SCHEMA_VERSION = len(MIGRATIONS)
 RELATIONS = (
     *("tables", "seats", "tokens", "entries", "revoked_tokens", "processes"),
     *("declarations", "calls", "turns", "closes"),
-    *("newcomers", "quota_uses", "deleted_tables", "deleted_tokens"),
+    *("newcomers", "quota_uses", "deleted_tables", "deleted_tokens", "characters"),
 )
 """Those that outlast a node, in an order in which they can be filled."""
 

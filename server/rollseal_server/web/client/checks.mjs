@@ -49,6 +49,8 @@ import { object, same } from "./plain-json.mjs";
  * @property {unknown} initial What a form starts with.
  * @property {boolean} advanced
  * @property {string | null} [points] If it says how many points the roller has to spend, their name.
+ * @property {string | null} [costs] The points of which each unit of it costs one.
+ * @property {"character" | "task" | "roll"} [belongs_to] It tells how long to remember its value.
  *
  * @typedef {object} Manifest
  * @property {string} kind

@@ -1,13 +1,13 @@
 /** The client that programs use. It returns no entry that it has not verified. */
 
 import { Calling } from "./call-requests.mjs";
+import { KeepingCharacters } from "./characters.mjs";
 import { asCheck } from "./checks.mjs";
 import { mentionedData } from "./data.mjs";
 import { refuseOptions, RollsealError } from "./errors.mjs";
 import { asInvite, writeInvite } from "./invites.mjs";
 import { Link } from "./link.mjs";
 import { Memory } from "./memory.mjs";
-import { Reader } from "./reader.mjs";
 import { blame, judge, verify } from "./receipts.mjs";
 import { choose, finish, requireMatch, roll } from "./rolls.mjs";
 import { PointsSpent, spreadsheet } from "./summaries.mjs";
@@ -62,8 +62,8 @@ export async function connect(invite, { storage, own, onRetry, signal, ...unknow
   }
 }
 
-/** A seat, or the host. It fires "status", "table", "rename", "alarms" and "newcomers". */
-export class Client extends Reader {
+/** A seat, or the host. It fires "status", "table", "rename", "alarms", "newcomers" and "characters". */
+export class Client extends KeepingCharacters {
   /** Whether it reads a saved copy, and has no server. */
   isCopy = false;
   #link;

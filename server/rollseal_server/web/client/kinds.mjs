@@ -74,7 +74,7 @@
  * @property {number} skill A die a level up to 5, then rerolls.
  * @property {number | "average" | "challenging" | "easy" | "formidable" | "heroic" | "nearly-impossible" | "tough" | "very-easy"} difficulty The total to reach.
  * @property {ReadonlyArray<number | "childs-play" | "demanding" | "easy" | "effortless" | "hard" | "herculean" | "natural" | "piece-of-cake" | "severe" | "tough" | Modifier>} [modifiers] A bonus or penalty for the situation.
- * @property {number} [wyrd] All that the character has.
+ * @property {number} [wyrd] The most that this check may use.
  * @property {number} [extra_dice] Bought first, at 1 Wyrd each.
  * @property {"highest" | "sum"} [combine] Count the best die, or add them all.
  * @property {"direct" | "table"} [scoring] Victory points by table, or one to one.

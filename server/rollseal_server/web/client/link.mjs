@@ -24,6 +24,9 @@ export class Link {
   onTable = () => {};
   /** @type {Socket["onNewcomers"]} */
   onNewcomers = () => {};
+  /** @type {Socket["onCharacters"]} */
+  onCharacters = () => {};
+  watchesCharacters = false;
   /** @type {string[]} */
   tickets = [];
   /** No notice up to this entry can have voided those tickets. */
@@ -176,6 +179,8 @@ export class Link {
       socket.onNewcomers = (newcomers) => this.onNewcomers(newcomers);
       socket.ask({ type: "watch_newcomers" }).catch(() => {}); // The next connection asks again.
     }
+    socket.onCharacters = (roster) => this.onCharacters(roster);
+    if (this.watchesCharacters) socket.ask({ type: "watch_characters" }).catch(() => {});
     this.#report("connected", null);
     socket.lost.then((cause) => {
       this.#main = this.#reconnect(cause);

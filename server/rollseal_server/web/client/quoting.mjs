@@ -4,6 +4,7 @@ import { CHARACTERS } from "./generated.mjs";
 
 const UNSAFE = new RegExp(CHARACTERS.unsafe, "gu");
 const BLANKS = new RegExp(`(?:\\p{White_Space}|${CHARACTERS.invisible}){2,}`, "gu");
+const INVISIBLE = new RegExp(CHARACTERS.invisible, "gu");
 const QUOTES = new RegExp(CHARACTERS.quotes, "gu");
 const MERE_WORDS = /^(?!.*[dD]\p{Nd})[\p{L}\p{N} '’,!?&-]*$/u;
 const LONGEST = 200;
@@ -17,6 +18,14 @@ export function setApart(typed) {
   if (MERE_WORDS.test(typed)) return text;
   const characters = [...text.replace(QUOTES, "'")];
   return `“${characters.slice(0, LONGEST).join("")}${characters.length > LONGEST ? "…" : ""}”`;
+}
+
+/**
+ * What all spellings of one character's name share, whatever their case and spacing.
+ * @param {string} name
+ */
+export function nameKey(name) {
+  return compact(name.replace(INVISIBLE, "").normalize("NFKC")).toLowerCase();
 }
 
 /**

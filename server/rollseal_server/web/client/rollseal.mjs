@@ -13,7 +13,7 @@ export { isJoinLink, parseJoinLink, writeJoinLink } from "./invites.mjs";
 export { parseLink, shortLink } from "./short-links.mjs";
 export { isNewOwn } from "./memory.mjs";
 export { isProof, verifyProof } from "./proofs.mjs";
-export { setApart } from "./quoting.mjs";
+export { nameKey, setApart } from "./quoting.mjs";
 export { recompute, verify } from "./receipts.mjs";
 export { isAccepted, rollShown } from "./records.mjs";
 export { fateOfReport } from "./reports.mjs";
@@ -67,4 +67,9 @@ export { mayBeGreen, whoCouldSteer } from "./verdicts.mjs";
  * @typedef {import("./protocol.mjs").Die} Die
  * @typedef {import("./protocol.mjs").Band} Band
  * @typedef {import("./protocol.mjs").Spent} Spent
+ * @typedef {import("./characters.mjs").Character} Character
+ * @typedef {import("./characters.mjs").CharacterChanges} CharacterChanges
+ * @typedef {import("./characters.mjs").Points} Points
+ * @typedef {import("./characters.mjs").Roster} Roster
+ * @typedef {import("./characters.mjs").Shortcut} Shortcut
  */

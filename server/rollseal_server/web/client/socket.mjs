@@ -31,6 +31,10 @@ export class Socket {
   onTable = () => {};
   /** @type {(newcomers: import("./protocol.mjs").Newcomer[]) => void} */
   onNewcomers = () => {};
+  /** @type {(roster: import("./characters.mjs").Roster) => void} */
+  onCharacters = () => {};
+  /** @type {Map<string, number>} By seat, the latest version of its characters. */
+  #versions = new Map();
   /** @type {(cause: RollsealError) => void} */
   #onLost = () => {};
   /** @type {RollsealError | null} */
@@ -119,6 +123,7 @@ export class Socket {
     const message = parse(frame);
     const waiting = this.#waiting.get(message?.id);
     if (message?.type === "renamed") this.onTable(message.table);
+    if (message?.type === "characters") this.#noteCharacters(message);
     if (!message) {
       this.close(new RollsealError("bad_reply", "The server's reply is not a Rollseal message."));
     } else if (waiting) {
@@ -132,6 +137,16 @@ export class Socket {
     } else if (message.type === "newcomers") {
       this.onNewcomers(message.newcomers);
     }
+  }
+
+  /**
+   * A push and a reply may pass each other.
+   * @param {import("./characters.mjs").Roster & {version: number}} roster
+   */
+  #noteCharacters(roster) {
+    if (roster.version < (this.#versions.get(roster.seat.id) ?? 0)) return;
+    this.#versions.set(roster.seat.id, roster.version);
+    this.onCharacters(roster);
   }
 
   #feelPulse() {

@@ -1,6 +1,7 @@
 /** What the server works out from the whole ledger, a run of entries at a time. It is unsigned. */
 
 import { withheld } from "./link.mjs";
+import { nameKey } from "./quoting.mjs";
 
 /** @import { Link } from "./link.mjs" */
 /** @import { Spent } from "./protocol.mjs" */
@@ -31,8 +32,9 @@ export class PointsSpent {
     let { through } = this.#known;
     for await (const reply of runs(link, { type: "spent" }, through, signal)) {
       for (const each of /** @type {Spent[]} */ (reply.spent)) {
-        const who = JSON.stringify([each.seat.id, each.actor, each.name]);
-        totals.set(who, { ...each, points: each.points + (totals.get(who)?.points ?? 0) });
+        const who = JSON.stringify([each.seat.id, nameKey(each.actor), each.name]);
+        const before = totals.get(who) ?? { ...each, points: 0 };
+        totals.set(who, { ...before, points: before.points + each.points });
       }
       through = reply.through;
     }

@@ -20,6 +20,8 @@ export const ENGLISH = {
 
   "Alert.seen": "I have seen this",
   "Alert.veto": "The server has refused your roll",
+  "Alert.garbled": "What it stored of them can't be read.",
+  "Alert.notBroughtOver": "Some characters are still only in this browser",
   "Alert.failure": "New rolls can no longer be shown",
   "Alert.unread": "Call #{seq} can't be read",
 
@@ -224,10 +226,29 @@ export const ENGLISH = {
   "Fact.none": "none",
 
   "Favourite.all": "Shortcuts",
-  "Favourite.unnamed": "Say what it is for, to name the favourite.",
   "Favourite.saved": "Saved. It is now a button at the top of the form.",
-  "Favourite.save": "Save as a favourite",
   "Favourite.remove": "Remove {name}",
+
+  "Saver.favourites": "Save as a favourite",
+  "Saver.favouritesUnnamed": "Say what it is for, to name the favourite.",
+  "Saver.skills": "Save as a skill",
+  "Saver.skillsUnnamed": "Say what it is for, to name the skill.",
+
+  "Characters.title": "Characters",
+  "Characters.rename": "Rename",
+  "Characters.remove": "Remove",
+  "Characters.removed": "Removed {name}.",
+  "Characters.undo": "Undo",
+
+  "Points.left": "{sort} left",
+  "Points.leftOf": "{sort} left for {name}",
+  "Points.uncounted": "Not counted",
+  "Points.all": "Any left",
+  "Points.blindOffer": "Its choices use only what you type under “{field}”, held until a reveal.",
+  "Points.blindAll": "A blind roll holds your {sort} until a GM reveals it.",
+  "Points.held": "Blind rolls hold {held} more, until a GM reveals them.",
+  "Points.unspent": "Blind rolls hold {held} more, of which they didn't spend {unspent}.",
+  "Points.unreadable": "Type a whole number, or leave this blank.",
 
   "Form.system": "Game system",
   "Form.range": "{name} must be a whole number from {least} to {most}.",

@@ -1,6 +1,6 @@
 /** The dialog in which a seat answers a call, or takes a follow-up. */
 
-import { setApart } from "../../client/rollseal.mjs";
+import { nameKey, setApart } from "../../client/rollseal.mjs";
 import { showDialog } from "../base/dialogs.mjs";
 import { custom } from "../base/dom.mjs";
 import { emit } from "../base/element.mjs";
@@ -38,7 +38,7 @@ export function callQuestion(session, standings) {
   const characters = standings.waitingAs[`${session.client.seat?.id}`] ?? [];
   // A blind answer doesn't show its character, so those are taken to have gone in order.
   const next = characters[given.length - answeredAs.length];
-  const actor = next ?? (answeredAs.includes(last) ? "" : last);
+  const actor = next ?? (answeredAs.map(nameKey).includes(nameKey(last ?? "")) ? "" : last);
   const rollsFor = next && text("Call.rollFor", { names: characters.map(setApart).join(", ") });
   const about = [targetOf(standings), rollsFor].filter(Boolean).join(" · ");
   const asked = { seq, check, about, target: standings.target, answeredAs, characters };

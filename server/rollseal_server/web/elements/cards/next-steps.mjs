@@ -67,10 +67,16 @@ export function rollAgainButton(place, record) {
   const manifest = rollable(session.client.systems, roll.check.kind);
   if (!manifest || !session.isOwn(record)) return null;
   const again = async () => {
-    const points = session.characters.pointsOf(actor, manifest);
-    const typed = { ...typedOf(manifest, roll.check), ...points };
-    const check = Object.keys(points).length ? checkOf(manifest, typed) : roll.check;
-    made(place, await session.rolling.roll(check, { label, actor, visibility }));
+    const { characters, rolling } = session;
+    const offers = manifest.fields.filter(({ points }) => points);
+    if (offers.length) await rolling.wait((signal) => characters.refresh(signal));
+    const about = { label, actor: characters.presentName(actor), visibility };
+    const counted = characters.named(about.actor)?.points ?? {};
+    const stale = offers.flatMap(({ names, points }) => (`${points}` in counted ? names[0] : []));
+    const blanks = Object.fromEntries(stale.map((name) => [name, ""]));
+    const bare = checkOf(manifest, { ...typedOf(manifest, roll.check), ...blanks });
+    const check = stale.length ? characters.withPoints(bare, manifest, about) : roll.check;
+    made(place, await rolling.roll(check, about));
   };
   return actionButton(text("Card.again"), again, { class: "rs-quiet" });
 }

@@ -1,11 +1,11 @@
 /** A roll's form: its check and its button in plain view, and all else folded away. */
 
+import { nameKey } from "../../client/rollseal.mjs";
 import { field, h, switcher, switchTo, tick, uniqueId } from "../base/dom.mjs";
 import { emit, made } from "../base/element.mjs";
 import { submitting } from "../base/feedback.mjs";
 import { MAX_LABEL } from "../base/values.mjs";
 import { text } from "../base/words.mjs";
-import { isSameName } from "../session/characters.mjs";
 import { CheckEditor } from "./check-editor.mjs";
 import { audiencesOf, meaningView } from "./meaning.mjs";
 import { asPicked } from "./messages.mjs";
@@ -69,7 +69,7 @@ export class RollForm {
     this.#unread = session.remembered("sessionStorage", "unread");
     this.#check = new CheckEditor(client, { settled: asked?.check }, signal);
     const controls = { draft: () => this.draft, fill: this.fill.bind(this), button: this.#button };
-    this.#sheet = new Sheet(session, this.#check, controls, signal);
+    this.#sheet = new Sheet(session, this.#check, { ...controls, settled: asked?.check }, signal);
     this.#meaning = meaningView(client, this.#check, () => this.draft.visibility);
     this.#odds = oddsView(client, this.#check, (stop) => this.#read(stop), asked?.target);
     this.#odds.element.open = isRoomy;
@@ -96,6 +96,7 @@ export class RollForm {
       { class: "rs-dock rs-stack" },
       h("div", { class: "rs-go" }, this.#plan, this.#button),
       this.#blind,
+      this.#sheet.blindNote,
       this.#series.note,
       waiting,
     );
@@ -112,7 +113,7 @@ export class RollForm {
       h(
         "div",
         { class: "rs-check rs-stack" },
-        this.#sheet.shortcuts,
+        this.#sheet.elements,
         this.#check.element,
         this.#meaning.element,
         this.#odds.element,
@@ -137,10 +138,10 @@ export class RollForm {
 
   /**
    * @param {Partial<Draft>} draft
-   * @param {{isNew?: boolean}} [options] Otherwise it was saved earlier, and its points are stale.
+   * @param {{isNew?: boolean}} [options] Otherwise it was saved earlier, for another roll.
    */
   fill({ kind, typed = {}, actor, label, visibility }, { isNew = false } = {}) {
-    if (kind) this.#check.show(kind);
+    if (kind) this.#sheet.show(kind);
     if (label !== undefined) this.#label.value = label;
     if (visibility) switchTo(this.#audience, visibility);
     if (actor !== undefined) this.#sheet.become(actor);
@@ -161,7 +162,7 @@ export class RollForm {
     const [resumed, unread] = [this.#place.session.rolling.resume(), this.#unread.get()];
     if (!resumed) return;
     if (unread && !resumed.length) {
-      this.fill(unread.draft);
+      this.fill(unread.draft, { isNew: true });
       this.#series.box.value = unread.times;
       return this.#submit(() => this.#roll());
     }
@@ -191,7 +192,7 @@ export class RollForm {
             cut,
             field(text("Roller.times"), this.#series.box),
           ),
-          this.#sheet.saver(this.#label),
+          this.#sheet.savers(this.#label),
         ],
       ),
     );
@@ -202,6 +203,7 @@ export class RollForm {
     const { check, isDeadEnd } = this.#suited({ kind: editor.kind() });
     this.#blind.textContent = text(isDeadEnd ? "Roller.deadEnd" : "Roller.played");
     this.#blind.hidden = !manifest.has_choices || !(isDeadEnd || check.auto);
+    this.#sheet.draw();
     this.#showPlan();
     this.#meaning.refresh();
     this.#odds.refresh();
@@ -226,7 +228,9 @@ export class RollForm {
   /** @param {AbortSignal} [signal] */
   async #read(signal) {
     const rolls = await this.#check.editor.read(signal);
-    return rolls.map((roll) => ({ ...roll, check: this.#suited(roll.check).check }));
+    return rolls.map(({ check, ...roll }) => {
+      return { ...roll, check: this.#sheet.withPoints(this.#suited(check).check) };
+    });
   }
 
   /** Only the server can read a message, so until it has, the form is what a reload must keep. */
@@ -234,7 +238,11 @@ export class RollForm {
     const { rolling } = this.#place.session;
     if (!this.#asked) this.#unread.set({ draft: this.draft, times: this.#series.box.value });
     try {
-      return await rolling.wait((signal) => this.#read(signal));
+      return await rolling.wait(async (signal) => {
+        await this.#read(signal); // What can't be read is not to be kept.
+        await this.#sheet.keep(signal);
+        return this.#read(signal);
+      });
     } finally {
       if (!this.#asked && !rolling.isInterrupted) this.#unread.set(null);
     }
@@ -256,20 +264,21 @@ export class RollForm {
   async #roll() {
     const { actor: typed, label, visibility } = this.draft;
     // An answer must spell its character's name as the call does.
-    const actor = this.#asked?.characters?.find((name) => isSameName(name, typed)) ?? typed;
+    const actor =
+      this.#asked?.characters?.find((name) => nameKey(name) === nameKey(typed)) ?? typed;
     const [repeats, isMessage] = [this.#series.repeats, !!this.#check.manifest.dialect];
     const [rolls, answers] = [await this.#readToRoll(), this.#asked?.seq];
     const making = this.#series.run(rolls, repeats, async (index, isInSeries) => {
       // A game system's check is read anew, since the roll before may have spent points.
-      const roll = (isMessage ? rolls : await this.#read())[index];
+      const roll = (isMessage || !isInSeries ? rolls : await this.#readToRoll())[index];
       const { check, ...about } = asPicked(roll, { label, visibility });
-      this.#sheet.keep();
       const entry = await this.#place.session.rolling.roll(check, { ...about, actor, answers });
       made(this.#place, entry, { isInSeries });
     });
     await making.finally(() => this.#showPlan());
-    // It would not be noticed on the next roll.
-    if (this.draft.label === label) this.fill({ label: "" });
+    // They would not be noticed on the next roll.
+    this.#sheet.endRoll();
+    this.fill(this.draft.label === label ? { label: "" } : {});
     emit(this.#place.element, "rollseal-done", null);
   }
 }

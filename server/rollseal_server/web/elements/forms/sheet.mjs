@@ -1,24 +1,24 @@
-/** The part of a roll's form that knows the seat's characters, and its favourite rolls. */
+/** The part of a roll's form that knows its character: their numbers, points and shortcuts. */
 
-import { MAX_ACTOR } from "../base/values.mjs";
-import { isSameName } from "../session/characters.mjs";
-import { manifestOf, offered } from "./fields.mjs";
-import { h, keyedList } from "../base/dom.mjs";
-import { actionButton, complain, toast } from "../base/feedback.mjs";
+import { h } from "../base/dom.mjs";
+import { actionButton, complain, toast, toastFailure } from "../base/feedback.mjs";
+import { MAX_ACTOR, same } from "../base/values.mjs";
 import { text } from "../base/words.mjs";
-import { isQuery } from "./variables.mjs";
+import { manifestOf, offered } from "./fields.mjs";
+import { PointsFields } from "./points.mjs";
+import { blanksForHalfGroups, freshRoll, numbersIn, skillIn } from "./remembering.mjs";
+import { Shortcuts } from "./shortcuts.mjs";
 
-/** @import { Favourite } from "../session/characters.mjs" */
+/** @import { Character, Check } from "../../client/rollseal.mjs" */
 /** @import { Typed } from "./fields.mjs" */
 /** @import { Draft } from "./roll-form.mjs" */
 /**
  * @typedef {object} Form
  * @property {() => Draft} draft
- * @property {(draft: Partial<Draft>) => void} fill
+ * @property {(draft: Partial<Draft>, options?: {isNew?: boolean}) => void} fill
  * @property {HTMLButtonElement} button The one that rolls.
+ * @property {Check} [settled] The terms that it answers.
  */
-
-const MOST_NAMES = 8;
 
 export class Sheet {
   actor = h("input", {
@@ -26,23 +26,22 @@ export class Sheet {
     placeholder: text("Form.optional"),
     autocomplete: "off",
   });
-  /** A button for each character and each favourite. */
-  shortcuts = h("div", {
-    class: "rs-shortcuts rs-buttons",
-    role: "group",
-    "aria-label": text("Favourite.all"),
-  });
-  #showShortcuts = keyedList(
-    this.shortcuts,
-    (/** @type {string | Favourite} */ each) => JSON.stringify(each),
-    (each) =>
-      typeof each === "string" ? this.#characterButton(each) : this.#favouriteButtons(each),
-  );
+  blindNote = h("p", { class: "rs-note", hidden: true });
   #session;
   #check;
   #form;
+  #shortcuts;
+  #points;
+  #skillSaver = h("span");
   /** @type {Map<string, Typed>} By kind, what the fields held when the roller last left them be. */
   #untouched = new Map();
+  /** @type {Character["numbers"]} Those of the character's that the form has already had. */
+  #recalled = {};
+  /** Whether the server was last known to have the character. */
+  #isKept = false;
+  #hasLoaded = false;
+  /** @type {Set<"kind" | "actor" | "typed">} What the form has been given, which is then left be. */
+  #given = new Set();
 
   /**
    * @param {import("../session/session.mjs").Session} session
@@ -54,15 +53,21 @@ export class Sheet {
     this.#session = session;
     this.#check = check;
     this.#form = form;
-    this.actor.addEventListener("input", () => this.#recall());
-    const onKept = () => {
-      this.#recall({ onlyPoints: true });
-      form.fill({});
-    };
-    session.on("characters", onKept, signal);
-    session.client.addEventListener("table", () => this.#draw(), { signal });
-    this.#settle();
-    this.#draw();
+    this.#shortcuts = new Shortcuts(session, check, form, this.actor);
+    this.#points = new PointsFields(session, this.actor);
+    /** They go above the check. */
+    this.elements = [...this.#shortcuts.elements, this.#points.element];
+    this.actor.addEventListener("input", () => (this.#given.add("actor"), this.#recall()));
+    check.element.addEventListener("input", () => this.#given.add("typed"));
+    session.on("characters", () => this.#follow(), signal);
+    if (session.characters.isLoaded) queueMicrotask(() => this.#follow());
+    this.endRoll();
+  }
+
+  /** @param {string} kind */
+  show(kind) {
+    this.#given.add("kind");
+    this.#check.show(kind);
   }
 
   /**
@@ -70,112 +75,151 @@ export class Sheet {
    * @param {string} name
    */
   become(name) {
-    this.actor.value = name;
+    this.actor.value = this.#session.characters.presentName(name);
+    this.#given.add("actor");
     this.#settle();
     this.#recall();
   }
 
   /**
-   * What was saved earlier is written with the points that the character has now.
+   * What belongs to one roll is left out of a form that was saved earlier.
    * @param {string} kind
    * @param {Typed} typed
    * @param {{isNew: boolean}} options
    */
   write(kind, typed, { isNew }) {
-    const left = this.#session.characters.pointsOf(this.actor.value, this.#of(kind));
-    const known = Object.fromEntries(Object.entries(left).filter(([, points]) => points));
-    this.#check.editorOf(kind)?.write(isNew ? typed : { ...typed, ...known });
+    this.#check.editorOf(kind)?.write({ ...typed, ...(!isNew && freshRoll(this.#of(kind))) });
+    this.#given.add("typed");
     this.#settle();
   }
 
-  /** Remember the numbers with which the character is about to roll. */
-  keep() {
-    const { characters, client } = this.#session;
-    const { editor } = this.#check;
-    const { dialect, ...numbers } = editor.typed();
-    const manifest = this.#of(dialect ? "formula" : editor.kind());
-    characters.keep(this.actor.value.trim(), manifest, numbers, client.head.seq);
+  draw() {
+    this.#shortcuts.draw();
+    this.#points.draw(this.#check.manifest);
+    this.#skillSaver.hidden = !!this.#check.manifest.dialect;
+    this.blindNote.textContent = this.#aboutBlindPoints();
+    this.blindNote.hidden = !this.blindNote.textContent;
+  }
+
+  /** @param {Check} check */
+  withPoints(check) {
+    return this.#session.characters.withPoints(check, this.#check.manifest, this.#form.draft());
+  }
+
+  /**
+   * Have the server keep the numbers with which the character is about to roll. Only a check that
+   * takes points waits, to learn what is left.
+   * @param {AbortSignal} signal
+   */
+  async keep(signal) {
+    const { characters } = this.#session;
+    const [name, manifest] = [this.actor.value.trim(), this.#of(this.#check.editor.kind())];
+    const { kind, fields } = manifest;
+    this.#points.requireReadable();
+    this.#points.settle();
+    const typed = numbersIn(manifest, this.#check.editor.typed(), this.#form.settled);
+    const [character, [latest]] = [characters.named(name), characters.own];
+    const numbers = { ...character?.numbers[kind], ...typed };
+    const isKnown = same(Object.entries(character?.numbers ?? {}).at(-1), [kind, numbers]);
+    const isWorthKeeping = !!name || Object.keys(typed).length > 0;
+    this.#recalled = { ...this.#recalled, [kind]: numbers };
     this.#settle();
-    this.#session.emit("characters");
+    if (isWorthKeeping && !(isKnown && character === latest)) {
+      characters.save(name, { numbers: { [kind]: typed } }).catch(toastFailure(this.actor));
+    }
+    if (fields.some(({ points }) => points)) await characters.refresh(signal);
+  }
+
+  /** Clear what belonged to the roll that was just made. */
+  endRoll() {
+    for (const [kind, editor] of this.#check.editors) {
+      const fresh = freshRoll(this.#of(kind));
+      editor.write(fresh);
+      this.#untouched.set(kind, { ...(this.#untouched.get(kind) ?? editor.typed()), ...fresh });
+    }
   }
 
   /** @param {HTMLInputElement} box The label's. */
-  saver(box) {
-    const save = () => {
+  savers(box) {
+    /** @param {"skills" | "favourites"} sort */
+    const save = async (sort) => {
       const { label, kind, actor, visibility } = this.#form.draft();
-      const typed = this.#check.editor.typed();
-      if (!label) return complain(box, text("Favourite.unnamed"));
-      this.keep();
-      this.#session.characters.addFavourite({ label, actor, kind, typed, visibility });
-      this.#draw();
+      if (!label) return complain(box, text(`Saver.${sort}Unnamed`));
+      const [manifest, all] = [this.#of(kind), this.#check.editor.typed()];
+      const saved =
+        sort === "skills"
+          ? { kind, typed: skillIn(manifest, all) }
+          : { kind, typed: all, visibility };
+      const numbers = { [manifest.kind]: numbersIn(manifest, all) };
+      this.#points.settle();
+      await this.#session.characters.save(actor, { numbers, [sort]: { [label]: saved } });
       toast(box, text("Favourite.saved"));
     };
-    return actionButton(text("Favourite.save"), save, { class: "rs-quiet rs-saver" });
+    /** @param {"skills" | "favourites"} sort */
+    const button = (sort) =>
+      actionButton(text(`Saver.${sort}`), () => save(sort), { class: "rs-quiet" });
+    this.#skillSaver.append(button("skills"));
+    return h("div", { class: "rs-buttons rs-saver" }, button("favourites"), this.#skillSaver);
   }
 
-  /** What the roller has typed since the last roll wins over what is remembered. */
-  #recall({ onlyPoints = false } = {}) {
+  #aboutBlindPoints() {
+    const [{ characters, client }, { fields }] = [this.#session, this.#check.manifest];
+    const { actor, visibility } = this.#form.draft();
+    const offer = fields.find(({ points }) => points && characters.named(actor)?.points[points]);
+    if (!offer || visibility !== "blind" || client.role === "gm") return "";
+    const isOptional = fields.some(({ costs }) => costs === offer.points);
+    const names = { sort: `${offer.points}`, field: offer.caption };
+    return text(isOptional ? "Points.blindOffer" : "Points.blindAll", names);
+  }
+
+  /** Keep up with the server, which tells of this seat's other devices and of its GM too. */
+  #follow() {
     const [{ characters }, name] = [this.#session, this.actor.value];
+    const [isFirst, [latest]] = [!this.#hasLoaded, characters.own];
+    this.#hasLoaded = true;
+    const isBlank = !this.#given.has("actor") && !this.#given.has("typed") && !this.#form.settled;
+    if (isFirst && isBlank && latest) {
+      const kind = this.#given.has("kind") ? undefined : Object.keys(latest.numbers).at(-1);
+      return this.#form.fill({ actor: latest.name, kind });
+    }
+    if ((isFirst || this.#isKept) && !characters.named(name)) {
+      const present = characters.presentName(name);
+      this.actor.value = present === name && this.#isKept ? "" : present;
+    }
+    if (isFirst && this.#given.has("typed")) {
+      this.#recalled = characters.named(this.actor.value)?.numbers ?? {};
+    }
+    this.#recall(this.#recalled);
+    this.#form.fill({});
+  }
+
+  /**
+   * What the roller has typed since the last roll wins over what is remembered.
+   * @param {Character["numbers"]} [known] Numbers that are still as these have them are left be.
+   */
+  #recall(known = {}) {
+    const character = this.#session.characters.named(this.actor.value);
     for (const [kind, editor] of this.#check.editors) {
-      const [now, before] = [editor.typed(), this.#untouched.get(kind) ?? {}];
-      const numbers = !onlyPoints && characters.numbersOf(name, this.#of(kind));
-      const recalled = Object.entries(numbers || characters.pointsOf(name, this.#of(kind)));
-      const taken = Object.fromEntries(recalled.filter(([field]) => now[field] === before[field]));
-      editor.write(taken);
+      const kept = character?.numbers[kind];
+      if (!kept || same(kept, known[kind])) continue;
+      const [manifest, now, before] = [this.#of(kind), editor.typed(), this.#untouched.get(kind)];
+      const usable = Object.entries(numbersIn(manifest, kept, this.#form.settled));
+      const taken = Object.fromEntries(usable.filter(([field]) => now[field] === before?.[field]));
+      editor.write({ ...taken, ...blanksForHalfGroups(manifest, taken, now) });
       const written = Object.entries(editor.typed()).filter(([field]) => field in taken);
       this.#untouched.set(kind, { ...before, ...Object.fromEntries(written) });
     }
-    this.#draw();
+    [this.#recalled, this.#isKept] = [character?.numbers ?? {}, !!character];
   }
 
   #settle() {
     for (const [kind, editor] of this.#check.editors) this.#untouched.set(kind, editor.typed());
   }
 
-  #draw() {
-    const { names, favourites } = this.#session.characters;
-    const usable = favourites.filter(({ kind }) => this.#check.editorOf(kind));
-    this.#showShortcuts([...names.slice(0, MOST_NAMES).sort(), ...usable]);
-  }
-
-  /** @param {string} name */
-  #characterButton(name) {
-    const isChosen = () => isSameName(name, this.actor.value);
-    const onclick = () => this.#form.fill({ actor: isChosen() ? "" : name });
-    const element = h("button", { type: "button", onclick }, h("bdi", {}, name));
-    return { element, update: () => (element.ariaPressed = `${isChosen()}`) };
-  }
-
-  /** @param {Favourite} favourite */
-  #favouriteButtons(favourite) {
-    const { label, actor, kind, typed, visibility } = favourite;
-    const name = actor ? `${label} (${actor})` : label;
-    const use = () => {
-      this.#form.fill({ kind, typed: { [kind]: typed }, actor, label, visibility });
-      const { button } = this.#form;
-      button.focus();
-      // A query is asked anew each time.
-      const isWhole = !Object.keys(typed).some(isQuery);
-      if (isWhole && button.closest("rollseal-roller[one-click]")) button.form?.requestSubmit();
-    };
-    const remove = () => {
-      this.#session.characters.removeFavourite(favourite);
-      this.#draw();
-      this.#form.button.focus();
-    };
-    const removal = { "aria-label": text("Favourite.remove", { name }) };
-    const element = h(
-      "span",
-      { class: "rs-favourite", "data-tone": "mixed" },
-      h("button", { type: "button", onclick: use }, h("bdi", {}, name)),
-      actionButton("×", remove, removal),
-    );
-    return { element };
-  }
-
-  /** @param {string} kind */
+  /** @param {string} kind Every dialect's numbers are kept as those of "formula". */
   #of(kind) {
     const { systems } = this.#session.client;
-    return manifestOf(systems, kind) ?? offered(systems)[0];
+    const manifest = manifestOf(systems, kind);
+    return manifest && !manifest.dialect ? manifest : offered(systems)[0];
   }
 }

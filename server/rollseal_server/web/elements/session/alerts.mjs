@@ -2,6 +2,7 @@
 
 import { h } from "../base/dom.mjs";
 import { actionButton, copyButton, messageOf } from "../base/feedback.mjs";
+import { codeOf } from "../base/values.mjs";
 import { text } from "../base/words.mjs";
 import { AlarmedRolls } from "../reports/alarmed-rolls.mjs";
 
@@ -72,6 +73,12 @@ export class Alerts {
   /** @param {unknown} error */
   failure(error) {
     this.#show("failure", text("Alert.failure"), messageOf(error));
+  }
+
+  /** @param {unknown} error */
+  notBroughtOver(error) {
+    const why = codeOf(error) ? messageOf(error) : text("Alert.garbled");
+    this.#show("characters", text("Alert.notBroughtOver"), why, this.#seenButton("characters"));
   }
 
   /**

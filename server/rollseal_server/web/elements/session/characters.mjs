@@ -1,153 +1,105 @@
-/** What a form remembers of a seat's characters: their numbers, their points and favourite rolls. */
+/** The characters that the server keeps for this seat, and for a GM, every seat's points. */
 
-import { rollShown } from "../../client/rollseal.mjs";
-import { isQuery } from "../forms/variables.mjs";
+import { nameKey } from "../../client/rollseal.mjs";
+import { partialOf, valueAt } from "../forms/fields.mjs";
+import { completed } from "../forms/partial.mjs";
+import { bringOver } from "./stored-characters.mjs";
 
-/** @import { Entry, Manifest } from "../../client/rollseal.mjs" */
-/** @import { Typed } from "../forms/fields.mjs" */
-/**
- * @typedef {object} Character
- * @property {string} name Empty for the seat itself.
- * @property {Record<string, Typed>} numbers By kind.
- * @property {Record<string, number>} points What is left of each sort, such as Wyrd.
- * @property {number} seq Where the ledger ended when the points were last typed.
- *
- * @typedef {object} Favourite One character has one of each label.
- * @property {string} label
- * @property {string} actor
- * @property {string} kind
- * @property {Typed} typed
- * @property {import("../../client/rollseal.mjs").Visibility} visibility
- *
- * @typedef {object} Kept
- * @property {Character[]} characters The latest first.
- * @property {Favourite[]} favourites
- * @property {Record<string, number>} paid By a roll's first secret and a sort of point.
- */
-
-const MOST_CHARACTERS = 50;
-const MOST_PAID = 200;
+/** @import { Character, CharacterChanges, Check, Manifest, Visibility } from "../../client/rollseal.mjs" */
+/** @import { Roster } from "../../client/rollseal.mjs" */
 
 export class Characters {
-  #store;
+  /** @type {Map<string, Roster>} By seat, as the server last told of them. */
+  rosters = new Map();
+  isLoaded = false;
+  /** @type {Promise<unknown>} The loading, or the last change to have been asked for. */
+  #latest;
+  #session;
+  #client;
 
-  /** @param {import("./storage.mjs").Stored} store Other tabs may share it. */
-  constructor(store) {
-    this.#store = store;
+  /** @param {import("./session.mjs").Session} session */
+  constructor(session) {
+    this.#session = session;
+    const client = (this.#client = session.client);
+    client.addEventListener("characters", (event) => {
+      const roster = Object(event).detail;
+      this.rosters.set(roster.seat.id, roster);
+      if (this.isLoaded) session.emit("characters");
+    });
+    this.#latest = client.seat && !client.isCopy ? this.#load() : Promise.resolve();
   }
 
-  /** The latest first. */
-  get names() {
-    return this.#kept.characters.map(({ name }) => name).filter(Boolean);
+  /** This seat's, the latest used first. */
+  get own() {
+    return this.rosters.get(`${this.#client.seat?.id}`)?.characters ?? [];
   }
 
-  /** Where the ledger ended when points were last typed, if any character has some. */
-  get countedAt() {
-    return this.#kept.characters.find(({ points }) => Object.keys(points).length)?.seq;
-  }
-
-  get favourites() {
-    return this.#kept.favourites;
-  }
-
-  /**
-   * The numbers with which a character last rolled a kind, with the points that they have now.
-   * @param {string} name
-   * @param {Manifest} manifest
-   * @returns {Typed | null}
-   */
-  numbersOf(name, manifest) {
-    const numbers = find(this.#kept, name)?.numbers[manifest.kind];
-    return numbers ? { ...numbers, ...this.pointsOf(name, manifest) } : null;
-  }
-
-  /**
-   * The fields that say what a character has left to spend. They are blank if that is not known.
-   * @param {string} name
-   * @param {Manifest} manifest
-   * @returns {Typed}
-   */
-  pointsOf(name, { fields }) {
-    const left = find(this.#kept, name)?.points ?? {};
-    return Object.fromEntries(
-      fields.flatMap(({ names, points }) => (points ? [[names[0], `${left[points] ?? ""}`]] : [])),
-    );
+  /** @param {string} name */
+  named(name) {
+    return this.own.find((each) => nameKey(each.name) === nameKey(name));
   }
 
   /**
-   * Note what a character is about to roll with. Modifiers, text and queries belong to the moment.
+   * What a character is called now, since a roll keeps the name that it was made under.
    * @param {string} name
-   * @param {Manifest} manifest
-   * @param {Typed} typed Only what the roller typed, and not what a call settled.
-   * @param {number} seq The ledger's latest entry.
    */
-  keep(name, { kind, fields }, typed, seq) {
-    const kept = this.#kept;
-    const character = find(kept, name) ?? { name, numbers: {}, points: {}, seq };
-    const numbers = (character.numbers[kind] = { ...character.numbers[kind], ...typed });
-    for (const { type, names, points } of fields) {
-      const amount = parseInt(typed[names[0]]);
-      if (points && amount >= 0) [character.points[points], character.seq] = [amount, seq];
-      if (points || type === "modifiers" || type === "text") delete numbers[names[0]];
+  presentName(name) {
+    /** @param {Character} character */
+    const wasSoCalled = ({ former_name }) => former_name && nameKey(former_name) === nameKey(name);
+    return (this.named(name) ?? this.own.find(wasSoCalled))?.name ?? name;
+  }
+
+  /**
+   * Each change waits for the one before it, so that none is overtaken by way of being resent.
+   * @param {string} name
+   * @param {CharacterChanges} changes
+   */
+  save(name, changes) {
+    const saving = this.#latest.then(() => this.#client.saveCharacter(name, changes));
+    this.#latest = saving.catch(() => {});
+    return saving;
+  }
+
+  /**
+   * Wait until all is saved, and the points are the server's: a push may still be on its way.
+   * @param {AbortSignal} signal
+   */
+  async refresh(signal) {
+    const givenUp = new Promise((resolve) => signal.addEventListener("abort", resolve));
+    await Promise.race([this.#latest, givenUp]);
+    await this.#client.characters({ signal });
+  }
+
+  /**
+   * A check that offers all the points that its character has left, unless it names a number.
+   * A blind roll holds what it offers, so it offers only what it is sure to cost, if that is known.
+   * @param {Check} check
+   * @param {Manifest} manifest
+   * @param {{actor: string, visibility: Visibility}} about
+   * @returns {Check}
+   */
+  withPoints(check, manifest, { actor, visibility }) {
+    const isUnseen = visibility === "blind" && this.#client.role !== "gm";
+    const offers = manifest.fields.flatMap(({ names, points, range }) => {
+      const left = points ? this.named(actor)?.points[points]?.left : undefined;
+      if (left === undefined || !range) return [];
+      const costs = manifest.fields.filter((each) => each.costs === points);
+      const certain = costs.reduce((sum, each) => sum + (valueAt(check, each) ?? each.default), 0);
+      const offered = isUnseen && costs.length ? Math.min(certain, left) : left;
+      return [[names[0], `${Math.min(Math.max(offered, range[0]), range[1])}`]];
+    });
+    return completed(check, partialOf(manifest, Object.fromEntries(offers)));
+  }
+
+  async #load() {
+    const { alerts, remembered } = this.#session;
+    try {
+      await Promise.all([this.#client.watchCharacters(), this.#client.characters()]);
+      await bringOver(this.#client, remembered("localStorage", "characters"));
+    } catch (error) {
+      if (this.#client.status !== "closed") alerts.notBroughtOver(error);
     }
-    for (const key of Object.keys(numbers).filter(isQuery)) delete numbers[key];
-    const others = kept.characters.filter((each) => each !== character);
-    this.#store.set({ ...kept, characters: [character, ...others].slice(0, MOST_CHARACTERS) });
+    this.isLoaded = true;
+    this.#session.emit("characters");
   }
-
-  /**
-   * Take off what one of this seat's steps has cost, once, however often it is given.
-   * @param {Entry} entry The step, or its reveal, with its detail.
-   */
-  spend({ seq, record, detail }) {
-    const [roll, kept] = [rollShown(record), this.#kept];
-    const character = roll && find(kept, roll.actor);
-    if (!character || !detail?.spent?.length) return;
-    for (const [sort, total] of detail.spent) {
-      const key = `${roll.proofs[0].secret} ${sort}`;
-      const due = Math.max(total - (kept.paid[key] ?? 0), 0);
-      kept.paid[key] = (kept.paid[key] ?? 0) + due;
-      if (seq > character.seq && Object.hasOwn(character.points, sort)) {
-        character.points[sort] = Math.max(character.points[sort] - due, 0);
-      }
-    }
-    const paid = Object.fromEntries(Object.entries(kept.paid).slice(-MOST_PAID));
-    this.#store.set({ ...kept, paid });
-  }
-
-  /** @param {Favourite} favourite */
-  addFavourite(favourite) {
-    this.#store.set({ ...this.#kept, favourites: [...this.#besides(favourite), favourite] });
-  }
-
-  /** @param {Favourite} favourite */
-  removeFavourite(favourite) {
-    this.#store.set({ ...this.#kept, favourites: this.#besides(favourite) });
-  }
-
-  /** @param {Favourite} favourite */
-  #besides({ actor, label }) {
-    return this.favourites.filter((each) => each.label !== label || !isSameName(each.actor, actor));
-  }
-
-  /** @returns {Kept} */
-  get #kept() {
-    return { characters: [], favourites: [], paid: {}, ...structuredClone(this.#store.get()) };
-  }
-}
-
-/**
- * @param {Kept} kept
- * @param {string} name
- */
-function find({ characters }, name) {
-  return characters.find((each) => isSameName(each.name, name));
-}
-
-/**
- * @param {string} one
- * @param {string} other
- */
-export function isSameName(one, other) {
-  return one.trim().toLowerCase() === other.trim().toLowerCase();
 }

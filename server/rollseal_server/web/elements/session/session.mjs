@@ -19,13 +19,12 @@ import { inBrowser } from "./storage.mjs";
  * @property {Entry} made This seat has just made it, here.
  * @property {void} hold `held` was asked for.
  * @property {number} open An entry's number was pressed.
- * @property {void} characters Their names or points have changed.
+ * @property {void} characters The server has told of a change in them.
  * @property {unknown} failure The ledger can't be followed any further.
  */
 
 /** How many entries are read at the start, and at each step back. */
 export const PAGE = 30;
-const MOST_UNPAID = 2000;
 /** How long an entry counts as just made. It is longer than a cut can take. */
 const FRESH_MS = 3000;
 /** How long the log waits for the client to catch up. */
@@ -66,16 +65,14 @@ export class Session {
   constructor(client, remembered) {
     this.client = client;
     this.remembered = remembered;
-    this.characters = new Characters(remembered("localStorage", "characters"));
     this.alerts = new Alerts(client);
+    this.characters = new Characters(this);
     this.rolling = new Rolling(this);
     this.calls = new Calls(this);
     /** Entries after this one are news. */
     this.arrival = client.seat ? client.head.seq : 0;
-    // What another device has spent since then is still to come off this one's characters.
-    const unpaid = Math.max(this.characters.countedAt ?? Infinity, this.arrival - MOST_UNPAID);
     /** The latest entry that the watch has brought. */
-    this.followed = this.#floor = Math.max(Math.min(unpaid, this.arrival - PAGE), 0);
+    this.followed = this.#floor = Math.max(this.arrival - PAGE, 0);
     if (client.seat) this.#start().catch((error) => this.#fail(error));
   }
 
@@ -290,17 +287,12 @@ export class Session {
    * @param {Entry} entry
    */
   #add(entry) {
-    const { seq, record, detail } = entry;
+    const { seq, record } = entry;
     const isNews = seq > this.arrival && !this.entries.has(seq);
     if (!this.entries.has(seq)) this.entries.set(seq, entry);
     if (isNews || record?.type === "declared") {
       this.#fresh.add(seq);
       setTimeout(() => (this.#fresh.delete(seq), this.emit("change")), FRESH_MS);
-    }
-    const roll = rollShown(record);
-    if (roll && this.isOwn(roll) && detail?.spent?.length) {
-      this.characters.spend(entry);
-      this.emit("characters");
     }
     this.calls.handleEntry(entry);
     this.emit("change");

@@ -1,5 +1,6 @@
 /** The roller in a window, which follows the chat's roll mode and posts what it makes. */
 
+import { nameKey } from "../../client/rollseal.mjs";
 import { custom } from "../../elements/base/dom.mjs";
 import { draftOf } from "../core/kinds.mjs";
 import { actorOf, modeOf, publish, speakerFor, visibilityOf } from "./posting.mjs";
@@ -95,9 +96,10 @@ function startingDraft({ client }, check, { question, speaker, label }) {
   const isChosen = isFollowUp || asked?.characters?.length;
   const token = isChosen ? undefined : actorOf(speakerFor()) || undefined;
   const actor = speaker ? actorOf(speaker) : (token ?? draft?.actor);
+  const hasAnswered = asked?.answeredAs?.map(nameKey).includes(nameKey(actor ?? ""));
   return {
     ...draftOf(client, given, { isAnswer: !!asked }),
-    ...(actor !== undefined && { actor: asked?.answeredAs?.includes(actor) ? "" : actor }),
+    ...(actor !== undefined && { actor: hasAnswered ? "" : actor }),
     label: label ?? draft?.label ?? "",
     visibility: draft?.visibility,
   };

@@ -1,0 +1,152 @@
+"""Hold a kept character's rolls to the points that it has, and take off what they spend.
+
+A player's blind roll is charged all that it may spend, since what it did spend would tell of its
+dice. Its reveal settles the difference.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Literal
+
+from rollseal.engine import play
+from rollseal.engine.kinds import BaseCheck, BaseChoice
+from rollseal.engine.manifest import Field, manifest_of
+from rollseal.engine.rolls import Roll, system_of
+from rollseal.engine.scoring import spent_on
+from rollseal.engine.system import AnySystem, System
+from rollseal.errors import CheckError, ChoiceError
+from rollseal.ledger.records import RollRecord
+from rollseal.wording.text import name_key, set_apart
+from rollseal_server.ledger.batches import Batch
+from rollseal_server.stores.characters import Hold, Roster, Sheet, roster_of, save_roster
+from rollseal_server.stores.queries import Seated
+
+_TRIAL_SEED = bytes(32)
+_HOLDS_KEPT = 100
+
+
+def require_for_roll(
+    who: Seated, actor: str, system: AnySystem, check: BaseCheck, batch: Batch
+) -> None:
+    """Refuse a check that offers, or is sure to cost, more than the character has left."""
+    roster = _roster(who.seat.id, system, batch)
+    if (sheet := roster.named(actor)) is None or sheet.is_removed:
+        return
+    for role in ("costs", "points"):
+        for field, name, amount in _amounts(system, check, role):
+            if name in sheet.points and amount > _room(sheet, name, system, role):
+                raise CheckError(
+                    _too_few(sheet, name), reason="points", field=".".join(("check", *field.path))
+                )
+
+
+def require_for_choice(step: RollRecord, choice: BaseChoice, batch: Batch) -> None:
+    """Refuse a choice that costs more than is left, as when another roll has spent it meanwhile.
+
+    The cost is found by playing the choice on a fixed seed, so no refusal depends on real dice.
+    """
+    system = system_of(step.roll)
+    sheet = _spender(_roster(step.seat.id, system, batch), step)
+    if system is None or sheet is None or sheet.is_removed or not sheet.points:
+        return
+    for name, cost in _cost(play.advance(step.roll, choice, _TRIAL_SEED), step.roll).items():
+        if name in sheet.points and cost > _room(sheet, name, system, "costs"):
+            raise ChoiceError(_too_few(sheet, name), reason="points", field="choice")
+
+
+def charge(who: Seated, step: RollRecord, before: Roll | None, batch: Batch) -> None:
+    """Take off what a step has cost. `before` is the roll that it continues."""
+    system = system_of(step.roll)
+    roster = _roster(step.seat.id, system, batch)
+    sheet = _spender(roster, step) if before else roster.named(step.actor)
+    if system is None or sheet is None:
+        return
+    spent = charged = _cost(step.roll, before)
+    certain = spent
+    if is_unseen := step.visibility == "blind" and who.role != "gm":
+        certain = _total(system, step.roll.check, "costs")
+        charged = certain | _total(system, step.roll.check, "points")
+    # Even whether anything is written must not depend on a blind roll's dice.
+    changing = [name for name in sheet.points if is_unseen or spent[name]]
+    for name in changing:
+        balance = sheet.points[name]
+        balance.left, balance.seq = balance.left - charged[name], step.seq
+        hold = Hold(step.seq, charged[name] - certain[name], charged[name] - spent[name])
+        if hold.held or hold.unspent:
+            balance.holds = [*balance.holds, hold][-_HOLDS_KEPT:]
+    if changing:
+        _save(step, roster, batch)
+
+
+def settle(revealed: RollRecord, batch: Batch) -> None:
+    """Give back what a blind roll held and did not spend."""
+    roster, is_changed = roster_of(revealed.seat.id, batch.queries)[0], False
+    for balance in (each for sheet in roster.sheets for each in sheet.points.values()):
+        for hold in [each for each in balance.holds if each.seq == revealed.seq]:
+            balance.holds.remove(hold)
+            balance.left, is_changed = balance.left + hold.unspent, True
+    if is_changed:
+        _save(revealed, roster, batch)
+
+
+def _roster(seat: str, system: AnySystem | None, batch: Batch) -> Roster:
+    """Most systems have no points, and their rolls cost no query."""
+    if system is None:
+        return Roster()
+    can_spend = type(system).spent is not System.spent
+    has_points = can_spend or any(field.points for field in manifest_of(system).fields)
+    return roster_of(seat, batch.queries)[0] if has_points else Roster()
+
+
+def _spender(roster: Roster, step: RollRecord) -> Sheet | None:
+    """A roll's later steps keep its name, though the character may have been renamed."""
+    key = name_key(step.actor)
+    renamed = (each for each in roster.sheets if name_key(each.former_name or each.name) == key)
+    return roster.named(step.actor) or next(renamed, None)
+
+
+def _save(step: RollRecord, roster: Roster, batch: Batch) -> None:
+    save_roster(step.table, step.seat.id, roster, batch.queries)
+    batch.changed.add(step.table)
+
+
+def _cost(roll: Roll, before: Roll | None) -> Counter[str]:
+    """What a roll's latest step adds to its cost. A choice may give points back."""
+    if (spent := spent_on(roll)) is None:
+        return Counter()
+    cost = Counter(spent)
+    cost.subtract(spent_on(before) if before else None)
+    return cost
+
+
+def _amounts(
+    system: AnySystem, check: BaseCheck, role: Literal["points", "costs"]
+) -> Iterator[tuple[Field, str, int]]:
+    """The fields that offer points, or that cost them, each with their name and its number."""
+    for field in manifest_of(system).fields:
+        if name := getattr(field, role):
+            holder = getattr(check, field.path[0]) if field.group else check
+            amount = getattr(holder, field.path[-1], None)
+            if isinstance(amount, int):
+                yield field, name, amount
+
+
+def _total(system: AnySystem, check: BaseCheck, role: Literal["points", "costs"]) -> Counter[str]:
+    total: Counter[str] = Counter()
+    for _, name, amount in _amounts(system, check, role):
+        total[name] += max(amount, 0)
+    return total
+
+
+def _room(sheet: Sheet, name: str, system: AnySystem, role: Literal["points", "costs"]) -> int:
+    """The most that may be offered or spent. Only a field's range lets points fall below 0."""
+    ranges = (each.range for each in manifest_of(system).fields if each.points == name)
+    lowest = min([0, *(each[0] for each in ranges if each)]) if role == "costs" else 0
+    return max(sheet.points[name].left - lowest, 0)
+
+
+def _too_few(sheet: Sheet, name: str) -> str:
+    balance, who = sheet.points[name], f"{set_apart(sheet.name)} has" if sheet.name else "You have"
+    held = sum(hold.held for hold in balance.holds)
+    ending = f" Blind rolls hold {held} more." if held else ""
+    return f"{who} {f'only {balance.left}' if balance.left else 'no'} {name} left.{ending}"
