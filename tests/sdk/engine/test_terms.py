@@ -62,7 +62,7 @@ def test_a_formula_that_no_values_would_mend(terms):
         formula("1d6 + @a") | {"data": {"a": 2}},
         formula("?{Roll|Normal,1d20|Advantage,2d20kh1} + @{dex}", "roll20"),
         formula("1d20 ?{Sign|more,+|less,-} 2", "roll20"),
-        formula(" + ".join(f"@n{each}" for each in range(150))),
+        formula(" + ".join(f"@n{each}" for each in range(150)) + " @bonus"),
     ],
     ids=lambda terms: str(terms)[:70],
 )
