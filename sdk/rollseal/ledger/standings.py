@@ -37,7 +37,7 @@ class Standings(Struct, frozen=True, kw_only=True):
     """The best first, and those with no score last."""
     waiting: tuple[Seat, ...]
     """The seats that were called, and have an answer still to give."""
-    waiting_as: dict[str, tuple[str, ...]]
+    waiting_as: dict[str, tuple[str, ...]] = {}
     """By those seats' ids, the characters that the call names, and no readable answer is for."""
     stopped: tuple[DeclaredRecord, ...]
     """Answers that were declared, and still not rolled at the close."""
