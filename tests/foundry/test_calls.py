@@ -124,7 +124,7 @@ async def test_a_locked_field_brings_its_group_and_a_choice_moves_the_standings(
 async def test_a_secret_answer_has_no_rank_until_it_is_revealed(duo):
     listen = await call(duo.gm, "1d1 + 4", users=[ANA], target=5)
     await expect(duo.ana.field("Dice formula")).to_have_value("1d1 + 4")
-    await duo.ana.window.get_by_role("radio", name="GM only (blind)").check()
+    await press(duo.ana.window.get_by_role("radio", name="GM only (blind)"))
     answer = await duo.ana.submit()
     await expect(duo.ana.message(listen)).to_contain_text("Sealed")
     [seen] = (await duo.ana.run(STANDINGS, listen))["answers"]

@@ -79,16 +79,21 @@ async def test_a_blind_roll_that_cannot_be_played_warns_first(duo):
     await duo.ana.sees(await duo.ana.submit(), "sealed")
 
     await duo.ana.pick_mode("public")
-    barred = await duo.gm.run("return (await api.call(given)).message.id", POOL | {"auto": False})
+    await duo.ana.run('api.prompt({ kind: "traveller-pool" });')
     await expect(duo.ana.window).to_contain_text("chance of success")
     await duo.ana.pick_mode("blind")
     await duo.ana.window.get_by_role("button", name="Roll", exact=True).press("Enter")
     await expect(duo.ana.window.get_by_text("nobody can make any choice")).to_be_visible()
     assert len(duo.ana.requests("roll")) == 1
+    await duo.ana.submit()
+
+    barred = await duo.gm.run("return (await api.call(given)).message.id", POOL | {"auto": False})
+    await press(duo.ana.window.get_by_role("radio", name="GM only (blind)"))
+    await expect(duo.ana.window.get_by_text("nobody can make any choice")).to_be_visible()
     card = await duo.ana.submit()
     await expect(duo.gm.message(card)).to_contain_text("Ana can't see this roll")
     await expect(duo.gm.button(card, "")).to_have_text(
-        ["Reveal", "Verify", "Save proof", "Copy link"]
+        ["Damage", "Reveal", "Verify", "Save proof", "Copy link"]
     )
     await duo.gm.run("await api.close(game.messages.get(given))", barred)
     await expect(duo.ana.message(barred)).to_contain_text("Closed in #")
