@@ -12,7 +12,7 @@ from rollseal.display.interpretations import Interpretation
 from rollseal.engine.checks import admit, latest_system, read_check, require_allowed
 from rollseal.engine.display import lay_out
 from rollseal.engine.forms import respelt
-from rollseal.engine.kinds import AnyCheck, BaseCheck, BaseChoice, Fields, OutcomeT, Step
+from rollseal.engine.kinds import Answer, AnyCheck, BaseCheck, BaseChoice, Fields, OutcomeT, Step
 from rollseal.engine.manifest import manifest_of
 from rollseal.engine.play import advance, open_choice, start
 from rollseal.engine.registry import revisions
@@ -85,7 +85,7 @@ def odds(
     check: BaseCheck[OutcomeT] | str | Mapping[str, Any],
     *,
     of: str | None = None,
-    choose: Callable[[OutcomeT], BaseChoice | Mapping[str, Any] | None] | None = None,
+    choose: Callable[[OutcomeT], Answer] | None = None,
     follow_up: Mapping[str, Any] | None = None,
     data: Mapping[str, Any] | None = None,
     dialect: DialectName | None = None,
@@ -93,8 +93,8 @@ def odds(
     """Work out a check's exact odds, or raise `TooComplexError`. Nothing is ever estimated.
 
     They are of the total, or `of` a field of the outcome. `choose` is given each outcome that has
-    choices open, and gives one, or None to let it stand. With `follow_up`, they are of the roll
-    that the check earns, with these fields filled in; a roll that earns none counts as 0.
+    choices open, and gives one, its type, or None to let it stand. With `follow_up`, they are of
+    the roll that the check earns, with these fields filled in; a roll that earns none counts as 0.
     """
     from rollseal.engine.odds import follow_up_odds, odds_by  # Rolling never needs it.
 

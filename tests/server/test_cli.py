@@ -1,6 +1,7 @@
 """The commands for players and GMs. They run in this process, for speed, but for a few."""
 
 import csv
+import itertools
 import json
 import os
 import pty
@@ -119,6 +120,7 @@ def test_a_local_roll_and_its_replay(run):
         ("odds traveller-pool --vary skil=1", "Vary skill,"),
         ("odds traveller-pool --vary skill", "must be NAME=VALUES"),
         ("odds 1d@n --vary n=1..999999999999", "over 1,000 rows"),
+        ("odds 1d6+@n --vary n=1-5", "For a range, write 1..5."),
         ("odds 1d@n --vary m=1", "no @m"),
         ("verify eyJ.e30.x", "--invite"),
         (f"verify reciept.txt --key {ZEROS}", "reciept.txt can't be used"),
@@ -174,6 +176,21 @@ def test_odds_as_a_table(run):
     assert run(*asked).out.splitlines()[2].split()[:4] == ["1", "tough", "10.0%", "16.50"]
     margins = run("odds", "1d2 + @mod >= 2", "--vary", "mod=1..-1", "--of", "margin", "--csv")
     assert margins.out.split()[-3:] == ["1,1.0,0.5,0.5", "0,0.5,-0.5,0.5", "-1,0.0,-1.5,0.5"]
+
+
+def test_a_wide_table_keeps_a_line_for_each_row_and_a_switch_is_a_chance(run):
+    asked = ["odds", "victory-goal", "--skill", 3, "--vary", "characteristic=3..4", "--of"]
+    assert len(run(*asked, "accomplishment").out.splitlines()) == 3
+    row = next(csv.DictReader(run(*asked, "critical", "--csv").out.splitlines()))
+    assert (row["critical True"], "stdev" in row) == ("0.05", False)
+
+
+def test_a_table_has_one_deadline(run, monkeypatch):
+    ticks = itertools.count()
+    monkeypatch.setattr("rollseal.engine.endings.thread_time", lambda: next(ticks) / 1000)
+    refusal = run("odds", "1d20+@n", "--vary", "n=1..1000", status=2)
+    assert (refusal.out, "of its 1,000 rows, and stopped at n=" in refusal.err) == ("", True)
+    assert next(ticks) < 1400
 
 
 @pytest.mark.parametrize("case", KNOWN["receipts"], ids=list(RECEIPTS))

@@ -196,6 +196,15 @@ async def test_the_odds_of_choices(gm):
         assert (await gm.ask("choice_odds", roll=faulty))["code"] == "bad_request"
 
 
+async def test_the_odds_of_choices_hold_up_no_form(server, ana):
+    roll = json.loads(rollseal.to_json(rollseal.roll("1d6")))
+    await ana.ask("choice_odds", roll=roll)
+    server.node.choice_odds._worker.send_signal(signal.SIGSTOP)
+    stuck = await ana.send("choice_odds", roll=roll)
+    assert (await ana.ask("odds", check={"kind": "formula", "formula": "1d6"}))["mean"] == 3.5
+    assert (await ana.reply(stuck["id"]))["code"] == "too_complex"
+
+
 async def test_odds_that_never_come_hold_up_no_roll_and_are_refused(server, gm, ana):
     check = {"kind": "formula", "formula": "1d6"}
     await ana.ask("odds", check=check)

@@ -1,7 +1,8 @@
 """The questions that odds answer, for any kind. Each is one reading of a roll's endings."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from itertools import accumulate
@@ -42,6 +43,11 @@ def odds_by(
     deadline: Deadline | None = None,
 ) -> Odds:
     """The odds of a check's total, or of one field of its outcome."""
+    deadline = deadline or Deadline()
+    deadline.require_time_left(_TO_BEGIN_A_CHECK)
+    has_field = "total" in system._outcome_type.__struct_fields__
+    if of == "total" and not (has_field and _overrides(system, "total")):
+        of = None
     with _blaming(system):
         if of is None and policy is None and _overrides(system, "odds"):
             if not isinstance(odds := system.odds(check), Odds):
@@ -88,12 +94,11 @@ def follow_up_odds(
         if (taken := _taken(follow_ups, given)) is None:
             totals.append((0, reached))
             continue
-        deadline.require_time_left(_TO_BEGIN_A_CHECK)
         then = odds_by(admit(taken), taken, of, None, deadline)
         totals += [(total, reached * chance) for total, chance in then.totals.items()]
         void, cut = void + reached * then.void, cut + reached * then.cut
     name = f"follow-up's {of or 'total'}"
-    return _bounded(replace(first, totals=_sorted(totals), void=void, cut=cut, of=name))
+    return _bounded(replace(first, totals=_sorted(tally(totals)), void=void, cut=cut, of=name))
 
 
 def contest_between(
@@ -159,24 +164,26 @@ def _read_off(
         charts = [getattr(outcome, name) for name in charted]
         return value_of(outcome), getattr(outcome, "success", None), band and band.name, *charts
 
-    chances, void, cut = Play(system, played, deadline or Deadline(), policy).endings(read, move)
+    endings = Play(system, played, deadline or Deadline(), policy).endings(read, move)
 
-    def column(index: int, without: object) -> Iterator[tuple[Any, Fraction]]:
-        return ((row[index], p) for row, p in chances.items() if row[index] is not without)
+    def column(index: int, without: object) -> dict[Any, Fraction]:
+        sums: dict[Any, int] = defaultdict(int)
+        for row, ways in endings.ways.items():
+            sums[row[index]] += ways
+        return {key: Fraction(n, endings.out_of) for key, n in sums.items() if key is not without}
 
-    verdicts = tally(column(1, None))
+    verdicts = column(1, None)
     return Odds(
         totals=_sorted(column(0, _NO_TOTAL)),
-        void=void,
-        cut=cut,
+        void=Fraction(endings.void, endings.out_of),
+        cut=endings.cut,
         success=verdicts.get(True, Fraction(0)) if verdicts else None,
-        bands=_in_order(system, tally(column(2, None))),
+        bands=_in_order(system, column(2, None)),
         charts={name: _sorted(column(index, None)) for index, name in enumerate(charted, 3)},
     )
 
 
 def _scores(system: AnySystem, check: BaseCheck, deadline: Deadline) -> Odds:
-    deadline.require_time_left(_TO_BEGIN_A_CHECK)
     if not _overrides(system, "score"):
         return odds_by(system, check, deadline=deadline)
     with _blaming(system):
@@ -236,10 +243,9 @@ def _merged(settled: Any, given: Any) -> Any:
     return given
 
 
-def _sorted(chances: Iterable[tuple[Any, Fraction]]) -> dict[Any, Fraction]:
+def _sorted(chances: dict[Any, Fraction]) -> dict[Any, Fraction]:
     """Numbers go from low to high, and other values in the order in which they came up."""
-    tallied = tally(chances)
-    return {key: tallied[key] for key in sorted(tallied)} if are_numbers(tallied) else tallied
+    return {key: chances[key] for key in sorted(chances)} if are_numbers(chances) else chances
 
 
 def _in_order(system: AnySystem, bands: Mapping[str, Fraction]) -> dict[str, Fraction]:

@@ -150,6 +150,10 @@ class System(Generic[CheckT, OutcomeT]):
         """The check whose odds are given when nobody says what would be chosen."""
         return check
 
+    def _best(self, outcome: OutcomeT, choices: Sequence[BaseChoice]) -> BaseChoice:
+        """Which of the open choices of one type is made, when a policy gives only the type."""
+        return choices[0]
+
     def _band_of(self, check: CheckT, outcome: OutcomeT) -> Band | None:
         if not self._own_bands:
             success = getattr(outcome, "success", None)

@@ -35,7 +35,7 @@ def tables_of(odds: Odds) -> list[Table]:
     charts: Mapping[str, Mapping[Any, Fraction]] = {}
     if odds.of == "total":
         charts = {"result": odds.bands, **odds.charts}
-    totals = _numbers(odds) if _has_range(odds) else _listed(odds.of, odds.totals)
+    totals = _numbers(odds) if has_range(odds) else _listed(odds.of, odds.totals)
     tables = [totals, *(_listed(name, chances) for name, chances in charts.items())]
     return [table for table in tables if table.rows]
 
@@ -43,7 +43,7 @@ def tables_of(odds: Odds) -> list[Table]:
 def remarks_on(odds: Odds) -> list[str]:
     """What the tables don't show."""
     remarks = []
-    if _has_range(odds):
+    if has_range(odds):
         name = "total" if odds.of == "total" else f"of the {odds.of.replace('_', ' ')}"
         remarks.append(f"The average {name} is {float(odds.mean or 0):,.2f}.")
     if odds.success is not None:
@@ -59,7 +59,7 @@ def remarks_on(odds: Odds) -> list[str]:
 def summary(odds: Odds) -> str:
     """One short line."""
     facts = [count(len(odds.totals), "value")]
-    if _has_range(odds):
+    if has_range(odds):
         facts = [_span(sorted(odds.totals)), f"mean {float(odds.mean or 0):.4g}"]
     if odds.success is not None:
         facts.append(f"success {percent(odds.success)}")
@@ -84,7 +84,7 @@ def _table_as_html(table: Table) -> str:
     return f'<table style="margin: 0">{head}<tbody>{"".join(rows)}</tbody></table>'
 
 
-def _has_range(odds: Odds) -> bool:
+def has_range(odds: Odds) -> bool:
     """Whether the totals are quantities, which true and false are not."""
     has_switches = any(isinstance(total, bool) for total in odds.totals)
     return bool(odds.totals) and are_numbers(odds.totals) and not has_switches

@@ -96,7 +96,7 @@ def _try_check(system: AnySystem, check: BaseCheck, rolls: int) -> None:
 
 
 def _try_shortcut(system: AnySystem, check: BaseCheck) -> None:
-    """Hold it to the rules, with no choice and then with each first one, if the dice are few."""
+    """Hold it to the rules, with no choice and then with every one made, if the dice are few."""
     if not system._has_shortcut or system._dialect_name:
         return
     ignored = system.shortcut_ignores(check)
@@ -106,11 +106,11 @@ def _try_shortcut(system: AnySystem, check: BaseCheck) -> None:
         return msgspec.json.encode([getattr(outcome, name) for name in names])
 
     deadline = Deadline()
-    for policy in (None, lambda outcome: outcome.choices[0]):
+    for policy in (None, lambda _: tuple(system._choice_types.values())):
         played = Play(system, check, deadline, policy)
         quick, in_full = (played.walk(read, FIRST, steps) for steps in (0, MAX_STEPS))
-        for each in {*quick.chances, *in_full.chances}:
-            ours, right = (ends.chances.get(each, Fraction(0)) for ends in (quick, in_full))
+        for each in {*quick.ways, *in_full.ways}:
+            ours, right = (Fraction(of.ways.get(each, 0), of.out_of) for of in (quick, in_full))
             values = dict(zip(names, msgspec.json.decode(each), strict=True))
             message = f"it gives {values} a chance of {ours}, but the rules give it {right}"
             assert abs(ours - right) <= quick.cut + in_full.cut, message

@@ -1,8 +1,10 @@
 """victory-pool: a Fading Suns house rule with a pool of d20, rerolls and paid explosions."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Annotated, Literal
+from functools import partial
+from typing import Annotated, Any, Literal
 
 from msgspec.structs import replace
 
@@ -17,6 +19,7 @@ from rollseal.probability.chances import Odds
 from rollseal.systems import victory_pool_odds
 from rollseal.systems.modifiers import modifiers_in_words, sum_modifiers
 from rollseal.systems.victory import VictoryModifiers, damage, winnings_in_words, with_values
+from rollseal.systems.victory_pool_odds import Pool
 from rollseal.values import Integer
 from rollseal.wording.text import count, listing
 
@@ -56,8 +59,8 @@ _EXAMPLES: dict[Difficulty, str] = {
     "nearly-impossible": "hold a bridge against an army",
 }
 
-_Pool = tuple[tuple[int, ...], ...]
-"""For each die, its face and then the faces that its explosions added."""
+_State = tuple[Pool, int, int]
+"""The dice, the Wyrd spent and the rerolls left."""
 
 
 class Reroll(BaseChoice, frozen=True, tag="reroll"):
@@ -170,7 +173,7 @@ def _winnings(check: VictoryPool, margin: int) -> tuple[int, int]:
     return max(margin if check.scoring == "direct" else dice, 1), dice
 
 
-def _outcome(check: VictoryPool, pool: _Pool, wyrd_spent: int, rerolls: int) -> VictoryPoolOutcome:
+def _outcome(check: VictoryPool, pool: Pool, wyrd_spent: int, rerolls: int) -> VictoryPoolOutcome:
     sums = [sum(faces) for faces in pool]
     total = (sum(sums) if check.combine == "sum" else max(sums)) + _bonus(check)
     margin = total - _target(check)
@@ -190,6 +193,40 @@ def _outcome(check: VictoryPool, pool: _Pool, wyrd_spent: int, rerolls: int) -> 
         wyrd_spent=wyrd_spent,
         rerolls_left=rerolls,
         choices=(*choices, Accept()) if choices else (),
+    )
+
+
+def _after(outcome: VictoryPoolOutcome, choice: BaseChoice, face: int) -> _State:
+    assert isinstance(choice, Reroll | Explode)
+    pool = list(outcome.dice)
+    if isinstance(choice, Reroll):
+        pool[choice.die] = (face,)
+        return tuple(pool), outcome.wyrd_spent, outcome.rerolls_left - 1
+    pool[choice.die] += (face,)
+    return tuple(pool), outcome.wyrd_spent + 1, outcome.rerolls_left
+
+
+def _first_states(check: VictoryPool) -> tuple[Mapping[_State, int], int]:
+    """Stand-ins for all that the first step can give, with their ways, out of so many runs."""
+    size, rerolls, spent = _size(check), _rerolls(check), check.extra_dice
+    explosions, is_sum = _explosions(check, spent), check.combine == "sum"
+    if (rerolls or explosions) and not check.auto:
+        pools = victory_pool_odds.first_pools(size, rerolls or None, is_sum=is_sum)
+        return {(pool, spent, rerolls): ways for pool, ways in pools.items()}, 20**size
+    play = victory_pool_odds.summed if is_sum else victory_pool_odds.highest
+    sums = play(size, rerolls, explosions)
+    return {(((int(n or 0), 0),), spent, 0): ways for n, ways in sums.ways.items()}, sums.out_of
+
+
+def _after_every_face(
+    check: VictoryPool, outcome: VictoryPoolOutcome, choice: BaseChoice
+) -> Mapping[_State, int]:
+    """Stand-ins for all that a choice can give, with how many faces give each."""
+    condensed = partial(victory_pool_odds.condensed, is_sum=check.combine == "sum")
+    has_rerolls = bool(_rerolls(check))
+    return Counter(
+        (condensed(pool, rerolls if has_rerolls else None), spent, rerolls)
+        for pool, spent, rerolls in (_after(outcome, choice, face) for face in range(1, 21))
     )
 
 
@@ -240,14 +277,7 @@ class VictoryPoolSystem(System[VictoryPool, VictoryPoolOutcome]):
     def advance(
         self, check: VictoryPool, outcome: VictoryPoolOutcome, choice: BaseChoice, dice: Dice
     ) -> VictoryPoolOutcome:
-        pool, wyrd_spent, rerolls = list(outcome.dice), outcome.wyrd_spent, outcome.rerolls_left
-        if isinstance(choice, Reroll):
-            pool[choice.die] = (dice.draw(20),)
-            rerolls -= 1
-        elif isinstance(choice, Explode):
-            pool[choice.die] += (dice.draw(20),)
-            wyrd_spent += 1
-        return _outcome(check, tuple(pool), wyrd_spent, rerolls)
+        return _outcome(check, *_after(outcome, choice, dice.draw(20)))
 
     def _play_automatically(
         self, check: VictoryPool, outcome: VictoryPoolOutcome, dice: Dice
@@ -257,9 +287,14 @@ class VictoryPoolSystem(System[VictoryPool, VictoryPoolOutcome]):
         while outcome.rerolls_left and (lowest := min(outcome.dice))[0] < good_enough:
             outcome = self.advance(check, outcome, Reroll(outcome.dice.index(lowest)), dice)
         while explosions := [each for each in outcome.choices if isinstance(each, Explode)]:
-            sums = [sum(outcome.dice[each.die]) for each in explosions]
-            outcome = self.advance(check, outcome, explosions[sums.index(max(sums))], dice)
+            outcome = self.advance(check, outcome, self._best(outcome, explosions), dice)
         return replace(outcome, choices=())
+
+    def _best(self, outcome: VictoryPoolOutcome, choices: Sequence[Any]) -> BaseChoice:
+        """The lowest die is rerolled, and the greatest exploded. Ties go to the first."""
+        pick = min if isinstance(choices[0], Reroll) else max
+        best: BaseChoice = pick(choices, key=lambda choice: sum(outcome.dice[choice.die]))
+        return best
 
     def spent(self, check: VictoryPool, outcome: VictoryPoolOutcome) -> Mapping[str, int]:
         return {"Wyrd": outcome.wyrd_spent} if outcome.wyrd_spent else {}
@@ -314,25 +349,21 @@ class VictoryPoolSystem(System[VictoryPool, VictoryPoolOutcome]):
 
     def shortcut(
         self, check: VictoryPool, outcome: VictoryPoolOutcome | None, choice: BaseChoice | None
-    ) -> Iterable[tuple[VictoryPoolOutcome, Fraction]] | None:
-        """A choice draws one die, and needs none. Before a reroll, every face matters."""
-        size, rerolls, is_sum = _size(check), _rerolls(check), check.combine == "sum"
-        explosions = _explosions(check, check.extra_dice)
-        if choice or (rerolls and not check.auto):
-            return None
-        if explosions and not check.auto:
-            pools = victory_pool_odds.before_explosions(size, is_sum=is_sum)
-            return ((_outcome(check, pool, check.extra_dice, 0), p) for pool, p in pools)
-        play = victory_pool_odds.summed if is_sum else victory_pool_odds.highest
-        sums = play(size, rerolls, explosions).odds().totals
-        return ((_outcome(check, ((each, 0),), check.extra_dice, 0), p) for each, p in sums.items())
+    ) -> Iterable[tuple[VictoryPoolOutcome, Fraction]]:
+        if outcome and choice:
+            states, runs = _after_every_face(check, outcome, choice), 20
+        else:
+            states, runs = _first_states(check)
+        return ((_outcome(check, *state), Fraction(ways, runs)) for state, ways in states.items())
 
     def shortcut_ignores(self, check: VictoryPool) -> list[str]:
-        varying = {
-            "wyrd_spent": _explosions(check, check.extra_dice),
-            "rerolls_left": _rerolls(check),
+        unsure = {
+            "dice": True,
+            "choices": _rerolls(check) and not check.auto,
+            "wyrd_spent": _explosions(check, check.extra_dice) and check.auto,
+            "rerolls_left": _rerolls(check) and check.auto,
         }
-        return ["dice", *(name for name, varies in varying.items() if varies and check.auto)]
+        return [name for name, is_unsure in unsure.items() if is_unsure]
 
     def _unattended(self, check: VictoryPool) -> VictoryPool:
         return replace(check, auto=True)

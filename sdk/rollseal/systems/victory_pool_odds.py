@@ -1,40 +1,53 @@
 """What the dice of a victory-pool come to, worked out exactly.
 
-`highest` and `summed` are for automatic play. Rerolling the lowest of `size` dice again and again
-leaves the best `size - 1` of all the dice but the last, and that last one. Both start from there,
-which spares them walking every pool.
+`condensed` is for play by a policy. `highest` and `summed` are for automatic play. Rerolling the
+lowest of `size` dice again and again leaves the best `size - 1` of all the dice but the last, and
+that last one. Both start from there, which spares them walking every pool.
 """
 
-from collections.abc import Iterator
-from fractions import Fraction
+from collections import Counter
 from functools import cache
-from itertools import combinations
 from math import comb
 
 from rollseal.probability.distributions import Budget, Distribution, Total
 
+Pool = tuple[tuple[int, ...], ...]
+"""For each die, its face and then the faces that its explosions added."""
 
-def before_explosions(
-    size: int, *, is_sum: bool
-) -> Iterator[tuple[tuple[tuple[int, ...], ...], Fraction]]:
-    """A pool for each placing of the 20s and each worth of the other dice, with its chance.
 
-    The first of the others holds all their worth, and ends in a 0 so as never to pass for a 20.
+def condensed(pool: Pool, rerolls: int | None, *, is_sum: bool) -> Pool:
+    """A pool that stands in for all that have the same total now, and after any further play.
+
+    Dice that can't change again are merged into one, whose last face is 0 so that it offers no
+    choice. With `rerolls` None, each die that shows 20 keeps its place. Otherwise the order is
+    lost, and it is always the lowest die that is taken to be rerolled.
     """
-    for others in range(size, -1, -1):
-        worths: dict[Total, int] = {0: 19**others}  # Beside a 20, none of them is the best die.
-        if is_sum:
-            worths = dict(Budget().repeat(Distribution.uniform(range(1, 20)), others).ways)
-        elif others == size:
-            worths = {best: best**size - (best - 1) ** size for best in range(1, 20)}
-        for places in combinations(range(size), others):
-            for worth, ways in worths.items():
-                pool: list[tuple[int, ...]] = [
-                    (0,) if at in places else (20,) for at in range(size)
-                ]
-                if places:
-                    pool[places[0]] = (int(worth or 0), 0)
-                yield tuple(pool), Fraction(ways, 20**size)
+    live = [faces for faces in pool if faces[-1] == 20]
+    sums = [sum(faces) for faces in pool if faces[-1] != 20]
+    lowest = sorted(faces for faces in pool if len(faces) == 1 and faces[0] < 20)[: rerolls or 0]
+    if is_sum:
+        worth = sum(sums) - sum(face for (face,) in lowest)
+    else:  # Only the best die counts, and that is not the one to be rerolled.
+        worth, lowest = max(sums, default=0), [(1,)] * len(lowest)
+        worth = 0 if any(sum(faces) >= worth for faces in live) else worth
+    if rerolls is not None:
+        return (*lowest, *sorted(live), (worth, 0))
+    placed = [faces if faces[-1] == 20 else (0, 0) for faces in pool]
+    if sums:
+        placed[placed.index((0, 0))] = (worth, 0)
+    return tuple(placed)
+
+
+def first_pools(size: int, rerolls: int | None, *, is_sum: bool) -> Counter[Pool]:
+    """How many runs of `size` faces give each condensed pool."""
+    budget, pools = Budget(), Counter[Pool]([()])
+    for _ in range(size):
+        budget.spend(len(pools) * 20 * 50)
+        fewer, pools = pools, Counter()
+        for pool, ways in fewer.items():
+            for face in range(1, 21):
+                pools[condensed((*pool, (face,)), rerolls, is_sum=is_sum)] += ways
+    return pools
 
 
 def highest(size: int, rerolls: int, wyrd: int) -> Distribution:

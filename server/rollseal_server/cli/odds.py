@@ -2,19 +2,21 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Annotated, Any
 
 import typer
 from msgspec.structs import asdict
 
-import rollseal
-from rollseal import Formula, InputError, Odds, RollsealError
+from rollseal import Check, Formula, InputError, Odds, RollsealError, TooComplexError
+from rollseal.engine.checks import admit
+from rollseal.engine.endings import Deadline
+from rollseal.engine.odds import odds_by
 from rollseal.inputs.validation import show
-from rollseal.probability.tables import heading_of, remarks_on, tables_of
+from rollseal.probability.tables import has_range, heading_of, remarks_on, tables_of
 from rollseal.protocol import OddsReply
-from rollseal.wording.text import percent
+from rollseal.wording.text import percent, printable
 from rollseal_server.cli.checks import Varied, app_by_kind
 from rollseal_server.cli.options import Json
 from rollseal_server.cli.output import say, say_csv, say_json, say_table
@@ -49,9 +51,9 @@ def _odds(
         raise InputError("Give --csv or --json, and not both.")
     of = of and of.replace("-", "_")
     if vary:
-        _compare([_row(read, values, of) for values in _combinations(vary)], as_csv, as_json)
+        _compare(_rows(read, _combinations(vary), of), as_csv, as_json)
     elif as_csv:
-        _, odds = _row(read, {}, of)
+        [(_, odds)] = _rows(read, [{}], of)
         say_csv([odds.of, "chance"], odds.floats().items())
     else:
         _chart_each(read, of, as_json)
@@ -65,7 +67,8 @@ odds_app = app_by_kind(
 def _chart_each(read: Varied, of: str | None, as_json: bool) -> None:
     asked = read({})
     distinct = [each for index, each in enumerate(asked) if each not in asked[:index]]
-    for each, odds in [(each, rollseal.odds(each.check, of=of)) for each in distinct]:
+    deadline = Deadline()
+    for each, odds in [(each, _odds_of(each.check, of, deadline)) for each in distinct]:
         if as_json:
             say_json(_fields(odds))
             continue
@@ -111,6 +114,8 @@ def _combinations(vary: list[str]) -> list[dict[str, int | str]]:
 
 def _values(item: str) -> list[int | str]:
     """A range is only spelt out as far as shows that it is too long."""
+    if slip := re.fullmatch(r"([0-9]+) *(?:[-–:]|to|\.{3}) *([0-9]+)", item):
+        raise InputError(f"--vary has {show(item)}. For a range, write {slip[1]}..{slip[2]}.")
     if not (ends := _RANGE.fullmatch(item) or _RANGE.fullmatch(f"{item}..{item}")):
         return [item]
     first, last = map(int, ends.groups())
@@ -118,17 +123,30 @@ def _values(item: str) -> list[int | str]:
     return [*range(first, last + step, step)[: _MAX_ROWS + 1]]
 
 
-def _row(read: Varied, values: Mapping[str, int | str], of: str | None) -> _Row:
-    try:
-        first, *others = read({name: str(value) for name, value in values.items()})
-        if any(each.check != first.check for each in others):
-            raise InputError("A table is for one roll, and this text has several.")
-        return dict(values), rollseal.odds(first.check, of=of)
-    except RollsealError as error:
-        if values:
+def _odds_of(check: Check, of: str | None, deadline: Deadline) -> Odds:
+    return odds_by(admit(check), check, of, deadline=deadline)
+
+
+def _rows(read: Varied, table: list[dict[str, int | str]], of: str | None) -> list[_Row]:
+    """The whole table is one question, with one deadline."""
+    deadline, rows = Deadline(), list[_Row]()
+    for values in table:
+        try:
+            first, *others = read({name: str(value) for name, value in values.items()})
+            if any(each.check != first.check for each in others):
+                raise InputError("A table is for one roll, and this text has several.")
+            rows.append((values, _odds_of(first.check, of, deadline)))
+        except RollsealError as error:
             where = ", ".join(f"{name}={value}" for name, value in values.items())
-            error.args = (f"With {where}: {error}",)
-        raise
+            if rows and isinstance(error, TooComplexError):
+                raise TooComplexError(
+                    f"This table would take too long: it got through {len(rows):,} of its "
+                    f"{len(table):,} rows, and stopped at {where}. Give fewer or smaller values."
+                ) from None
+            if values:
+                error.args = (f"With {where}: {error}",)
+            raise
+    return rows
 
 
 def _compare(rows: list[_Row], as_csv: bool, as_json: bool) -> None:
@@ -151,7 +169,20 @@ def _compare(rows: list[_Row], as_csv: bool, as_json: bool) -> None:
     if as_csv:
         say_csv(headings, zip(*cells, strict=True))
     else:
-        say_table([heading_of(each) for each in headings], zip(*cells, strict=True))
+        _say_columns(list(map(heading_of, headings)), cells)
+
+
+def _say_columns(headings: list[str], columns: Sequence[Sequence[object]]) -> None:
+    """A line for each row however wide it is, since a folded table can't be read down."""
+    padded = []
+    for heading, column in zip(headings, columns, strict=True):
+        cells = [printable(str(cell)) for cell in (heading, *column)]
+        width = max(map(len, cells))
+        padded.append([cell.ljust(width) for cell in cells])
+    top, *lines = ("  ".join(row).rstrip() for row in zip(*padded, strict=True))
+    say(top, "bold")
+    for line in lines:
+        say(line)
 
 
 def _chances(every: list[Odds], *, with_bands: bool) -> dict[str, list[float]]:
@@ -159,7 +190,7 @@ def _chances(every: list[Odds], *, with_bands: bool) -> dict[str, list[float]]:
     columns: dict[str, list[float]] = {}
     if any(odds.success is not None for odds in every):
         columns["success"] = [float(odds.success or 0) for odds in every]
-    if any(odds.totals and odds.mean is None for odds in every):
+    if any(odds.totals and not has_range(odds) for odds in every):
         columns |= _by_value(every[0].of, [odds.totals for odds in every])
     elif with_bands or not columns:  # Beside the chance of success, they would overfill a terminal.
         columns |= _by_value("band", [odds.bands for odds in every])
@@ -175,9 +206,10 @@ def _by_value(name: str, rows: list[Mapping[Any, Any]]) -> dict[str, list[float]
 
 def _numbers(every: list[Odds]) -> dict[str, list[float | None]]:
     def means(column: list[Odds]) -> list[float | None]:
-        return [None if (mean := odds.mean) is None else float(mean) for odds in column]
+        return [float(odds.mean or 0) if has_range(odds) else None for odds in column]
 
-    columns = {f"mean {every[0].of}": means(every), "stdev": [odds.stdev for odds in every]}
+    spreads = [odds.stdev if has_range(odds) else None for odds in every]
+    columns = {f"mean {every[0].of}": means(every), "stdev": spreads}
     for name in every[0].charts:
         columns[f"mean {name}"] = means([Odds(totals=odds.charts.get(name, {})) for odds in every])
     return {name: column for name, column in columns.items() if set(column) != {None}}

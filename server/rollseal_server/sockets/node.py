@@ -44,6 +44,8 @@ class Node:
         self.writer = Writer(store, keys, self._mark, self.metrics, self, settings.table_megabytes)
         self.strangers = Strangers(settings, store, keys, self.writer)
         self.odds = OddsWorker()
+        self.choice_odds = OddsWorker()
+        """Apart, so that a form's odds never wait behind those of a card's buttons."""
         self.visitors = Visitors(store)
         self.allowances: dict[str, Allowance] = defaultdict(partial(Allowance, settings.rate_limit))
         self.host_pace = Pace(SEAT_SHARE)
@@ -73,6 +75,7 @@ class Node:
         await self.writer.drain()
         await self.presence.leave()
         await self.odds.close()
+        await self.choice_odds.close()
         await self.visitors.odds.close()
         self._mark.close()
 

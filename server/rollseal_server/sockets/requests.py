@@ -87,8 +87,10 @@ async def reply_to(node: Node, caller: Caller, request: Request) -> Reply | byte
         case protocol.VerifyRequest():
             caller.seat()
             return await caller.pace.do(_verdict, node, request)
-        case protocol.OddsRequest() | protocol.ChoiceOddsRequest():
+        case protocol.OddsRequest():
             return await node.odds.reply_to(caller.seat().seat.id, request)
+        case protocol.ChoiceOddsRequest():
+            return await node.choice_odds.reply_to(caller.seat().seat.id, request)
         case protocol.InterpretRequest():
             caller.seat()
             return await caller.pace.do(_interpretation, request)

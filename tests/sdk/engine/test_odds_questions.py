@@ -2,6 +2,7 @@
 
 import random
 import runpy
+import sys
 from collections import defaultdict
 from fractions import Fraction
 from itertools import count, product
@@ -32,6 +33,7 @@ from tests.support.scripted import brute_force, by
 
 SEEDS = range(4)
 SHOT = VictoryPool(characteristic=6, skill=5, difficulty="average")
+SKILLED = VictoryPool(characteristic=6, skill=6, difficulty="average")
 
 
 @pytest.fixture
@@ -142,6 +144,64 @@ def test_a_policy_that_rerolls_the_lowest_die_equals_automatic_play(monkeypatch)
     assert rollseal.odds(check, choose=as_auto) == rollseal.odds(check)
 
 
+@pytest.mark.parametrize("combine", ["highest", "sum"])
+@pytest.mark.parametrize(
+    ("skill", "order", "target"),
+    [(4, (Reroll, Explode), 24), (3, (Explode, Reroll), 45), (2, (Explode,), 45)],
+)
+def test_a_type_of_choice_is_the_lowest_die_rerolled_or_the_greatest_exploded(
+    monkeypatch, combine, skill, order, target
+):
+    monkeypatch.setattr("rollseal.systems.victory_pool.MAX_SKILL_DICE", 2)
+    monkeypatch.setattr("rollseal.engine.endings.thread_time", float)  # Real faces are slow.
+    check = VictoryPool(characteristic=3, skill=skill, difficulty=target, wyrd=2, combine=combine)
+
+    def by_real_faces(outcome):
+        worth = [sum(faces) for faces in outcome.dice]
+        choices = [each for each in outcome.choices if type(each) in order and not outcome.success]
+        ranks = {Reroll: lambda die: worth[die], Explode: lambda die: -worth[die]}
+        return min(
+            choices, key=lambda c: (order.index(type(c)), ranks[type(c)](c.die)), default=None
+        )
+
+    for field in ("total", "wyrd_spent", "rerolls_left"):
+        quick = rollseal.odds(check, of=field, choose=lambda o: None if o.success else order)
+        assert quick == rollseal.odds(check, of=field, choose=by_real_faces)
+
+
+def test_a_reroll_policy_is_answered_for_a_full_pool():
+    check = VictoryPool(characteristic=6, skill=7, difficulty="tough")
+    odds = rollseal.odds(check, of="rerolls_left", choose=lambda o: None if o.success else Reroll)
+    miss = Fraction(18, 20)
+    assert odds.totals == {0: miss**6, 1: miss**5 * (1 - miss), 2: 1 - miss**5}
+    assert odds.success == 1 - miss**7
+    for choose in (lambda _: Reroll(0), lambda o: o.choices[0], lambda o: min(o.dice) and None):
+        with pytest.raises(rollseal.TooComplexError, match="type of choice: Reroll or Explode"):
+            rollseal.odds(check, choose=choose)
+
+
+def test_a_policy_that_counts_or_gambles_is_refused():
+    asked, pick = count(), random.Random(1)
+    for choose in (lambda _: None if next(asked) else Retry(), lambda o: pick.choice(o.choices)):
+        with pytest.raises(rollseal.InputError, match="two different answers"):
+            rollseal.odds(TravellerPool(), choose=choose)
+
+
+def test_a_policy_is_not_blamed_for_a_stand_ins_faces():
+    def choose(outcome):
+        return Retry if outcome.attempts == msgspec.structs.asdict(outcome)["faces"][2] else None
+
+    check = TravellerPool(modifiers=[1])
+    first = brute_force(check)[0].items()
+    right = sum(chance for outcome, chance in first if outcome.choices and choose(outcome))
+    assert 1 - rollseal.odds(check, of="attempts", choose=choose).totals[1] == right
+
+
+def test_the_total_can_be_named_where_it_is_no_field():
+    check = VictoryGoal(characteristic=7, skill=6)
+    assert rollseal.odds(check, of="total") == rollseal.odds(check)
+
+
 @pytest.mark.parametrize("net", [-6, 0, 9])
 def test_retrying_goes_on_to_the_last_step_as_in_icepool(net):
     dice = icepool.d6.pool(2 + abs(net))
@@ -210,6 +270,10 @@ def test_one_of_several_follow_ups_is_picked_by_its_fields(registry):
         ("2d6", {"follow_up": {}}, "formula has no follow-ups"),
         (TravellerPool(), {"choose": Retry()}, "choose must be a function"),
         (TravellerPool(), {"choose": lambda _: Reroll(0)}, r"must give Retry\(\), Accept"),
+        (TravellerPool(), {"choose": lambda _: Reroll}, "must give one of outcome.choices, Retry"),
+        (TravellerPool(), {"choose": lambda _: sys.exit()}, "choose failed: SystemExit"),
+        (SKILLED, {"choose": lambda _: "reroll"}, "choose gave 'reroll', but must give one of"),
+        (SKILLED, {"choose": lambda o: o["total"]}, "'VictoryPoolOutcome' object is not subs"),
         (TravellerPool(), {"choose": lambda o: o.totl}, "choose failed: AttributeError.*totl"),
     ],
 )
@@ -252,7 +316,7 @@ def test_however_a_policy_reads_the_faces_it_gets_real_ones(starts_with_1):
 
 
 def test_what_would_take_too_long_is_refused_at_the_deadline(monkeypatch):
-    with pytest.raises(rollseal.TooComplexError, match="reading dice means trying every face"):
+    with pytest.raises(rollseal.TooComplexError, match="going by dice means trying every face"):
         rollseal.odds(SHOT, of="dice")
     ticks = count()
     monkeypatch.setattr("rollseal.engine.endings.thread_time", lambda: next(ticks) / 100)
@@ -285,6 +349,7 @@ def test_a_plug_ins_own_odds_serve_for_a_contest(registry):
     own = rollseal.odds("30d6")
     check = define(lambda dice: sum(dice.draw_many(30, 6)), odds=lambda *_: own)
     assert rollseal.contest(check(), "100").win == own.at_least(101)
+    assert rollseal.odds(check(), of="total") == own
 
 
 def test_each_open_choice_has_the_odds_of_making_it():
