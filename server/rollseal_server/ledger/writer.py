@@ -28,8 +28,9 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 _MAX_BATCH = 256
-_TURNS_PER_REQUEST = 4
-"""How many turns of the event loop take a request from its socket to this queue."""
+_TURNS_PER_REQUEST = 8
+"""Enough turns of the event loop to send a commit's replies, and bring the next requests here.
+With fewer, busy clients fall into two groups, which take turns at commits of half the size."""
 
 
 class _Job(Struct):
