@@ -345,7 +345,7 @@ FULL = argparse.Namespace(
     tables=200,
     live=3000,
     blank=3_000_000,
-    long=1100,
+    long=400,
     round_trip=150,
 )
 QUICK = argparse.Namespace(
