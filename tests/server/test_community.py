@@ -154,7 +154,7 @@ def test_settings(tmp_path):
 @both_stores
 async def test_only_strangers_unused_tables_expire(tmp_path, database, dial, monkeypatch):
     def skip_to(day, first=queries.today()):  # noqa: B008
-        for module in ("stores.queries", "sockets.rooms"):
+        for module in ("stores.queries.tables", "sockets.rooms"):
             monkeypatch.setattr(f"rollseal_server.{module}.today", lambda: first + day)
 
     async def names_left():

@@ -30,7 +30,7 @@ async def why_closed(wire):
 
 @both_stores
 async def test_all_of_it_goes_and_everyone_is_told(server, gm, ana, host, dial, monkeypatch):
-    monkeypatch.setattr("rollseal_server.stores.queries._ERASED_AT_ONCE", 2)
+    monkeypatch.setattr("rollseal_server.stores.queries.tables._ERASED_AT_ONCE", 2)
     table, code = gm.welcome["table"]["id"], (await gm.ask("join_link"))["code"]
     other = await dial(server.invite((await host.ask("create_table", name="Other"))["token"]))
     check = {"kind": "formula", "formula": "1d20"}
@@ -58,7 +58,7 @@ async def test_all_of_it_goes_and_everyone_is_told(server, gm, ana, host, dial, 
 
 @both_stores
 async def test_what_is_kept_does_not_grow_with_the_invites(server, gm, ana, monkeypatch):
-    monkeypatch.setattr("rollseal_server.stores.queries._DELETED_TOKENS_KEPT", 2)
+    monkeypatch.setattr("rollseal_server.stores.queries.tables._DELETED_TOKENS_KEPT", 2)
     for request in ("invite", "revoke_seat", "invite", "invite", "invite"):
         assert "code" not in await gm.ask(request, seat=ana.id)
     await gm.ask("delete_table")
