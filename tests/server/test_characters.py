@@ -11,7 +11,7 @@ from rollseal.protocol.characters import MAX_CHARACTERS
 from rollseal_server.server import running
 from rollseal_server.settings import Settings
 from rollseal_server.stores.backups import back_up, migrate
-from tests.support.strangers import both_stores, refusal, serving
+from tests.support.strangers import both_stores, refusal, serving, two_nodes
 
 POOL = {"kind": "victory-pool", "characteristic": 5, "skill": 5, "difficulty": 20}
 TOO_FEW = "bad_check", "points"
@@ -248,3 +248,13 @@ async def test_they_go_into_a_backup_and_through_migrate(tmp_path, dial, postgre
         async with running(moved) as server:
             gm = await dial(server.invite(token))
             assert (await gm.ask("characters"))["characters"] == kept
+
+
+async def test_a_change_on_one_node_reaches_a_device_on_another(tmp_path, postgres, dial):
+    async with two_nodes(tmp_path, postgres.new_database()) as nodes:
+        phone, laptop = [await dial(each.invite(nodes[0].node.first_token)) for each in nodes]
+        await laptop.ask("watch_characters")
+        await save(phone, points={"Wyrd": 5})
+        await phone.roll(POOL | {"wyrd": 5, "extra_dice": 2}, actor="Alia", visibility="blind")
+        [alia] = (await pushed(laptop, lambda push: push["version"] == 2))["characters"]
+    assert alia["points"]["Wyrd"] == {"left": 3, "held": 0, "unspent": 0}, "a GM sees their roll"
