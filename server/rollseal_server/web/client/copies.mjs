@@ -85,12 +85,22 @@ class CopyLink extends Link {
   }
 
   /** @param {import("./socket.mjs").Request & Record<string, any>} request */
-  async request({ type, after, limit, seq, receipt }) {
+  async request({ type, after, limit, seq, receipt, calls, seqs }) {
     if (type === "history") {
       const receipts = this.#receipts.slice(after, after + limit);
       // The browser checks a page's signatures side by side.
       for (const each of receipts) this.#examine(each);
       return { receipts, head: this.ledger.head };
+    }
+    if (type === "answers") {
+      // A copy has no index of answers, so any later entry may bear on a call.
+      const first = Math.min(...calls);
+      return { seqs: this.#receipts.slice(first - 1).map((_, index) => first + index) };
+    }
+    if (type === "entries") {
+      const receipts = /** @type {number[]} */ (seqs).map((each) => this.#receipts[each - 1]);
+      const entries = await Promise.all(receipts.map((each) => this.entryWith(each)));
+      return { receipts, head: this.ledger.head, details: entries.map((each) => each?.detail) };
     }
     if (type === "story") return { seqs: await this.#story(seq) };
     if (type === "verify") return { detail: (await this.entryWith(receipt))?.detail };
