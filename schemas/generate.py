@@ -15,7 +15,8 @@ from rollseal.engine.kinds import is_third_party
 from rollseal.engine.registry import installed
 from rollseal.formulas.dialects import DIALECTS
 from rollseal.ledger import cuts, fairness, records, tickets
-from rollseal.protocol import Reply, Request
+from rollseal.protocol.replies import Reply
+from rollseal.protocol.requests import Request
 from rollseal.wording import text as wording
 from rollseal.wording.phrases import PHRASES
 

@@ -12,8 +12,8 @@ from typing import cast
 from websockets.asyncio.server import Server, ServerConnection, serve
 
 from rollseal.errors import InputError
-from rollseal.protocol import MAX_FRAME_IN
 from rollseal.protocol.invites import Invite
+from rollseal.protocol.requests import MAX_FRAME_IN
 from rollseal_server.http import addresses
 from rollseal_server.http.pages import Pages
 from rollseal_server.keys import Keys, create_secret, read_secret

@@ -8,7 +8,7 @@ from playwright.async_api import expect
 
 import rollseal
 from rollseal.ledger.encodings import to_base64
-from rollseal.protocol import MAX_HISTORY
+from rollseal.protocol.requests import MAX_HISTORY
 from tests.foundry.browsers import press
 from tests.foundry.rolls import faces_shown, rolls_in
 from tests.foundry.world import ASSISTANT, GM, both_generations

@@ -14,11 +14,11 @@ import pytest
 from msgspec.structs import replace
 
 import rollseal
-from rollseal import protocol
 from rollseal.client.link import Link
 from rollseal.client.own import Own, salt_at
 from rollseal.ledger.declarations import Intent
 from rollseal.ledger.records import Head
+from rollseal.protocol import replies
 from rollseal.protocol.invites import Invite
 from rollseal_server.ledger import batches, rolls
 from rollseal_server.ledger.views import opened
@@ -334,12 +334,12 @@ async def test_a_wholly_random_salt_is_still_theirs(device, ana):
 
 
 async def test_a_head_from_the_future_is_caught_by_the_receipt(device, ana, monkeypatch):
-    honest = protocol.WelcomeReply
+    honest = replies.WelcomeReply
 
     def welcome(*values, **named):
         return replace(honest(*values, **named), head=Head(50, "0" * 64))
 
-    monkeypatch.setattr(protocol, "WelcomeReply", welcome)
+    monkeypatch.setattr(replies, "WelcomeReply", welcome)
     assert await (await device().sit(ana.invite)).abandon() == "wrong_request"
 
 

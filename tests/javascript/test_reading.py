@@ -1,7 +1,7 @@
 """Reading a ledger's past: in detail, an entry at a time, and by its links."""
 
 import rollseal
-from rollseal.protocol import MAX_FRAME_OUT
+from rollseal.protocol.replies import MAX_FRAME_OUT
 from tests.browser.visits import changing
 
 POOL = {"kind": "victory-pool", "characteristic": 5, "skill": 8, "difficulty": "tough"}

@@ -9,7 +9,7 @@ import msgspec
 
 import rollseal
 import rollseal.systems.testing
-from rollseal.protocol import ErrorCode
+from rollseal.protocol.replies import ErrorCode
 from rollseal_server.cli.commands import load
 from rollseal_server.http import WEB
 from rollseal_server.metrics import Metrics

@@ -7,7 +7,7 @@ import pytest
 
 from rollseal import UnavailableError
 from rollseal.inputs.validation import decoder
-from rollseal.protocol import OddsRequest
+from rollseal.protocol.requests import OddsRequest
 from rollseal_server.sockets import odds
 
 REQUEST = decoder(OddsRequest).decode(

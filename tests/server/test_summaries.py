@@ -10,7 +10,7 @@ import pytest
 import rollseal
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import examine
-from rollseal.protocol import MAX_FRAME_OUT
+from rollseal.protocol.replies import MAX_FRAME_OUT
 from rollseal_server.ledger import summaries
 from rollseal_server.reports.spreadsheet import made_safe
 from tests.support.games import POOL, RandomGame

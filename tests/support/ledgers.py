@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from contextlib import closing
 
-from rollseal.protocol import CallRequest, RollRequest
+from rollseal.protocol.requests import CallRequest, RollRequest
 from rollseal_server.keys import Keys, read_secret
 from rollseal_server.ledger import calls, rolls
 from rollseal_server.ledger.batches import Batch

@@ -17,17 +17,16 @@ from rollseal.inputs.validation import validate
 from rollseal.ledger.calls import bad_call
 from rollseal.ledger.records import CallRecord, ClosedRecord, target_digest
 from rollseal.ledger.standings import Standings, standings_of
-from rollseal.protocol import (
+from rollseal.protocol.parts import OpenCall
+from rollseal.protocol.replies import CallsReply, StoryReply
+from rollseal.protocol.requests import (
     MAX_CALLS_ASKED,
     AnswersRequest,
     Called,
     CallRequest,
-    CallsReply,
     CallsRequest,
     CloseRequest,
-    StoryReply,
 )
-from rollseal.protocol.parts import OpenCall
 from rollseal.values import Integer, Label, Name
 
 

@@ -11,7 +11,6 @@ from typing import Any, Literal, TypedDict, Unpack, get_args, overload
 from msgspec import UNSET, Struct, UnsetType, to_builtins
 from msgspec.structs import replace
 
-from rollseal import protocol
 from rollseal.client import calls, exports, proving, reading, rolls
 from rollseal.client.alarms import ALARMING, Alarm, alarm_of
 from rollseal.client.entries import Entry, Rolled
@@ -42,10 +41,12 @@ from rollseal.ledger.records import (
 from rollseal.ledger.signatures import tag_of
 from rollseal.ledger.standings import Standings
 from rollseal.local import DialectName, admitted, choice_fields
-from rollseal.protocol import After, Reference, Role
+from rollseal.protocol import replies, requests
 from rollseal.protocol.characters import Character, Shortcut
 from rollseal.protocol.invites import Invite, JoinLink
 from rollseal.protocol.parts import JoinMode, Newcomer, SeatStatus, Table, TableStatus
+from rollseal.protocol.replies import Role
+from rollseal.protocol.requests import After, Reference
 from rollseal.systems.formula import FormulaOutcome
 from rollseal.values import Actor, Label, Name
 
@@ -238,7 +239,7 @@ class Client:
             require_not_secret(system, valid)
         cut = validate(cut, bool | Reference | None, "cut")
         answers = validate(answers, Seq | None, "answers")
-        request = protocol.RollRequest(
+        request = requests.RollRequest(
             0, to_builtins(valid), "", "", label, actor, visibility, system.rev
         )
         intent = Intent(actor, read_check(request.check), None, label, None, system.rev)
@@ -275,7 +276,7 @@ class Client:
             roll, made = parent.roll, open_choice(parent.roll, fields)
             intent = Intent(parent.actor, roll.check, made, parent.label, parent.seq, roll.rev)
             before = steps_digest(parent, len(parent.proofs)).hex()
-        request = protocol.ChooseRequest(0, parent.seq, fields, "", "")
+        request = requests.ChooseRequest(0, parent.seq, fields, "", "")
         if cut is None:  # Accepting draws no dice.
             cut = fields.get("type") != "accept" and await self._asks_for_cuts()
         pending = rolls.Pending(request, parent.visibility, cut, before)
@@ -349,7 +350,7 @@ class Client:
 
     async def reveal(self, seq: int) -> Entry:
         """Publish a sealed roll. For GMs."""
-        request = protocol.RevealRequest(self._id(), validate(seq, Seq, "seq"))
+        request = requests.RevealRequest(self._id(), validate(seq, Seq, "seq"))
         entry = self._link.witness((await self._link.request(request, Receipted)).receipt)
         rolls.require_match(
             reveal=isinstance(entry.record, RevealRecord) and entry.record.of == seq
@@ -394,8 +395,8 @@ class Client:
     async def characters(self, seat_id: str | None = None) -> tuple[Character, ...]:
         """List this seat's characters, the latest used first. A GM may ask for another seat's."""
         seat = validate(seat_id, Reference | None, "seat_id")
-        request = protocol.CharactersRequest(self._id(), seat)
-        return (await self._link.request(request, protocol.CharactersReply)).characters
+        request = requests.CharactersRequest(self._id(), seat)
+        return (await self._link.request(request, replies.CharactersReply)).characters
 
     async def save_character(
         self, name: str, seat_id: str | None = None, **changes: Unpack[Changes]
@@ -406,30 +407,30 @@ class Client:
         """
         seat, nonce = validate(seat_id, Reference | None, "seat_id"), secrets.token_hex(16)
         given = {"type": "save_character", "id": self._id(), "name": name, "seat": seat}
-        request = validate({**changes, **given, "nonce": nonce}, protocol.SaveCharacterRequest, "")
-        return (await self._link.request(request, protocol.CharactersReply)).characters
+        request = validate({**changes, **given, "nonce": nonce}, requests.SaveCharacterRequest, "")
+        return (await self._link.request(request, replies.CharactersReply)).characters
 
     async def create_seat(self, name: str, role: SeatRole = "player") -> Invited:
         """Add a seat to this table. For GMs."""
         name, role = validate(name, Name, "name"), validate(role, SeatRole, "role")
-        return await self._invited(protocol.CreateSeatRequest(self._id(), name, role))
+        return await self._invited(requests.CreateSeatRequest(self._id(), name, role))
 
     async def invite(self, seat_id: str) -> Invited:
         """Make one more invite for a seat. For GMs and the host."""
         seat = validate(seat_id, Reference, "seat_id")
-        return await self._invited(protocol.InviteRequest(self._id(), seat))
+        return await self._invited(requests.InviteRequest(self._id(), seat))
 
     async def revoke_seat(self, seat_id: str) -> None:
         """Void all of a seat's invites, and close its connections. For GMs and the host."""
-        request = protocol.RevokeSeatRequest(self._id(), validate(seat_id, Reference, "seat_id"))
-        await self._link.request(request, protocol.OkReply)
+        request = requests.RevokeSeatRequest(self._id(), validate(seat_id, Reference, "seat_id"))
+        await self._link.request(request, replies.OkReply)
 
     async def seats(self, table_id: str | None = None) -> tuple[SeatStatus, ...]:
         """List this table's seats. The host says which table."""
-        request = protocol.SeatsRequest(
+        request = requests.SeatsRequest(
             self._id(), validate(table_id, Reference | None, "table_id")
         )
-        return (await self._link.request(request, protocol.SeatsReply)).seats
+        return (await self._link.request(request, replies.SeatsReply)).seats
 
     async def join_link(
         self, mode: JoinMode | None = None, *, replace: bool = False
@@ -439,15 +440,15 @@ class Client:
         With `replace`, the old link stops working, and all who wait are dropped.
         """
         mode, replace = validate(mode, JoinMode | None, "mode"), validate(replace, bool, "replace")
-        request = protocol.JoinLinkRequest(self._id(), mode, replace)
-        reply = await self._link.request(request, protocol.JoinLinkReply)
+        request = requests.JoinLinkRequest(self._id(), mode, replace)
+        reply = await self._link.request(request, replies.JoinLinkReply)
         link = reply.code and str(JoinLink(self._link.invite.url, reply.code, self.key))
         return JoinLinkStatus(link, reply.mode)
 
     async def newcomers(self) -> tuple[Newcomer, ...]:
         """List those who wait to be let in, the earliest first. For GMs."""
-        request = protocol.NewcomersRequest(self._id())
-        return (await self._link.request(request, protocol.NewcomersReply)).newcomers
+        request = requests.NewcomersRequest(self._id())
+        return (await self._link.request(request, replies.NewcomersReply)).newcomers
 
     def watch_newcomers(self) -> AsyncIterator[tuple[Newcomer, ...]]:
         """Yield that list now, and again whenever it may have changed. For GMs."""
@@ -455,29 +456,29 @@ class Client:
 
     async def admit(self, newcomer_id: str) -> Seat:
         """Seat a newcomer as a player. Only they hold that seat's invite. For GMs."""
-        request = protocol.AdmitRequest(self._id(), validate(newcomer_id, Reference, "newcomer_id"))
-        seat = (await self._link.request(request, protocol.SeatReply)).seat
+        request = requests.AdmitRequest(self._id(), validate(newcomer_id, Reference, "newcomer_id"))
+        seat = (await self._link.request(request, replies.SeatReply)).seat
         return Seat(seat.id, seat.name)
 
     async def turn_away(self, newcomer_id: str) -> None:
         """Refuse a newcomer, who is told so. For GMs."""
         newcomer = validate(newcomer_id, Reference, "newcomer_id")
-        await self._link.request(protocol.TurnAwayRequest(self._id(), newcomer), protocol.OkReply)
+        await self._link.request(requests.TurnAwayRequest(self._id(), newcomer), replies.OkReply)
 
     async def create_table(self, name: str) -> tuple[Table, Invited]:
         """Make a table, with a seat for its first GM. For the host."""
         token = secrets.token_urlsafe(24)
-        request = protocol.CreateTableRequest(
+        request = requests.CreateTableRequest(
             self._id(), validate(name, Name, "name"), digest(token)
         )
-        reply = await self._link.request(request, protocol.TableReply)
+        reply = await self._link.request(request, replies.TableReply)
         return reply.table, Invited(Seat(reply.seat.id, reply.seat.name), "gm", self._invite(token))
 
     async def rename_table(self, name: str, table_id: str | None = None) -> Table:
         """Give this table a new name. For GMs, and for the host, who says which table."""
         name, table = validate(name, Name, "name"), validate(table_id, Reference | None, "table_id")
-        request = protocol.RenameTableRequest(self._id(), name, table)
-        return (await self._link.request(request, protocol.RenamedReply)).table
+        request = requests.RenameTableRequest(self._id(), name, table)
+        return (await self._link.request(request, replies.RenamedReply)).table
 
     async def configure_table(
         self,
@@ -492,16 +493,16 @@ class Client:
         who says which table.
         """
         table = validate(table_id, Reference | None, "table_id")
-        given = protocol.ConfigureTableRequest(self._id(), systems, dialect, table)  # type: ignore[arg-type]
-        request = validate(given, protocol.ConfigureTableRequest, "")
-        return (await self._link.request(request, protocol.RenamedReply)).table
+        given = requests.ConfigureTableRequest(self._id(), systems, dialect, table)  # type: ignore[arg-type]
+        request = validate(given, requests.ConfigureTableRequest, "")
+        return (await self._link.request(request, replies.RenamedReply)).table
 
     async def delete_table(self, table_id: str | None = None) -> None:
         """Delete this table and its ledger for good. For GMs, and for the host, who says which."""
         table = validate(table_id, Reference | None, "table_id")
         try:
             await self._link.request(
-                protocol.DeleteTableRequest(self._id(), table), protocol.OkReply
+                requests.DeleteTableRequest(self._id(), table), replies.OkReply
             )
         except RefusedError as refusal:
             if refusal.reason != "deleted":  # That is the answer if the request was resent.
@@ -511,19 +512,19 @@ class Client:
         """List every table, with its size and last use. For the host."""
         tables: tuple[TableStatus, ...] = ()
         while True:
-            request = protocol.TablesRequest(self._id(), tables[-1].id if tables else None)
-            page = (await self._link.request(request, protocol.TablesReply)).tables
+            request = requests.TablesRequest(self._id(), tables[-1].id if tables else None)
+            page = (await self._link.request(request, replies.TablesReply)).tables
             tables += page
-            if len(page) < protocol.MAX_TABLES_LISTED:
+            if len(page) < replies.MAX_TABLES_LISTED:
                 return tables
 
     async def _invited(
-        self, request: protocol.CreateSeatRequest | protocol.InviteRequest
+        self, request: requests.CreateSeatRequest | requests.InviteRequest
     ) -> Invited:
         # Making the token here is what lets the request be resent without making two.
         token = secrets.token_urlsafe(24)
         request = replace(request, token_hash=digest(token))
-        reply = await self._link.request(request, protocol.SeatReply)
+        reply = await self._link.request(request, replies.SeatReply)
         return Invited(Seat(reply.seat.id, reply.seat.name), reply.role, self._invite(token))
 
     def _invite(self, token: str) -> str:

@@ -5,7 +5,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from rollseal.client.link import Link, withheld
 from rollseal.ledger.records import Head
 from rollseal.ledger.signatures import without_opening
-from rollseal.protocol import HistoryReply, HistoryRequest, SpreadsheetReply, SpreadsheetRequest
+from rollseal.protocol.replies import HistoryReply, SpreadsheetReply
+from rollseal.protocol.requests import HistoryRequest, SpreadsheetRequest
 
 _Page = tuple[Sequence[str], int, Head]
 """A page's lines, the last entry that they cover, and the ledger's latest."""

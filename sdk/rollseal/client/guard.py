@@ -26,7 +26,8 @@ from rollseal.ledger.records import (
 )
 from rollseal.ledger.signatures import entry_hash, without_opening
 from rollseal.ledger.tickets import HALF
-from rollseal.protocol import MAX_HISTORY, CutRequest, OkReply
+from rollseal.protocol.replies import OkReply
+from rollseal.protocol.requests import MAX_HISTORY, CutRequest
 
 _NOT_THEIRS = ("elsewhere", "other_client")
 

@@ -20,22 +20,24 @@ from rollseal.ledger.fold import Ledger
 from rollseal.ledger.receipts import Examined, examine
 from rollseal.ledger.records import Head
 from rollseal.ledger.verdicts import Mine
-from rollseal.protocol import (
+from rollseal.protocol.invites import Invite
+from rollseal.protocol.parts import Newcomer, Table
+from rollseal.protocol.replies import (
     HistoryReply,
-    HistoryRequest,
-    Id,
     NewcomersReply,
     OkReply,
     RenamedReply,
-    Request,
     TicketsReply,
+)
+from rollseal.protocol.requests import (
+    HistoryRequest,
+    Id,
+    Request,
     TicketsRequest,
     WatchNewcomersRequest,
     WatchRequest,
     WatchTableRequest,
 )
-from rollseal.protocol.invites import Invite
-from rollseal.protocol.parts import Newcomer, Table
 
 T = TypeVar("T")
 

@@ -27,14 +27,12 @@ from rollseal.ledger.records import (
     stakes_of,
 )
 from rollseal.ledger.signatures import entry_hash
-from rollseal.protocol import (
+from rollseal.protocol.replies import HistoryReply, SeatsReply, StoryReply
+from rollseal.protocol.requests import (
     MAX_HISTORY,
     EntriesRequest,
-    HistoryReply,
     HistoryRequest,
-    SeatsReply,
     SeatsRequest,
-    StoryReply,
     StoryRequest,
 )
 from rollseal.wording.phrases import PHRASES

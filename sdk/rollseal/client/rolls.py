@@ -38,7 +38,7 @@ from rollseal.ledger.records import (
     stake_of,
 )
 from rollseal.ledger.tickets import Half
-from rollseal.protocol import ChooseRequest, DeclareRequest, RollRequest
+from rollseal.protocol.requests import ChooseRequest, DeclareRequest, RollRequest
 from rollseal.wording.phrases import PHRASES
 
 

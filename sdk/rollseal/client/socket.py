@@ -14,9 +14,10 @@ from rollseal.errors import Reading, RefusedError, UnavailableError
 from rollseal.inputs.validation import DECODE_ERRORS, decoder
 from rollseal.ledger.records import Head
 from rollseal.ledger.tickets import Ticket
-from rollseal.protocol import MAX_FRAME_OUT, HelloRequest, Id, Request, Role
 from rollseal.protocol.invites import Invite, is_local, socket_url
 from rollseal.protocol.parts import SeatName, Table
+from rollseal.protocol.replies import MAX_FRAME_OUT, Role
+from rollseal.protocol.requests import HelloRequest, Id, Request
 from rollseal.wording.text import printable
 
 T = TypeVar("T")

@@ -11,16 +11,16 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from rollseal import protocol
 from rollseal.client.client import Invited, require_storage, require_timeout
 from rollseal.client.socket import Socket, wrong_key
 from rollseal.errors import RefusedError, UnavailableError
 from rollseal.inputs.validation import read_hex, validate
 from rollseal.ledger.encodings import digest
 from rollseal.ledger.records import Seat
-from rollseal.protocol import Reference, StrangerRequest
+from rollseal.protocol import replies, requests
 from rollseal.protocol.invites import Invite, JoinLink, digits_of, read_address
 from rollseal.protocol.parts import JoinState, Table
+from rollseal.protocol.requests import Reference, StrangerRequest
 from rollseal.values import Name
 
 T = TypeVar("T")
@@ -67,11 +67,11 @@ async def join(
     # The address is in the name, so that a link with another one can't be given this token.
     file = Path(storage, f"join-{digest(f'{given} {name}')[:32]}") if storage else None
     token = _kept_token(file) if file else secrets.token_urlsafe(24)
-    request = protocol.JoinRequest(1, code, name, digest(token))
+    request = requests.JoinRequest(1, code, name, digest(token))
 
     async def ask() -> JoinStatus:
         try:
-            reply = await _ask(given.url, request, protocol.JoinReply, timeout)
+            reply = await _ask(given.url, request, replies.JoinReply, timeout)
         except RefusedError as refusal:
             if file and (refusal.code == "bad_request" or refusal.reason in _FINAL_REASONS):
                 file.unlink(missing_ok=True)
@@ -96,8 +96,8 @@ async def start_table(url: str, name: str, *, timeout: float | None = 30) -> tup
     """Start a table on a community server, as its GM. The invite pins the key that it gives."""
     require_timeout(timeout)
     address, token = read_address(url), secrets.token_urlsafe(24)
-    request = protocol.StartTableRequest(1, validate(name, Name, "name"), digest(token))
-    reply = await _ask(address, request, protocol.StartedReply, timeout)
+    request = requests.StartTableRequest(1, validate(name, Name, "name"), digest(token))
+    reply = await _ask(address, request, replies.StartedReply, timeout)
     invite = Invite(address, token, read_hex(reply.key, "The server's key").hex())
     return reply.table, Invited(Seat(reply.seat.id, reply.seat.name), "gm", str(invite))
 

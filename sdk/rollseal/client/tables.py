@@ -12,8 +12,9 @@ from rollseal.client.link_pool import LinkPool
 from rollseal.errors import InputError, RefusedError
 from rollseal.inputs.validation import show, validate
 from rollseal.ledger.encodings import digest, to_base64
-from rollseal.protocol import CreateTableRequest, Reference, TableReply
 from rollseal.protocol.invites import Invite
+from rollseal.protocol.replies import TableReply
+from rollseal.protocol.requests import CreateTableRequest, Reference
 from rollseal.values import Name
 
 _SHORTEST_SECRET = 32

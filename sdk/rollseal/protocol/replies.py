@@ -31,6 +31,10 @@ from rollseal.protocol.parts import (
 )
 from rollseal.protocol.requests import Id
 
+MAX_FRAME_OUT = 1024 * 1024
+MAX_TABLES_LISTED = 1000
+MAX_CALLS_LISTED = 1000
+
 Role = Literal["player", "gm", "host"]
 ErrorCode = Literal[
     "bad_request",

@@ -12,6 +12,7 @@ from rollseal.protocol.characters import Amount, Shortcut, Title, Typed
 from rollseal.protocol.parts import JoinMode
 from rollseal.values import MAX_INTEGER, Actor, Hex32, Integer, Label, Name, Value, line
 
+MAX_FRAME_IN = 256 * 1024
 MAX_HISTORY = 200
 MAX_CALLS_ASKED = 100
 MAX_CHARACTERS_CALLED = 100

@@ -15,7 +15,7 @@ from rollseal.engine.endings import Deadline
 from rollseal.engine.odds import odds_by
 from rollseal.inputs.validation import show
 from rollseal.probability.tables import has_range, heading_of, remarks_on, tables_of
-from rollseal.protocol import OddsReply
+from rollseal.protocol.replies import OddsReply
 from rollseal.wording.text import percent, printable
 from rollseal_server.cli.checks import Varied, app_by_kind
 from rollseal_server.cli.options import Json

@@ -8,7 +8,7 @@ from msgspec.structs import astuple
 
 from rollseal.errors import InputError
 from rollseal.ledger.records import CallRecord, ClosedRecord, RollRecord, target_digest
-from rollseal.protocol import MAX_CHARACTERS_CALLED, CallRequest
+from rollseal.protocol.requests import MAX_CHARACTERS_CALLED, CallRequest
 from rollseal.wording.text import name_key
 from rollseal_server.ledger.answers import closable
 from rollseal_server.ledger.batches import Batch, Stored

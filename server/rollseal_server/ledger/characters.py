@@ -6,7 +6,6 @@ from typing import TypeVar
 import msgspec
 
 from rollseal.errors import InputError, RefusedError
-from rollseal.protocol import CharactersReply, SaveCharacterRequest
 from rollseal.protocol.characters import (
     MAX_CHARACTER_BYTES,
     MAX_CHARACTERS,
@@ -15,6 +14,8 @@ from rollseal.protocol.characters import (
     Points,
 )
 from rollseal.protocol.parts import SeatName
+from rollseal.protocol.replies import CharactersReply
+from rollseal.protocol.requests import SaveCharacterRequest
 from rollseal.wording.text import name_key, set_apart
 from rollseal_server.ledger.batches import Batch
 from rollseal_server.ledger.quotas import over_limit

@@ -1,8 +1,8 @@
 """Tables that strangers start, on a server that lets them."""
 
 from rollseal.errors import RefusedError
-from rollseal.protocol import StartTableRequest
 from rollseal.protocol.parts import Community
+from rollseal.protocol.requests import StartTableRequest
 from rollseal.wording.text import count
 from rollseal_server.ledger import tables
 from rollseal_server.ledger.batches import Batch

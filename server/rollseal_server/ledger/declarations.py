@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from rollseal.errors import InputError, RefusedError
 from rollseal.ledger.records import Cutter, DeclaredRecord, Visibility
-from rollseal.protocol import ChooseRequest, DeclareRequest, RollRequest
+from rollseal.protocol.requests import ChooseRequest, DeclareRequest, RollRequest
 from rollseal_server.ledger import rolls
 from rollseal_server.ledger.batches import Batch, Stored, ticket_id
 from rollseal_server.ledger.tables import seat_at

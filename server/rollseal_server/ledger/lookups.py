@@ -10,8 +10,8 @@ from rollseal.ledger.fates import fate_of
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.records import ClosedRecord, Record, roll_shown
 from rollseal.ledger.signatures import tag_of
-from rollseal.protocol import ReportReply
 from rollseal.protocol.parts import DescribedEntry
+from rollseal.protocol.replies import ReportReply
 from rollseal_server.ledger.batches import Stored
 from rollseal_server.ledger.related_entries import StoredStakes, declarations_of, in_order, story
 from rollseal_server.ledger.views import as_examined, view

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from rollseal.errors import RefusedError
 from rollseal.inputs.validation import show
 from rollseal.ledger.records import Seat
-from rollseal.protocol import JoinLinkRequest, JoinRequest
 from rollseal.protocol.invites import digits_of
 from rollseal.protocol.parts import JoinMode, JoinState, Newcomer, Table
+from rollseal.protocol.requests import JoinLinkRequest, JoinRequest
 from rollseal_server.keys import Keys
 from rollseal_server.ledger import tables
 from rollseal_server.ledger.batches import Batch

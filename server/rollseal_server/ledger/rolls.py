@@ -25,7 +25,7 @@ from rollseal.ledger.records import (
     read_opening,
 )
 from rollseal.ledger.tickets import HALF, derive_seed
-from rollseal.protocol import ChooseRequest, RollRequest
+from rollseal.protocol.requests import ChooseRequest, RollRequest
 from rollseal_server.ledger import answers, points
 from rollseal_server.ledger.batches import Batch, Stored, ticket_id
 from rollseal_server.ledger.epochs import account_for_void_tickets

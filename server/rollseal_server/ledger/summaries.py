@@ -4,14 +4,8 @@ from collections.abc import Iterator
 
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.spending import Spending
-from rollseal.protocol import (
-    MAX_FRAME_OUT,
-    MAX_HISTORY,
-    SpentReply,
-    SpentRequest,
-    SpreadsheetReply,
-    SpreadsheetRequest,
-)
+from rollseal.protocol.replies import MAX_FRAME_OUT, SpentReply, SpreadsheetReply
+from rollseal.protocol.requests import MAX_HISTORY, SpentRequest, SpreadsheetRequest
 from rollseal_server.ledger.batches import Stored, ticket_id
 from rollseal_server.ledger.related_entries import StoredStakes, declarations_of, in_order, story
 from rollseal_server.ledger.views import as_examined, receipt_for, view

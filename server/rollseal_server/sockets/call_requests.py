@@ -3,16 +3,8 @@
 from functools import partial
 
 from rollseal.engine.partial import require_partial
-from rollseal.protocol import (
-    MAX_CALLS_LISTED,
-    AnswersRequest,
-    CallRequest,
-    CallsReply,
-    CallsRequest,
-    CloseRequest,
-    EntryReply,
-    StoryReply,
-)
+from rollseal.protocol.replies import MAX_CALLS_LISTED, CallsReply, EntryReply, StoryReply
+from rollseal.protocol.requests import AnswersRequest, CallRequest, CallsRequest, CloseRequest
 from rollseal_server.ledger import calls
 from rollseal_server.ledger.batches import Stored
 from rollseal_server.ledger.related_entries import bearing_on_calls

@@ -8,7 +8,7 @@ import msgspec
 
 from rollseal.errors import InputError
 from rollseal.inputs.validation import DECODE_ERRORS, decode, decoder
-from rollseal.protocol import BaseRequest, Id, Request
+from rollseal.protocol.requests import BaseRequest, Id, Request
 
 _REQUESTS: dict[Any, type[BaseRequest]] = {
     each.__struct_config__.tag: each for each in get_args(Request)

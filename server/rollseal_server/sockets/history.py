@@ -6,7 +6,8 @@ from functools import partial
 import msgspec
 
 from rollseal.ledger.records import Head
-from rollseal.protocol import MAX_FRAME_OUT, EntriesRequest, HistoryReply, HistoryRequest
+from rollseal.protocol.replies import MAX_FRAME_OUT, HistoryReply
+from rollseal.protocol.requests import EntriesRequest, HistoryRequest
 from rollseal_server.ledger.batches import Stored
 from rollseal_server.ledger.views import receipt_for, view
 from rollseal_server.sockets.callers import Caller

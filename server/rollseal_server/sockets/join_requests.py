@@ -2,34 +2,34 @@
 
 from functools import partial
 
-from rollseal import protocol
-from rollseal.protocol import Reply
+from rollseal.protocol import replies, requests
+from rollseal.protocol.replies import Reply
 from rollseal_server.ledger import newcomers
 from rollseal_server.sockets.callers import Caller, write
 from rollseal_server.sockets.node import Node
 from rollseal_server.sockets.seat_requests import seat_name
 
 
-async def join_link(node: Node, caller: Caller, request: protocol.JoinLinkRequest) -> Reply:
+async def join_link(node: Node, caller: Caller, request: requests.JoinLinkRequest) -> Reply:
     gm = caller.gm()
     if request.mode or request.replace:
         await write(node, caller, gm.table.id, partial(newcomers.change_link, gm, request))
     link = await caller.pace.read(node.store, partial(newcomers.link_of, gm.table.id, node.keys))
-    return protocol.JoinLinkReply(request.id, *link)
+    return replies.JoinLinkReply(request.id, *link)
 
 
-async def list_newcomers(node: Node, caller: Caller, request: protocol.NewcomersRequest) -> Reply:
+async def list_newcomers(node: Node, caller: Caller, request: requests.NewcomersRequest) -> Reply:
     waiting = await caller.pace.read(node.store, partial(newcomers.waiting, caller.gm().table.id))
-    return protocol.NewcomersReply(waiting, request.id)
+    return replies.NewcomersReply(waiting, request.id)
 
 
-async def admit(node: Node, caller: Caller, request: protocol.AdmitRequest) -> Reply:
+async def admit(node: Node, caller: Caller, request: requests.AdmitRequest) -> Reply:
     gm = caller.gm()
     seated = await write(node, caller, gm.table.id, partial(newcomers.admit, gm, request.newcomer))
-    return protocol.SeatReply(request.id, seat_name(seated), seated.role, None)
+    return replies.SeatReply(request.id, seat_name(seated), seated.role, None)
 
 
-async def turn_away(node: Node, caller: Caller, request: protocol.TurnAwayRequest) -> Reply:
+async def turn_away(node: Node, caller: Caller, request: requests.TurnAwayRequest) -> Reply:
     gm = caller.gm()
     await write(node, caller, gm.table.id, partial(newcomers.turn_away, gm, request.newcomer))
-    return protocol.OkReply(request.id)
+    return replies.OkReply(request.id)

@@ -25,14 +25,8 @@ from rollseal.errors import (
 )
 from rollseal.inputs.validation import decoder, validate
 from rollseal.local import replay
-from rollseal.protocol import (
-    MAX_FRAME_OUT,
-    ChoiceOddsReply,
-    ChoiceOddsRequest,
-    ErrorReply,
-    OddsReply,
-    OddsRequest,
-)
+from rollseal.protocol.replies import MAX_FRAME_OUT, ChoiceOddsReply, ErrorReply, OddsReply
+from rollseal.protocol.requests import ChoiceOddsRequest, OddsRequest
 
 _ANSWER_SECONDS = 1.9
 _QUEUE_SECONDS = 0.8

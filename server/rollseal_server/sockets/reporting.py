@@ -6,7 +6,8 @@ from functools import partial
 from msgspec.structs import replace
 
 from rollseal.errors import RefusedError
-from rollseal.protocol import ReportReply, ReportRequest
+from rollseal.protocol.replies import ReportReply
+from rollseal.protocol.requests import ReportRequest
 from rollseal_server.ledger import lookups
 from rollseal_server.reports.sections import odds_of
 from rollseal_server.sockets.odds import OddsWorker

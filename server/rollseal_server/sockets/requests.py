@@ -5,7 +5,6 @@ from functools import partial
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from rollseal import protocol
 from rollseal.engine.checks import read_check
 from rollseal.engine.display import lay_out
 from rollseal.errors import InputError, RefusedError, VerificationError
@@ -13,8 +12,10 @@ from rollseal.inputs.pasting import unwrap
 from rollseal.ledger.receipts import examine
 from rollseal.local import interpretation_of
 from rollseal.macros import read_macro
-from rollseal.protocol import Reply, Request
+from rollseal.protocol import replies, requests
 from rollseal.protocol.parts import AskedRoll
+from rollseal.protocol.replies import Reply
+from rollseal.protocol.requests import Request
 from rollseal_server.ledger import characters, declarations, rolls, summaries
 from rollseal_server.ledger.related_entries import story
 from rollseal_server.ledger.views import view
@@ -34,92 +35,92 @@ from rollseal_server.stores.queries import Seated
 
 async def reply_to(node: Node, caller: Caller, request: Request) -> Reply | bytes:
     match request:
-        case protocol.RollRequest() | protocol.ChooseRequest():
+        case requests.RollRequest() | requests.ChooseRequest():
             return await roll_requests.spend(node, caller, request)
-        case protocol.DeclareRequest():
+        case requests.DeclareRequest():
             return await roll_requests.declare(node, caller, request)
-        case protocol.CutRequest():
+        case requests.CutRequest():
             who = caller.seat()
             cut = partial(declarations.cut, who, request.seq, request.value)
             await write(node, caller, who.table.id, cut)
-            return protocol.OkReply(request.id)
-        case protocol.CallRequest():
+            return replies.OkReply(request.id)
+        case requests.CallRequest():
             return await call_requests.call(node, caller, request)
-        case protocol.CloseRequest():
+        case requests.CloseRequest():
             return await call_requests.close(node, caller, request)
-        case protocol.CallsRequest():
+        case requests.CallsRequest():
             return await call_requests.open_calls(node, caller, request)
-        case protocol.AnswersRequest():
+        case requests.AnswersRequest():
             return await call_requests.answers(node, caller, request)
-        case protocol.CharactersRequest():
+        case requests.CharactersRequest():
             listed = partial(characters.listed, caller.seat(), request.seat)
             return replace(await caller.pace.read(node.store, listed), id=request.id)
-        case protocol.SaveCharacterRequest():
+        case requests.SaveCharacterRequest():
             who = caller.seat()
             saved = await write(node, caller, who.table.id, partial(characters.save, who, request))
             return replace(saved, id=request.id)
-        case protocol.TicketsRequest():
+        case requests.TicketsRequest():
             issued = await caller.pace.do(tickets, node, caller.seat(), request.count)
-            return protocol.TicketsReply(request.id, issued)
-        case protocol.HistoryRequest() | protocol.EntriesRequest():
+            return replies.TicketsReply(request.id, issued)
+        case requests.HistoryRequest() | requests.EntriesRequest():
             return await history.reply_to(node, caller, request)
-        case protocol.SpreadsheetRequest():
+        case requests.SpreadsheetRequest():
             lines = partial(summaries.spreadsheet, caller.seat(), request)
             return await caller.pace.read(node.store, lines)
-        case protocol.SpentRequest():
+        case requests.SpentRequest():
             points = partial(summaries.spent, caller.seat(), request)
             return await caller.pace.read(node.store, points)
-        case protocol.StoryRequest():
+        case requests.StoryRequest():
             who = caller.seat()
             rows = await caller.pace.read(
                 node.store, partial(story, who, who.table.id, request.seq)
             )
-            return protocol.StoryReply(request.id, tuple(row.seq for row in rows))
-        case protocol.ReportRequest():
+            return replies.StoryReply(request.id, tuple(row.seq for row in rows))
+        case requests.ReportRequest():
             return await reporting.for_seat(
                 caller.seat(), request, caller.pace, node.store, node.odds
             )
-        case protocol.RevealRequest():
+        case requests.RevealRequest():
             who = caller.gm()
             work = partial(rolls.reveal, who, request.seq)
             entry = await write(node, caller, who.table.id, work)
-            return protocol.EntryReply(*await caller.pace.do(view, who, entry), id=request.id)
-        case protocol.VerifyRequest():
+            return replies.EntryReply(*await caller.pace.do(view, who, entry), id=request.id)
+        case requests.VerifyRequest():
             caller.seat()
             return await caller.pace.do(_verdict, node, request)
-        case protocol.OddsRequest():
+        case requests.OddsRequest():
             return await node.odds.reply_to(caller.seat().seat.id, request)
-        case protocol.ChoiceOddsRequest():
+        case requests.ChoiceOddsRequest():
             return await node.choice_odds.reply_to(caller.seat().seat.id, request)
-        case protocol.InterpretRequest():
+        case requests.InterpretRequest():
             caller.seat()
             return await caller.pace.do(_interpretation, request)
-        case protocol.ReadMacroRequest():
+        case requests.ReadMacroRequest():
             caller.seat()
             return await caller.pace.do(_macro, request)
-        case protocol.CreateSeatRequest() | protocol.InviteRequest():
+        case requests.CreateSeatRequest() | requests.InviteRequest():
             return await seat_requests.give_token(node, caller, request)
-        case protocol.RevokeSeatRequest():
+        case requests.RevokeSeatRequest():
             return await seat_requests.revoke_seat(node, caller, request)
-        case protocol.SeatsRequest():
+        case requests.SeatsRequest():
             return await seat_requests.list_seats(node, caller, request)
-        case protocol.CreateTableRequest():
+        case requests.CreateTableRequest():
             return await seat_requests.create_table(node, caller, request)
-        case protocol.RenameTableRequest():
+        case requests.RenameTableRequest():
             return await seat_requests.rename_table(node, caller, request)
-        case protocol.ConfigureTableRequest():
+        case requests.ConfigureTableRequest():
             return await seat_requests.configure_table(node, caller, request)
-        case protocol.TablesRequest():
+        case requests.TablesRequest():
             return await seat_requests.list_tables(node, caller, request)
-        case protocol.DeleteTableRequest():
+        case requests.DeleteTableRequest():
             return await seat_requests.delete_table(node, caller, request)
-        case protocol.JoinLinkRequest():
+        case requests.JoinLinkRequest():
             return await join_requests.join_link(node, caller, request)
-        case protocol.NewcomersRequest():
+        case requests.NewcomersRequest():
             return await join_requests.list_newcomers(node, caller, request)
-        case protocol.AdmitRequest():
+        case requests.AdmitRequest():
             return await join_requests.admit(node, caller, request)
-        case protocol.TurnAwayRequest():
+        case requests.TurnAwayRequest():
             return await join_requests.turn_away(node, caller, request)
         case _:
             kind = request.__struct_config__.tag
@@ -127,7 +128,7 @@ async def reply_to(node: Node, caller: Caller, request: Request) -> Reply | byte
 
 
 async def home_network(
-    node: Node, caller: Caller, connection: Connection, request: protocol.HomeNetworkRequest
+    node: Node, caller: Caller, connection: Connection, request: requests.HomeNetworkRequest
 ) -> Reply:
     if caller.seated:
         caller.gm()
@@ -141,32 +142,32 @@ async def home_network(
             message = "This can be changed only on the server's own computer, at 127.0.0.1."
             raise RefusedError(message, code="forbidden", reason="elsewhere")
         await home.set_open(request.open)
-    return protocol.HomeNetworkReply(request.id, may_change, home.is_open, home.url)
+    return replies.HomeNetworkReply(request.id, may_change, home.is_open, home.url)
 
 
 def tickets(node: Node, who: Seated, count: int) -> tuple[str, ...]:
     return tuple(node.writer.ticket_key.issue(who.table.id, who.seat.id) for _ in range(count))
 
 
-def _interpretation(request: protocol.InterpretRequest) -> Reply:
+def _interpretation(request: requests.InterpretRequest) -> Reply:
     check = read_check(request.check)
     found = interpretation_of(check)
-    return protocol.InterpretationReply(request.id, found.meaning, found.warnings, found.readings)
+    return replies.InterpretationReply(request.id, found.meaning, found.warnings, found.readings)
 
 
-def _macro(request: protocol.ReadMacroRequest) -> Reply:
+def _macro(request: requests.ReadMacroRequest) -> Reply:
     rolls = read_macro(request.text, data=request.data, dialect=request.dialect)
     asked = (AskedRoll(to_builtins(each.check), each.label, each.visibility) for each in rolls)
-    return protocol.MacroReply(request.id, tuple(asked))
+    return replies.MacroReply(request.id, tuple(asked))
 
 
-def _verdict(node: Node, request: protocol.VerifyRequest) -> Reply:
+def _verdict(node: Node, request: requests.VerifyRequest) -> Reply:
     try:
         found = examine(unwrap(request.receipt), node.keys.public)
     except VerificationError as fault:
         told = request.id, False, fault.code, None, str(fault), None, fault.reason
-        return protocol.VerdictReply(*told)
+        return replies.VerdictReply(*told)
     shown = lay_out(found.shown.roll) if found.shown else None
     if gap := found.unsupported:
-        return protocol.VerdictReply(request.id, False, gap.code, None, str(gap), shown)
-    return protocol.VerdictReply(request.id, True, None, found.record, str(found.record), shown)
+        return replies.VerdictReply(request.id, False, gap.code, None, str(gap), shown)
+    return replies.VerdictReply(request.id, True, None, found.record, str(found.record), shown)

@@ -5,7 +5,8 @@ from functools import partial
 import msgspec
 
 from rollseal.ledger.records import RollRecord, SealedRecord
-from rollseal.protocol import DeclaredReply, DeclareRequest, RolledReply
+from rollseal.protocol.replies import DeclaredReply, RolledReply
+from rollseal.protocol.requests import DeclareRequest
 from rollseal_server.ledger import declarations, rolls
 from rollseal_server.ledger.batches import Batch, Stored
 from rollseal_server.ledger.views import view

@@ -11,8 +11,8 @@ import msgspec
 
 from rollseal.errors import RefusedError
 from rollseal.ledger.records import NoticeRecord
-from rollseal.protocol import EntryReply, NewcomersReply, RenamedReply
 from rollseal.protocol.parts import Newcomer, Table
+from rollseal.protocol.replies import EntryReply, NewcomersReply, RenamedReply
 from rollseal_server.ledger import characters, newcomers
 from rollseal_server.ledger.batches import Stored
 from rollseal_server.ledger.views import may_open, opened, view

@@ -7,12 +7,12 @@ from functools import partial
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from rollseal import protocol
 from rollseal.errors import InputError
 from rollseal.inputs.validation import Fault, show
 from rollseal.ledger.encodings import digest
-from rollseal.protocol import MAX_TABLES_LISTED, Reply
+from rollseal.protocol import replies, requests
 from rollseal.protocol.parts import SeatName, SeatStatus, Table
+from rollseal.protocol.replies import MAX_TABLES_LISTED, Reply
 from rollseal.wording.text import listing
 from rollseal_server.ledger import tables, upkeep
 from rollseal_server.sockets.callers import Caller, forbidden, write
@@ -22,10 +22,10 @@ from rollseal_server.stores.queries import Queries, Seated
 
 
 async def give_token(
-    node: Node, caller: Caller, request: protocol.CreateSeatRequest | protocol.InviteRequest
+    node: Node, caller: Caller, request: requests.CreateSeatRequest | requests.InviteRequest
 ) -> Reply:
     token, token_hash = _token(request.token_hash)
-    if isinstance(request, protocol.InviteRequest):
+    if isinstance(request, requests.InviteRequest):
         subject = await _managed_seat(node, caller, request.seat)
         table, work = subject.table, partial(tables.invite, caller.name, subject, token_hash)
     else:
@@ -34,16 +34,16 @@ async def give_token(
             tables.create_seat, caller.name, table, request.name, request.role, token_hash
         )
     seated = await write(node, caller, table.id, work)
-    return protocol.SeatReply(request.id, seat_name(seated), seated.role, token)
+    return replies.SeatReply(request.id, seat_name(seated), seated.role, token)
 
 
-async def revoke_seat(node: Node, caller: Caller, request: protocol.RevokeSeatRequest) -> Reply:
+async def revoke_seat(node: Node, caller: Caller, request: requests.RevokeSeatRequest) -> Reply:
     subject = await _managed_seat(node, caller, request.seat)
     await write(node, caller, subject.table.id, partial(tables.revoke, caller.name, subject))
-    return protocol.OkReply(request.id)
+    return replies.OkReply(request.id)
 
 
-async def list_seats(node: Node, caller: Caller, request: protocol.SeatsRequest) -> Reply:
+async def list_seats(node: Node, caller: Caller, request: requests.SeatsRequest) -> Reply:
     table = _table_meant(caller, request.table)
     here = node.presence.here(table)
 
@@ -53,43 +53,43 @@ async def list_seats(node: Node, caller: Caller, request: protocol.SeatsRequest)
 
     if not (seats := await caller.pace.read(node.store, read)):
         raise tables.no_such("table", table)
-    return protocol.SeatsReply(request.id, tuple(seats))
+    return replies.SeatsReply(request.id, tuple(seats))
 
 
-async def create_table(node: Node, caller: Caller, request: protocol.CreateTableRequest) -> Reply:
+async def create_table(node: Node, caller: Caller, request: requests.CreateTableRequest) -> Reply:
     caller.host()
     token, token_hash = _token(request.token_hash)
     gm = await write(node, caller, None, partial(tables.create_table, request.name, token_hash))
-    return protocol.TableReply(request.id, gm.table, seat_name(gm), token)
+    return replies.TableReply(request.id, gm.table, seat_name(gm), token)
 
 
-async def rename_table(node: Node, caller: Caller, request: protocol.RenameTableRequest) -> Reply:
+async def rename_table(node: Node, caller: Caller, request: requests.RenameTableRequest) -> Reply:
     table = _managed_table(caller, request.table)
     changed = await _change_table(node, caller, table, {"name": request.name})
-    return protocol.RenamedReply(changed, request.id)
+    return replies.RenamedReply(changed, request.id)
 
 
 async def configure_table(
-    node: Node, caller: Caller, request: protocol.ConfigureTableRequest
+    node: Node, caller: Caller, request: requests.ConfigureTableRequest
 ) -> Reply:
     table = _managed_table(caller, request.table)
     systems = _offered(node, request.systems) if request.systems else request.systems
     settings = {"systems": systems, "dialect": request.dialect}
     given = {name: value for name, value in settings.items() if value is not UNSET}
-    return protocol.RenamedReply(await _change_table(node, caller, table, given), request.id)
+    return replies.RenamedReply(await _change_table(node, caller, table, given), request.id)
 
 
-async def list_tables(node: Node, caller: Caller, request: protocol.TablesRequest) -> Reply:
+async def list_tables(node: Node, caller: Caller, request: requests.TablesRequest) -> Reply:
     caller.host()
     page = partial(tables.listed, request.after, MAX_TABLES_LISTED)
-    return protocol.TablesReply(request.id, tuple(await caller.pace.read(node.store, page)))
+    return replies.TablesReply(request.id, tuple(await caller.pace.read(node.store, page)))
 
 
-async def delete_table(node: Node, caller: Caller, request: protocol.DeleteTableRequest) -> Reply:
+async def delete_table(node: Node, caller: Caller, request: requests.DeleteTableRequest) -> Reply:
     table = _managed_table(caller, request.table)
     await write(node, caller, table, partial(tables.delete, table))
     await upkeep.erase(table, node.store)
-    return protocol.OkReply(request.id)
+    return replies.OkReply(request.id)
 
 
 def seat_name(seated: Seated) -> SeatName:

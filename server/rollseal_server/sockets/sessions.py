@@ -13,11 +13,12 @@ import msgspec
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
-from rollseal import protocol
 from rollseal.errors import RefusedError, RollsealError, UnavailableError
 from rollseal.ledger.encodings import digest
 from rollseal.ledger.records import Head
-from rollseal.protocol import Id, Reply
+from rollseal.protocol import replies, requests
+from rollseal.protocol.replies import Reply
+from rollseal.protocol.requests import Id
 from rollseal_server.sockets.callers import Caller
 from rollseal_server.sockets.connections import Connection
 from rollseal_server.sockets.frames import read_id, read_request
@@ -77,10 +78,10 @@ class Session:
             except TimeoutError:
                 raise _unauthorized(f"No hello came within {HELLO_SECONDS} seconds.") from None
             hello = read_request(frame) if len(frame) <= _MAX_HELLO else None
-            if isinstance(hello, protocol.StrangerRequest):
+            if isinstance(hello, requests.StrangerRequest):
                 self._send(await self._node.strangers.reply_to(hello, self._network()))
                 return False
-            if not isinstance(hello, protocol.HelloRequest):
+            if not isinstance(hello, requests.HelloRequest):
                 raise _unauthorized('The first request must be a short one of the type "hello".')
             self._send(await self._welcome(hello, cleanup))
         except RollsealError as error:
@@ -95,14 +96,14 @@ class Session:
         forwarded = self._connection.request.headers.get_all("X-Forwarded-For")
         return network_of(peer, forwarded, self._node.settings.proxies)
 
-    async def _welcome(self, hello: protocol.HelloRequest, cleanup: ExitStack) -> Reply:
+    async def _welcome(self, hello: requests.HelloRequest, cleanup: ExitStack) -> Reply:
         node, token_hash = self._node, digest(hello.token)
         welcome = partial(
-            protocol.WelcomeReply,
+            replies.WelcomeReply,
             hello.id,
             node.keys.public.hex(),
             tuple(each.kind for each in node.systems),
-            features=protocol.FEATURES,
+            features=requests.FEATURES,
             systems=node.systems,
         )
         if hmac.compare_digest(token_hash, digest(node.host_token)):
@@ -197,20 +198,20 @@ class Session:
     def _begin(self, frame: str | bytes) -> None:
         try:
             request = read_request(frame)
-            if isinstance(request, protocol.CutRequest):  # It is made for another seat's sake.
+            if isinstance(request, requests.CutRequest):  # It is made for another seat's sake.
                 self._caller.pace.charge(_UNCOUNTED_SECONDS)
             elif not self._node.allowances[self._caller.name.id].take():
                 raise self._too_fast()
-            if isinstance(request, protocol.WatchRequest):
+            if isinstance(request, requests.WatchRequest):
                 self._watch(request)
                 return
-            if isinstance(request, protocol.WatchTableRequest):
+            if isinstance(request, requests.WatchTableRequest):
                 self._watch_table(request)
                 return
-            if isinstance(request, protocol.WatchNewcomersRequest):
+            if isinstance(request, requests.WatchNewcomersRequest):
                 self._watch_newcomers(request)
                 return
-            if isinstance(request, protocol.WatchCharactersRequest):
+            if isinstance(request, requests.WatchCharactersRequest):
                 self._watch_characters(request)
                 return
         except RollsealError as error:
@@ -222,8 +223,8 @@ class Session:
         # A commit's rolls are then all laid out before any is sent, which takes a tenth less work.
         pending.add_done_callback(self._finish)
 
-    def _reply_to(self, request: protocol.Request) -> Coroutine[None, None, Reply | bytes]:
-        if isinstance(request, protocol.HomeNetworkRequest):
+    def _reply_to(self, request: requests.Request) -> Coroutine[None, None, Reply | bytes]:
+        if isinstance(request, requests.HomeNetworkRequest):
             return home_network(self._node, self._caller, self._connection, request)
         return reply_to(self._node, self._caller, request)
 
@@ -239,7 +240,7 @@ class Session:
             log.exception("A request failed.")
             self._refuse(request_id, UnavailableError("The server failed. Its log says why."))
 
-    def _watch(self, request: protocol.WatchRequest) -> None:
+    def _watch(self, request: requests.WatchRequest) -> None:
         async def catch_up() -> None:
             with suppress(ConnectionClosed):
                 await self._room.follow(member, request.after)
@@ -248,25 +249,25 @@ class Session:
         table, member = self._caller.seat().table.id, self._member
         self._stop_watching()
         member.after, member.client, member.offered_at = None, request.client, time.monotonic()
-        self._send(protocol.OkReply(request.id))
+        self._send(replies.OkReply(request.id))
         self._catching_up = asyncio.create_task(catch_up())
 
-    def _watch_table(self, request: protocol.WatchTableRequest) -> None:
+    def _watch_table(self, request: requests.WatchTableRequest) -> None:
         welcomed_to = self._caller.seat().table
         self._member.table = self._member.table or welcomed_to
-        self._send(protocol.OkReply(request.id))
+        self._send(replies.OkReply(request.id))
         self._room.refresh()  # It may have changed since the welcome.
 
-    def _watch_newcomers(self, request: protocol.WatchNewcomersRequest) -> None:
+    def _watch_newcomers(self, request: requests.WatchNewcomersRequest) -> None:
         self._caller.gm()
         self._member.watches_newcomers = True
-        self._send(protocol.OkReply(request.id))
+        self._send(replies.OkReply(request.id))
         self._room.refresh()
 
-    def _watch_characters(self, request: protocol.WatchCharactersRequest) -> None:
+    def _watch_characters(self, request: requests.WatchCharactersRequest) -> None:
         self._caller.seat()
         self._member.rosters = {}
-        self._send(protocol.OkReply(request.id))
+        self._send(replies.OkReply(request.id))
         self._room.refresh()
 
     def _stop_watching(self) -> None:
@@ -290,7 +291,7 @@ class Session:
     def _refuse(self, request_id: Id | None, error: RollsealError) -> None:
         self._node.metrics.refusals.labels(error.code).inc()
         told = UnavailableError(_UNAVAILABLE) if isinstance(error, StoreError) else error
-        self._send(protocol.ErrorReply.of(request_id, told))
+        self._send(replies.ErrorReply.of(request_id, told))
 
     def _too_fast(self) -> RefusedError:
         rate = self._node.settings.rate_limit

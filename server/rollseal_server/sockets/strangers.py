@@ -9,10 +9,11 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import TypeVar
 
-from rollseal import protocol
 from rollseal.errors import RefusedError
-from rollseal.protocol import Reply, StrangerRequest
+from rollseal.protocol import replies, requests
 from rollseal.protocol.parts import SeatName
+from rollseal.protocol.replies import Reply
+from rollseal.protocol.requests import StrangerRequest
 from rollseal_server.keys import Keys
 from rollseal_server.ledger import community, newcomers
 from rollseal_server.ledger.batches import Batch
@@ -61,23 +62,23 @@ class Strangers:
     async def _serve(self, request: StrangerRequest, address: str) -> Reply:
         settings, keys, key = self._settings, self._keys, self._keys.public.hex()
         match request:
-            case protocol.AboutRequest():
-                return protocol.AboutReply(request.id, key, community.about(settings))
-            case protocol.StartTableRequest():
+            case requests.AboutRequest():
+                return replies.AboutReply(request.id, key, community.about(settings))
+            case requests.StartTableRequest():
                 gm = await self._read(partial(community.look_up, request, address, settings))
                 gm = gm or await self._write(partial(community.start, request, address, settings))
                 seat = SeatName(gm.seat.id, gm.seat.name)
-                return protocol.StartedReply(request.id, key, gm.table, seat)
-            case protocol.PreviewJoinRequest():
+                return replies.StartedReply(request.id, key, gm.table, seat)
+            case requests.PreviewJoinRequest():
                 found = await self._read(partial(newcomers.preview, request.code, keys))
-                return protocol.JoinPreviewReply(request.id, key, *found)
-            case protocol.JoinRequest():
+                return replies.JoinPreviewReply(request.id, key, *found)
+            case requests.JoinRequest():
                 status = await self._read(partial(newcomers.look_up, request, address, keys))
                 status = status or await self._write(
                     partial(newcomers.join, request, address, keys),
                     newcomers.table_of(request.code),
                 )
-                return protocol.JoinReply(request.id, key, *status)
+                return replies.JoinReply(request.id, key, *status)
 
     async def _read(self, work: Callable[[Queries], T]) -> T:
         return await self._pace.read(self._store, work)

@@ -16,8 +16,9 @@ from rollseal.client.link import Link
 from rollseal.dice.stream import Dice
 from rollseal.errors import RefusedError
 from rollseal.ledger.fairness import Tally
-from rollseal.protocol import DeclaredReply, DeclareRequest, RolledReply, RollRequest
 from rollseal.protocol.invites import Invite
+from rollseal.protocol.replies import DeclaredReply, RolledReply
+from rollseal.protocol.requests import DeclareRequest, RollRequest
 from rollseal_server.ledger import declarations, rolls
 from tests.support.cutters import Cutter, cutting
 from tests.support.forge import seed_from, sha

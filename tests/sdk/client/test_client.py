@@ -66,7 +66,7 @@ async def test_bad_input_records_nothing(gm_invite, arguments, words):
 
 
 async def test_running_a_table(server, monkeypatch):
-    monkeypatch.setattr("rollseal.protocol.MAX_TABLES_LISTED", 1)
+    monkeypatch.setattr("rollseal.protocol.replies.MAX_TABLES_LISTED", 1)
     monkeypatch.setattr("rollseal_server.sockets.seat_requests.MAX_TABLES_LISTED", 1)
     async with rollseal.connect(server.invite(server.node.host_token)) as host:
         created, first_gm = await host.create_table("Ashes")
