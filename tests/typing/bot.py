@@ -83,6 +83,8 @@ def in_a_script(invite: str) -> None:
     with rollseal.connect_blocking(invite) as table:
         assert_type(table.choose(table.roll(POOL), rollseal.Accept()).outcome, VictoryPoolOutcome)
         assert_type(table.roll({"kind": "external", "formula": "1d6"}).outcome, Outcome)
+        assert_type(table.seats(table_id=None), tuple[rollseal.SeatStatus, ...])
+        assert_type(next(table.watch(after=0, cut=True)), rollseal.Entry)
         try:
             report = rollseal.audit((entry.receipt for entry in table.history()), table.key)
         except rollseal.RollsealError as error:

@@ -1,47 +1,27 @@
 """The same client for scripts without asyncio: it runs on a thread, and each call waits for it."""
 
 import asyncio
-from collections.abc import (
-    AsyncIterator,
-    Awaitable,
-    Callable,
-    Coroutine,
-    Iterable,
-    Iterator,
-    Mapping,
-    Sequence,
-)
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator, Mapping
 from concurrent.futures import wait
 from contextlib import closing, contextmanager
+from functools import wraps
 from pathlib import Path
 from threading import Thread
-from typing import Any, Literal, TypeVar, Unpack, overload
-
-from msgspec import UNSET, UnsetType
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, Unpack, overload
 
 from rollseal.client.alarms import Alarm
-from rollseal.client.client import (
-    About,
-    AnyChoice,
-    Changes,
-    Client,
-    Invited,
-    JoinLinkStatus,
-    connect,
-)
+from rollseal.client.client import About, AnyChoice, Client, Invited, connect
 from rollseal.client.entries import Entry, Rolled
 from rollseal.client.memory import OwnSource
 from rollseal.client.strangers import JoinStatus, join, start_table
 from rollseal.engine.kinds import AnyCheck, BaseCheck, OutcomeT
 from rollseal.errors import UnavailableError
-from rollseal.ledger.fates import Fate
-from rollseal.ledger.records import Head, Seat, SeatRole
-from rollseal.ledger.standings import Standings
+from rollseal.ledger.records import Head
 from rollseal.local import DialectName, admitted
-from rollseal.protocol.characters import Character
-from rollseal.protocol.parts import JoinMode, Newcomer, SeatStatus, Table, TableStatus
+from rollseal.protocol.parts import Table
 from rollseal.systems.formula import FormulaOutcome
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 
@@ -128,6 +108,30 @@ def start_table_blocking(
         return background.wait(start_table(url, name, timeout=timeout))
 
 
+def _waiting(
+    method: Callable[Concatenate[Client, P], Awaitable[T]],
+) -> Callable[Concatenate["BlockingClient", P], T]:
+    """Make a method that waits for one of `Client`'s, with its parameters and docstring."""
+
+    @wraps(method)
+    def blocking(self: "BlockingClient", /, *args: P.args, **named: P.kwargs) -> T:
+        return self._background.wait(method(self._client, *args, **named))
+
+    return blocking
+
+
+def _iterating(
+    method: Callable[Concatenate[Client, P], AsyncIterator[T]],
+) -> Callable[Concatenate["BlockingClient", P], Iterator[T]]:
+    """Make a method that waits for each item of one of `Client`'s."""
+
+    @wraps(method)
+    def blocking(self: "BlockingClient", /, *args: P.args, **named: P.kwargs) -> Iterator[T]:
+        return self._background.iterate(method(self._client, *args, **named))
+
+    return blocking
+
+
 class BlockingClient:
     """All that `Client` does, without `await`."""
 
@@ -157,9 +161,6 @@ class BlockingClient:
 
     def dismiss(self, alarm: Alarm) -> None:
         self._background.call(lambda: self._client.dismiss(alarm))
-
-    def catch_up(self) -> None:
-        self._background.wait(self._client.catch_up())
 
     @overload
     def roll(
@@ -196,116 +197,37 @@ class BlockingClient:
         continued: Rolled[Any] = self._background.wait(self._client.choose(rolled, choice, cut=cut))
         return continued
 
-    def resume(self, pending: str) -> Rolled:
-        return self._background.wait(self._client.resume(pending))
-
     def short_link(self, entry: Entry | Rolled) -> str:
         return self._client.short_link(entry)
 
-    def watch(
-        self, after: int | str | None = None, *, cut: bool = False, memory: str | Path | None = None
-    ) -> Iterator[Entry]:
-        return self._background.iterate(self._client.watch(after, cut=cut, memory=memory))
+    watch = _iterating(Client.watch)
+    history = _iterating(Client.history)
+    export = _iterating(Client.export)
+    spreadsheet = _iterating(Client.spreadsheet)
+    watch_newcomers = _iterating(Client.watch_newcomers)
 
-    def history(self, after: int = 0) -> Iterator[Entry]:
-        return self._background.iterate(self._client.history(after))
-
-    def export(self, *, opened: bool = False) -> Iterator[str]:
-        return self._background.iterate(self._client.export(opened=opened))
-
-    def spreadsheet(self, *, opened: bool = False) -> Iterator[str]:
-        return self._background.iterate(self._client.spreadsheet(opened=opened))
-
-    def fate_of(self, entry: Entry | Rolled | str) -> Fate:
-        return self._background.wait(self._client.fate_of(entry))
-
-    def proof(self, seq: int, *, opened: bool = False) -> str:
-        return self._background.wait(self._client.proof(seq, opened=opened))
-
-    def reveal(self, seq: int) -> Entry:
-        return self._background.wait(self._client.reveal(seq))
-
-    def call(
-        self,
-        check: AnyCheck,
-        *,
-        seats: Iterable[str],
-        label: str = "",
-        target: int | None = None,
-        hidden: bool = False,
-        characters: Mapping[str, Sequence[str]] | None = None,
-    ) -> Entry:
-        calling = self._client.call(
-            check, seats=seats, label=label, target=target, hidden=hidden, characters=characters
-        )
-        return self._background.wait(calling)
-
-    def close_entry(self, seq: int) -> Entry:
-        return self._background.wait(self._client.close_entry(seq))
-
-    def open_calls(self) -> tuple[int, ...]:
-        return self._background.wait(self._client.open_calls())
-
-    def standings(self, seq: int) -> Standings:
-        return self._background.wait(self._client.standings(seq))
-
-    def open_standings(self) -> tuple[Standings, ...]:
-        return self._background.wait(self._client.open_standings())
-
-    def characters(self, seat_id: str | None = None) -> tuple[Character, ...]:
-        return self._background.wait(self._client.characters(seat_id))
-
-    def save_character(
-        self, name: str, seat_id: str | None = None, **changes: Unpack[Changes]
-    ) -> tuple[Character, ...]:
-        return self._background.wait(self._client.save_character(name, seat_id, **changes))
-
-    def create_seat(self, name: str, role: SeatRole = "player") -> Invited:
-        return self._background.wait(self._client.create_seat(name, role))
-
-    def invite(self, seat_id: str) -> Invited:
-        return self._background.wait(self._client.invite(seat_id))
-
-    def revoke_seat(self, seat_id: str) -> None:
-        self._background.wait(self._client.revoke_seat(seat_id))
-
-    def seats(self, table_id: str | None = None) -> tuple[SeatStatus, ...]:
-        return self._background.wait(self._client.seats(table_id))
-
-    def join_link(self, mode: JoinMode | None = None, *, replace: bool = False) -> JoinLinkStatus:
-        return self._background.wait(self._client.join_link(mode, replace=replace))
-
-    def newcomers(self) -> tuple[Newcomer, ...]:
-        return self._background.wait(self._client.newcomers())
-
-    def watch_newcomers(self) -> Iterator[tuple[Newcomer, ...]]:
-        return self._background.iterate(self._client.watch_newcomers())
-
-    def admit(self, newcomer_id: str) -> Seat:
-        return self._background.wait(self._client.admit(newcomer_id))
-
-    def turn_away(self, newcomer_id: str) -> None:
-        self._background.wait(self._client.turn_away(newcomer_id))
-
-    def create_table(self, name: str) -> tuple[Table, Invited]:
-        return self._background.wait(self._client.create_table(name))
-
-    def rename_table(self, name: str, table_id: str | None = None) -> Table:
-        return self._background.wait(self._client.rename_table(name, table_id))
-
-    def configure_table(
-        self,
-        *,
-        systems: Sequence[str] | UnsetType | None = UNSET,
-        dialect: DialectName | UnsetType | None = UNSET,
-        table_id: str | None = None,
-    ) -> Table:
-        return self._background.wait(
-            self._client.configure_table(systems=systems, dialect=dialect, table_id=table_id)
-        )
-
-    def delete_table(self, table_id: str | None = None) -> None:
-        self._background.wait(self._client.delete_table(table_id))
-
-    def tables(self) -> tuple[TableStatus, ...]:
-        return self._background.wait(self._client.tables())
+    catch_up = _waiting(Client.catch_up)
+    resume = _waiting(Client.resume)
+    fate_of = _waiting(Client.fate_of)
+    proof = _waiting(Client.proof)
+    reveal = _waiting(Client.reveal)
+    call = _waiting(Client.call)
+    close_entry = _waiting(Client.close_entry)
+    open_calls = _waiting(Client.open_calls)
+    standings = _waiting(Client.standings)
+    open_standings = _waiting(Client.open_standings)
+    characters = _waiting(Client.characters)
+    save_character = _waiting(Client.save_character)
+    create_seat = _waiting(Client.create_seat)
+    invite = _waiting(Client.invite)
+    revoke_seat = _waiting(Client.revoke_seat)
+    seats = _waiting(Client.seats)
+    join_link = _waiting(Client.join_link)
+    newcomers = _waiting(Client.newcomers)
+    admit = _waiting(Client.admit)
+    turn_away = _waiting(Client.turn_away)
+    create_table = _waiting(Client.create_table)
+    rename_table = _waiting(Client.rename_table)
+    configure_table = _waiting(Client.configure_table)
+    delete_table = _waiting(Client.delete_table)
+    tables = _waiting(Client.tables)
