@@ -1,7 +1,7 @@
 """Rolling on this machine: the functions that programs call, and what they accept."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Literal, cast, overload
+from typing import Any, cast, overload
 
 import msgspec
 
@@ -29,9 +29,8 @@ from rollseal.inputs.validation import decode, read_hex, show, validate
 from rollseal.probability.chances import Contest, Odds
 from rollseal.systems.dialects import CHECKS
 from rollseal.systems.formula import Formula, FormulaOutcome, FormulaSystem, FoundrySystem
+from rollseal.values import DialectName
 from rollseal.wording.text import listing
-
-DialectName = Literal["foundry", "avrae", "roll20"]
 
 
 @overload

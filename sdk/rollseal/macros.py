@@ -18,8 +18,9 @@ from rollseal.formulas.messages import Audience, Piece, pieces_of
 from rollseal.formulas.refusals import refusal
 from rollseal.formulas.tree import Parsed
 from rollseal.inputs.validation import show
-from rollseal.local import DialectName, admitted
+from rollseal.local import admitted
 from rollseal.systems.formula import Formula, FormulaSystem
+from rollseal.values import DialectName
 
 MAX_ROLLS = 20
 

@@ -1,6 +1,6 @@
 """The base of every value, and the constrained types that values share."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -39,6 +39,7 @@ Hex32 = Annotated[str, matching("[0-9a-f]{64}", "64 lower-case hex digits")]
 Label = Annotated[str, line(200)]
 Actor = Annotated[str, line(100)]
 Name = Annotated[str, line(100, shortest=1)]
+DialectName = Literal["foundry", "avrae", "roll20"]
 
 
 def int_if_whole(number: float) -> int | float:

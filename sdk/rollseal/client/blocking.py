@@ -17,9 +17,10 @@ from rollseal.client.strangers import JoinStatus, join, start_table
 from rollseal.engine.kinds import AnyCheck, BaseCheck, OutcomeT
 from rollseal.errors import UnavailableError
 from rollseal.ledger.records import Head
-from rollseal.local import DialectName, admitted
+from rollseal.local import admitted
 from rollseal.protocol.parts import Table
 from rollseal.systems.formula import FormulaOutcome
+from rollseal.values import DialectName
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -40,15 +40,15 @@ from rollseal.ledger.records import (
 )
 from rollseal.ledger.signatures import tag_of
 from rollseal.ledger.standings import Standings
-from rollseal.local import DialectName, admitted, choice_fields
+from rollseal.local import admitted, choice_fields
 from rollseal.protocol import replies, requests
 from rollseal.protocol.characters import Character, Shortcut
-from rollseal.protocol.invites import Invite, JoinLink
+from rollseal.protocol.invites import Invite, JoinLink, new_token
 from rollseal.protocol.parts import JoinMode, Newcomer, SeatStatus, Table, TableStatus
 from rollseal.protocol.replies import Role
 from rollseal.protocol.requests import After, Reference
 from rollseal.systems.formula import FormulaOutcome
-from rollseal.values import Actor, Label, Name
+from rollseal.values import Actor, DialectName, Label, Name
 
 AnyChoice = BaseChoice | Mapping[str, Any] | int
 
@@ -467,7 +467,7 @@ class Client:
 
     async def create_table(self, name: str) -> tuple[Table, Invited]:
         """Make a table, with a seat for its first GM. For the host."""
-        token = secrets.token_urlsafe(24)
+        token = new_token()
         request = requests.CreateTableRequest(
             self._id(), validate(name, Name, "name"), digest(token)
         )
@@ -522,7 +522,7 @@ class Client:
         self, request: requests.CreateSeatRequest | requests.InviteRequest
     ) -> Invited:
         # Making the token here is what lets the request be resent without making two.
-        token = secrets.token_urlsafe(24)
+        token = new_token()
         request = replace(request, token_hash=digest(token))
         reply = await self._link.request(request, replies.SeatReply)
         return Invited(Seat(reply.seat.id, reply.seat.name), reply.role, self._invite(token))

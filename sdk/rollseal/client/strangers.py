@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +17,7 @@ from rollseal.inputs.validation import read_hex, validate
 from rollseal.ledger.encodings import digest
 from rollseal.ledger.records import Seat
 from rollseal.protocol import replies, requests
-from rollseal.protocol.invites import Invite, JoinLink, digits_of, read_address
+from rollseal.protocol.invites import Invite, JoinLink, digits_of, new_token, read_address
 from rollseal.protocol.parts import JoinState, Table
 from rollseal.protocol.requests import Reference, StrangerRequest
 from rollseal.values import Name
@@ -66,7 +65,7 @@ async def join(
     code = validate(given.code, Reference, "The join link's code")
     # The address is in the name, so that a link with another one can't be given this token.
     file = Path(storage, f"join-{digest(f'{given} {name}')[:32]}") if storage else None
-    token = _kept_token(file) if file else secrets.token_urlsafe(24)
+    token = _kept_token(file) if file else new_token()
     request = requests.JoinRequest(1, code, name, digest(token))
 
     async def ask() -> JoinStatus:
@@ -95,7 +94,7 @@ async def join(
 async def start_table(url: str, name: str, *, timeout: float | None = 30) -> tuple[Table, Invited]:
     """Start a table on a community server, as its GM. The invite pins the key that it gives."""
     require_timeout(timeout)
-    address, token = read_address(url), secrets.token_urlsafe(24)
+    address, token = read_address(url), new_token()
     request = requests.StartTableRequest(1, validate(name, Name, "name"), digest(token))
     reply = await _ask(address, request, replies.StartedReply, timeout)
     invite = Invite(address, token, read_hex(reply.key, "The server's key").hex())
@@ -128,7 +127,7 @@ def _kept_token(file: Path) -> str:
     if not file.exists():
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with NamedTemporaryFile("w", encoding="ascii", dir=file.parent, delete=False) as draft:
-            draft.write(secrets.token_urlsafe(24))
+            draft.write(new_token())
             draft.flush()
             os.fsync(draft.fileno())
         Path(draft.name).replace(file)

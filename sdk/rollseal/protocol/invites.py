@@ -1,6 +1,7 @@
 """Invites and join links: a server's address, a password and the key to pin, in one string."""
 
 import re
+import secrets
 from typing import Self
 from urllib.parse import parse_qs, quote, urlsplit
 
@@ -28,6 +29,11 @@ def read_address(pasted: str) -> str:
 
 def socket_url(url: str) -> str:
     return f"ws{url.removeprefix('http')}ws"
+
+
+def new_token() -> str:
+    """Make the password of an invite."""
+    return secrets.token_urlsafe(24)
 
 
 def digits_of(token_hash: str) -> str:

@@ -32,6 +32,8 @@ from rollseal.protocol.parts import (
 from rollseal.protocol.requests import Id
 
 MAX_FRAME_OUT = 1024 * 1024
+MAX_PAGE_BYTES = MAX_FRAME_OUT - 4096
+"""What a reply's list may fill of a frame, leaving room for its other fields."""
 MAX_TABLES_LISTED = 1000
 MAX_CALLS_LISTED = 1000
 

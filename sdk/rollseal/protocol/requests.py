@@ -10,7 +10,17 @@ from rollseal.ledger.records import SeatRole, Seq, Visibility
 from rollseal.ledger.tickets import Half, Nonce, Ticket
 from rollseal.protocol.characters import Amount, Shortcut, Title, Typed
 from rollseal.protocol.parts import JoinMode
-from rollseal.values import MAX_INTEGER, Actor, Hex32, Integer, Label, Name, Value, line
+from rollseal.values import (
+    MAX_INTEGER,
+    Actor,
+    DialectName,
+    Hex32,
+    Integer,
+    Label,
+    Name,
+    Value,
+    line,
+)
 
 MAX_FRAME_IN = 256 * 1024
 MAX_HISTORY = 200
@@ -38,7 +48,6 @@ Kinds = Annotated[
     tuple[Reference, ...],
     Meta(min_length=1, max_length=100, extra={"meaning": "a list of 1 to 100 kinds"}),
 ]
-Dialect = Literal["foundry", "avrae", "roll20"]
 
 
 class BaseRequest(Value, frozen=True, tag_field="type", omit_defaults=True):
@@ -177,7 +186,7 @@ class InterpretRequest(BaseRequest, frozen=True, tag="interpret"):
 class ReadMacroRequest(BaseRequest, frozen=True, tag="read_macro"):
     text: str
     data: Mapping[str, Any] = {}
-    dialect: Dialect | None = None
+    dialect: DialectName | None = None
 
 
 class CreateSeatRequest(BaseRequest, frozen=True, tag="create_seat"):
@@ -213,7 +222,7 @@ class ConfigureTableRequest(BaseRequest, frozen=True, tag="configure_table"):
     """A setting that is left out stays as it is, and null clears it."""
 
     systems: Kinds | UnsetType | None = UNSET
-    dialect: Dialect | UnsetType | None = UNSET
+    dialect: DialectName | UnsetType | None = UNSET
     table: Reference | None = None
 
 

@@ -17,7 +17,8 @@ from rollseal import (
 from rollseal.engine.scoring import follow_ups_of
 from rollseal.ledger.excerpts import Excerpt
 from rollseal.ledger.standings import standings_of
-from rollseal.local import DialectName, admitted
+from rollseal.local import admitted
+from rollseal.values import DialectName
 from rollseal.wording.phrases import PHRASES
 from rollseal.wording.text import count, decimal, listing, name_key, set_apart
 from rollseal_server.cli.consulting import consult, entry_at, require_latest

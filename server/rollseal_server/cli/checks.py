@@ -13,8 +13,9 @@ from rollseal import Check, CheckError, InputError, Visibility
 from rollseal.engine.manifest import Manifest, manifest_of
 from rollseal.engine.registry import installed, skipped
 from rollseal.inputs.validation import decode
-from rollseal.local import DialectName, admitted
+from rollseal.local import admitted
 from rollseal.systems.dialects import CHECKS
+from rollseal.values import DialectName
 from rollseal_server.cli.command_lines import program
 from rollseal_server.cli.flags import Flags
 from rollseal_server.cli.messages import read_message

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import cast
 
 from rollseal import CheckError, InputError, MacroRoll, read_macro
-from rollseal.local import DialectName
+from rollseal.values import DialectName
 from rollseal_server.cli.output import is_interactive, pick, say
 
 _NAME = re.compile(r"@([\w.]+)(?![\w.-])|[@%]\{([^{}]+)\}|\?\{([^{}|]+)")

@@ -6,7 +6,7 @@ import typer
 
 import rollseal
 from rollseal import InputError, Roll
-from rollseal.local import DialectName
+from rollseal.values import DialectName
 from rollseal_server.cli.checks import Reader, app_by_kind
 from rollseal_server.cli.options import (
     ActorOption,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rollseal.ledger.fold import Ledger
 from rollseal.ledger.spending import Spending
-from rollseal.protocol.replies import MAX_FRAME_OUT, SpentReply, SpreadsheetReply
+from rollseal.protocol.replies import MAX_PAGE_BYTES, SpentReply, SpreadsheetReply
 from rollseal.protocol.requests import MAX_HISTORY, SpentRequest, SpreadsheetRequest
 from rollseal_server.ledger.batches import Stored, ticket_id
 from rollseal_server.ledger.related_entries import StoredStakes, declarations_of, in_order, story
@@ -18,7 +18,7 @@ _RUN_BYTES = 256 * 1024
 
 def spreadsheet(who: Seated, request: SpreadsheetRequest, store: Queries) -> SpreadsheetReply:
     viewer, table = who if request.open else None, who.table.id
-    lines, through, room = [] if request.after else [HEADING], request.after, MAX_FRAME_OUT - 4096
+    lines, through, room = [] if request.after else [HEADING], request.after, MAX_PAGE_BYTES
     for line in _lines(viewer, _run(viewer, table, request.after, store), store):
         if (room := room - 2 * len(line.encode())) < 0:  # JSON may escape every character.
             break

@@ -6,7 +6,7 @@ from functools import partial
 import msgspec
 
 from rollseal.ledger.records import Head
-from rollseal.protocol.replies import MAX_FRAME_OUT, HistoryReply
+from rollseal.protocol.replies import MAX_PAGE_BYTES, HistoryReply
 from rollseal.protocol.requests import EntriesRequest, HistoryRequest
 from rollseal_server.ledger.batches import Stored
 from rollseal_server.ledger.views import receipt_for, view
@@ -18,7 +18,7 @@ from rollseal_server.stores.queries import Queries, Row
 async def reply_to(
     node: Node, caller: Caller, request: HistoryRequest | EntriesRequest
 ) -> HistoryReply:
-    who, room = caller.seat(), MAX_FRAME_OUT - 4096
+    who, room = caller.seat(), MAX_PAGE_BYTES
     rows, head = await caller.pace.read(node.store, partial(_read, who.table.id, request))
     receipts, views = [], []
     for row in rows:

@@ -1,6 +1,5 @@
 """The requests that manage tables, seats and invites."""
 
-import secrets
 from collections.abc import Mapping, Sequence
 from functools import partial
 
@@ -11,6 +10,7 @@ from rollseal.errors import InputError
 from rollseal.inputs.validation import Fault, show
 from rollseal.ledger.encodings import digest
 from rollseal.protocol import replies, requests
+from rollseal.protocol.invites import new_token
 from rollseal.protocol.parts import SeatName, SeatStatus, Table
 from rollseal.protocol.replies import MAX_TABLES_LISTED, Reply
 from rollseal.wording.text import listing
@@ -141,4 +141,4 @@ def _token(given_hash: str | None) -> tuple[str | None, str]:
     """A new token and its hash, unless the client has made its own."""
     if given_hash:
         return None, given_hash
-    return (token := secrets.token_urlsafe(24)), digest(token)
+    return (token := new_token()), digest(token)
