@@ -1,7 +1,7 @@
 """What clients send. Requests are strict, so that a misspelt field is refused and not ignored."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import UNSET, Meta, UnsetType
 
@@ -26,15 +26,6 @@ MAX_FRAME_IN = 256 * 1024
 MAX_HISTORY = 200
 MAX_CALLS_ASKED = 100
 MAX_CHARACTERS_CALLED = 100
-
-FEATURES = (
-    *("story", "report", "declare", "cut", "interpret", "choice_odds", "call", "close", "calls"),
-    *("rename_table", "watch_table", "spreadsheet", "spent", "read_macro", "configure_table"),
-    *("home_network", "answers", "entries"),
-    *("join_link", "newcomers", "watch_newcomers", "admit", "turn_away", "delete_table"),
-    *("characters", "save_character", "watch_characters"),
-)
-"""The types of request that a welcome lists."""
 
 Id = Integer | Annotated[str, Meta(max_length=200)]
 Reference = Annotated[str, line(100, shortest=1)]
@@ -360,3 +351,6 @@ Request = (
     | SaveCharacterRequest
     | WatchCharactersRequest
 )
+
+FEATURES = tuple(each.__struct_config__.tag for each in get_args(Request))
+"""The types of request, which a welcome lists."""
