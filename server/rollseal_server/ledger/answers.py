@@ -64,9 +64,8 @@ def too_late(code: str, field: str, reason: str, cause: str, seq: int) -> Refuse
 def closable(step: RollRecord, batch: Batch) -> list[int]:
     """The entries whose close ends a roll's choices: its steps, and any call that it answers."""
     queries, tickets = batch.queries, [ticket_id(proof.ticket) for proof in step.proofs]
-    answered = (each.answers for each in queries.declarations(tickets[:1]) if each.answers)
-    calls = [seq for seq in answered if queries.call(step.table, "seq", seq)]
-    return [*calls, *(row.seq for row in queries.spent(tickets[:-1])), step.seq]
+    earlier = (row.seq for row in queries.spent(tickets[:-1]))
+    return [*queries.call_answered(tickets[0]), *earlier, step.seq]
 
 
 def _differs(fault: Fault, seq: int, verb: str) -> CheckError:

@@ -93,9 +93,7 @@ def _steps_to(row: Row, store: Queries) -> list[Row]:
 
 def _call_of(first_step: Row, store: Queries) -> list[Row]:
     """The call that a roll answers, whose close ends its choices."""
-    declared = store.declarations([first_step.ticket_id] if first_step.ticket_id else [])
-    answered = (each.answers for each in declared if each.answers)
-    calls = (seq for seq in answered if store.call(first_step.table, "seq", seq))
+    calls = store.call_answered(first_step.ticket_id)
     return [row for seq in calls if (row := store.find(first_step.table, "seq", seq))]
 
 

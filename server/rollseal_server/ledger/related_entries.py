@@ -80,9 +80,8 @@ def _bearing_on_answer(viewer: Seated, seq: int, store: Queries) -> Iterator[int
     yield from (row.seq for row in related)
     yield store.closed_by(table, [row.seq for row in related])
     for declared, _, rolled in store.answers_to(table, last_shown.seq):
-        if (
-            rolled
-        ):  # Without its reveal, a sealed follow-up could pass for a step of another answer.
+        if rolled:
+            # Without its reveal, a sealed follow-up could pass for a step of another answer.
             reveal = store.find(table, "reveals", rolled)
             yield from (declared, rolled, reveal.seq if reveal else None)
     if last_shown.opening and not may_open(viewer, last_shown):
@@ -116,8 +115,5 @@ def _close(viewer: Seated | None, related: list[Row], store: Queries) -> list[Ro
     if any(not row.opening or may_open(viewer, row) for row in related):
         while first.parent and (earlier := store.find(table, "seq", first.parent)):
             closable.append((first := earlier).seq)
-    for declared in store.declarations([first.ticket_id] if first.ticket_id else []):
-        if declared.answers and store.call(table, "seq", declared.answers):
-            closable.append(declared.answers)
-    closed = store.closed_by(table, closable)
+    closed = store.closed_by(table, closable + store.call_answered(first.ticket_id))
     return [row] if closed and (row := store.find(table, "seq", closed)) else []

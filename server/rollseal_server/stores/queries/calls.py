@@ -37,6 +37,14 @@ class CallQueries(Connection):
         sql = f"SELECT * FROM calls WHERE table_id = ? AND {column} = ?"
         return next(starmap(Call, self.execute(sql, (table, value))), None)
 
+    def call_answered(self, ticket_id: bytes | None) -> list[int]:
+        """The call, if any, that a roll's first ticket was declared to answer."""
+        sql = (
+            "SELECT calls.seq FROM declarations JOIN calls "
+            "ON calls.table_id = declarations.table_id AND calls.seq = answers WHERE ticket_id = ?"
+        )
+        return [seq for (seq,) in self.execute(sql, (ticket_id,))]
+
     def open_calls(self, table: str, limit: int) -> list[Call]:
         """The latest first."""
         sql = (

@@ -116,12 +116,12 @@ class EntryQueries(TableQueries):
         self, table: str, seat: str, after: int, before: int, *, public: bool = False
     ) -> int:
         """A seat's last roll between two entries. With none, `after` or its seating, if later."""
-        [(seated_in,)] = self.execute("SELECT seq FROM seats WHERE id = ?", (seat,))
+        after = max(after, self.seating(seat))
         rows = self.execute(
             "SELECT seq FROM entries WHERE table_id = ? AND seat_id = ? AND seq > ? AND seq < ? "
             f"AND ticket_id IS NOT NULL {'AND opening IS NULL' if public else ''} "
             "ORDER BY seq DESC LIMIT 1",
-            (table, seat, after := max(after, seated_in), before),
+            (table, seat, after, before),
         )
         return next((seq for (seq,) in rows), after)
 
