@@ -13,7 +13,6 @@ from rollseal.ledger.records import (
     ClosedRecord,
     RollRecord,
     SealedRecord,
-    Seat,
     stake_of,
     stakes_of,
 )
@@ -91,9 +90,9 @@ def _reveals_and_closes(roll: RollRecord | SealedRecord, ledger: Ledger) -> Iter
     yield from (closed.seq for seq in (*steps, *calls) if (closed := ledger.calls.close_of(seq)))
 
 
-def _seats_in(roll: RollRecord | SealedRecord, ledger: Ledger) -> list[Seat]:
+def _seats_in(roll: RollRecord | SealedRecord, ledger: Ledger) -> list[str]:
     declarations = (ledger.stakes.declaration_of(each.ticket) for each in stakes_of(roll))
-    return [roll.seat, *(each.cutter.seat for each in declarations if each and each.cutter)]
+    return [roll.seat.id, *(each.cutter.seat.id for each in declarations if each and each.cutter)]
 
 
 def _runs_between(

@@ -1,6 +1,6 @@
 """Read a ledger's past: all of it from some point, or what has become of one entry."""
 
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Container, Iterable, Sequence
 from contextlib import suppress
 from itertools import groupby
 
@@ -48,10 +48,7 @@ async def history(link: Link, after: int, limit: int = MAX_HISTORY) -> AsyncIter
     """Yield the verified entries after a number, fetching `limit` at a time."""
     end = None
     while end is None or after < end:
-        seen = link.ledger.head
-        page = await link.request(HistoryRequest(next(link.ids), after, limit), HistoryReply)
-        require_reach(page.head, seen)
-        link.ledger.agree(page.head)
+        page = await _page(link, HistoryRequest(next(link.ids), after, limit))
         end = page.head.seq if end is None else end
         if after < end and not page.receipts:
             raise withheld(after + 1)
@@ -64,13 +61,7 @@ async def fold_of(link: Link, seqs: Iterable[int]) -> Ledger:
     """A new fold of just these entries, verified, however far apart they are."""
     ledger, wanted = Ledger(), sorted(set(seqs))
     while wanted:
-        seen, request = (
-            link.ledger.head,
-            EntriesRequest(next(link.ids), tuple(wanted[:MAX_HISTORY])),
-        )
-        page = await link.request(request, HistoryReply)
-        require_reach(page.head, seen)
-        link.ledger.agree(page.head)
+        page = await _page(link, EntriesRequest(next(link.ids), tuple(wanted[:MAX_HISTORY])))
         if not page.receipts:
             raise withheld(wanted[0])
         for seq, receipt in zip(wanted, page.receipts, strict=False):
@@ -79,15 +70,21 @@ async def fold_of(link: Link, seqs: Iterable[int]) -> Ledger:
     return ledger
 
 
+async def _page(link: Link, request: HistoryRequest | EntriesRequest) -> HistoryReply:
+    """Fetch some receipts, and hold the head that comes with them to the ledger so far."""
+    seen = link.ledger.head
+    page = await link.request(request, HistoryReply)
+    require_reach(page.head, seen)
+    link.ledger.agree(page.head)
+    return page
+
+
 async def seating_of(link: Link, seat_id: str, latest: int) -> int:
-    """The entry that made a seat, sought backwards from `latest`; or else the first."""
-    for end in range(latest, 0, -MAX_HISTORY):
-        for entry in await between(link, max(end - MAX_HISTORY, 0), end + 1):
-            match entry.record:
-                case NoticeRecord(event="seat-created", subject=seat) if (
-                    seat and seat.id == seat_id
-                ):
-                    return entry.seq
+    """The notice that made a seat, if the server rightly names one up to `latest`; or else 1."""
+    for seq in await seatings_of(link, [seat_id]):
+        match await entry_at(link, seq):
+            case Entry(record=NoticeRecord(event="seat-created", subject=Seat(id=made))):
+                return seq if made == seat_id and seq <= latest else 1
     return 1
 
 
@@ -198,13 +195,10 @@ async def story(link: Link, record: Record) -> dict[int, str]:
     return await receipts_at(link, [record.seq, *closed, *reply.seqs])
 
 
-async def seatings_of(link: Link, seats: Iterable[Seat]) -> set[int]:
+async def seatings_of(link: Link, seat_ids: Container[str]) -> set[int]:
     """The notices that the server says made these seats."""
-    ids, reply = (
-        {each.id for each in seats},
-        await link.request(SeatsRequest(next(link.ids)), SeatsReply),
-    )
-    return {each.seq for each in reply.seats if each.id in ids and each.seq}
+    reply = await link.request(SeatsRequest(next(link.ids)), SeatsReply)
+    return {each.seq for each in reply.seats if each.id in seat_ids and each.seq}
 
 
 async def fate_of(link: Link, pasted: str) -> Fate:
@@ -227,7 +221,7 @@ async def fate_of(link: Link, pasted: str) -> Fate:
         await cut_of(link, telling, LOOK_BACK_IN_A_DISPUTE)
         declared = ledger.stakes.declaration_of(stakes_of(roll)[0].ticket)
         answered = [declared.answers] if declared and declared.answers else []
-        add(await receipts_at(link, [*answered, *await seatings_of(link, [roll.seat])]))
+        add(await receipts_at(link, [*answered, *await seatings_of(link, [roll.seat.id])]))
     for _, each in sorted(excerpt.entries.items()):  # Now that what they name has been seen.
         excerpt.add(each)
     table = link.table.name if link.table else None
