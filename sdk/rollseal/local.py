@@ -12,7 +12,15 @@ from rollseal.display.interpretations import Interpretation
 from rollseal.engine.checks import admit, latest_system, read_check, require_allowed
 from rollseal.engine.display import lay_out
 from rollseal.engine.forms import respelt
-from rollseal.engine.kinds import Answer, AnyCheck, BaseCheck, BaseChoice, Fields, OutcomeT, Step
+from rollseal.engine.kinds import (
+    AnyCheck,
+    BaseCheck,
+    BaseChoice,
+    Fields,
+    OutcomeT,
+    PolicyAnswer,
+    Step,
+)
 from rollseal.engine.manifest import manifest_of
 from rollseal.engine.play import advance, open_choice, start
 from rollseal.engine.registry import revisions
@@ -84,7 +92,7 @@ def odds(
     check: BaseCheck[OutcomeT] | str | Mapping[str, Any],
     *,
     of: str | None = None,
-    choose: Callable[[OutcomeT], Answer] | None = None,
+    choose: Callable[[OutcomeT], PolicyAnswer] | None = None,
     follow_up: Mapping[str, Any] | None = None,
     data: Mapping[str, Any] | None = None,
     dialect: DialectName | None = None,

@@ -95,7 +95,7 @@ async def test_a_silent_stranger_is_sent_away(gm_invite, dial, monkeypatch):
 
 
 async def test_strangers_can_not_crowd_out_a_player(gm, gm_invite, dial, monkeypatch):
-    monkeypatch.setattr("rollseal_server.sockets.connections.MAX_STRANGERS", 3)
+    monkeypatch.setattr("rollseal_server.sockets.connections.MAX_BEFORE_HELLO", 3)
     strangers = [await dial(gm_invite, hello=False) for _ in range(4)]
     assert await closed(strangers[0]) == 1006
     assert (await (await dial(gm_invite)).roll())["type"] == (await gm.roll())["type"] == "rolled"

@@ -20,7 +20,7 @@ from msgspec.structs import replace
 from rollseal.engine.checks import not_offered
 from rollseal.engine.enumeration import every_outcome
 from rollseal.engine.faults import FAULTS, cause_of
-from rollseal.engine.kinds import Accept, Answer, BaseCheck, BaseChoice, BaseOutcome
+from rollseal.engine.kinds import Accept, BaseCheck, BaseChoice, BaseOutcome, PolicyAnswer
 from rollseal.engine.limits import MAX_STEPS
 from rollseal.engine.system import AnySystem
 from rollseal.errors import InputError, TooComplexError
@@ -31,7 +31,7 @@ from rollseal.wording.text import listing, printable
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
-Policy = Callable[[Any], Answer]
+Policy = Callable[[Any], PolicyAnswer]
 
 _SECOND_ASKINGS = 16
 """How many questions a policy is asked again, to see that it goes by the outcome alone."""
@@ -224,7 +224,7 @@ class Play:
             raise _not_given(answer, ["one of outcome.choices", *self._type_names])
         return None if isinstance(choice, Accept) else choice
 
-    def _answer(self, outcome: BaseOutcome) -> Answer:
+    def _answer(self, outcome: BaseOutcome) -> PolicyAnswer:
         assert self._policy
         try:
             return self._policy(outcome)

@@ -1,4 +1,4 @@
-"""Read a check's fields as people type them. The browser's `forms.mjs` reads them alike."""
+"""Read a check's fields as people type them. The browser's `forms/fields.mjs` reads them alike."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -22,7 +22,7 @@ _LABELLED = [
 """`-1 smoke`, `smoke=-1`, `smoke -1` and `1 smoke`. The first that fits is meant."""
 
 
-def read_field(field: Field, typed: str) -> Any:
+def read_typed(field: Field, typed: str) -> Any:
     """The JSON for what was typed. Whether it is allowed is for validation to say."""
     typed = _ODD_BLANKS.sub(" ", typed)
     match field.type:

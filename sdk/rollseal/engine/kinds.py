@@ -82,5 +82,7 @@ def is_third_party(kind: str) -> bool:
     return "." in kind
 
 
-Answer = BaseChoice | Mapping[str, Any] | type[BaseChoice] | tuple[type[BaseChoice], ...] | None
+PolicyAnswer = (
+    BaseChoice | Mapping[str, Any] | type[BaseChoice] | tuple[type[BaseChoice], ...] | None
+)
 """What a policy gives: a choice, the types that it wants with the best first, or None for none."""

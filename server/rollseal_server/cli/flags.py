@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from rollseal.engine.forms import read_field
+from rollseal.engine.forms import read_typed
 from rollseal.engine.manifest import Field, Manifest
 from rollseal.errors import CheckError, InputError
 from rollseal.wording.text import listing
@@ -41,7 +41,7 @@ class Flags:
             if typed not in (None, []):
                 holder = check.setdefault(field.path[0], {}) if field.group else check
                 text = ",".join(typed) if isinstance(typed, list) else str(typed)
-                holder[field.path[-1]] = read_field(field, text)
+                holder[field.path[-1]] = read_typed(field, text)
         for group in {field.path[0] for field in self._fields.values() if field.group} & set(check):
             self._require_whole(group, check[group])
         return check

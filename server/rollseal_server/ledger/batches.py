@@ -25,7 +25,7 @@ from rollseal_server.keys import Keys
 from rollseal_server.stores.queries import Declaration, Queries, Row
 
 
-class Stored(msgspec.Struct):
+class StoredEntry(msgspec.Struct):
     row: Row
     record: Record | None = None
     """The record, opened, if it is still at hand; this saves reading it back from the row."""
@@ -63,9 +63,9 @@ class Batch:
         self._added: Counter[str] = Counter()
         """The bytes of this batch's entries, by table."""
         self._time = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-        self.entries: list[Stored] = []
+        self.entries: list[StoredEntry] = []
         self._written = 0
-        self.spent: dict[bytes, Stored] = {}
+        self.spent: dict[bytes, StoredEntry] = {}
         self.declared: dict[bytes, Declaration] = {}
         self.cuts_decided: set[str] = set()
         """The tables at which a cut was made, or lapsed."""
@@ -92,7 +92,7 @@ class Batch:
     def look_up(self, ticket_ids: Collection[bytes]) -> None:
         """Fetch what is known of these tickets, all at once."""
         spent = self.queries.spent(ticket_ids)
-        self.spent = {row.ticket_id: Stored(row) for row in spent if row.ticket_id}
+        self.spent = {row.ticket_id: StoredEntry(row) for row in spent if row.ticket_id}
         self.declared = {each.ticket_id: each for each in self.queries.declarations(ticket_ids)}
 
     def declare(self, declaration: Declaration) -> None:
@@ -109,7 +109,7 @@ class Batch:
         seq, prev = head.seq + 1, head.hash
         return {"v": 1, "table": table, "seq": seq, "prev": prev, "time": self._time, "seat": seat}
 
-    def append(self, record: Record) -> Stored:
+    def append(self, record: Record) -> StoredEntry:
         """Sign a record, sealed if it is a secret roll, and make it its table's head."""
         visibility: Visibility = "public"
         signed, opening, spends, parent, reveals = record, None, None, None, None
@@ -126,7 +126,7 @@ class Batch:
         table, seq, receipt = record.table, record.seq, self._keys.sign(signed)
         row = Row(table, seq, record.seat.id, receipt, visibility, opening, spends, parent, reveals)
         self._heads[table] = Head(seq, entry_hash(receipt))
-        self.entries.append(entry := Stored(row, record))
+        self.entries.append(entry := StoredEntry(row, record))
         self._added[table] += row.size
         if spends:
             self.spent[spends] = entry

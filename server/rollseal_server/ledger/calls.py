@@ -11,7 +11,7 @@ from rollseal.ledger.records import CallRecord, ClosedRecord, RollRecord, target
 from rollseal.protocol.requests import MAX_CHARACTERS_CALLED, CallRequest
 from rollseal.wording.text import name_key
 from rollseal_server.ledger.answers import closable
-from rollseal_server.ledger.batches import Batch, Stored
+from rollseal_server.ledger.batches import Batch, StoredEntry
 from rollseal_server.ledger.rolls import row_at, wrong_type
 from rollseal_server.ledger.tables import seat_at
 from rollseal_server.ledger.views import opened
@@ -22,11 +22,11 @@ ABANDONED_SECONDS = 10
 _DECLARATIONS_READ = 200
 
 
-def call(who: Seated, request: CallRequest, batch: Batch) -> Stored:
+def call(who: Seated, request: CallRequest, batch: Batch) -> StoredEntry:
     """Write a call. A request that is resent with its nonce gets the entry that it made."""
     table = who.table.id
     if request.nonce and (earlier := batch.queries.call(table, "nonce", request.nonce)):
-        return Stored(row_at(who, "seq", earlier.seq, batch))
+        return StoredEntry(row_at(who, "seq", earlier.seq, batch))
     if request.hidden and request.target is None:
         raise InputError("There is no target to hide.", reason="missing", field="target")
     _require_characters(request)
@@ -62,13 +62,13 @@ def _require_characters(request: CallRequest) -> None:
             raise refusal("One character is named twice.")
 
 
-def close(who: Seated, seq: int, batch: Batch, *, patient: bool) -> Stored | None:
+def close(who: Seated, seq: int, batch: Batch, *, patient: bool) -> StoredEntry | None:
     """Close a call or a roll. If `patient`, give None rather than stop a roll on its way."""
     table = who.table.id
     if not isinstance(opened(row_at(who, "seq", seq, batch)), CallRecord | RollRecord):
         raise wrong_type("seq", seq, "a call or a roll")
     if earlier := batch.queries.closed_by(table, [seq]):
-        return Stored(row_at(who, "seq", earlier, batch))
+        return StoredEntry(row_at(who, "seq", earlier, batch))
     if patient and any(_would_stop(who, seq, each, batch) for each in _under_way(table, batch)):
         return None
     kept = batch.queries.call(table, "seq", seq)

@@ -10,7 +10,7 @@ from rollseal.errors import InputError, RefusedError
 from rollseal.ledger.records import Cutter, DeclaredRecord, Visibility
 from rollseal.protocol.requests import ChooseRequest, DeclareRequest, RollRequest
 from rollseal_server.ledger import rolls
-from rollseal_server.ledger.batches import Batch, Stored, ticket_id
+from rollseal_server.ledger.batches import Batch, StoredEntry, ticket_id
 from rollseal_server.ledger.tables import seat_at
 from rollseal_server.stores.queries import Declaration, Seated
 
@@ -19,7 +19,7 @@ _TURNS_REMEMBERED = 200
 
 
 class Declared(NamedTuple):
-    entry: Stored
+    entry: StoredEntry
     declaration: Declaration
 
 
@@ -101,7 +101,7 @@ def _decide(declaration: Declaration | None, value: str | None, batch: Batch) ->
     return declaration
 
 
-def _resent(who: Seated, request: DeclareRequest, entry: Stored) -> Stored:
+def _resent(who: Seated, request: DeclareRequest, entry: StoredEntry) -> StoredEntry:
     record = entry.record
     assert isinstance(record, DeclaredRecord)
     if (record.seat, record.ticket) != (who.seat, request.ticket):

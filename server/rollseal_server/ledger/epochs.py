@@ -42,14 +42,14 @@ def account_for_void_tickets(table: str, batch: Batch) -> int | None:
     To refuse a ticket without one would be a veto that leaves no trace. A table that was made in
     this epoch has no void tickets, and so no notice.
     """
-    epoch, seq = batch.queries.voiding(table)
+    epoch, seq = batch.queries.latest_epoch(table)
     return seq if epoch == batch.ticket_key.epoch else _notify(table, "restarted", batch)
 
 
 def _notify(table: str, event: Event, batch: Batch) -> int:
     stamp = batch.stamp(table, HOST)
     batch.append(NoticeRecord(**stamp, event=event, subject=None, role=None))
-    batch.queries.set_voiding(table, batch.ticket_key.epoch, stamp["seq"])
+    batch.queries.set_latest_epoch(table, batch.ticket_key.epoch, stamp["seq"])
     return stamp["seq"]
 
 

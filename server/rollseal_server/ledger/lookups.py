@@ -12,7 +12,7 @@ from rollseal.ledger.records import ClosedRecord, Record, roll_shown
 from rollseal.ledger.signatures import tag_of
 from rollseal.protocol.parts import DescribedEntry
 from rollseal.protocol.replies import ReportReply
-from rollseal_server.ledger.batches import Stored
+from rollseal_server.ledger.batches import StoredEntry
 from rollseal_server.ledger.related_entries import StoredStakes, declarations_of, in_order, story
 from rollseal_server.ledger.views import as_examined, view
 from rollseal_server.reports.sections import sections_of
@@ -110,5 +110,5 @@ def _nearby(row: Row, store: Queries) -> list[Row]:
 
 
 def _described(viewer: Seated | None, row: Row) -> DescribedEntry:
-    receipt, _, text, detail = view(viewer, Stored(row))
+    receipt, _, text, detail = view(viewer, StoredEntry(row))
     return DescribedEntry(receipt, text, detail)

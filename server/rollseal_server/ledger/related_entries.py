@@ -56,7 +56,7 @@ def story(viewer: Seated | None, table: str, seq: int, store: Queries) -> list[R
     return sorted(related, key=lambda row: row.seq)
 
 
-def bearing_on_calls(viewer: Seated, calls: Iterable[int], store: Queries) -> list[int]:
+def entries_for_standings(viewer: Seated, calls: Iterable[int], store: Queries) -> list[int]:
     """The entries from which a fold ranks these calls' answers as it would from the whole ledger.
 
     A number that is not a call's is passed over.
@@ -68,11 +68,11 @@ def bearing_on_calls(viewer: Seated, calls: Iterable[int], store: Queries) -> li
         found.update([call, store.closed_by(table, [call]), *latest_by_seat.values()])
         for declared, _, rolled in answers:
             if rolled:
-                found.update([declared, *_bearing_on_answer(viewer, rolled, store)])
+                found.update([declared, *_entries_of_answer(viewer, rolled, store)])
     return sorted(filter(None, found))
 
 
-def _bearing_on_answer(viewer: Seated, seq: int, store: Queries) -> Iterator[int | None]:
+def _entries_of_answer(viewer: Seated, seq: int, store: Queries) -> Iterator[int | None]:
     """Its steps, all that ended its choices, and any sealed entry that might be a later step."""
     table = viewer.table.id
     related, last_shown = _steps_from(viewer, table, seq, store)

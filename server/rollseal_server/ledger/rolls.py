@@ -27,7 +27,7 @@ from rollseal.ledger.records import (
 from rollseal.ledger.tickets import HALF, derive_seed
 from rollseal.protocol.requests import ChooseRequest, RollRequest
 from rollseal_server.ledger import answers, points
-from rollseal_server.ledger.batches import Batch, Stored, ticket_id
+from rollseal_server.ledger.batches import Batch, StoredEntry, ticket_id
 from rollseal_server.ledger.epochs import account_for_void_tickets
 from rollseal_server.ledger.views import may_open, opened
 from rollseal_server.stores.queries import Declaration, Row, Seated, Turn
@@ -106,7 +106,9 @@ def turn_for(who: Seated, seq: int, intent: Intent, batch: Batch) -> Turn:
     return answers.turn_at_follow_up(_latest_step(who, "answers", seq, batch), intent, batch)
 
 
-def spend(who: Seated, request: StepRequest, admitted: Admitted | None, batch: Batch) -> Stored:
+def spend(
+    who: Seated, request: StepRequest, admitted: Admitted | None, batch: Batch
+) -> StoredEntry:
     """Spend a ticket on a roll or a choice. If it is spent, this gives the entry that spent it."""
     if earlier := batch.spent.get(spends := ticket_id(request.ticket)):
         return earlier
@@ -133,10 +135,10 @@ def spend(who: Seated, request: StepRequest, admitted: Admitted | None, batch: B
     return entry
 
 
-def declared_in(declaration: Declaration, batch: Batch) -> Stored:
+def declared_in(declaration: Declaration, batch: Batch) -> StoredEntry:
     row = batch.find(declaration.table, "seq", declaration.seq)
     assert row
-    return Stored(row, opened(row))
+    return StoredEntry(row, opened(row))
 
 
 def _require_as_declared(declaration: Declaration, planned: Plan, nonce: str, batch: Batch) -> None:
@@ -155,7 +157,7 @@ def _require_as_declared(declaration: Declaration, planned: Plan, nonce: str, ba
     raise RefusedError(message, code="bad_declaration", seq=declared.seq)
 
 
-def reveal(who: Seated, seq: int, batch: Batch) -> Stored:
+def reveal(who: Seated, seq: int, batch: Batch) -> StoredEntry:
     """Publish every step of a secret roll, since any one alone could pass for the whole."""
     row = row_at(who, "seq", seq, batch)
     if row.opening is None:
@@ -163,7 +165,7 @@ def reveal(who: Seated, seq: int, batch: Batch) -> Stored:
         raise RefusedError(message, code="bad_request", reason="wrong_type", field="seq")
     while row.parent:
         row = row_at(who, "parent", row.parent, batch)
-    reveals: dict[int, Stored] = {}
+    reveals: dict[int, StoredEntry] = {}
     step: Row | None = row
     while step:
         reveals[step.seq] = _reveal_step(who, step, batch)
@@ -171,9 +173,9 @@ def reveal(who: Seated, seq: int, batch: Batch) -> Stored:
     return reveals[seq]
 
 
-def _reveal_step(who: Seated, step: Row, batch: Batch) -> Stored:
+def _reveal_step(who: Seated, step: Row, batch: Batch) -> StoredEntry:
     if earlier := batch.find(step.table, "reveals", step.seq):
-        return Stored(earlier)
+        return StoredEntry(earlier)
     assert step.opening
     if step.visibility == "blind":
         points.settle(read_opening(step.opening), batch)
@@ -181,7 +183,7 @@ def _reveal_step(who: Seated, step: Row, batch: Batch) -> Stored:
     return batch.append(RevealRecord(**stamp, of=step.seq, opening=step.opening))
 
 
-def require_own(who: Seated, request: StepRequest, entry: Stored) -> None:
+def require_own(who: Seated, request: StepRequest, entry: StoredEntry) -> None:
     """Refuse a request for a spent ticket, unless it is the one that spent it, sent again."""
     entry.record = record = entry.record or opened(entry.row)
     assert isinstance(record, RollRecord)

@@ -6,7 +6,7 @@ from rollseal.ledger.fold import Ledger
 from rollseal.ledger.spending import Spending
 from rollseal.protocol.replies import MAX_PAGE_BYTES, SpentReply, SpreadsheetReply
 from rollseal.protocol.requests import MAX_HISTORY, SpentRequest, SpreadsheetRequest
-from rollseal_server.ledger.batches import Stored, ticket_id
+from rollseal_server.ledger.batches import StoredEntry, ticket_id
 from rollseal_server.ledger.related_entries import StoredStakes, declarations_of, in_order, story
 from rollseal_server.ledger.views import as_examined, receipt_for, view
 from rollseal_server.reports.spreadsheet import HEADING, line_of
@@ -69,5 +69,5 @@ def _lines(viewer: Seated | None, rows: list[Row], store: Queries) -> Iterator[s
         if stored := (entries.get(row.seq) or as_examined(None, row)).stored:
             ledger.stakes.add(stored)
     for row in rows:
-        _, record, text, detail = view(viewer, Stored(row, entries[row.seq].record))
+        _, record, text, detail = view(viewer, StoredEntry(row, entries[row.seq].record))
         yield line_of(record, text, detail, ledger.cut_of(entries[row.seq]))

@@ -17,7 +17,7 @@ from rollseal.ledger.records import (
 )
 from rollseal.ledger.signatures import entry_hash
 from rollseal.protocol.parts import OpenCall
-from rollseal_server.ledger.batches import Stored
+from rollseal_server.ledger.batches import StoredEntry
 from rollseal_server.stores.queries import Call, Row, Seated
 
 
@@ -44,7 +44,7 @@ def call_for(viewer: Seated, call: Call) -> OpenCall:
     return OpenCall(call.seq, call.target, call.salt) if viewer.role == "gm" else OpenCall(call.seq)
 
 
-def view(viewer: Seated | None, entry: Stored) -> View:
+def view(viewer: Seated | None, entry: StoredEntry) -> View:
     opens = may_open(viewer, entry.row)
     if opens not in entry.views:
         entry.views[opens] = _view(viewer, entry)
@@ -52,7 +52,7 @@ def view(viewer: Seated | None, entry: Stored) -> View:
     return found
 
 
-def _view(viewer: Seated | None, entry: Stored) -> View:
+def _view(viewer: Seated | None, entry: StoredEntry) -> View:
     row, receipt = entry.row, receipt_for(viewer, entry.row)
     if row.opening is None or may_open(viewer, row):
         record = entry.record or opened(row)

@@ -6,8 +6,8 @@ from rollseal.engine.partial import require_partial
 from rollseal.protocol.replies import MAX_CALLS_LISTED, CallsReply, EntryReply, StoryReply
 from rollseal.protocol.requests import AnswersRequest, CallRequest, CallsRequest, CloseRequest
 from rollseal_server.ledger import calls
-from rollseal_server.ledger.batches import Stored
-from rollseal_server.ledger.related_entries import bearing_on_calls
+from rollseal_server.ledger.batches import StoredEntry
+from rollseal_server.ledger.related_entries import entries_for_standings
 from rollseal_server.ledger.views import call_for, view
 from rollseal_server.sockets.callers import Caller, write
 from rollseal_server.sockets.node import Node
@@ -26,7 +26,7 @@ async def call(node: Node, caller: Caller, request: CallRequest) -> EntryReply:
 async def close(node: Node, caller: Caller, request: CloseRequest) -> EntryReply:
     who = caller.gm()
 
-    async def attempt(*, patient: bool = True) -> Stored | None:
+    async def attempt(*, patient: bool = True) -> StoredEntry | None:
         work = partial(calls.close, who, request.seq, patient=patient)
         return await write(node, caller, who.table.id, work)
 
@@ -45,5 +45,5 @@ async def open_calls(node: Node, caller: Caller, request: CallsRequest) -> Calls
 
 
 async def answers(node: Node, caller: Caller, request: AnswersRequest) -> StoryReply:
-    find = partial(bearing_on_calls, caller.seat(), request.calls)
+    find = partial(entries_for_standings, caller.seat(), request.calls)
     return StoryReply(request.id, tuple(await caller.pace.read(node.store, find)))

@@ -12,8 +12,8 @@ from rollseal_server.metrics import Metrics
 log = logging.getLogger(__name__)
 
 MAX_UNSENT = 4 * 1024 * 1024
-MAX_STRANGERS = 512
-"""Connections that have not said a good `hello` yet."""
+MAX_BEFORE_HELLO = 512
+"""The most connections that have not said a good `hello` yet."""
 PING_SECONDS = 20
 
 
@@ -56,27 +56,27 @@ class Connection(ServerConnection):
 
 
 class Connections:
-    """Knows every open connection, and keeps the number of strangers bounded."""
+    """Knows every open connection, and bounds the number that have not said hello."""
 
     def __init__(self, metrics: Metrics) -> None:
         self._metrics = metrics
-        self._strangers: dict[Connection, None] = {}
+        self._before_hello: dict[Connection, None] = {}
         self._known: set[Connection] = set()
         metrics.connections.set_function(lambda: len(self._known))
 
     def enter(self, connection: Connection) -> None:
-        self._strangers[connection] = None
-        if len(self._strangers) > MAX_STRANGERS:
+        self._before_hello[connection] = None
+        if len(self._before_hello) > MAX_BEFORE_HELLO:
             # The oldest goes, or those who never say hello would keep everyone else out.
-            self.drop(next(iter(self._strangers)), "crowded")
+            self.drop(next(iter(self._before_hello)), "crowded")
 
     def admit(self, connection: Connection) -> None:
-        if connection in self._strangers:
-            del self._strangers[connection]
+        if connection in self._before_hello:
+            del self._before_hello[connection]
             self._known.add(connection)
 
     def leave(self, connection: Connection) -> None:
-        self._strangers.pop(connection, None)
+        self._before_hello.pop(connection, None)
         self._known.discard(connection)
 
     def drop(self, connection: Connection, reason: str) -> None:
@@ -102,8 +102,8 @@ class Connections:
 
     async def close(self, reason: str, at: str | None = None) -> None:
         """Close them all, or those that arrived at one address."""
-        for stranger in list(self._strangers):
-            if at in (None, stranger.arrived_at):
-                stranger.transport.abort()
+        for connection in list(self._before_hello):
+            if at in (None, connection.arrived_at):
+                connection.transport.abort()
         known = (each for each in self._known if at in (None, each.arrived_at))
         await asyncio.gather(*(each.hang_up(1001, reason) for each in known))

@@ -8,7 +8,7 @@ import msgspec
 from rollseal.ledger.records import Head
 from rollseal.protocol.replies import MAX_PAGE_BYTES, HistoryReply
 from rollseal.protocol.requests import EntriesRequest, HistoryRequest
-from rollseal_server.ledger.batches import Stored
+from rollseal_server.ledger.batches import StoredEntry
 from rollseal_server.ledger.views import receipt_for, view
 from rollseal_server.sockets.callers import Caller
 from rollseal_server.sockets.node import Node
@@ -26,7 +26,7 @@ async def reply_to(
         if request.detail:
             # Each roll is paid for, and gives way to other seats, before the next is laid out.
             await asyncio.sleep(0)
-            views.append(shown := await caller.pace.do(view, who, Stored(row)))
+            views.append(shown := await caller.pace.do(view, who, StoredEntry(row)))
             room -= len(msgspec.json.encode((shown.text, shown.detail)))
         if room < 0:
             break

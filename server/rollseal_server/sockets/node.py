@@ -66,7 +66,7 @@ class Node:
         self.store.listen(self._changed)
         self.store.look_for_damage()
         self._chores["keepalive"] = asyncio.create_task(self.connections.drop_the_silent())
-        self._chores["presence"] = asyncio.create_task(self.presence.keep_telling())
+        self._chores["presence"] = asyncio.create_task(self.presence.keep_announcing())
         self._chores["upkeep"] = asyncio.create_task(upkeep.keep_tidying(self.store, self.writer))
 
     async def stop(self) -> None:

@@ -48,7 +48,7 @@ class Presence:
                     await asyncio.sleep(0.1)
         return before
 
-    async def keep_telling(self) -> None:
+    async def keep_announcing(self) -> None:
         """Keep storing this node's seats and heartbeat. Others take silence to mean it is gone."""
         while self._store.IS_SHARED:
             self._news.clear()

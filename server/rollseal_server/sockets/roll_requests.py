@@ -8,7 +8,7 @@ from rollseal.ledger.records import RollRecord, SealedRecord
 from rollseal.protocol.replies import DeclaredReply, RolledReply
 from rollseal.protocol.requests import DeclareRequest
 from rollseal_server.ledger import declarations, rolls
-from rollseal_server.ledger.batches import Batch, Stored
+from rollseal_server.ledger.batches import Batch, StoredEntry
 from rollseal_server.ledger.views import view
 from rollseal_server.sockets.callers import Caller, write
 from rollseal_server.sockets.node import Node
@@ -55,7 +55,7 @@ async def _await_cut(node: Node, declaration: Declaration) -> None:
     await node.waiting.until(declaration.table, partial(node.store.read, decided), CUT_SECONDS)
 
 
-def _rolled(node: Node, who: Seated, request: rolls.StepRequest, entry: Stored) -> bytes:
+def _rolled(node: Node, who: Seated, request: rolls.StepRequest, entry: StoredEntry) -> bytes:
     rolls.require_own(who, request, entry)
     receipt, record, text, breakdown = view(who, entry)
     assert isinstance(record, RollRecord | SealedRecord)

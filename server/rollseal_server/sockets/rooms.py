@@ -14,7 +14,7 @@ from rollseal.ledger.records import NoticeRecord
 from rollseal.protocol.parts import Newcomer, Table
 from rollseal.protocol.replies import EntryReply, NewcomersReply, RenamedReply
 from rollseal_server.ledger import characters, newcomers
-from rollseal_server.ledger.batches import Stored
+from rollseal_server.ledger.batches import StoredEntry
 from rollseal_server.ledger.views import may_open, opened, view
 from rollseal_server.sockets.connections import Connection
 from rollseal_server.sockets.pacing import Pace
@@ -65,7 +65,7 @@ class Room:
         self._stale = False
         self._reader: asyncio.Task[None] | None = None
 
-    def publish(self, entry: Stored, pace: Pace | None = None) -> None:
+    def publish(self, entry: StoredEntry, pace: Pace | None = None) -> None:
         """Laying the entry out for its watchers is charged to `pace`."""
         row = entry.row
         if row.seq > self.seq + 1:
@@ -98,7 +98,7 @@ class Room:
             if not (rows := await self._rows(after, member.pace)):
                 await asyncio.sleep(_RETRY_SECONDS)  # The database has lost entries that it had.
             for row in rows:
-                frame = await member.pace.do(_frame, member.who, Stored(row))
+                frame = await member.pace.do(_frame, member.who, StoredEntry(row))
                 await member.connection.send(frame, text=True)
                 after = row.seq
         member.after = after
@@ -107,7 +107,7 @@ class Room:
         if self._reader:
             self._reader.cancel()
 
-    def _evict_revoked(self, entry: Stored) -> None:
+    def _evict_revoked(self, entry: StoredEntry) -> None:
         match opened(entry.row):
             case NoticeRecord(event="seat-revoked", subject=seat):
                 for member in self.members:
@@ -125,7 +125,7 @@ class Room:
                     _evict(member, "This table was deleted.")
                 return
             for row in rows:
-                self.publish(Stored(row))
+                self.publish(StoredEntry(row))
             self._stale |= len(rows) == _PAGE
             self._tell_table(table)
             if any(member.watches_newcomers for member in self.members):
@@ -212,7 +212,7 @@ class Rooms:
     def seen(self, table: str) -> int:
         return room.seq if (room := self._rooms.get(table)) else 0
 
-    def publish(self, entry: Stored, pace: Pace) -> None:
+    def publish(self, entry: StoredEntry, pace: Pace) -> None:
         if room := self._rooms.get(entry.row.table):
             room.publish(entry, pace)
 
@@ -227,7 +227,7 @@ def _evict(member: Member, why: str) -> None:
     member.evict(why)
 
 
-def _push(entry: Stored, watchers: list[Member]) -> None:
+def _push(entry: StoredEntry, watchers: list[Member]) -> None:
     frames: dict[bool, bytes] = {}
     for member in watchers:
         opens = may_open(member.who, entry.row)
@@ -236,7 +236,7 @@ def _push(entry: Stored, watchers: list[Member]) -> None:
         member.connection.push(frames[opens])
 
 
-def _frame(viewer: Seated, entry: Stored) -> bytes:
+def _frame(viewer: Seated, entry: StoredEntry) -> bytes:
     return msgspec.json.encode(EntryReply(*view(viewer, entry)))
 
 

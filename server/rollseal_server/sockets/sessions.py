@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 HELLO_SECONDS = 10
 MAX_PER_SEAT = 32
 MAX_IN_FLIGHT = 64
-MAX_WAITING = 2 * 1024 * 1024
+MAX_QUEUED_BYTES = 2 * 1024 * 1024
 """In bytes of requests that have been read, and not begun. Past it, reading stops for a while."""
 _UNCOUNTED_SECONDS = 0.0001
 """What a refusal or a cut is charged, since the limit on requests can't slow those."""
@@ -52,9 +52,9 @@ class Session:
     def __init__(self, node: Node, connection: Connection) -> None:
         self._node, self._connection = node, connection
         self._pending: dict[asyncio.Future[Reply | bytes], Id] = {}
-        self._waiting: deque[str | bytes] = deque()
-        self._waiting_bytes = 0
-        self._working_off: asyncio.Task[None] | None = None
+        self._queue: deque[str | bytes] = deque()
+        self._queued_bytes = 0
+        self._draining: asyncio.Task[None] | None = None
         self._catching_up: asyncio.Task[None] | None = None
         self._eviction: asyncio.Task[None] | None = None
 
@@ -64,8 +64,8 @@ class Session:
                 if await self._greet(cleanup):
                     await self._serve()
             finally:
-                if self._working_off:
-                    self._working_off.cancel()
+                if self._draining:
+                    self._draining.cancel()
                 self._stop_watching()
                 await (self._eviction or self._hang_up())
 
@@ -166,8 +166,8 @@ class Session:
             frame = await self._connection.recv()
             if self._eviction:
                 return
-            if self._waiting or self._must_wait():
-                await self._put_off(frame)
+            if self._queue or self._must_wait():
+                await self._enqueue(frame)
                 continue
             self._caller.pace.run(self._begin, frame)
             if len(self._pending) > 1:
@@ -177,22 +177,22 @@ class Session:
     def _must_wait(self) -> bool:
         return len(self._pending) >= MAX_IN_FLIGHT or self._caller.pace.is_in_debt()
 
-    async def _put_off(self, frame: str | bytes) -> None:
-        if not self._waiting:
-            self._working_off = asyncio.create_task(self._work_off())
-        self._waiting.append(frame)
-        self._waiting_bytes += _weight(frame)
-        if self._waiting_bytes > MAX_WAITING and self._working_off:
-            await asyncio.wait([self._working_off])
-        elif len(self._waiting) % 64 == 0:
+    async def _enqueue(self, frame: str | bytes) -> None:
+        if not self._queue:
+            self._draining = asyncio.create_task(self._drain_queue())
+        self._queue.append(frame)
+        self._queued_bytes += _weight(frame)
+        if self._queued_bytes > MAX_QUEUED_BYTES and self._draining:
+            await asyncio.wait([self._draining])
+        elif len(self._queue) % 64 == 0:
             await asyncio.sleep(0)
 
-    async def _work_off(self) -> None:
-        while self._waiting and not (self._eviction or self._connection.transport.is_closing()):
+    async def _drain_queue(self) -> None:
+        while self._queue and not (self._eviction or self._connection.transport.is_closing()):
             if len(self._pending) >= MAX_IN_FLIGHT:
                 await asyncio.wait(self._pending, return_when=asyncio.FIRST_COMPLETED)
             async with self._caller.pace.turn():
-                self._waiting_bytes -= _weight(frame := self._waiting.popleft())
+                self._queued_bytes -= _weight(frame := self._queue.popleft())
                 self._caller.pace.run(self._begin, frame)
 
     def _begin(self, frame: str | bytes) -> None:

@@ -14,7 +14,7 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-class _Lane:
+class _ConnectionThread:
     """One connection, and the one thread that uses it."""
 
     def __init__(
@@ -55,8 +55,10 @@ class Store(ABC):
     """Whether other nodes may write to it."""
 
     def __init__(self) -> None:
-        self._writer = _Lane(lambda: self.connect(writing=True), self._note_damage)
-        self._reader = _Lane(lambda: self.connect(writing=False), self._note_failed_read)
+        self._writer = _ConnectionThread(lambda: self.connect(writing=True), self._note_damage)
+        self._reader = _ConnectionThread(
+            lambda: self.connect(writing=False), self._note_failed_read
+        )
         self.is_damaged = False
         self._last_logged = ""
 

@@ -116,6 +116,8 @@ async def test_an_answer_that_this_client_has_seen_cannot_be_left_out(tables, mo
     seq = (await gm.call("1d6", seats=[ana.seat.id])).seq
     await ana.standings(seq)
     rolled = await ana.roll("1d6", answers=seq)
-    monkeypatch.setattr("rollseal_server.sockets.call_requests.bearing_on_calls", lambda *_: [seq])
+    monkeypatch.setattr(
+        "rollseal_server.sockets.call_requests.entries_for_standings", lambda *_: [seq]
+    )
     with pytest.raises(rollseal.VerificationError, match=f"withholds entry {rolled.seq}"):
         await ana.standings(seq)

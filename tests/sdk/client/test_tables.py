@@ -91,7 +91,7 @@ async def test_choosing_by_numbers(gm_invite):
 
 
 async def test_a_rush_of_communities_does_not_crowd_the_server(link, monkeypatch):
-    monkeypatch.setattr("rollseal_server.sockets.connections.MAX_STRANGERS", 40)
+    monkeypatch.setattr("rollseal_server.sockets.connections.MAX_BEFORE_HELLO", 40)
 
     async def total_at(community):
         async with tables.at(community) as table:

@@ -1,7 +1,7 @@
 import pytest
 
 import rollseal
-from rollseal.engine.forms import read_field
+from rollseal.engine.forms import read_typed
 from rollseal.engine.manifest import manifest_of
 from rollseal.engine.registry import revisions
 from tests.support import vectors
@@ -13,9 +13,9 @@ def test_fields_as_people_type_them(case):
     [field] = [each for each in fields if case["name"] in each.names]
     if case["read"] == "refused":
         with pytest.raises(rollseal.CheckError, match="Put commas between them"):
-            read_field(field, case["typed"])
+            read_typed(field, case["typed"])
     else:
-        assert read_field(field, case["typed"]) == case["read"]
+        assert read_typed(field, case["typed"]) == case["read"]
 
 
 def test_a_sources_own_spellings_are_recorded_as_ours():

@@ -72,7 +72,7 @@ class TableQueries(Connection):
         )
         self.execute(sql, [today(), *(cell for pair in added.items() for cell in pair)])
 
-    def voiding(self, table: str) -> tuple[str | None, int | None]:
+    def latest_epoch(self, table: str) -> tuple[str | None, int | None]:
         """The latest epoch that a table's ledger accounts for, and the notice that does so.
 
         There is no notice if the table was made in that epoch.
@@ -80,7 +80,7 @@ class TableQueries(Connection):
         [(epoch, seq)] = self.execute("SELECT epoch, voided_in FROM tables WHERE id = ?", (table,))
         return epoch, seq
 
-    def set_voiding(self, table: str, epoch: str, seq: int) -> None:
+    def set_latest_epoch(self, table: str, epoch: str, seq: int) -> None:
         self.execute("UPDATE tables SET epoch = ?, voided_in = ? WHERE id = ?", (epoch, seq, table))
 
     def seats(self, table: str) -> list[SeatStatus]:
