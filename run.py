@@ -44,6 +44,11 @@ def make_source_paths_relative() -> None:
         file.write_text("\n".join(paths), "ascii")
 
 
+def uses_postgres(arguments: list[str]) -> bool:
+    given = " ".join([*arguments, os.environ.get("ROLLSEAL_DATABASE", "")])
+    return "postgresql://" in given or "postgres://" in given
+
+
 def main(arguments: list[str]) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 - this runs before anything has checked.
         sys.exit("Rollseal needs Python 3.11 or later, from https://www.python.org/downloads/")
@@ -52,7 +57,7 @@ def main(arguments: list[str]) -> None:
         os.chdir(ROOT)
         command = [str(PYTHON), "-m", "pytest", "--numprocesses=2", *arguments[1:]]
     else:
-        install("")
+        install("[postgres]" if uses_postgres(arguments) else "")
         command = [str(PYTHON), "-m", "rollseal_server", *arguments]
     if os.name != "nt":
         os.execv(command[0], command)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -97,6 +98,22 @@ def test_the_window_stays_open_when_the_server_fails(clone, stubs):
 def test_a_file_that_was_taken_out_of_its_folder_says_so(tmp_path):
     shutil.copy(ROOT / START_FILE, tmp_path)
     assert "the rest of Rollseal's folder" in failure_of(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("words", "variable", "expected"),
+    [
+        (["serve", "--data", "postgres"], "", False),
+        (["migrate", "--database", "postgresql://db/dice"], "", True),
+        (["serve", "--database=postgres://db/dice"], "", True),
+        (["serve"], "postgresql://db/dice", True),
+    ],
+)
+def test_the_driver_is_installed_for_those_who_name_postgres(
+    words, variable, expected, monkeypatch
+):
+    monkeypatch.setenv("ROLLSEAL_DATABASE", variable)
+    assert runpy.run_path(ROOT / "run.py")["uses_postgres"](words) == expected
 
 
 @pytest.mark.slow

@@ -93,7 +93,7 @@ async def test_a_sqlite_ledger_moves_to_postgres_unchanged(served, postgres, dia
     stranger = rollseal_command("serve", "--data", tmp_path / "new", "--port", 0, "--database", url)
     assert (stranger.returncode, "secret is missing" in stranger.stderr) == (2, True)
     served.kill()
-    gm = await dial(served.start().gm)
+    gm = await dial(served.start("--restored").gm)
     assert payload((await gm.ledger())[-1])["event"] == "restored"
 
 

@@ -7,6 +7,8 @@ import socket
 import pytest
 
 import rollseal
+from rollseal_server.stores.backups import migrate
+from tests.support import ROOT
 from tests.support.forge import payload
 from tests.support.processes import ServerProcess, free_port, rollseal_command
 from tests.support.proxies import self_signed
@@ -80,6 +82,45 @@ def test_a_database_that_is_not_there_is_explained(tmp_path):
         True,
         False,
     )
+
+
+def test_a_data_folder_as_people_type_it(tmp_path):
+    home = dict.fromkeys(["HOME", "USERPROFILE"], str(tmp_path))
+    with ServerProcess(tmp_path / "dice", "--max-tables", 3) as server:
+        assert "ignores --max-tables." in server.banner
+    assert rollseal_command("backup", "~/saved", "--data=~/dice", env=home).returncode == 0
+    assert (tmp_path / "saved/secret").read_bytes() == (tmp_path / "dice/secret").read_bytes()
+    assert "a folder is needed" in refusal("serve", "--data", tmp_path / "dice/ledger.sqlite")
+    elsewhere = "--database", f"sqlite:///{tmp_path / 'other.sqlite'}"
+    assert "you serve with" in rollseal_command("links", "--data", server.data, *elsewhere).stderr
+
+
+async def test_the_file_that_a_move_leaves_is_not_served_or_saved_by_mistake(
+    served, tmp_path, dial
+):
+    async def last_event(*options):
+        ledger = await (await dial(served.start(*options).gm)).ledger()
+        served.stop()
+        return payload(ledger[-1])["event"]
+
+    served.stop()
+    first, second = (f"sqlite:///{tmp_path / name}" for name in ("first", "second"))
+    for url in first, second:
+        await migrate(served.data, url)
+    assert "Give that as --database" in refusal("serve", "--data", served.data, "--port", 0)
+    assert "would lack every roll" in refusal("backup", tmp_path / "copy", "--data", served.data)
+    assert await last_event("--database", first) != "restored"
+    assert await last_event("--database", second) == "restored"
+    assert await last_event("--restored") == "restored"
+    assert rollseal_command("backup", tmp_path / "copy", "--data", served.data).returncode == 0
+
+
+def test_only_the_start_that_upgrades_says_so(served, tmp_path):
+    assert "Upgrading" not in served.log
+    old = shutil.copytree(ROOT / "tests/released/1.1/data", tmp_path / "old")
+    for is_first in True, False:
+        with ServerProcess(old) as server:
+            assert ("Upgrading the database" in server.log) == is_first
 
 
 def test_options_from_the_environment(tmp_path):

@@ -9,7 +9,7 @@ def test_from_a_link_to_a_roll(run, served):
     gm = "--invite", served.gm
     link = run("table", "link", *gm, "--json").json()["link"]
     assert link in run("table", "link", *gm).out
-    assert "rollseal join" in run("roll", "1d6", "--invite", link, status=2).err
+    assert "join command" in run("roll", "1d6", "--invite", link, status=2).err
     asked = run("join", link, "--name", "Cleo", "--json").json()
     assert asked["digits"] in run("join", link, "--name", "Cleo").out
     run("join", link, "--name", "Ben")

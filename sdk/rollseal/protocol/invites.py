@@ -58,7 +58,7 @@ class Invite(Struct, frozen=True):
         if "join" in (fields := parse_qs(fragment)) and "token" not in fields:
             raise InputError(
                 "This is a join link, which seats nobody by itself. To get an invite with it, "
-                'open it in a browser, or give it to "rollseal join".',
+                "open it in a browser, or give it to Rollseal's join command.",
                 reason="join_link",
             )
         token, key = (_field(name, fragment, "invite", _FORM) for name in ("token", "key"))

@@ -25,7 +25,7 @@ _NOT_HELD = (
 def audit(
     context: typer.Context,
     file: Annotated[
-        str, typer.Argument(metavar="FILE|-", help="An export, or a kept or saved copy.")
+        str, typer.Argument(metavar="FILE", help="An export or a saved copy; - for standard input.")
     ],
     key: Key = None,
     invite: OptionalInvite = None,
@@ -82,7 +82,7 @@ def _advice(code: str | None) -> str:
         case "wrong_key":
             return "Check that the key or invite is for the server that made this export."
         case "malformed":
-            return 'An audit needs a "rollseal export". For a receipt or a proof, use "verify".'
+            return 'An audit needs a file from "export". For a receipt or a proof, use "verify".'
         case "bad_signature" | "bad_opening" | "gap" | "wrong_table" | "missing":
             return "The file may be at fault: export it again. If that is no better, ask the host."
         case _:

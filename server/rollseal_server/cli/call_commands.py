@@ -21,6 +21,7 @@ from rollseal.local import admitted
 from rollseal.values import DialectName
 from rollseal.wording.phrases import PHRASES
 from rollseal.wording.text import count, decimal, listing, name_key, set_apart
+from rollseal_server.cli.command_lines import program
 from rollseal_server.cli.consulting import consult, entry_at, require_latest
 from rollseal_server.cli.ledger_files import excerpt_of
 from rollseal_server.cli.options import (
@@ -51,7 +52,7 @@ _Data = Annotated[
 def call(
     context: typer.Context,
     check: Annotated[
-        str, typer.Argument(help="A formula, JSON, or a kind followed by any of its flags.")
+        str, typer.Argument(help="A formula, JSON, or a game system and any of its options.")
     ],
     invite: RequiredInvite,
     seat: Annotated[
@@ -65,7 +66,7 @@ def call(
         ),
     ] = None,
     label: LabelOption = "",
-    target: Annotated[int | None, typer.Option(help="The score to reach.")] = None,
+    target: Annotated[int | None, typer.Option(metavar="N", help="The score to reach.")] = None,
     hidden: Annotated[
         bool, typer.Option("--hidden", help="Keep the target from players until the close.")
     ] = False,
@@ -78,7 +79,7 @@ def call(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Call for a roll, and set the terms that are yours to set. For GMs."""
+    """Ask players for a roll. They fill in whatever you leave out. For GMs."""
     if hidden and target is None:
         raise InputError("--hidden needs a --target to hide.")
     with rollseal.connect_blocking(invite) as table:
@@ -92,21 +93,29 @@ def call(
         )
     say_entry(entry, as_json)
     if not as_json:
-        say(f"To answer: rollseal answer {entry.seq} --invite ...", "dim")
+        say(f"To answer: {program()} answer {entry.seq} --invite ...", "dim")
 
 
 def answer(
     context: typer.Context,
-    seq: Annotated[int, typer.Argument(min=1, help="The call's number, or your latest step's.")],
+    seq: Annotated[
+        int,
+        typer.Argument(min=1, metavar="ENTRY", help="The call's number, or your latest step's."),
+    ],
     invite: RequiredInvite,
     actor: ActorOption = "",
     visibility: VisibilityOption = "public",
-    follow_up: Annotated[int, typer.Option(min=1, help="Which, if a roll earned several.")] = 1,
+    follow_up: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Which, if a roll earned several.")
+    ] = 1,
     data: _Data = None,
     cut: CutOption = None,
     as_json: Json = False,
 ) -> None:
-    """Answer a call, or take your roll's follow-up. After SEQ, give the flags that it left open."""
+    """Make a roll that the GM called for, or one that your last roll earned, such as damage.
+
+    After ENTRY, give the game system's options that were left to you, such as --skill 2.
+    """
     with playing(invite) as table:
         entry = entry_at(table, seq)
         match entry.record:
@@ -135,7 +144,9 @@ def answer(
 
 
 def close(
-    seq: Annotated[int, typer.Argument(min=1, help="The number of the call or the roll.")],
+    seq: Annotated[
+        int, typer.Argument(min=1, metavar="ENTRY", help="The number of the call or the roll.")
+    ],
     invite: RequiredInvite,
     as_json: Json = False,
 ) -> None:
@@ -149,7 +160,10 @@ def close(
 def calls(
     context: typer.Context,
     seq: Annotated[
-        int | None, typer.Argument(min=1, help="A call's number. By default, every open call.")
+        int | None,
+        typer.Argument(
+            min=1, metavar="ENTRY", help="A call's number. By default, every open call."
+        ),
     ] = None,
     invite: OptionalInvite = None,
     ledger: LedgerOption = None,

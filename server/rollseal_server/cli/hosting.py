@@ -18,7 +18,7 @@ from rollseal_server.cli import serve_options
 from rollseal_server.cli.browser import has_desktop, opened_in_browser
 from rollseal_server.cli.command_lines import command_line, options_in_use
 from rollseal_server.cli.links import chosen_host_token, say_links
-from rollseal_server.cli.options import DATABASE, Data, Database, PublicUrl
+from rollseal_server.cli.options import DATABASE, Data, Database, PublicUrl, folder
 from rollseal_server.cli.output import say
 from rollseal_server.ledger.epochs import BEHIND
 from rollseal_server.settings import Settings
@@ -32,6 +32,8 @@ log = logging.getLogger("rollseal_server")
 
 _YOUNG_OBJECTS = 20_000
 """The collector's threshold. Over a commit's worth, so it seldom walks what is about to go."""
+
+_ONLY_FOR_A_COMMUNITY = "--run-by", "--tables-per-address", "--tables-per-day", "--max-tables"
 
 
 def serve(
@@ -117,7 +119,10 @@ async def _serve(
         if server.node.was_behind:
             log.error(BEHIND)
         if server.node.was_copy:
-            log.warning("Restored from a copy: old tickets are void, and each ledger has a notice.")
+            log.warning(
+                "Restored from a copy. Any later rolls are gone, and each table has been told. "
+                "If a seat was revoked or a join link replaced since, do that again."
+            )
         # What start-up made lives for ever, so spare the collector from walking it again and again.
         gc.freeze()
         gc.set_threshold(_YOUNG_OBJECTS)
@@ -140,7 +145,7 @@ def _greet(server: "Running", shows_links: bool, options: dict[str, object]) -> 
     if node.is_new:
         say("There was no ledger yet, so this is a new one.")
     say(f"Its public key is {node.keys.public.hex()}")
-    _say_community_limits(node.settings)
+    _say_community_limits(node.settings, options)
     say()
     if shows_links:
         say_links(
@@ -153,7 +158,7 @@ def _greet(server: "Running", shows_links: bool, options: dict[str, object]) -> 
     say()
 
 
-def _say_community_limits(settings: Settings) -> None:
+def _say_community_limits(settings: Settings, options: dict[str, object]) -> None:
     if settings.community:
         limits = {
             "a day from one address": settings.tables_per_address,
@@ -167,9 +172,11 @@ def _say_community_limits(settings: Settings) -> None:
             say("To tell them who runs this server, add --run-by.")
         if not (settings.trust_proxy or settings.tls_cert):
             say("Behind a proxy, add --trust-proxy, or all visitors count as one address.")
+    elif idle := [flag for flag in _ONLY_FOR_A_COMMUNITY if flag in options]:
+        say(f"Without --community, only you make tables. So it ignores {listing(idle)}.")
     if settings.expire_after:
         days = count(settings.expire_after, "day")
-        say(f"A table that a stranger started is deleted after {days} without an entry.")
+        say(f"A table that a stranger started is deleted after {days} without use.")
 
 
 def _tell_of_home_network(home: "HomeNetwork") -> None:
@@ -196,12 +203,15 @@ def _advise_on_letting_players_in(settings: Settings, options: dict[str, object]
 
 def backup(
     destination: Annotated[
-        Path, typer.Argument(metavar="FOLDER", help="A new folder, for the copy.")
+        Path, typer.Argument(metavar="FOLDER", callback=folder, help="A new folder, for the copy.")
     ],
     data: Data,
     database: Database = None,
 ) -> None:
-    """Save a copy of every table, and of the server's secret. The server may be running."""
+    """Save a copy of every table, and of the server's secret. The server may be running.
+
+    To restore it, stop the server, copy its files into the data folder, and start again.
+    """
     entries = backups.back_up(Settings(data=data, database=database), destination)
     say(f"Saved {count(entries, 'entry', 'entries')} and the secret. Keep the folder private.")
     say("To restore it, start with your usual options, but this --data:")
@@ -211,6 +221,6 @@ def backup(
 def migrate(context: typer.Context, database: Annotated[str, DATABASE], data: Data) -> None:
     """Copy a stopped server's tables into an empty PostgreSQL database, for a large server."""
     entries = asyncio.run(backups.migrate(data, database))
-    say(f"Copied {count(entries, 'entry', 'entries')}. Every node needs the secret in {data}.")
+    say(f"Copied {count(entries, 'entry', 'entries')}. Keep {data}: the secret is still there.")
     say("From now on, start with your usual options, and these:")
     say(f"  {command_line('serve', options_in_use(context))}")

@@ -12,6 +12,7 @@ from rollseal_server.cli.trust import keys_in
 from rollseal_server.ledger import first_table
 from rollseal_server.settings import LOOPBACK, Settings
 from rollseal_server.stores import store_at
+from rollseal_server.stores.queries import StoreError
 
 _DEFAULT_ADDRESS = f"http://{LOOPBACK}:{Settings.port}/"
 
@@ -25,8 +26,14 @@ def links(
     """Show the GM's invite and the host's link again. The server may be on or off."""
     settings = Settings(data=data, database=database, public_url=public_url)
     keys = keys_in(data)
-    with closing(store_at(settings.database_url).connect(writing=False)) as store:
-        meta, gm_token = store.meta(), first_table.gm_token(keys, store)
+    try:
+        with closing(store_at(settings.database_url).connect(writing=False)) as store:
+            meta, gm_token = store.meta(), first_table.gm_token(keys, store)
+    except StoreError as error:
+        raise StoreError(
+            "The tables can't be read. Give the --data and --database that you serve with.\n"
+            f"The database said: {error}"
+        ) from None
     if meta.get("key") != keys.public.hex():
         raise InputError(f"The secret in {data} is not the one that this ledger began with.")
     host_token = chosen_host_token() or keys.host_token

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
@@ -26,6 +27,16 @@ def _usual_data() -> Path:
     if USUAL_DATA is None:
         raise InputError("This user has no home folder, so say where the data is: --data FOLDER")
     return USUAL_DATA
+
+
+def folder(given: Path | None) -> Path | None:
+    """A folder as it was typed. Windows's shells, and `--data=~/dice` in any, leave ~ to us."""
+    if given is None:
+        return None
+    if given.is_file():
+        raise InputError(f"{given} is a file, but a folder is needed.")
+    # A server may already keep its tables in a folder that is really named ~.
+    return given if given.exists() else Path(os.path.expanduser(given))  # noqa: PTH111
 
 
 _INVITE = typer.Option(
@@ -61,6 +72,7 @@ Data = Annotated[
         "--data",
         envvar="ROLLSEAL_DATA",
         metavar="FOLDER",
+        callback=folder,
         default_factory=_usual_data,
         show_default=str(USUAL_DATA or "none"),
         help="Where the server keeps its tables and its secret.",
@@ -72,6 +84,7 @@ DataForKey = Annotated[
         "--data",
         envvar="ROLLSEAL_DATA",
         metavar="FOLDER",
+        callback=folder,
         help="The data folder of your own server, in place of its key.",
     ),
 ]

@@ -69,7 +69,7 @@ def _say_made(table: Table, gm: Invited, as_json: bool) -> None:
         say(f'Made the table "{table.name}" ({table.id}).')
         if table.expires:
             say(f"Unless it is used, it will be deleted after {table.expires}.")
-        _say_invite(gm, as_json)
+        _say_invite(gm, as_json, "This is its GM's invite. Whoever has it is the GM.")
 
 
 @table_app.command("list")
@@ -271,13 +271,12 @@ def _pick(what: str, wanted: str | None, among: Sequence[Named]) -> Named:
     raise InputError(f"{what} is {given}, but must be the name or id of just one of: {options}.")
 
 
-def _say_invite(invited: Invited, as_json: bool) -> None:
+def _say_invite(invited: Invited, as_json: bool, advice: str = "") -> None:
     if as_json:
         say_json(invited)
     else:
         if is_local(invited.invite):
             say("This invite's address works only on the server's own computer.", "yellow")
-        say(
-            f"Send this invite to {invited.seat.name} only. Whoever has it can roll from that seat."
-        )
+        name = invited.seat.name
+        say(advice or f"Send this invite to {name} only. Whoever has it can roll from that seat.")
         say(invited.invite, "bold")

@@ -47,13 +47,13 @@ TrustProxy = Annotated[
 
 _LOAD = "Limits and monitoring"
 RateLimit = Annotated[
-    int, _option("--rate-limit N", "Requests a second from one seat; 0 for any.", _LOAD, min=0)
+    int, _option("--rate-limit N", "Requests a second from one seat; 0 for no limit.", _LOAD, min=0)
 ]
 TableLimit = Annotated[
     int | None,
     _option(
         "--table-limit MB",
-        "How many megabytes of rolls a table may hold; 0 for any.",
+        "How many megabytes of rolls a table may hold; 0 for no limit.",
         _LOAD,
         min=0,
         show_default=f"{TABLE_LIMIT}, or {COMMUNITY_TABLE_LIMIT} with --community",
@@ -67,14 +67,15 @@ RunBy = Annotated[str | None, _option("--run-by NAME", "Who runs it, for its fro
 TablesPerAddress = Annotated[
     int,
     _option(
-        "--tables-per-address N", "New tables a day from one address; 0 for any.", _OPEN, min=0
+        "--tables-per-address N", "New tables a day from one address; 0 for no limit.", _OPEN, min=0
     ),
 ]
 TablesPerDay = Annotated[
-    int, _option("--tables-per-day N", "New tables a day in all; 0 for any.", _OPEN, min=0)
+    int, _option("--tables-per-day N", "New tables a day in all; 0 for no limit.", _OPEN, min=0)
 ]
 MaxTables = Annotated[
-    int, _option("--max-tables N", "How many strangers' tables it keeps; 0 for any.", _OPEN, min=0)
+    int,
+    _option("--max-tables N", "How many strangers' tables it keeps; 0 for no limit.", _OPEN, min=0),
 ]
 ExpireAfter = Annotated[
     int,

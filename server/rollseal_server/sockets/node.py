@@ -25,6 +25,7 @@ from rollseal_server.sockets.reporting import Visitors
 from rollseal_server.sockets.rooms import Rooms
 from rollseal_server.sockets.strangers import Strangers
 from rollseal_server.sockets.waiting import Waiting
+from rollseal_server.stores.backups import MOVED
 from rollseal_server.stores.base import Store
 from rollseal_server.stores.queries import Queries
 
@@ -128,6 +129,11 @@ class Node:
             raise InputError(
                 f"The secret in {self.settings.data} is not the one that this ledger began with. "
                 "Put back the right file from a backup, or from another node."
+            )
+        if meta.get("copy") == MOVED and not self.settings.restored:
+            raise InputError(
+                f"The tables in {self.settings.data} were moved to another database. Give that as "
+                "--database. To go back to them as they were before the move, add --restored, once."
             )
         if "key" in meta:
             self.was_copy = self.settings.restored or bool(meta.get("copy"))

@@ -20,6 +20,9 @@ def store_at(url: str) -> Store:
     try:
         from rollseal_server.stores.postgres import PostgresStore
     except ImportError:
-        message = 'PostgreSQL needs an extra. In Rollseal\'s folder, run: pip install ".[postgres]"'
-        raise InputError(message) from None
+        # Only those who installed with pip get here, since run.py installs the driver by itself.
+        raise InputError(
+            "PostgreSQL's driver is not installed. "
+            'In Rollseal\'s folder, run: pip install ".[postgres]"'
+        ) from None
     return PostgresStore(url)

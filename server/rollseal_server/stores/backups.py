@@ -1,7 +1,8 @@
 """Copies of a SQLite ledger: into another data folder, or into PostgreSQL.
 
 A copy lacks the entries that come after it was made. So whichever copy is not the live one is
-marked, and its first start tells each table that it was restored.
+marked, and its first start tells each table that it was restored. The file that `migrate` leaves
+behind is marked as moved, because one forgotten `--database` would otherwise serve it or save it.
 """
 
 import os
@@ -17,6 +18,9 @@ from rollseal_server.stores.queries import Queries
 from rollseal_server.stores.schema import RELATIONS
 from rollseal_server.stores.sqlite import SqliteQueries, SqliteStore
 
+MOVED = "moved"
+"""The mark on a ledger that `migrate` has copied. Any other copy's is "yes"."""
+
 
 def back_up(settings: Settings, destination: Path) -> int:
     """Make a data folder from one that may be in use. Returns the number of entries in it."""
@@ -26,6 +30,13 @@ def back_up(settings: Settings, destination: Path) -> int:
             "After restoring it, start the first node with --restored, which tells the tables."
         )
     _require_ledger(source)
+    with closing(SqliteQueries(source, writing=False)) as live:
+        if live.meta().get("copy") == MOVED:
+            raise InputError(
+                f"The tables in {settings.data} were moved to another database, so this backup "
+                "would lack every roll since. Back up that database instead: PostgreSQL with "
+                "pg_dump. Keep a copy of the secret beside it."
+            )
     if destination.exists() and (destination.is_file() or any(destination.iterdir())):
         raise InputError(f"{destination} is already in use. A backup needs a new or empty folder.")
     secret = read_secret(settings.data / SECRET_FILE)
@@ -56,7 +67,7 @@ async def migrate(data: Path, url: str) -> int:
             raise InputError("That database already holds a ledger. It must be a new, empty one.")
         with closing(SqliteQueries(path, writing=False)) as source:
             for name, value in source.meta().items():
-                target.set_meta(name, value)
+                target.set_meta(name, "yes" if (name, value) == ("copy", MOVED) else value)
             for relation in RELATIONS:
                 rows = source.connection.execute(f"SELECT * FROM {relation}")
                 while chunk := rows.fetchmany(1024):
@@ -65,7 +76,7 @@ async def migrate(data: Path, url: str) -> int:
 
     async with SqliteStore(path) as old, store_at(url) as new:
         entries = await new.write(fill)
-        await old.write(lambda source: source.set_meta("copy", "yes"))
+        await old.write(lambda source: source.set_meta("copy", MOVED))
     return entries
 
 

@@ -1,11 +1,14 @@
 """One connection to either database, with what is stored of the server itself."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, ClassVar
 
 from rollseal.errors import InputError, UnavailableError
 from rollseal_server.stores.schema import MIGRATIONS, SCHEMA_VERSION
+
+log = logging.getLogger(__name__)
 
 
 class StoreError(UnavailableError):
@@ -55,6 +58,8 @@ class Connection(ABC):
                 f"The database was written by a newer Rollseal (schema {version}; this release "
                 f"reads up to {SCHEMA_VERSION}). Upgrade Rollseal. Nothing was changed."
             )
+        if 0 < version < SCHEMA_VERSION:
+            log.info("Upgrading the database. After this, older releases can't open it.")
         for migration in MIGRATIONS[version:]:
             for statement in migration.format(bytes=self.BYTES).split(";"):
                 self.execute(statement)
