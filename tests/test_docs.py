@@ -8,6 +8,7 @@ import json
 import os
 import re
 import runpy
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,7 +16,7 @@ from pathlib import Path
 import pytest
 
 import rollseal
-from tests.support import ROOT
+from tests.support import ROOT, missing
 from tests.support.processes import ServerProcess, environment, rollseal_command
 from tests.support.wire import schema
 
@@ -50,6 +51,8 @@ def output_of(invite, host_link, tmp_path):
     options = {"cwd": tmp_path, "env": env, "timeout": 90}
 
     def run(*command):
+        if not shutil.which(command[0]):
+            missing(f"These samples need {command[0]}. Windows gets it with git, from git-scm.com.")
         result = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
         assert result.returncode == 0, result.stdout + result.stderr
         return result.stdout

@@ -129,6 +129,25 @@ def test_it_type_checks_and_makes_a_verified_roll(project, served):
     assert json.loads(output) == [["valid", "passed", check, 4, "number"], "unauthorized"]
 
 
+@pytest.mark.timeout(900)
+def test_it_installs_from_a_git_url(served, tmp_path):
+    """npm builds the last commit, with tools from the registry."""
+    if not (shutil.which("npm") and shutil.which("git") and (ROOT / ".git").exists()):
+        missing("A git URL needs Node 20 or later, git, and a clone in place of a ZIP file.")
+    (tmp_path / "package.json").write_text("{}")
+    run("npm", "install", "--prefer-offline", "--no-audit", f"git+{ROOT.as_uri()}", cwd=tmp_path)
+    script = """import { connect } from "rollseal";
+        const client = await connect(process.argv[1]);
+        console.log((await client.roll("1d1 + 6")).receipt);
+        client.close();"""
+    receipt = run("node", "--input-type=module", "--eval", script, served.gm, cwd=tmp_path)
+    assert rollseal.verify(receipt.strip(), served.key).roll.outcome.total == 7
+    package = tmp_path / "node_modules/rollseal"
+    for export in json.loads((package / "package.json").read_text("utf-8"))["exports"].values():
+        files = export.values() if isinstance(export, dict) else [export]
+        assert all((package / file).is_file() for file in files), export
+
+
 async def test_it_can_be_copied_into_a_site_with_no_bundler(project, served, page, tmp_path):
     dist, site = project / "node_modules/rollseal/dist", tmp_path / "site"
     shutil.copytree(dist / "client", site / "only/client")
