@@ -76,7 +76,11 @@ def test_python_samples(page, output_of):
 @pages_with("console")
 @pytest.mark.slow
 def test_console_samples(page, output_of):
-    for session in "".join(blocks(page, "console")).split("$ rollseal ")[1:]:
+    samples = "".join(blocks(page, "console"))
+    # `run.py` would install a second copy, only to pass its arguments on.
+    _, *sessions = re.split(r"^\$ (?:rollseal|python3 run\.py) ", samples, flags=re.M)
+    assert sessions
+    for session in sessions:
         command, *shown = session.splitlines()
         assert_shows(output_of("bash", "-c", f"rollseal {command}"), shown)
 
