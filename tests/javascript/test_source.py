@@ -24,3 +24,8 @@ def test_no_browser_file_names_a_game_system():
     for file, innocent in INNOCENT.items():
         texts[file] = re.sub(innocent, "", texts[file], flags=re.S | re.M)
     assert [(file, name) for file, text in texts.items() for name in names if name in text] == []
+
+
+def test_stylesheets_are_ascii():
+    """A browser reads one in its page's encoding, and a tabletop's page may declare none."""
+    assert [path for path in WEB.rglob("*.css") if not path.read_bytes().isascii()] == []
