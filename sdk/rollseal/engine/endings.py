@@ -189,8 +189,10 @@ class Play:
     def _in_full(self, move: Move) -> Iterable[tuple[BaseOutcome | None, Fraction]]:
         system, check, (outcome, choice, _) = self._system, self._check, move
         if choice is None:
-            return every_outcome(lambda dice: system.start(check, dice))
-        return every_outcome(lambda dice: system.advance(check, outcome, choice, dice))
+            return every_outcome(system._kind, lambda dice: system.start(check, dice))
+        return every_outcome(
+            system._kind, lambda dice: system.advance(check, outcome, choice, dice)
+        )
 
     def _ask(self, question: Callable[[Any], T], outcome: BaseOutcome, is_stand_in: bool) -> T:
         if not (is_stand_in and self._ignored):

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from rollseal.dice.stream import Dice
-from rollseal.engine.faults import FAULTS
+from rollseal.engine.faults import FAULTS, log_failure
 from rollseal.engine.kinds import OutcomeT
 from rollseal.engine.limits import MAX_DICE
 from rollseal.probability.chances import MAX_LEFT_OUT
@@ -56,7 +56,9 @@ class _EveryRun(Dice):
         return False
 
 
-def every_outcome(play: Callable[[Dice], OutcomeT]) -> Iterator[tuple[OutcomeT | None, Fraction]]:
+def every_outcome(
+    kind: str, play: Callable[[Dice], OutcomeT]
+) -> Iterator[tuple[OutcomeT | None, Fraction]]:
     """What `play` returns on each run, or None where it fails, with the run's chance.
 
     Raises `TooComplexError` if there are too many runs.
@@ -69,7 +71,8 @@ def every_outcome(play: Callable[[Dice], OutcomeT]) -> Iterator[tuple[OutcomeT |
             left_out += _one_in(dice.out_of)
             if left_out >= MAX_LEFT_OUT:
                 break
-        except FAULTS:
+        except FAULTS as error:
+            log_failure(kind, "play some faces, which its odds count as void", error)
             yield None, _one_in(dice.out_of)
         else:
             yield outcome, _one_in(dice.out_of)

@@ -248,6 +248,14 @@ def test_a_plug_in_has_a_follow_up_after_a_policy(year_zero):
     assert odds.totals == as_chances(sixes.map(lambda n: n @ icepool.d4 + 2 if n else 0))
 
 
+def test_odds_say_once_why_a_faulty_system_is_void(registry, caplog):
+    check = define(lambda dice: 6 // (dice.draw(6) // 3))
+    assert rollseal.odds(check()).void == Fraction(1, 3)
+    [logged] = caplog.messages
+    assert "count as void: ZeroDivisionError" in logged
+    assert "test_odds_questions.py, line" in logged
+
+
 def test_one_of_several_follow_ups_is_picked_by_its_fields(registry):
     offers = [FollowUp(text, {"kind": "formula", "formula": text}) for text in ("1d4", "6/(1d2-1)")]
     check = define(
