@@ -20,7 +20,7 @@ from tests.support import ROOT, missing
 from tests.support.processes import ServerProcess, environment, rollseal_command
 from tests.support.wire import schema
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
 def blocks(page, language):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import tarfile
@@ -146,6 +147,15 @@ def test_it_installs_from_a_git_url(served, tmp_path):
     for export in json.loads((package / "package.json").read_text("utf-8"))["exports"].values():
         files = export.values() if isinstance(export, dict) else [export]
         assert all((package / file).is_file() for file in files), export
+
+
+def test_the_sample_for_node_in_the_docs(project, served, monkeypatch):
+    page = (ROOT / "docs/javascript.md").read_text("utf-8")
+    [sample] = re.findall(r"(?s)```javascript\n(.*?)```", page)
+    (project / "roll.mjs").write_text(sample, "utf-8")
+    monkeypatch.setenv("INVITE", served.gm)
+    printed = run("node", "roll.mjs", cwd=project)
+    assert re.fullmatch(r"GM rolled \(Attack\): 1d20 \+ 5 = \d+\n", printed)
 
 
 async def test_it_can_be_copied_into_a_site_with_no_bundler(project, served, page, tmp_path):
