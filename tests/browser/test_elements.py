@@ -89,6 +89,8 @@ async def outlast_a_move(page):
 
 async def test_the_sample_in_the_docs(site, table, visit, elsewhere):
     sample, _ = re.findall(r"(?s)```html\n(.*?)```", (ROOT / "docs/elements.md").read_text("utf-8"))
+    shorter = re.sub(r".*addEventListener.*\n", "", sample)
+    assert shorter in (ROOT / "README.md").read_text("utf-8")
     page = await visit(elsewhere)
     page.on("dialog", lambda prompt: prompt.accept(table.invite))
     await page.set_content(HOST_PAGE + sample.replace("http://127.0.0.1:8765/", site.url))
