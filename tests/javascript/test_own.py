@@ -24,6 +24,7 @@ from rollseal_server.ledger import batches, rolls
 from rollseal_server.ledger.views import opened
 from rollseal_server.server import running
 from rollseal_server.settings import Settings
+from rollseal_server.stores.queries import Queries
 from tests.sdk.client.test_cheating_host import Host
 from tests.support.devices import JavaScriptDevice, PythonDevice
 from tests.support.forge import payload, sha
@@ -221,6 +222,20 @@ async def test_a_cut_that_was_declared_before_the_player_left_is_still_judged(de
     assert await player.found() == {}
     seq = seq_of(await gm.ask("roll", **roll))
     assert await (await player.sit(ana.invite)).found() == {"not_yours": [seq]}
+
+
+async def test_a_server_that_misplaces_a_seat_hides_nothing(device, gm, ana, monkeypatch):
+    forged = seq_of(await ana.roll())
+    await gm.roll()
+    other, honest = await gm.ask("create_seat", name="Bo", role="player"), Queries.seats
+
+    def seats(store, table):
+        listed = honest(store, table)
+        assert listed[-1].id == other["seat"]["id"]
+        return [replace(each, seq=listed[-1].seq) for each in listed]
+
+    monkeypatch.setattr(Queries, "seats", seats)
+    assert await (await device().sit(ana.invite)).earlier() == [forged]
 
 
 async def test_a_new_invite_launders_nothing(device, server, gm, ana):

@@ -167,7 +167,8 @@ export class Guard {
     if (this.#passed !== null) starts.push(this.#passed);
     else if (unlisted) starts.push(Math.min(unlisted, own.since - 1));
     if (starts.length) return Math.min(...starts);
-    if (unlisted === 0) return (await seatingOf(this.#link, seatId, signal)) - 1;
+    // A second notice of the seat must not move the start past the making of the secret.
+    if (unlisted === 0) return Math.min(await seatingOf(this.#link, seatId, signal), own.since) - 1;
     return Math.max((this.#isSole ? own.since : this.#link.ledger.head.seq) - 1, 0);
   }
 
