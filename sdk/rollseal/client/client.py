@@ -88,6 +88,8 @@ class Invited(Struct, frozen=True):
 
 
 class JoinLinkStatus(Struct, frozen=True):
+    """A table's join link, and whom it lets in."""
+
     link: str | None
     """None while it is off."""
     mode: JoinMode

@@ -11,7 +11,7 @@ from rollseal.inputs.validation import show
 
 _WHOLE = re.compile(r"[-+]?[0-9]{1,15}")
 _ODD_BLANKS = re.compile(r"[\x1c-\x1f\x85\ufeff]")
-"""Those that only one of the two languages takes for a space."""
+"""The characters that only one of the two languages takes for a space."""
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _LABELLED = [
     re.compile(r"(?P<amount>[-+][0-9]+) (?P<label>.+)"),
@@ -90,7 +90,7 @@ def _items(field: Field, typed: str) -> Iterator[str]:
 
 
 def _tidied(typed: str) -> str:
-    """With single spaces, and each sign as a hyphen or a plus that touches its number."""
+    """The text with single spaces, and each sign as a hyphen or a plus touching its number."""
     plain = re.sub("[\uff01-\uff5e]", lambda wide: normalize("NFKC", wide[0]), typed)
     text = " ".join(re.sub("[\u2010-\u2015\u2212]", "-", plain).split())
     return re.sub(r"([-+]) (?=[0-9])", r"\1", text)

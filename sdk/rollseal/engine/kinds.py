@@ -26,7 +26,7 @@ class _OfKind(Value, frozen=True, tag_field="kind"):
 
 
 class BaseOutcome(_OfKind, frozen=True):
-    """Numbers and codes only: sentences are made from these, and never signed."""
+    """What a roll came to, in numbers and codes. Sentences are made from it, and never signed."""
 
     if TYPE_CHECKING:  # Each outcome declares it, with its own types and in its own place.
 
@@ -54,7 +54,7 @@ OutcomeT = TypeVar("OutcomeT", bound=BaseOutcome)
 
 
 class BaseCheck(_OfKind, Generic[OutcomeT_co], frozen=True, omit_defaults=True):
-    """The type parameter is how `roll` knows, for a type checker, which outcome comes back."""
+    """What is to be rolled. Its type parameter tells a type checker which outcome comes back."""
 
 
 class Group(Value, frozen=True, omit_defaults=True):

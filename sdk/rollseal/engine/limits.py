@@ -2,7 +2,7 @@
 
 MAX_STEPS = 40
 MAX_DICE = 2_000
-"""In all of a roll's steps together."""
+"""The most dice in all of a roll's steps together."""
 MAX_CHECK_BYTES = 8 * 1024
 MAX_OUTCOME_BYTES = 16 * 1024
 MAX_CHOICE_BYTES = 256

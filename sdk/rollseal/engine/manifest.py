@@ -31,6 +31,8 @@ class Named(Struct, frozen=True):
 
 
 class Field(Struct, frozen=True, kw_only=True):
+    """One field of a check, as people fill it in."""
+
     path: tuple[str, ...]
     """Its place in the check: its name, after that of its group if it is in one."""
     names: tuple[str, ...]
@@ -58,6 +60,8 @@ class Field(Struct, frozen=True, kw_only=True):
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
+    """All that a form, a flag or a card needs to know of one kind of check."""
+
     kind: str
     rev: int
     """The latest revision."""

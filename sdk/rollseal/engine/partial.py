@@ -107,12 +107,12 @@ def _holder(check: Fields, field: Field) -> Fields:
 
 
 def _is_in_play(settled: Fields, field: Field) -> bool:
-    """A group that the terms don't speak of is left out of the trials."""
+    """Whether the trials set a field. They leave out a group that is not settled at all."""
     return not field.group or isinstance(settled.get(field.path[0]), dict)
 
 
 def _is_settled(settled: Fields, field: Field) -> bool:
-    """A list never is, since the roller may add to it."""
+    """Whether a field is fixed. A list never is, since the roller may add to it."""
     return not isinstance(_holder(settled, field).get(field.path[-1], []), list | dict)
 
 
@@ -140,7 +140,7 @@ def _departures(settled: Any, given: Any, path: str, lacks_defaults: bool) -> It
 
 
 def _is_same(a: Any, b: Any) -> bool:
-    """As JSON, in which true is not 1."""
+    """Whether two values are equal as JSON, in which true is not 1."""
     if isinstance(a, Mapping) and isinstance(b, Mapping):
         return a.keys() == b.keys() and all(_is_same(a[name], b[name]) for name in a)
     if isinstance(a, list | tuple) and isinstance(b, list | tuple):

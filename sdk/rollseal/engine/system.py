@@ -80,7 +80,7 @@ class System(Generic[CheckT, OutcomeT]):
     # What people read. `steps` are those that led to the outcome.
 
     def describe(self, check: CheckT, outcome: OutcomeT) -> str:
-        """One line."""
+        """Say what was rolled, in one line."""
         facts = {name: value for name, value in asdict(outcome).items() if name != "choices"}
         return f"{sentence_case(_in_words(facts)) or 'Rolled'}."
 
@@ -166,7 +166,7 @@ class System(Generic[CheckT, OutcomeT]):
 
     @cached_property
     def _has_shortcut(self) -> bool:
-        """One that is inherited from before the rules were changed is no longer right."""
+        """Whether `shortcut` can be used. One inherited from before a change of rules is wrong."""
         changes = ({"shortcut", "start", "advance"} & set(vars(cls)) for cls in type(self).__mro__)
         return type(self).shortcut is not System.shortcut and "shortcut" in next(
             filter(None, changes)
@@ -174,7 +174,7 @@ class System(Generic[CheckT, OutcomeT]):
 
     @cached_property
     def _own_bands(self) -> Mapping[str, Band]:
-        """By name. Faulty ones are left out, since they are no reason to stop rolling."""
+        """`bands` by name, or none if they are faulty, which is no reason to stop rolling."""
         return contained(self._kind, "list its bands", lambda: bands_by_name(self.bands), dict)
 
     @cached_property
@@ -202,7 +202,7 @@ class System(Generic[CheckT, OutcomeT]):
 
     @cached_property
     def _choice_types(self) -> dict[str, type[BaseChoice]]:
-        """By tag, and without `Accept`, which every system has."""
+        """The classes of its choices by tag, without `Accept`, which every system has."""
         offered = alternatives(get_args(get_type_hints(self._outcome_type)["choices"])[0])
         return {each.__struct_config__.tag: each for each in offered if each is not Accept}
 
@@ -217,7 +217,7 @@ def _type_arguments(cls: type) -> tuple[Any, ...]:
 
 
 def bands_by_name(bands: Sequence[Band]) -> dict[str, Band]:
-    """Raises unless they are fit to send to everyone who connects."""
+    """Bands by their names. Raises unless they are fit to send to everyone who connects."""
     by_name = {each.name: each for each in validate(bands, tuple[Band, ...], "bands")}
     if not len(bands) == len(by_name) <= MAX_BANDS:
         raise ValueError(f"it must have at most {MAX_BANDS} bands, each with a name of its own")

@@ -61,6 +61,8 @@ class Links(Struct, frozen=True):
 
 
 class Calls:
+    """The part of a fold that holds answers, follow-ups and closes to the rules."""
+
     def __init__(
         self,
         limit: int | None,

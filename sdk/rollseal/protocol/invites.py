@@ -42,6 +42,8 @@ def digits_of(token_hash: str) -> str:
 
 
 class Invite(Struct, frozen=True):
+    """A seat's link: where the server is, the seat's password, and the key to trust."""
+
     url: str
     """The server's address, ending in "/"."""
     token: str

@@ -16,6 +16,8 @@ JoinState = Literal["waiting", "admitted"]
 
 
 class Table(Struct, frozen=True):
+    """A group's ledger and seats, as its id, name and settings."""
+
     id: str
     name: str
     systems: tuple[str, ...] | None = None
@@ -41,7 +43,7 @@ class Newcomer(Struct, frozen=True):
     id: str
     name: str
     digits: str
-    """Their device shows the same four, since anyone can type a name."""
+    """Four digits that their device shows too, since anyone can type a name."""
     asked: str
     expires: str
 
@@ -51,11 +53,11 @@ class Community(Struct, frozen=True):
 
     run_by: str | None
     tables_per_address: int | None
-    """In a day."""
+    """How many tables one network may start in a day."""
     table_limit: int | None
-    """In megabytes."""
+    """The size of a full table, in megabytes."""
     expire_after: int | None
-    """In days without an entry."""
+    """How many days without an entry a table lasts."""
 
 
 class SeatName(Struct, frozen=True):
@@ -66,6 +68,8 @@ class SeatName(Struct, frozen=True):
 
 
 class SeatStatus(Struct, frozen=True):
+    """A seat in its table's list."""
+
     id: str
     name: str
     role: SeatRole
@@ -79,7 +83,7 @@ class SeatStatus(Struct, frozen=True):
 class OpenCall(Struct, frozen=True):
     seq: Seq
     target: Integer | None = None
-    """A hidden one, for GMs."""
+    """The target, if it is hidden and a GM asks."""
     salt: Half | None = None
 
 

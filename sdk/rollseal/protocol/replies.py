@@ -144,7 +144,7 @@ class ReportReply(Struct, frozen=True, tag_field="type", tag="report", omit_defa
     text: str
     detail: Breakdown | None
     table: str
-    """Its name."""
+    """The table's name."""
     story: tuple[DescribedEntry, ...]
     replaced_by: Seq | None
     revealed_by: Seq | None
@@ -293,14 +293,14 @@ class StartedReply(BaseReply, frozen=True, tag="started"):
 class JoinPreviewReply(BaseReply, frozen=True, tag="join_preview"):
     key: str
     table: str
-    """Its name."""
+    """The table's name."""
     mode: JoinMode
 
 
 class JoinReply(BaseReply, frozen=True, tag="join"):
     key: str
     table: str
-    """Its name."""
+    """The table's name."""
     state: JoinState
     expires: str | None
     """When a request that waits is dropped."""

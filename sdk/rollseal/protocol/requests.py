@@ -90,7 +90,7 @@ class CallRequest(BaseRequest, frozen=True, tag="call"):
     target: Integer | None = None
     hidden: bool = False
     nonce: Half | None = None
-    """With this, the request is safe to resend."""
+    """A random value that makes the request safe to resend."""
     characters: Mapping[Reference, tuple[Name, ...]] = {}
     """By the id of one of `seats`, the characters that it is to answer for."""
 
@@ -121,7 +121,7 @@ class TicketsRequest(BaseRequest, frozen=True, tag="tickets"):
 class WatchRequest(BaseRequest, frozen=True, tag="watch"):
     after: After
     client: Half | None = None
-    """With this, the connection offers to cut."""
+    """The id under which the connection offers to cut, if it does."""
 
 
 class HistoryRequest(BaseRequest, frozen=True, tag="history"):
@@ -138,7 +138,7 @@ class EntriesRequest(BaseRequest, frozen=True, tag="entries"):
 class SpreadsheetRequest(BaseRequest, frozen=True, tag="spreadsheet"):
     after: After
     open: bool = False
-    """With this, it includes the secret rolls that the seat may see."""
+    """Whether to include the secret rolls that the seat may see."""
 
 
 class SpentRequest(BaseRequest, frozen=True, tag="spent"):
@@ -167,7 +167,7 @@ class OddsRequest(BaseRequest, frozen=True, tag="odds"):
 
 class ChoiceOddsRequest(BaseRequest, frozen=True, tag="choice_odds"):
     roll: dict[str, Any]
-    """As a record holds it."""
+    """The roll, as a record holds it."""
 
 
 class InterpretRequest(BaseRequest, frozen=True, tag="interpret"):
@@ -275,7 +275,7 @@ class SaveCharacterRequest(BaseRequest, frozen=True, tag="save_character"):
     as_of: After | None = None
     """The entry at which `points` were counted. Any that have changed here since then stay."""
     nonce: Half | None = None
-    """With this, the request is safe to resend."""
+    """A random value that makes the request safe to resend."""
 
 
 class WatchCharactersRequest(BaseRequest, frozen=True, tag="watch_characters"):

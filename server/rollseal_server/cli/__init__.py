@@ -4,7 +4,7 @@ import atexit
 import gc
 
 _YOUNG_OBJECTS = 200_000
-"""More than starting makes. None of those is garbage, so the collector need not look."""
+"""How many objects are made before the collector first looks. Starting leaves no garbage."""
 
 
 def main() -> None:

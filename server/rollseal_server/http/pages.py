@@ -67,6 +67,8 @@ def _not_found() -> Response:
 
 
 class Pages:
+    """Answers every HTTP request that is not for the websocket."""
+
     def __init__(self, node: Node) -> None:
         self._node = node
         prefix = urlsplit(node.settings.address or "").path.rstrip("/")

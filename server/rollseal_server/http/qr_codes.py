@@ -7,7 +7,7 @@ from rollseal.errors import InputError
 from rollseal.protocol.invites import Invite, JoinLink
 
 _LONGEST = 400
-"""In characters. Anyone may ask, and the work grows with the length."""
+"""The most characters in a code. Anyone may ask, and the work grows with the length."""
 
 
 def draw(headers: Headers) -> str:

@@ -26,6 +26,8 @@ from rollseal_server.stores.queries import Declaration, Queries, Row
 
 
 class StoredEntry(msgspec.Struct):
+    """An entry's row, with what has already been worked out from it."""
+
     row: Row
     record: Record | None = None
     """The record, opened, if it is still at hand; this saves reading it back from the row."""

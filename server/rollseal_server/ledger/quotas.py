@@ -15,7 +15,7 @@ class Quota(NamedTuple):
     """How long each use counts for."""
 
     def is_used_up(self, limit: int, store: Queries, address: str | None = None) -> bool:
-        """By one address, or by all together. A limit of 0 is none."""
+        """Whether one address, or all together, reached the limit. A limit of 0 is none."""
         return 0 < limit <= store.quota_used(self.name, address)
 
     def use(self, address: str, store: Queries) -> None:

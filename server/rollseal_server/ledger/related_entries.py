@@ -15,13 +15,13 @@ class StoredStakes(Stakes):
         self._table, self._store = table, store
 
     def has_seen_all_before(self, seq: int) -> bool:
-        """True in effect, since the fold is given every step and declaration of the roll."""
+        """Say yes, since the fold is given every step and declaration of the roll."""
         return True
 
     def sealed_near(
         self, seat: str, steps: Sequence[int], revealed: Container[int], head: int
     ) -> int:
-        """This goes by no link that a seal hides, so the number is the same for every reader."""
+        """Count the sealed rolls nearby. It follows no hidden link, so all readers agree."""
         near = (self._store.still_sealed(self._table, seat, nearby(step)) for step in steps)
         return len({seq for sealed in near for seq in sealed}.difference(steps))
 

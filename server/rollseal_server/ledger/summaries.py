@@ -13,7 +13,7 @@ from rollseal_server.reports.spreadsheet import HEADING, line_of
 from rollseal_server.stores.queries import Queries, Row, Seated
 
 _RUN_BYTES = 256 * 1024
-"""Of receipts, which bounds the work of one request."""
+"""The bytes of receipts that one request covers, which bounds its work."""
 
 
 def spreadsheet(who: Seated, request: SpreadsheetRequest, store: Queries) -> SpreadsheetReply:

@@ -32,7 +32,7 @@ async def tidy(store: Store, writer: Writer) -> None:
 
 
 async def erase(table: str, store: Store) -> None:
-    """In many small commits, between which other tables go on rolling."""
+    """Remove a deleted table's ledger in small commits, between which other tables roll."""
     is_erased = False
     while not is_erased:
         is_erased = await store.write(lambda queries: queries.erase(table))

@@ -85,6 +85,8 @@ class _Commit(NamedTuple):
 
 
 class Writer:
+    """Runs all the work that is waiting in one transaction, and answers once it is durable."""
+
     ticket_key: TicketKey
     """The key of the epoch that the store was last seen to be in."""
 

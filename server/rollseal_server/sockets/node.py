@@ -31,6 +31,8 @@ from rollseal_server.stores.queries import Queries
 
 
 class Node:
+    """One server process: its store, its writer, and what it knows of who is connected."""
+
     def __init__(self, settings: Settings, store: Store, keys: Keys) -> None:
         self.settings, self.store, self.keys = settings, store, keys
         self.host_token = settings.host_token or keys.host_token

@@ -32,7 +32,7 @@ _ANSWER_SECONDS = 1.9
 _QUEUE_SECONDS = 0.8
 _START_SECONDS = 20
 _JOBS_PER_WORKER = 500
-"""icepool's caches only grow, so the worker is replaced now and then."""
+"""How many jobs a worker does before it is replaced, since icepool's caches only grow."""
 _READY = b"ready\n"
 
 

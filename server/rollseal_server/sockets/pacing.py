@@ -14,18 +14,18 @@ T = TypeVar("T")
 
 SEAT_SHARE = 0.1
 TABLE_SHARE = 0.25
-"""Of one core. A table has a share too, since its GM can make seats at will. All the tables that
-strangers started from one network have one such share between them."""
+"""The shares of one core. A table has one too, since its GM can make seats at will. All the tables
+that strangers started from one network have one such share between them."""
 
 _ORDINARY = 0.0003
 """Seconds of work that cost nothing, since the limit on requests covers those."""
 _BURST = 0.01
 """Seconds of further work that can be done at once, before any wait."""
 BURST_IN_COMMIT = 0.002
-"""Less can be done in one commit, which every table waits for. Its rolls are then laid out all at
-once, and that can take twice as long as making them."""
+"""The burst within one commit. It is smaller, since every table waits for that, and its rolls are
+then laid out all at once, which can take twice as long as making them."""
 _MOST_CHARGED = 0.25
-"""No check takes this long. The rest was the garbage collector's, or an import's."""
+"""The most seconds charged at once. No check takes so long: the rest was an import or the GC."""
 
 
 class Allowance:

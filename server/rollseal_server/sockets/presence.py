@@ -21,6 +21,8 @@ _LISTEN_SECONDS = 3
 
 
 class Presence:
+    """Tells other nodes which seats are connected to this one."""
+
     def __init__(self, store: Store, rooms: Rooms) -> None:
         self._store, self._rooms = store, rooms
         self._untold: set[str] = set()

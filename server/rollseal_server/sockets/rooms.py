@@ -177,6 +177,8 @@ class Room:
 
 
 class Rooms:
+    """A room for each table that has a connection to this node."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._rooms: dict[str, Room] = {}

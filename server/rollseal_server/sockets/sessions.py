@@ -35,7 +35,7 @@ HELLO_SECONDS = 10
 MAX_PER_SEAT = 32
 MAX_IN_FLIGHT = 64
 MAX_QUEUED_BYTES = 2 * 1024 * 1024
-"""In bytes of requests that have been read, and not begun. Past it, reading stops for a while."""
+"""The bytes of requests that may be read and not begun. Past it, reading stops for a while."""
 _UNCOUNTED_SECONDS = 0.0001
 """What a refusal or a cut is charged, since the limit on requests can't slow those."""
 _WELCOME_TICKETS = 8
@@ -45,6 +45,8 @@ _UNAVAILABLE = "The server can't use its ledger just now. Send the same request 
 
 
 class Session:
+    """Reads and answers the requests of one connection."""
+
     _caller: Caller
     _member: Member
     _room: Room

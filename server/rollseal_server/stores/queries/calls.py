@@ -11,13 +11,13 @@ from rollseal_server.stores.queries.connection import Connection, placeholders
 
 
 class Call(Struct, frozen=True, gc=False):
-    """What the server keeps of one, beside its entry."""
+    """What the server keeps of a call, beside its entry."""
 
     table: str
     seq: int
     nonce: str | None
     target: int | None
-    """Only a hidden one."""
+    """The target, if it is hidden."""
     salt: str | None
 
 
@@ -46,7 +46,7 @@ class CallQueries(Connection):
         return [seq for (seq,) in self.execute(sql, (ticket_id,))]
 
     def open_calls(self, table: str, limit: int) -> list[Call]:
-        """The latest first."""
+        """The calls that are not closed, the latest first."""
         sql = (
             "SELECT * FROM calls WHERE table_id = ? AND NOT EXISTS (SELECT 1 FROM closes "
             "WHERE table_id = calls.table_id AND closed = calls.seq) ORDER BY seq DESC LIMIT ?"
@@ -65,7 +65,7 @@ class CallQueries(Connection):
         return sorted(self.execute(sql, (table, seq)))
 
     def taken_in(self, turn: Turn) -> int | None:
-        """Release 1.1 stored a character's name as it was spelt, so that is looked for too."""
+        """The entry that took a turn. Release 1.1 stored a character's name as it was spelt."""
         sql = (
             "SELECT seq FROM turns WHERE (table_id, answers, seat_id) = (?, ?, ?) "
             "AND actor IN (?, ?)"

@@ -31,12 +31,12 @@ class Row(Struct, frozen=True, gc=False):
 
     @property
     def size(self) -> int:
-        """In bytes."""
+        """The bytes that count towards its table's limit."""
         return len(self.receipt) + len(self.opening or "")
 
 
 class Declaration(Struct, frozen=True, gc=False):
-    """What the server keeps of one, beside its entry."""
+    """What the server keeps of a declaration, beside its entry."""
 
     table: str
     seq: int
@@ -52,7 +52,7 @@ class Declaration(Struct, frozen=True, gc=False):
 
 class EntryQueries(TableQueries):
     def head(self, table: str) -> Head:
-        """Of a table that a seat was welcomed to. Asked last, it shows that nothing was erased."""
+        """The latest entry of a seat's table. Asked last, it shows that nothing was erased."""
         if head := self.heads([table]).get(table):
             return head
         raise table_deleted() if self.deleted([table]) else StoreError("It has lost a table.")
@@ -80,7 +80,7 @@ class EntryQueries(TableQueries):
         return list(starmap(Row, self.execute(f"{sql} ORDER BY seq", (table, *seqs))))
 
     def first_entries(self) -> Iterable[Row]:
-        """Of every table."""
+        """The first entry of every table."""
         sql = "SELECT * FROM entries WHERE seq = 1 AND table_id IN (SELECT id FROM tables)"
         return starmap(Row, self.execute(sql))
 

@@ -61,7 +61,7 @@ class StrangerQueries(Connection):
         self.set_meta("quota lock", "")
 
     def quota_used(self, quota: str, address: str | None = None) -> int:
-        """By one address, or by all."""
+        """How much of a quota one address has used, or all have."""
         sql = "SELECT count(*) FROM quota_uses WHERE quota = ? AND ends_at > ?"
         sql, whose = (f"{sql} AND address = ?", [address]) if address else (sql, [])
         return int(self.execute(sql, (quota, int(time.time()), *whose))[0][0])

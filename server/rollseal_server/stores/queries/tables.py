@@ -15,7 +15,7 @@ from rollseal_server.stores.schema import LEDGER_RELATIONS
 _TABLE = "tables.id, tables.name, systems, dialect, last_day"
 _ERASED_AT_ONCE = 200
 _DELETED_TOKENS_KEPT = 1000
-"""Of one table, only to tell their holders why they fail. No limit on size counts them."""
+"""How many of a deleted table's tokens are kept, to say why they fail. No size counts them."""
 
 
 class Seated(NamedTuple):
@@ -32,7 +32,7 @@ def table_deleted(code: str = "unauthorized") -> RefusedError:
 
 
 def today() -> int:
-    """In days since 1970, by UTC."""
+    """The date, in days since 1970, by UTC."""
     return int(time.time() // 86400)
 
 
