@@ -20,7 +20,7 @@ from rollseal.engine.system import AnySystem
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
-ENTRY_POINTS = "rollseal.systems"
+_ENTRY_POINTS = "rollseal.systems"
 
 SystemT = TypeVar("SystemT", bound=type[AnySystem])
 Revisions = tuple[AnySystem, ...]
@@ -70,7 +70,7 @@ def installed() -> Mapping[str, Revisions]:
             from importlib.metadata import entry_points  # Slow to import, and to search.
 
             _has_loaded = True
-            for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda each: each.name):
+            for entry in sorted(entry_points(group=_ENTRY_POINTS), key=lambda each: each.name):
                 _load(entry)
     return _kinds
 

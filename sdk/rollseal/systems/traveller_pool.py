@@ -20,8 +20,8 @@ from rollseal.systems.modifiers import Modifiers, modifiers_in_words, sum_modifi
 from rollseal.values import Integer
 from rollseal.wording.text import listing
 
-MAX_NET = 20
-LOWEST_SUCCESS = 6
+_MAX_NET = 20
+_LOWEST_SUCCESS = 6
 
 Level = Annotated[int, Meta(ge=0, le=33)]
 BandName = Literal[
@@ -150,7 +150,7 @@ def _outcome(
         kept=tuple(kept),
         total=sum(kept),
         band=band,
-        success=sum(kept) >= LOWEST_SUCCESS,
+        success=sum(kept) >= _LOWEST_SUCCESS,
         attempts=attempts,
         choices=(Retry(), Accept()) if band == "costly-success" else (),
     )
@@ -185,10 +185,10 @@ class TravellerPoolSystem(System[TravellerPool, TravellerPoolOutcome]):
                     plain=f"{name.capitalize()} advantage can't be below the level required.",
                     field=f"check.{name}.advantage",
                 )
-        if abs(net := _net(check)) > MAX_NET:
+        if abs(net := _net(check)) > _MAX_NET:
             raise CheckError(
                 f"The modifiers and the traits come to {net:+}, "
-                f"but the net modifier must be from -{MAX_NET} to +{MAX_NET}.",
+                f"but the net modifier must be from -{_MAX_NET} to +{_MAX_NET}.",
                 field="check.modifiers",
             )
 

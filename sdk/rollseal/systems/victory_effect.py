@@ -15,8 +15,8 @@ from rollseal.engine.system import System
 from rollseal.values import Integer
 from rollseal.wording.text import count
 
-HIGHEST_THAT_COUNTS = 4
-MAX_VICTORY_DICE = 400
+_HIGHEST_THAT_COUNTS = 4
+_MAX_VICTORY_DICE = 400
 """More than either Victory system can earn."""
 
 
@@ -36,7 +36,7 @@ class VictoryEffect(
     victory_dice: Annotated[
         int,
         about(
-            help="Those that the attack earned.", low=0, high=MAX_VICTORY_DICE, belongs_to="roll"
+            help="Those that the attack earned.", low=0, high=_MAX_VICTORY_DICE, belongs_to="roll"
         ),
     ] = 0
     armour: Annotated[
@@ -45,7 +45,7 @@ class VictoryEffect(
 
 
 def _points(faces: Sequence[int]) -> int:
-    return sum(face <= HIGHEST_THAT_COUNTS for face in faces)
+    return sum(face <= _HIGHEST_THAT_COUNTS for face in faces)
 
 
 def _outcome(wounds: int, stopped: int) -> VictoryEffectOutcome:
@@ -56,7 +56,7 @@ def _outcome(wounds: int, stopped: int) -> VictoryEffectOutcome:
 
 def _ways(dice: int) -> list[tuple[int, int]]:
     """Each number of points on so many dice, with how many runs of faces give it."""
-    hits, misses = HIGHEST_THAT_COUNTS, 6 - HIGHEST_THAT_COUNTS
+    hits, misses = _HIGHEST_THAT_COUNTS, 6 - _HIGHEST_THAT_COUNTS
     return [(n, comb(dice, n) * hits**n * misses ** (dice - n)) for n in range(dice + 1)]
 
 

@@ -17,7 +17,7 @@ from rollseal_server.ledger.tables import seat_at
 from rollseal_server.ledger.views import opened
 from rollseal_server.stores.queries import Call, Declaration, Seated
 
-ABANDONED_SECONDS = 10
+_ABANDONED_SECONDS = 10
 """A client sends its roll at once, so a close doesn't wait for a declaration that is older."""
 _DECLARATIONS_READ = 200
 
@@ -79,7 +79,7 @@ def close(who: Seated, seq: int, batch: Batch, *, patient: bool) -> StoredEntry 
 
 
 def _under_way(table: str, batch: Batch) -> list[Declaration]:
-    lately = time.time() - ABANDONED_SECONDS
+    lately = time.time() - _ABANDONED_SECONDS
     recent = {
         each.ticket_id: each
         for each in batch.queries.latest_declarations(table, _DECLARATIONS_READ)

@@ -11,7 +11,7 @@ from rollseal_server.metrics import Metrics
 
 log = logging.getLogger(__name__)
 
-MAX_UNSENT = 4 * 1024 * 1024
+_MAX_UNSENT = 4 * 1024 * 1024
 MAX_BEFORE_HELLO = 512
 """The most connections that have not said a good `hello` yet."""
 PING_SECONDS = 20
@@ -43,7 +43,7 @@ class Connection(ServerConnection):
         if self.transport.is_closing():
             return
         broadcast((self,), frame, text=True)
-        if self.transport.get_write_buffer_size() > MAX_UNSENT:
+        if self.transport.get_write_buffer_size() > _MAX_UNSENT:
             log.info("Dropped a connection that had stopped reading.")
             self._connections.drop(self, "stalled")
 

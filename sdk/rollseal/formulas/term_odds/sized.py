@@ -10,7 +10,7 @@ from rollseal.formulas import tree
 from rollseal.formulas.results import Result, apply_filter, revalue
 from rollseal.probability.distributions import MAX_TOTALS, too_complex
 
-NEGLIGIBLE_CHAIN = 1e-15
+_NEGLIGIBLE_CHAIN = 1e-15
 """The chance at which one die's chain of explosions is followed no further."""
 NEGLIGIBLE_TERM = 1e-13
 """The chance at which a term's explosions, taken together, are followed no further."""
@@ -58,7 +58,7 @@ class SizedTerm:
 
 def longest_run(chance: float) -> int:
     """How many matches in a row have a negligible chance, if one has this."""
-    return math.ceil(math.log(NEGLIGIBLE_CHAIN, chance)) if chance else 0
+    return math.ceil(math.log(_NEGLIGIBLE_CHAIN, chance)) if chance else 0
 
 
 def apply(die: Result, modifier: m.TermModifier, top: int) -> None:
