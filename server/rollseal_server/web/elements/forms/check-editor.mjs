@@ -63,7 +63,7 @@ export class CheckEditor {
   }
 
   /**
-   * Undefined unless the table offers that kind.
+   * A kind's editor, or undefined unless the table offers it.
    * @param {string} kind
    */
   editorOf(kind) {

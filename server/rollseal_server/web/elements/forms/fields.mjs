@@ -7,7 +7,7 @@ import { text as sentence } from "../base/words.mjs";
 /** @typedef {Record<string, string>} Typed What was typed, by each field's full name. */
 
 const WHOLE = /^[-+]?[0-9]{1,15}$/;
-/** Those that only one of the two languages takes for a space. */
+/** The characters that only one of the two languages takes for a space. */
 // eslint-disable-next-line no-control-regex
 const ODD_BLANKS = /[\x1c-\x1f\x85\ufeff]/g;
 const SWITCHES = new Map(
@@ -30,7 +30,8 @@ export function manifestOf(manifests, kind) {
 }
 
 /**
- * Only a tabletop that asks for its own seeds can make an external roll.
+ * The manifest of a kind that a form can roll. Only a tabletop that asks for its own seeds can make
+ * an external roll.
  * @param {Manifest[]} manifests
  * @param {string} kind
  */
@@ -80,7 +81,7 @@ export function partialOf({ kind, fields }, typed) {
 }
 
 /**
- * Undefined if the check leaves the field out.
+ * A field's value, or undefined if the check leaves it out.
  * @param {Check} check
  * @param {Field} field
  * @returns {any}
@@ -124,7 +125,7 @@ export function inWords(manifest, check) {
 }
 
 /**
- * Away from its group's caption, a field needs that in its own.
+ * A field's caption with its group's, for where that is not beside it.
  * @param {Field} field
  */
 export function fullCaption({ group, caption }) {
@@ -272,7 +273,7 @@ function fact(value) {
 }
 
 /**
- * A field may be called anything, `constructor` included.
+ * An object's own property. A field may be called anything, `constructor` included.
  * @param {any} holder
  * @param {string} name
  */
@@ -281,7 +282,7 @@ function own(holder, name) {
 }
 
 /**
- * With single spaces, and each sign as a hyphen or a plus that touches its number.
+ * The text with single spaces, and each sign as a hyphen or a plus that touches its number.
  * @param {string} typed
  */
 function tidied(typed) {

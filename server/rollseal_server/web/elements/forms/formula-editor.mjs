@@ -48,7 +48,7 @@ export function formulaEditor(client, purpose) {
   const kind = () => dialect.value || "formula";
   const message = () => ({ kind: dialect.value, typed: { ...values, formula: box.value } });
 
-  /** In a call, they are the roller's to fill in. */
+  /** The formula's variables. In a call there are none: they are the roller's to fill in. */
   function variables() {
     return isCall ? [] : variablesIn(box.value, values, Object(settled?.data));
   }
@@ -177,7 +177,8 @@ function tray(box, retype) {
 }
 
 /**
- * As in a chat, Shift makes it a new line. It is a click, so that a double press is one.
+ * Have Enter click the form's button, and Shift-Enter make a new line. It is a click, so that a
+ * double press is one.
  * @param {KeyboardEvent & {target: HTMLTextAreaElement}} event
  */
 function submitOnEnter(event) {
@@ -198,7 +199,8 @@ function excerpt(letters, at) {
 }
 
 /**
- * Its values are kinds. A call has to name one, and its answers keep to that.
+ * The menu of dialects, whose values are kinds. A call has to name one, and its answers keep to
+ * that.
  * @param {Client} client
  * @param {Purpose} purpose
  */

@@ -99,7 +99,7 @@ function withAnyDice(message) {
 }
 
 /**
- * Blank ones too, but no line of mere words.
+ * The formulas in a message: blank ones too, but no line of mere words.
  * @param {string} message
  * @returns {Formula[]}
  */

@@ -89,7 +89,7 @@ export function asPicked({ check, label, visibility }, picked) {
 }
 
 /**
- * With each run of the same roll given once.
+ * The rolls, with each run of the same one given once.
  * @template Roll
  * @param {Roll[]} rolls
  */

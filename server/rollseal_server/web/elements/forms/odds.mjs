@@ -79,7 +79,8 @@ export function oddsView(client, check, read, target = null) {
 }
 
 /**
- * A call's target is for a formula's total, whatever target the formula has itself.
+ * The odds with success as reaching a call's target. That is for a formula's total, whatever target
+ * the formula has itself.
  * @param {Odds} odds
  * @param {number} target
  */

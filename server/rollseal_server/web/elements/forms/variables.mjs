@@ -24,7 +24,8 @@ const INNER_QUERY = /\?\{(?=[^{}|&]{1,100}&(?:amp;)*(?:#12[45]|vert|rbrace);)/g;
 const NUMBER = /^\s*[-+]?[\d.]+\s*$/;
 
 /**
- * In the order that they are met, with those that the values of others bring in.
+ * A message's variables, in the order that they are met, with those that the values of others bring
+ * in.
  * @param {string} message
  * @param {Typed} typed
  * @param {object} [settled] The data that a call has set.
@@ -52,7 +53,8 @@ export function variablesIn(message, typed, settled = {}) {
 }
 
 /**
- * Whether one that is left blank is needed is the server's to say: a title's is not.
+ * The values of variables, by name. Whether one that is left blank is needed is the server's to
+ * say: a title's is not.
  * @param {Variable[]} variables
  * @returns {Record<string, number | string>}
  */
@@ -82,7 +84,8 @@ function named(spelling, name, typed) {
 }
 
 /**
- * Its key is all of it, so that it never takes the answer to another macro's query of that name.
+ * The variable that a Roll20 query asks for. Its key is all of the query, so that it never takes
+ * the answer to another macro's query of that name.
  * @param {string} spelling
  * @param {Typed} typed
  */

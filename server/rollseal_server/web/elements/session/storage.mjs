@@ -14,7 +14,7 @@ export function inBrowser({ url, seat }) {
   return (shelf, what) => stored(shelf, `rollseal ${url} ${seat?.id} ${what}`);
 }
 
-/** Undefined where the browser blocks it. */
+/** `localStorage`, or undefined where the browser blocks it. */
 export function lastingStorage() {
   try {
     return localStorage;
@@ -38,7 +38,8 @@ export function namesFor(shelf, seatId) {
 }
 
 /**
- * A convenience must never stop a roll, so storage that is blocked, full or garbled is done without.
+ * One stored JSON value. A convenience must never stop a roll, so storage that is blocked, full or
+ * garbled is done without.
  * @param {Shelf} shelf
  * @param {string} name
  * @returns {Stored}

@@ -7,8 +7,8 @@ import { cutOf, shownAt } from "./steps.mjs";
 /** @import { Verdict } from "./states.mjs" */
 
 /**
- * A roll's message names only its first step, so its author can't turn the card back to before a
- * reroll that went badly.
+ * Judge the entry that a card should show. A roll's message names only its first step, so its
+ * author can't turn the card back to before a reroll that went badly.
  * @param {Session} session
  * @param {number} seq
  * @returns {Promise<Verdict>}

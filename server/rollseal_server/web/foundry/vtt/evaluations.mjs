@@ -8,7 +8,8 @@ import { isFixed } from "./seals.mjs";
 const underWay = new WeakMap();
 
 /**
- * Afterwards the seed is out of reach, since whoever holds it can foresee its next dice.
+ * Evaluate a roll on signed dice. Afterwards the seed is out of reach, since whoever holds it can
+ * foresee its next dice.
  * @template T
  * @param {Roll} roll
  * @param {Draws} draws

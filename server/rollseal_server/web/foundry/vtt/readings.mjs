@@ -113,7 +113,8 @@ export function faceOf(die, drawn) {
 }
 
 /**
- * An odd roll must not stop a game system, nor a hostile one the reading of other messages.
+ * A roll's dice, or none if they can't be read. An odd roll must not stop a game system, nor a
+ * hostile one the reading of other messages.
  * @param {Roll.Any} roll
  */
 export function diceOf(roll) {
@@ -125,8 +126,9 @@ export function diceOf(roll) {
 }
 
 /**
- * Not the `formula` of a roll or of a die, which some game systems turn into prose. Modifiers that
- * would run together, as in `1d20adv min10`, get a space: Foundry drops the number from such a run.
+ * A formula written from a roll's terms. It is not the `formula` of a roll or of a die, which some
+ * game systems turn into prose. Modifiers that would run together, as in `1d20adv min10`, get a
+ * space: Foundry drops the number from such a run.
  * @param {Roll.Any} roll
  */
 export function formulaOf({ terms }) {

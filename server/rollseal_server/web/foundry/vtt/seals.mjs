@@ -72,8 +72,9 @@ export function isFixed(options) {
 }
 
 /**
- * A game system may go on writing to the options that it gave the roll, so they are replaced only
- * if they are frozen, or are shared with a roll that has its seal in them.
+ * Put a seal in a roll's options. A game system may go on writing to the options that it gave the
+ * roll, so they are replaced only if they are frozen, or are shared with a roll that has its seal
+ * in them.
  * @param {Roll} roll
  * @param {import("../core/world.mjs").Seal | {replaces: string}} rollseal
  */
@@ -84,7 +85,7 @@ export function seal(roll, rollseal) {
 }
 
 /**
- * A reroll starts out with the options of the roll that it replaces.
+ * Take a roll's seal off. A reroll starts out with the options of the roll that it replaces.
  * @param {Roll} roll
  */
 export function unseal(roll) {
