@@ -4,7 +4,7 @@ import { Calling } from "./call-requests.mjs";
 import { KeepingCharacters } from "./characters.mjs";
 import { asCheck } from "./checks.mjs";
 import { mentionedData } from "./data.mjs";
-import { refuseOptions, RollsealError } from "./errors.mjs";
+import { refuseOptions, RollsealError, wrongTable } from "./errors.mjs";
 import { asInvite, writeInvite } from "./invites.mjs";
 import { Link } from "./link.mjs";
 import { Memory } from "./memory.mjs";
@@ -154,9 +154,7 @@ export class Client extends KeepingCharacters {
     if (record?.type !== "roll" && record?.type !== "sealed") {
       throw new RollsealError("bad_request", "rolled must be a roll's entry, or its receipt.");
     }
-    if (record.table !== this.table?.id) {
-      throw new RollsealError("wrong_table", "The receipt is from another table.");
-    }
+    if (record.table !== this.table?.id) throw wrongTable();
     return choose(this.#state, record, { ...choice }, { cut, ...rest });
   }
 

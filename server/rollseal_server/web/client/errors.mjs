@@ -48,6 +48,10 @@ export class RollsealError extends Error {
   }
 }
 
+export function wrongTable() {
+  return new RollsealError("wrong_table", "The receipt is from another table.");
+}
+
 /** @param {object} unknown What is left of a method's options, once it has taken its own. */
 export function refuseOptions(unknown) {
   const [field] = Object.entries(unknown).find(([, value]) => value !== undefined) ?? [];

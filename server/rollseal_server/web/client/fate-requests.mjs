@@ -2,7 +2,7 @@
 
 import { phrase } from "./cuts.mjs";
 import { requireSound } from "./entries.mjs";
-import { RollsealError } from "./errors.mjs";
+import { RollsealError, wrongTable } from "./errors.mjs";
 import { addAll, excerpt, readable } from "./excerpts.mjs";
 import { fateOf } from "./fates.mjs";
 import { unwrap } from "./pasted.mjs";
@@ -78,9 +78,7 @@ export async function seatingsOf(link, seats, signal) {
 async function requireHeld(link, receipts, signal) {
   const examined = await Promise.all(receipts.map((each) => examine(each, link.invite.key)));
   const places = examined.map((found) => requireSound(found).place);
-  if (places.some(({ table }) => table !== link.ledger.table)) {
-    throw new RollsealError("wrong_table", "The receipt is from another table.");
-  }
+  if (places.some(({ table }) => table !== link.ledger.table)) throw wrongTable();
   const entries = await entriesAt(
     link,
     places.map(({ seq }) => seq),

@@ -9,7 +9,7 @@
 import { Calls } from "./calls.mjs";
 import { weakest } from "./cuts.mjs";
 import { requireAsDeclared, requireTerms } from "./declarations.mjs";
-import { RollsealError } from "./errors.mjs";
+import { RollsealError, wrongTable } from "./errors.mjs";
 import { Facts, REMEMBERED } from "./facts.mjs";
 import { canonical } from "./plain-json.mjs";
 import { GENESIS, isAccepted, rollShown, sealOf, stakeOf, stakesOf, stepOf } from "./records.mjs";
@@ -185,9 +185,7 @@ export class Ledger {
    * @param {number} [due] The entry's number, if it is known.
    */
   add({ place, hash, stored, shown }, due = place.seq) {
-    if (place.table !== (this.table ??= place.table)) {
-      throw new RollsealError("wrong_table", "The receipt is from another table.");
-    }
+    if (place.table !== (this.table ??= place.table)) throw wrongTable();
     if (place.seq !== due) {
       throw new RollsealError("gap", `The server sent entry ${place.seq} where ${due} was due.`);
     }

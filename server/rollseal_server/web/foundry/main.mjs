@@ -15,7 +15,7 @@ import { wrapDice, wrapSystemRolls } from "./vtt/dice.mjs";
 import { showNotices } from "./vtt/notices.mjs";
 import { finishInterrupted } from "./vtt/roller.mjs";
 import {
-  obey,
+  runChatCommand,
   openMyLink,
   openSelfTest,
   openSetup,
@@ -74,7 +74,7 @@ Hooks.once("ready", () => {
 
 Hooks.on("updateUser", (_, changes) => void ("role" in changes && connection.followRoles()));
 Hooks.on("deleteUser", () => connection.followRoles());
-Hooks.on("chatMessage", (_, typed) => obey(typed));
+Hooks.on("chatMessage", (_, typed) => runChatCommand(typed));
 Hooks.on("renderChatMessageHTML", (message, item) => void chat.decorate(message, item));
 Hooks.on("updateChatMessage", (message) => chat.refreshRivals(message));
 Hooks.on("deleteChatMessage", (message) => chat.refreshRivals(message));

@@ -177,7 +177,7 @@ export function writeField(field, value) {
  * @param {Field} field
  * @param {unknown} text
  */
-function named(field, text) {
+function namedValue(field, text) {
   if (typeof text !== "string") return text;
   return field.named.find(({ value }) => spelling(`${value}`) === spelling(text))?.value ?? text;
 }
@@ -190,7 +190,7 @@ function readValue(field, typed) {
   const text = tidied(typed);
   if (WHOLE.test(text)) return Number(text) || 0;
   const nulls = field.null === null ? [] : ["none", "null", spelling(field.null)];
-  return nulls.includes(spelling(text)) ? null : named(field, typed.trim());
+  return nulls.includes(spelling(text)) ? null : namedValue(field, typed.trim());
 }
 
 /**
@@ -202,7 +202,7 @@ function atSemicolons(field, typed) {
   const parts = typed.split(";").filter((part) => part.trim());
   /** @param {string} part */
   const isValue = (part) =>
-    /\d/.test(part) || field.named.some(({ value }) => value === named(field, part));
+    /\d/.test(part) || field.named.some(({ value }) => value === namedValue(field, part));
   return parts.every(isValue) || parts.length < 2 ? parts : [typed];
 }
 

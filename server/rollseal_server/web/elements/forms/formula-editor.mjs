@@ -5,7 +5,7 @@ import { field, h, keyedList } from "../base/dom.mjs";
 import { FieldError } from "../base/feedback.mjs";
 import { sentenceCase, text } from "../base/words.mjs";
 import { edgeOf, withBonus, withDie, withEdge } from "./formula-keys.mjs";
-import { justThe, messageFor, requireOneFormula, rollsOf } from "./messages.mjs";
+import { plainRoll, messageFor, requireOneFormula, rollsOf } from "./messages.mjs";
 import { variablesIn } from "./variables.mjs";
 
 /** @import { Client, MacroRoll, Reading } from "../../client/rollseal.mjs" */
@@ -74,7 +74,7 @@ export function formulaEditor(client, purpose) {
     if (isCall) {
       const terms = { kind: kind(), ...(formula && { formula }) };
       await requireOneFormula(client, terms, signal);
-      return [justThe(terms)];
+      return [plainRoll(terms)];
     }
     if (!formula) throw new FieldError(box, text("Formula.blank"));
     const asked = JSON.stringify([message(), client.table?.dialect]);

@@ -31,7 +31,7 @@ export async function rollsOf(client, { kind, typed }, { settled, signal } = {})
   const given = /** @type {object | undefined} */ (settled?.data);
   const data = { ...dataOf(variablesIn(written, typed, given)), ...given };
   if (settled?.formula) {
-    return [justThe(Object.keys(data).length ? { ...settled, data } : settled)];
+    return [plainRoll(Object.keys(data).length ? { ...settled, data } : settled)];
   }
   const dialect = dialectOf(client, settled?.kind ?? kind) ?? client.table?.dialect ?? undefined;
   const rolls = await client.readMacro(written, { dialect, data, signal });
@@ -67,7 +67,7 @@ export async function requireOneFormula(client, { kind, formula }, signal) {
  * @param {Check} check One that comes from no message.
  * @returns {MacroRoll}
  */
-export function justThe(check) {
+export function plainRoll(check) {
   return { check, label: "", visibility: null };
 }
 

@@ -2,7 +2,7 @@
 
 import { RollsealError } from "../../client/rollseal.mjs";
 import { checkOf, partialOf, readField, typedOf } from "./fields.mjs";
-import { justThe } from "./messages.mjs";
+import { plainRoll } from "./messages.mjs";
 import { completed, groupsPassedOver, isSettled } from "./partial.mjs";
 import { control, rangeFault } from "./controls.mjs";
 import { h, tick } from "../base/dom.mjs";
@@ -79,8 +79,8 @@ export function systemEditor(manifest, { isCall = false, settled = { kind: manif
 
   async function read() {
     inUse().forEach(requireReadable);
-    if (isCall) return [justThe(partialOf(manifest, typed()))];
-    return [justThe(completed(settled, checkOf(manifest, { ...typed(), ...locked })))];
+    if (isCall) return [plainRoll(partialOf(manifest, typed()))];
+    return [plainRoll(completed(settled, checkOf(manifest, { ...typed(), ...locked })))];
   }
 
   /** @param {unknown} error */

@@ -40,7 +40,9 @@ export function variablesIn(message, typed, settled = {}) {
       .replace(INNER_QUERY, "?&#123;")
       .replace(PROSE, (prose) => prose.replace(/@(?!\{)/g, ""));
     for (const [spelling, query, attribute, bare] of spoken.matchAll(VARIABLE)) {
-      const variable = query ? queryOf(spelling, typed) : named(spelling, attribute ?? bare, typed);
+      const variable = query
+        ? queryOf(spelling, typed)
+        : variableNamed(spelling, attribute ?? bare, typed);
       const { name } = variable;
       if (found.has(name) || Object.hasOwn(settled, name) || found.size >= MOST_VARIABLES) continue;
       found.set(name, variable);
@@ -77,7 +79,7 @@ export function isQuery(key) {
  * @param {string} name
  * @param {Typed} typed
  */
-function named(spelling, name, typed) {
+function variableNamed(spelling, name, typed) {
   const key = `@${name}`;
   const value = typed[key]?.trim() ?? "";
   return { key, name, spelling, caption: key, options: [], fallback: "", value, text: value };

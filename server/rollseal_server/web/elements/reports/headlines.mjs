@@ -11,7 +11,7 @@ import { text } from "../base/words.mjs";
  * @param {boolean} isForeign
  * @returns {Headline}
  */
-export function headline(findings, isForeign) {
+export function headlineOf(findings, isForeign) {
   const { verdict, ledger, fate } = findings;
   const { code, reason, checks, record, roll } = verdict;
   const replacedBy = fate?.isAccepted ? null : fate?.supersededBy;

@@ -6,7 +6,7 @@ import { copyButton } from "../base/feedback.mjs";
 import { sentenceCase, text, words } from "../base/words.mjs";
 import { linked, notice, rollCard, sealedCard } from "../cards/roll-card.mjs";
 import { checkList } from "./checks.mjs";
-import { headline, toldOf } from "./headlines.mjs";
+import { headlineOf, toldOf } from "./headlines.mjs";
 import { proofButton } from "./saving.mjs";
 
 /** @import { Client, Detail, EntryReport, LedgerRecord, Manifest, RollRecord, Verdict } from "../../client/rollseal.mjs" */
@@ -28,7 +28,7 @@ export async function drawReport(findings, signer, context) {
   const [systems, story] = [client?.systems ?? [], fate?.related ?? []];
   const reveal = record?.type === "sealed" && story.find(({ seq }) => seq === fate?.revealedBy);
   const isAtTable = ledger === "held" && record?.table === client?.table?.id;
-  const said = headline(findings, signer.foreign);
+  const said = headlineOf(findings, signer.foreign);
   const { state, code } = said;
   const holds = state === "valid" || state === "superseded";
   const nearby = await verified(told?.nearby ?? [], signer.key);

@@ -33,9 +33,7 @@ export function wrapDice() {
       evaluate: Roll.prototype.evaluate,
       evaluateSync: Roll.prototype.evaluateSync,
     });
-    wrap("terms.DiceTerm", DiceTerm.prototype, "_roll", (die, next, options) => {
-      return rollDie(die, next, options);
-    });
+    wrap("terms.DiceTerm", DiceTerm.prototype, "_roll", rollDie);
     wrap("Roll", Roll.prototype, "evaluate", (roll, next, options) => {
       const draws = drawsOf(roll);
       if (!draws) return evaluateRoll(roll, next, options, "foundry");
@@ -119,7 +117,7 @@ async function sign(roll, evaluate, whose) {
   if (signed && draws.dice) {
     const seeded = dice.filter((die) => supplied.get(die)?.draws === draws);
     tagDrawn(seeded, signed.receipt);
-    const own = await ownWays(roll, signed);
+    const own = await systemDifferences(roll, signed);
     seal(roll, { receipt: signed.receipt, dice: draws.dice.drawn, own });
     if (!own.length) return result;
   }
@@ -164,7 +162,7 @@ async function formulaToSign(roll, { formula, counts }, written) {
  * @param {Roll} roll
  * @param {{formula: string, receipt: string, seed: string}} signed
  */
-async function ownWays(roll, { formula, receipt, seed }) {
+async function systemDifferences(roll, { formula, receipt, seed }) {
   /** @type {import("../core/readings.mjs").Difference[][]} */
   const found = [];
   try {

@@ -64,7 +64,7 @@ export async function openSelfTest() {
  * Foundry stops at a literal false, which a promise is not, so the work is only started here.
  * @param {string} typed
  */
-export function obey(typed) {
+export function runChatCommand(typed) {
   const given = commandText(game.release.generation >= 14 ? plainText(typed) : typed);
   if (given === null) return true;
   attempt(async () => {
