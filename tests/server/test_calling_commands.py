@@ -55,7 +55,7 @@ def test_a_fight(seats, run, served):
     gm("call '1d20 + @dex'")
     assert ana("answer 9 --data dex=100 --json").json()["record"]["roll"]["outcome"]["total"] > 100
     for line, said in {
-        "call 1d20 --seat Bo": "--seat is Bo, but must be GM or Ana",
+        "call 1d20 --seat Bo": '--seat is "Bo", but must be the name or id of just one of: "GM" (',
         "call 1d20 --hidden": "needs a --target",
         "call victory-pool --luck 1": "No such option",
         "call --skill 1 victory-pool": "before --skill",

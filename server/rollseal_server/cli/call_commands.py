@@ -39,6 +39,7 @@ from rollseal_server.cli.options import (
 )
 from rollseal_server.cli.output import say, say_entry, say_json, say_table
 from rollseal_server.cli.partial_checks import read_settled, with_flags
+from rollseal_server.cli.picking import pick
 from rollseal_server.cli.roll_commands import for_visibility, roll_at_table
 from rollseal_server.cli.sitting import playing
 from rollseal_server.cli.trust import trusted_key
@@ -249,21 +250,13 @@ def _characters(roster: Sequence[SeatStatus], pairs: Sequence[str]) -> dict[str,
         seat, _, name = map(str.strip, pair.partition("="))
         if not name:
             raise InputError(f"--character is {set_apart(pair)}, but must be SEAT=NAME.")
-        characters.setdefault(_seat_id(roster, seat, "--character's seat"), []).append(name)
+        characters.setdefault(pick("--character's seat", seat, roster).id, []).append(name)
     return characters
 
 
 def _seat_ids(roster: Sequence[SeatStatus], names: Sequence[str] | None) -> list[str]:
     if names:
-        return [_seat_id(roster, name, "--seat") for name in names]
+        return [pick("--seat", name, roster).id for name in names]
     if players := [each.id for each in roster if each.role == "player" and not each.revoked]:
         return players
     raise InputError("This table has no players. Say who is to roll with --seat.")
-
-
-def _seat_id(roster: Sequence[SeatStatus], name: str, option: str) -> str:
-    ids = {key.casefold(): each.id for each in roster for key in (each.name, each.id)}
-    if name.casefold() not in ids:
-        known = listing((set_apart(each.name) for each in roster), "or")
-        raise InputError(f"{option} is {set_apart(name)}, but must be {known}.")
-    return ids[name.casefold()]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 import typer
 from msgspec import UNSET
@@ -18,12 +18,8 @@ from rollseal_server.cli.command_lines import program
 from rollseal_server.cli.exporting import export
 from rollseal_server.cli.options import Json, RequiredInvite
 from rollseal_server.cli.output import is_interactive, say, say_json, say_table
+from rollseal_server.cli.picking import pick
 from rollseal_server.cli.sitting import seated
-
-Named = TypeVar("Named", Table, SeatStatus)
-
-_SHORT_ID = 6
-"""As much of an id as the table page shows beside a name that two tables share."""
 
 table_app = typer.Typer(
     no_args_is_help=True, help="Make, rename and delete tables, and show a join link."
@@ -202,7 +198,7 @@ def invite_seat(
 ) -> None:
     """Print one more invite for a seat, such as when one is lost. Older ones keep working."""
     with rollseal.connect_blocking(invite) as client:
-        invited = client.invite(_pick("seat", seat, _seats(client, table)).id)
+        invited = client.invite(pick("seat", seat, _seats(client, table)).id)
     _say_invite(invited, as_json)
 
 
@@ -210,7 +206,7 @@ def invite_seat(
 def revoke_seat(seat: _SeatName, invite: RequiredInvite, table: _WhichTable = None) -> None:
     """Stop all of a seat's invites from working. Its rolls are kept."""
     with rollseal.connect_blocking(invite) as client:
-        found = _pick("seat", seat, _seats(client, table))
+        found = pick("seat", seat, _seats(client, table))
         client.revoke_seat(found.id)
     say(f'No invite of {found.name} works now. "{program()} seat invite" makes a new one.')
 
@@ -250,25 +246,11 @@ seat_app.command("turn-away")(join_commands.turn_away)
 
 def _table(client: BlockingClient, wanted: str | None) -> Table:
     tables: Sequence[Table] = [client.table] if client.table else client.tables()
-    return tables[0] if wanted is None and len(tables) == 1 else _pick("--table", wanted, tables)
+    return tables[0] if wanted is None and len(tables) == 1 else pick("--table", wanted, tables)
 
 
 def _seats(client: BlockingClient, table: str | None) -> Sequence[SeatStatus]:
     return client.seats(_table(client, table).id)
-
-
-def _pick(what: str, wanted: str | None, among: Sequence[Named]) -> Named:
-    word = (wanted or "").strip().casefold()
-    # An id comes first, or a table that was named after another's id would put it out of reach.
-    found = [each for each in among if each.id == word]
-    found = found or [each for each in among if each.name.casefold() == word]
-    if not found and len(word) >= _SHORT_ID:
-        found = [each for each in among if each.id.startswith(word)]
-    if len(found) == 1:
-        return found[0]
-    given = "missing" if wanted is None else f'"{wanted}"'
-    options = listing((f'"{each.name}" ({each.id})' for each in (found or among)[:20]), "or")
-    raise InputError(f"{what} is {given}, but must be the name or id of just one of: {options}.")
 
 
 def _say_invite(invited: Invited, as_json: bool, advice: str = "") -> None:
