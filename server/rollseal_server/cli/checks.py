@@ -17,7 +17,7 @@ from rollseal.local import admitted
 from rollseal.systems.dialects import CHECKS
 from rollseal.values import DialectName
 from rollseal_server.cli.command_lines import program
-from rollseal_server.cli.flags import Flags
+from rollseal_server.cli.flags import Flags, set_parameters
 from rollseal_server.cli.messages import read_message
 
 
@@ -164,8 +164,7 @@ def app_by_kind(
             else:
                 action(build(**given), **options)
 
-        command.__signature__ = signature(action).replace(parameters=own + shared)  # type: ignore[attr-defined]
-        command.__annotations__ = {each.name: each.annotation for each in own + shared}
+        set_parameters(command, own + shared)
         app.command(kind, **settings)(command)
 
     # Unknown options are let through, and there is no -h, so that "-2d4kh" is a formula.

@@ -1,7 +1,7 @@
 """A game system's flags, made from its manifest."""
 
-from collections.abc import Collection, Mapping
-from inspect import Parameter
+from collections.abc import Callable, Collection, Mapping
+from inspect import Parameter, Signature
 from typing import Annotated, Any
 
 import typer
@@ -10,6 +10,12 @@ from rollseal.engine.forms import read_typed
 from rollseal.engine.manifest import Field, Manifest
 from rollseal.errors import CheckError, InputError
 from rollseal.wording.text import listing
+
+
+def set_parameters(command: Callable[..., object], parameters: list[Parameter]) -> None:
+    """Have typer take these for the parameters of a function that accepts any."""
+    command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in parameters}
 
 
 class Flags:

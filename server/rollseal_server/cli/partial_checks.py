@@ -1,7 +1,6 @@
 """Read a check in two parts: what a call or a follow-up settles, and the flags that add to it."""
 
 from collections.abc import Mapping
-from inspect import Signature
 from typing import Any
 
 import typer
@@ -17,7 +16,7 @@ from rollseal.engine.registry import installed
 from rollseal.inputs.validation import decode
 from rollseal.systems.dialects import CHECKS
 from rollseal_server.cli.checks import is_json, read_data, refuse_invite
-from rollseal_server.cli.flags import Flags
+from rollseal_server.cli.flags import Flags, set_parameters
 
 _TAKEN = {"help", "json", "invite", "label", "actor", "visibility", "cut", "data"}
 _TAKEN |= {"seat", "target", "hidden", "follow-up", "dialect", "character"}
@@ -52,8 +51,7 @@ def _read_flags(
     def read(**given: Any) -> dict[str, Any]:
         return flags.check(given)
 
-    read.__signature__ = Signature(flags.parameters())  # type: ignore[attr-defined]
-    read.__annotations__ = {each.name: each.annotation for each in flags.parameters()}
+    set_parameters(read, flags.parameters())
     (parser := typer.Typer(add_completion=False)).command()(read)
     check: dict[str, Any] = parser(words, f"rollseal … {manifest.kind}", standalone_mode=False)
     values = read_data(data)
