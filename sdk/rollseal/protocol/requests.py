@@ -352,5 +352,7 @@ Request = (
     | WatchCharactersRequest
 )
 
-FEATURES = tuple(each.__struct_config__.tag for each in get_args(Request))
-"""The types of request, which a welcome lists."""
+BY_TYPE: dict[str, type[BaseRequest]] = {
+    each.__struct_config__.tag: each for each in get_args(Request)
+}
+"""Each request's class, by its `type`. A welcome lists those as its `features`."""

@@ -2,17 +2,12 @@
 
 import json
 from contextlib import suppress
-from typing import Any, get_args
 
 import msgspec
 
 from rollseal.errors import InputError
 from rollseal.inputs.validation import DECODE_ERRORS, decode, decoder
-from rollseal.protocol.requests import BaseRequest, Id, Request
-
-_REQUESTS: dict[Any, type[BaseRequest]] = {
-    each.__struct_config__.tag: each for each in get_args(Request)
-}
+from rollseal.protocol.requests import BY_TYPE, Id, Request
 
 
 def read_request(frame: str | bytes) -> Request:
@@ -39,7 +34,7 @@ def _blame_field(frame: str) -> None:
     """Raise under the field's own code, if the fault is in a check, a choice or a ticket."""
     try:
         given = decoder(dict[str, msgspec.Raw]).decode(frame)
-        fields = msgspec.structs.fields(_REQUESTS[decoder(str).decode(given["type"])])
+        fields = msgspec.structs.fields(BY_TYPE[decoder(str).decode(given["type"])])
     except (*DECODE_ERRORS, KeyError):
         return
     for field in fields:

@@ -105,7 +105,7 @@ class Session:
             hello.id,
             node.keys.public.hex(),
             tuple(each.kind for each in node.systems),
-            features=requests.FEATURES,
+            features=tuple(requests.BY_TYPE),
             systems=node.systems,
         )
         if hmac.compare_digest(token_hash, digest(node.host_token)):
