@@ -7,7 +7,7 @@ import { worst } from "../core/states.mjs";
 import { call, gmsSession } from "./calls.mjs";
 import { dismiss, prompt } from "./dialog.mjs";
 import { verdictsOn } from "./messages.mjs";
-import { made, planned, roll } from "./roller.mjs";
+import { announce, planned, roll } from "./roller.mjs";
 import { notify } from "./windows.mjs";
 import { connection, world } from "./world.mjs";
 
@@ -53,7 +53,7 @@ class Api {
       const why = text(`Choices.${state}`, { name: record.seat.name });
       throw new Error(text("Macro.noChoice", { why }));
     }
-    return made(session, await session.rolling.choose(card, choice));
+    return announce(session, await session.rolling.choose(card, choice));
   }
 
   /**

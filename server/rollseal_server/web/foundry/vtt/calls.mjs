@@ -11,7 +11,7 @@ import { oneLine } from "../core/strings.mjs";
 import { cardFor } from "./cards.mjs";
 import { prompt } from "./dialog.mjs";
 import { publish } from "./posting.mjs";
-import { made } from "./roller.mjs";
+import { announce } from "./roller.mjs";
 import { attempt, openWindow } from "./windows.mjs";
 import { connection, userOf } from "./world.mjs";
 
@@ -49,7 +49,7 @@ export async function call(check, options) {
     target,
     hidden,
   };
-  const { message, receipt } = await made(session, await client.call(check, terms));
+  const { message, receipt } = await announce(session, await client.call(check, terms));
   return { message, receipt };
 }
 

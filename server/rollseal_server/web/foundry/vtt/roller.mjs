@@ -32,7 +32,7 @@ import { attempt, openWindow } from "./windows.mjs";
  * @param {Options} options
  */
 export async function roll(session, check, options) {
-  return made(session, ...(await signed(session, check, options)));
+  return announce(session, ...(await signed(session, check, options)));
 }
 
 /**
@@ -91,7 +91,7 @@ async function rollSeries(session, series, rolls, mode) {
     const options = { label, mode: visibility === picked.visibility ? mode : visibility };
     const [entry, posting] = await signed(session, check, options);
     // A roll whose card can't be posted has been made all the same.
-    await attempt(() => made(session, entry, posting));
+    await attempt(() => announce(session, entry, posting));
   });
   await making.finally(() => offerRest(session, series, rolls, mode));
 }
@@ -118,7 +118,7 @@ function offerRest(session, series, rolls, mode) {
 export function finishInterrupted(session) {
   const resumed = session.rolling.resume();
   if (!resumed) return;
-  for (const rolling of resumed) attempt(async () => made(session, await rolling));
+  for (const rolling of resumed) attempt(async () => announce(session, await rolling));
   const series = new Series(session);
   series.resume(resumed).then((rolls) => {
     // A game system's check needs its character's present points, which only the dialog has.
@@ -132,7 +132,7 @@ export function finishInterrupted(session) {
  * @param {Entry} entry
  * @param {Posting} [posting]
  */
-export async function made(session, entry, posting) {
+export async function announce(session, entry, posting) {
   session.made(entry);
   return rolled(await publish(session.client, entry, posting), entry);
 }
