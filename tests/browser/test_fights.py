@@ -5,6 +5,7 @@ from playwright.async_api import expect
 
 import rollseal
 from tests.browser.acts import (
+    alert,
     answer,
     button,
     close,
@@ -19,7 +20,7 @@ from tests.browser.acts import (
     roll,
     write,
 )
-from tests.browser.visits import Relay
+from tests.browser.visits import Relay, changing
 from tests.support.processes import ServerProcess
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -99,6 +100,20 @@ async def test_two_rounds_with_two_characters_and_a_gm_who_is_not_ticked(site, t
     await close(gm, first)
     await expect(order).to_have_count(0)
     assert rollseal.audit(await table.gm.ledger(), site.key).ok
+
+
+@pytest.mark.parametrize("later", [0, 40], ids=["in the log", "before it"])
+async def test_a_device_that_follows_the_chain_notices_an_answer_left_out(table, visit, later):
+    hers, his = await table.seat("Ana"), await table.seat("Ben")
+    seq = await call_on_ana(table, {"kind": "formula"})
+    async with rollseal.connect(hers) as ana:
+        rolled = await ana.roll("1d6", answers=seq)
+    for _ in range(later):
+        await table.gm.roll()
+    relay = Relay()
+    relay.reply = changing("story", seqs=[seq])
+    ben = await visit.seated(his, relay=relay, cut=None)
+    await expect(alert(ben, "unread")).to_contain_text(f"withholds entry {rolled.seq}")
 
 
 async def test_a_blind_hit_leads_to_damage(site, table, visit):

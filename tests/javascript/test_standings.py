@@ -42,11 +42,27 @@ async def test_an_old_call_costs_its_answers_and_then_what_is_new(
     assert len(fetched) == 4
 
 
-async def test_an_answer_that_was_seen_cannot_be_left_out(gm, ana, js, relay):
-    await answer(ana, seq := await call(gm, ana))
-    await js(READ_ALL, invite=relay.invite)
-    relay.reply = lambda message: message | {"seqs": [seq]} if "seqs" in message else message
-    assert "withholds entry 5" in await js("return faultOf(() => client.standings(seq));", seq=seq)
+@pytest.mark.parametrize(
+    ("dropped", "named"),
+    [({3}, 3), ({4, 5}, 5), ({4}, 5), ({6, 8}, 8), ({9}, 9)],
+    ids=["call", "answer", "declaration", "step", "close"],
+)
+async def test_what_was_seen_cannot_be_left_out(gm, ana, js, relay, dropped, named):
+    seq = await call(gm, ana)
+    await ana.choose((await answer(ana, seq, visibility="gm"))["record"]["seq"], REROLL)
+    await gm.ask("reveal", seq=5)
+    await gm.ask("close", seq=seq)
+    reading = """const client = (globalThis.client = await connect(invite));
+      return (await client.standings(seq)).answers[0].record.seq;"""
+    assert await js(reading, invite=relay.invite, seq=seq) == 6
+
+    def leaving_out(message):
+        seqs = [each for each in message.get("seqs", ()) if each not in dropped]
+        return message | {"seqs": seqs} if seqs else message
+
+    relay.reply = leaving_out
+    fault = await js("return faultOf(() => client.standings(seq));", seq=seq)
+    assert f"withholds entry {named}" in fault
 
 
 async def play(gm, players, chance):
@@ -95,8 +111,11 @@ async def test_both_clients_rank_as_a_reader_of_the_whole_ledger_does(
         assert sum(len(each.answers) for each in whole) > 5
         async with rollseal.connect(viewer.invite) as client:
             assert [await client.standings(seq) for seq in calls] == whole
+            assert [each async for each in client.history()]
+            assert [await client.standings(seq) for seq in calls] == whole, "no false alarm"
         told = await js(
             """const client = await connect(invite), told = [];
+            for await (const entry of client.history()) void entry;
             for (const seq of calls) told.push(await client.standings(seq));
             return told.map(({ answers, waiting }) => [
               answers.map(({ record, rank, verdict }) => [record.seq, rank, verdict]),

@@ -16,7 +16,7 @@ from rollseal.errors import CheckError, InputError
 from rollseal.inputs.validation import validate
 from rollseal.ledger.calls import bad_call
 from rollseal.ledger.records import CallRecord, ClosedRecord, target_digest
-from rollseal.ledger.standings import Standings, standings_of
+from rollseal.ledger.standings import Standings, left_out, standings_of
 from rollseal.protocol.parts import OpenCall
 from rollseal.protocol.replies import CallsReply, StoryReply
 from rollseal.protocol.requests import (
@@ -81,15 +81,15 @@ async def open_calls(link: Link) -> tuple[OpenCall, ...]:
 
 async def standings(link: Link, seqs: Sequence[int]) -> tuple[Standings, ...]:
     # Asked first, so that a close in between is among the entries that are read.
-    told, found = await _told_targets(link), []
+    told, found, is_gm = await _told_targets(link), [], link.welcome.role == "gm"
     for start in range(0, len(seqs), MAX_CALLS_ASKED):
         asked = tuple(seqs[start : start + MAX_CALLS_ASKED])
-        seen = {each for seq in asked for each in link.ledger.calls.known_entries(seq)}
+        head = link.ledger.head.seq
         reply = await link.request(AnswersRequest(next(link.ids), asked), StoryReply)
-        if left_out := seen.difference(reply.seqs):
-            raise withheld(min(left_out))
         ledger = await reading.fold_of(link, reply.seqs)
         for seq in asked:
+            if missing := left_out(seq, ledger, link.ledger, head, is_gm=is_gm):
+                raise withheld(missing)
             if not (record := ledger.calls.call_at(seq)):
                 raise InputError(f"seq is {seq}, which is not a call.")
             found.append(standings_of(record, ledger, _hidden_target(record, told)))

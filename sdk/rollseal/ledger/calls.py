@@ -88,14 +88,6 @@ class Calls:
     def answers_to(self, seq: int) -> Answers:
         return self._answers.get(seq) or Answers()
 
-    def known_entries(self, seq: int) -> list[int]:
-        """A call, its close, and its answers' first and latest public steps, as far as seen."""
-        rolls, closed = self.answers_to(seq).rolls, self.close_of(seq)
-        latest = [each.seq for each in rolls.values() if each.visibility == "public"]
-        return (
-            [seq, *rolls, *latest, *([closed.seq] if closed else [])] if self.call_at(seq) else []
-        )
-
     def links_of(self, step: RollRecord) -> Links:
         closes = filter(None, map(self.close_of, [*self._closable(step), step.seq]))
         return Links(

@@ -74,6 +74,28 @@ def standings_of(call: CallRecord, ledger: Ledger, hidden_target: int | None = N
     )
 
 
+def left_out(call: int, excerpt: Ledger, seen: Ledger, head: int, *, is_gm: bool) -> int | None:
+    """An entry up to `head` that a reader has seen bear on a call, and that an excerpt ignores.
+
+    The two folds are compared, and not their entries, since an answer also drops out of the ranks
+    if it is given without its declaration, or its reveal.
+    """
+    if not seen.calls.call_at(call):
+        return None
+    given, closed = excerpt.calls.answers_to(call).rolls, seen.calls.close_of(call)
+    missing = [] if excerpt.calls.call_at(call) else [call]
+    if closed and not excerpt.calls.close_of(call):
+        missing.append(closed.seq)
+    for first, step in seen.calls.answers_to(call).rolls.items():
+        reveal = seen.revealed_by(step.seq)
+        if (shown := given.get(first)) is None:
+            missing.append(first)
+        elif isinstance(step, RollRecord) and (is_gm or reveal or step.visibility == "public"):
+            is_behind = isinstance(shown, SealedRecord) or shown.seq < step.seq
+            missing += [reveal or step.seq] if is_behind else []
+    return min((seq for seq in missing if seq <= head), default=None)
+
+
 def _due(call: CallRecord, seat: Seat, answers: list[Answer]) -> tuple[str, ...] | None:
     """The characters that a seat may have yet to answer for. None if it has no answer to give."""
     given = [each.record for each in answers if each.record.seat == seat]

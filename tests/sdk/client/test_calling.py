@@ -111,13 +111,15 @@ async def test_998_open_calls_are_each_read_once_and_a_hundred_at_a_time(server,
     assert cost == {"calls": 2, "answers": 10, "entries": 10, "entry": 998}
 
 
-async def test_an_answer_that_this_client_has_seen_cannot_be_left_out(tables, monkeypatch):
+@pytest.mark.parametrize("kept", [[], [1], [2]], ids=["neither", "declaration", "roll"])
+async def test_an_answer_that_this_client_has_seen_cannot_be_left_out(tables, monkeypatch, kept):
     gm, ana = tables
     seq = (await gm.call("1d6", seats=[ana.seat.id])).seq
     await ana.standings(seq)
     rolled = await ana.roll("1d6", answers=seq)
+    told = [seq + each for each in (0, *kept)]
     monkeypatch.setattr(
-        "rollseal_server.sockets.call_requests.entries_for_standings", lambda *_: [seq]
+        "rollseal_server.sockets.call_requests.entries_for_standings", lambda *_: told
     )
     with pytest.raises(rollseal.VerificationError, match=f"withholds entry {rolled.seq}"):
         await ana.standings(seq)

@@ -10,7 +10,7 @@ import { same } from "./plain-json.mjs";
 import { picked } from "./reading.mjs";
 import { targetDigest } from "./records.mjs";
 import { isOwn, requireMatch } from "./rolls.mjs";
-import { standingsOf } from "./standings.mjs";
+import { leftOut, standingsOf } from "./standings.mjs";
 import { abortable, Turns } from "./waiting.mjs";
 
 /** @import { Check } from "./checks.mjs" */
@@ -28,7 +28,8 @@ import { abortable, Turns } from "./waiting.mjs";
  * @property {AbortSignal} [signal]
  *
  * @typedef {{seq: number, target?: number, salt?: string}} OpenCall
- * @typedef {{ledger: Ledger, entries: Map<number, Picked>}} Excerpt All that bears on some calls.
+ * @typedef {{ledger: Ledger, entries: Map<number, Picked>, head: number}} Excerpt All that the server
+ *   says bears on some calls. It was asked when the ledger was known to reach `head`.
  */
 
 const MAX_CALLS_ASKED = 100;
@@ -120,6 +121,9 @@ export class Calling {
   async standings(seq, signal) {
     const isSeq = Number.isSafeInteger(seq) && seq > 0;
     const excerpt = isSeq ? await abortable(this.#excerptFor(seq), signal) : null;
+    const reader = { head: excerpt?.head ?? 0, isGm: this.#welcome.role === "gm" };
+    const missing = excerpt && leftOut(seq, excerpt.ledger, this.#link.ledger, reader);
+    if (missing) throw withheld(missing);
     const call = excerpt?.ledger.calls.callAt(seq);
     if (!excerpt || !call) {
       const message = `seq is ${seq}, which is not a call.`;
@@ -154,14 +158,12 @@ export class Calling {
    * @returns {Promise<Excerpt>}
    */
   async #read(calls) {
-    const seen = calls.flatMap((seq) => this.#link.ledger.calls.knownEntries(seq));
+    const head = this.#link.ledger.head.seq;
     const reply = await this.#link.request({ type: "answers", calls });
     /** @type {Set<number>} */
     const seqs = new Set(
       reply.seqs.toSorted((/** @type {number} */ a, /** @type {number} */ b) => a - b),
     );
-    const leftOut = seen.find((seq) => !seqs.has(seq));
-    if (leftOut) throw withheld(leftOut);
     const entries = new Map(
       [...seqs].map((seq) => [seq, /** @type {Picked} */ (this.#kept.get(seq))]),
     );
@@ -174,7 +176,7 @@ export class Calling {
     }
     const ledger = new Ledger(Infinity);
     for (const { examined } of entries.values()) ledger.add(examined);
-    return { ledger, entries };
+    return { ledger, entries, head };
   }
 
   /**

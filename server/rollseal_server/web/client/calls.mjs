@@ -70,17 +70,6 @@ export class Calls {
   }
 
   /**
-   * A call, its close, and its answers' first and latest public steps, as far as seen.
-   * @param {number} seq
-   */
-  knownEntries(seq) {
-    const [{ rolls }, closed] = [this.answersTo(seq), this.closeOf(seq) ?? []];
-    const latest = [...rolls.values()].filter(({ visibility }) => visibility === "public");
-    const others = [latest, closed].flat().map((each) => each.seq);
-    return this.callAt(seq) ? [seq, ...rolls.keys(), ...others] : [];
-  }
-
-  /**
    * What a roll answers, and what has ended its choices. A seal hides which roll a step continues.
    * @param {RollRecord | SealedRecord} step
    */

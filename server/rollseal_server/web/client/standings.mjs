@@ -65,6 +65,31 @@ export function standingsOf(call, { calls, stakes }, hiddenTarget, detailOf) {
 }
 
 /**
+ * An entry up to `head` that a reader has seen bear on a call, and that an excerpt ignores. The two
+ * folds are compared, and not their entries, since an answer also drops out of the ranks if it is
+ * given without its declaration, or its reveal.
+ * @param {number} call
+ * @param {Ledger} excerpt
+ * @param {Ledger} seen
+ * @param {{head: number, isGm: boolean}} reader
+ */
+export function leftOut(call, excerpt, seen, { head, isGm }) {
+  if (!seen.calls.callAt(call)) return undefined;
+  const [given, closed] = [excerpt.calls.answersTo(call).rolls, seen.calls.closeOf(call)];
+  const missing = excerpt.calls.callAt(call) ? [] : [call];
+  if (closed && !excerpt.calls.closeOf(call)) missing.push(closed.seq);
+  for (const [first, step] of seen.calls.answersTo(call).rolls) {
+    const [shown, reveal] = [given.get(first), seen.revealedBy(step.seq)];
+    if (!shown) {
+      missing.push(first);
+    } else if (step.type === "roll" && (isGm || reveal || step.visibility === "public")) {
+      if (shown.type === "sealed" || shown.seq < step.seq) missing.push(reveal ?? step.seq);
+    }
+  }
+  return missing.sort((a, b) => a - b).find((seq) => seq <= head);
+}
+
+/**
  * @param {RollRecord | SealedRecord} record
  * @param {boolean} isReached
  * @returns {Answer["verdict"]}

@@ -12,10 +12,10 @@ const READ_AT_ONCE = 100;
 export class Calls {
   /** @type {Map<number, Standings>} */
   #standings = new Map();
-  /** @type {Map<number, number>} For each call, an entry that its standings have been read to. */
-  #readTo = new Map();
-  /** @type {Map<number, number>} For each call that is to be read, an entry to take in. */
-  #due = new Map();
+  /** @type {Set<number>} The calls that have been read, or are to be. */
+  #followed = new Set();
+  /** @type {Set<number>} Those whose next reading has not begun. */
+  #due = new Set();
   /** One reading at a time. */
   #reading = Promise.resolve();
   #client;
@@ -29,7 +29,12 @@ export class Calls {
 
   /** Find the calls that were made while this seat was away. */
   async findOpen() {
-    for (const seq of (await this.#client.openCalls()).reverse()) this.#read(seq, seq);
+    for (const seq of (await this.#client.openCalls()).reverse()) this.standingsOf(seq);
+  }
+
+  /** Hold what is shown to the entries that the client has since read, in case one was left out. */
+  readAgain() {
+    for (const seq of this.#standings.keys()) this.#read(seq);
   }
 
   /**
@@ -37,7 +42,7 @@ export class Calls {
    * @param {number} seq
    */
   standingsOf(seq) {
-    if (!this.#readTo.has(seq)) this.#read(seq, seq);
+    if (!this.#followed.has(seq)) this.#read(seq);
     return this.#standings.get(seq);
   }
 
@@ -67,18 +72,17 @@ export class Calls {
     return labels.flatMap((label) => open.find(({ call }) => call.label === label) ?? []);
   }
 
-  /** @param {Entry} entry */
+  /** @param {Entry} entry An old one counts too, since the server may have left it out. */
   handleEntry(entry) {
-    for (const seq of this.#callsAffectedBy(entry)) this.#read(seq, entry.seq);
+    for (const seq of this.#callsAffectedBy(entry)) this.#read(seq);
   }
 
   /** @param {Entry} entry */
-  #callsAffectedBy({ seq, record }) {
-    if (record?.type === "call") return [seq];
+  #callsAffectedBy({ record }) {
     const roll = rollShown(record) ?? (record?.type === "sealed" ? record : null);
     const named =
       record?.type === "closed" ? record.of : roll && this.#client.linksOf(roll).answers;
-    const affected = named && this.#readTo.has(named) ? [named] : [];
+    const affected = named && this.#followed.has(named) ? [named] : [];
     if (!named && record?.type !== "sealed" && record?.type !== "reveal") return [];
     // Whether a revealed answer may still change hangs on its seat's later seals, and on its end.
     const inDoubt = [...this.#standings.values()].filter(({ answers }) =>
@@ -87,22 +91,19 @@ export class Calls {
     return [...affected, ...inDoubt.map(({ call }) => call.seq)];
   }
 
-  /**
-   * @param {number} seq
-   * @param {number} latest The entry that the standings must take in.
-   */
-  #read(seq, latest) {
-    this.#readTo.set(seq, this.#readTo.get(seq) ?? 0);
+  /** @param {number} seq */
+  #read(seq) {
+    this.#followed.add(seq);
     if (!this.#due.size) this.#reading = this.#reading.then(() => this.#readDue());
-    this.#due.set(seq, Math.max(latest, this.#due.get(seq) ?? 0));
+    this.#due.add(seq);
   }
 
   /** Many are asked for at once, so that the client reads them together and the page is drawn once. */
   async #readDue() {
-    const due = [...this.#due].filter(([seq, latest]) => latest > Number(this.#readTo.get(seq)));
+    const due = [...this.#due];
     this.#due.clear();
     while (due.length) {
-      const readings = due.splice(0, READ_AT_ONCE).map(([seq]) =>
+      const readings = due.splice(0, READ_AT_ONCE).map((seq) =>
         this.#readOne(seq).catch((error) => {
           if (this.#client.status !== "closed") this.#session.alerts.unread(seq, error);
         }),
@@ -114,7 +115,6 @@ export class Calls {
 
   /** @param {number} seq */
   async #readOne(seq) {
-    this.#readTo.set(seq, this.#client.head.seq);
     this.#standings.set(seq, await this.#client.standings(seq));
     // Its card is shown above its latest answer, however long ago it was made.
     if (this.#session.hasReadOnFrom(this.latestOf(seq))) await this.#session.entry(seq);

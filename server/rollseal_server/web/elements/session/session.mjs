@@ -129,6 +129,7 @@ export class Session {
     if (after === last) return;
     for await (const entry of this.client.history({ after, before: last + 1, detail: true })) {
       if (!this.entries.has(entry.seq)) this.entries.set(entry.seq, entry);
+      this.calls.handleEntry(entry);
     }
     while (this.entries.has(this.#floor)) this.#floor--;
   }
@@ -228,7 +229,10 @@ export class Session {
   /** Catch up, and show the log meanwhile, since a new device may have a whole campaign to read. */
   async #catchUp() {
     const meanwhile = new AbortController();
-    const catching = this.client.catchUp().finally(() => meanwhile.abort());
+    const catching = this.client
+      .catchUp()
+      .then(() => this.calls.readAgain())
+      .finally(() => meanwhile.abort());
     await Promise.race([catching, sleep(CATCH_UP_MS)]);
     if (meanwhile.signal.aborted) return catching;
     await Promise.all([catching, this.#follow({ catchUp: false, signal: meanwhile.signal })]);
@@ -294,6 +298,7 @@ export class Session {
       this.#fresh.add(seq);
       setTimeout(() => (this.#fresh.delete(seq), this.emit("change")), FRESH_MS);
     }
+    if (record?.type === "call") this.calls.standingsOf(seq);
     this.calls.handleEntry(entry);
     this.emit("change");
     if (isNews) this.emit("news", entry);
