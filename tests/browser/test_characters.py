@@ -14,6 +14,7 @@ from tests.browser.acts import (
     confirm,
     entry,
     finish,
+    focused_seq,
     latest,
     my_link,
     pick,
@@ -25,7 +26,7 @@ from tests.browser.acts import (
     row,
     write,
 )
-from tests.browser.visits import Table
+from tests.browser.visits import Relay, Table, losing
 from tests.support.plugins import install_themed
 from tests.support.processes import ServerProcess
 
@@ -64,7 +65,12 @@ async def last_check(table):
 async def test_three_blind_rolls_with_two_extra_dice_from_five_wyrd(table, visit):
     page = await playing(visit, await table.seat("Ana"), wyrd=5)
     await pick(page, "GM only (blind)")
-    await expect(page.get_by_text("use only what you type under “Wyrd to spend”")).to_be_visible()
+    await expect(
+        page.get_by_text("spend no Wyrd unless you fill in “Wyrd to spend”")
+    ).to_be_visible()
+    await expect(page.get_by_label("Wyrd to spend")).to_have_attribute(
+        "placeholder", "None for choices"
+    )
     for seq, after in ((3, "3"), (4, "1")):
         await roll(page, seq, Extra_dice=2)
         await expect(left(page)).to_have_value(after)
@@ -92,6 +98,69 @@ async def test_a_new_number_outlasts_a_reload_and_a_switch_and_is_in_an_answer(t
     await table.gm.ask("call", seats=seats, check={"kind": "victory-pool", "difficulty": 9})
     await answer(prompts(page))
     assert (await last_check(table))["wyrd"] == 6
+
+
+async def test_a_number_that_a_reload_cut_off_is_sent_unless_it_is_out_of_date(table, visit):
+    relay, invite = Relay(), await table.seat("Ana")
+    async with rollseal.connect(invite, own=False) as laptop:
+        await laptop.save_character("Alia", points={"Wyrd": 8}, numbers={"victory-pool": {}})
+        page = await visit.seated(invite, relay=relay)
+        for typed, meanwhile, kept in (("5", {}, "5"), ("2", {"Wyrd": 7}, "7")):
+            relay.request = losing("save_character")
+            await left(page).fill(typed)
+            await page.goto("about:blank")
+            await laptop.save_character("Alia", points=meanwhile)
+            relay.reset()
+            await page.goto(invite)
+            await expect(left(page)).to_have_value(kept)
+
+
+async def test_points_that_are_not_counted_still_buy_extra_dice(table, visit):
+    page = await playing(visit, await table.seat("Ana"), wyrd="")
+    await expect(page.get_by_label("Wyrd to spend")).to_have_attribute("placeholder", "0")
+    await roll(page, 3, Extra_dice=2)
+    assert (await last_check(table))["wyrd"] == 2
+
+
+@pytest.mark.slow
+async def test_a_gm_calls_on_kept_characters_one_of_whom_is_then_renamed(table, visit):
+    ana = await playing(visit, invite := await table.seat("Ana"))
+    async with rollseal.connect(await table.seat("Ben")) as ben:
+        await ben.save_character("Gone", points={"Wyrd": 1})
+    await table.gm.ask("revoke_seat", seat=ben.seat.id)
+    gm = await visit.seated(table.invite)
+    async with rollseal.connect(invite, own=False) as laptop:
+        await laptop.save_character("Bran, the Bold")
+        await press(gm, "Call for a roll")
+        await pick_system(form := gm.get_by_role("dialog"), "Victory pool")
+        await form.get_by_text("Name characters").click()
+        for name in ("Alia", "Bran, the Bold"):
+            await form.get_by_role("checkbox", name=name).check()
+        await press(form, "Call")
+        await expect(form).to_have_count(0)
+        seq = await focused_seq(gm)
+        await laptop.save_character("Alia", rename="Alya")
+    await expect(button(ana, "Alya")).to_be_visible()
+    await ana.set_viewport_size({"width": 390, "height": 844})
+
+    for name, after in (("Alia", "7"), ("Alya", "6")):
+        await press(prompts(ana).locator(".rs-prompt").last, "Answer")
+        await unfold(ana.get_by_role("dialog"))
+        rolled = await finish(ana, Extra_dice=1)
+        assert (await records(table))[rolled - 1]["actor"] == name
+        await expect(latest(ana).get_by_text(name)).to_be_visible()
+        await expect(left(ana)).to_have_value(after)
+        await press(entry(gm, seq), "Call again")
+        await expect(entry(gm, seq := rolled + 1)).to_contain_text("Alya (Ana), Bran, the Bold")
+
+    await press(gm, "Characters")
+    await expect(gm.get_by_role("dialog").locator("li strong")).to_have_text(["Alya"])
+    await press(gm, "Close")
+    for page in (gm, ana):
+        await pick(page, "Ledger")
+        await expect(page.get_by_role("list", name="Points spent")).to_have_text(
+            "Ana as Alya: 2 Wyrd"
+        )
 
 
 async def test_what_is_typed_for_one_roll_does_not_come_back(table, visit):

@@ -54,7 +54,6 @@ async def test_what_is_left_is_the_last_number_set_less_what_was_spent_since(gm,
     assert await wyrd(ana) == {"left": 1, "held": 0, "unspent": None}
     refused = await ana.roll(paid, actor="alia")
     assert (*refusal(refused), refused["message"]) == (*TOO_FEW, "Alia has only 1 Wyrd left.")
-    assert refusal(await ana.roll(POOL | {"wyrd": 2}, actor="Alia")) == TOO_FEW
 
     await save(gm, seat=ana.id, points={"Wyrd": 4})
     await ana.roll(paid, actor="Alia")
@@ -77,7 +76,7 @@ async def test_a_player_learns_nothing_of_a_blind_rolls_explosions(gm, ana):
         version = (await save(ana, points={"Wyrd": 15}))["version"]
         seq = (await ana.roll(check, actor="Alia", visibility="blind"))["record"]["seq"]
         told = await ana.ask("characters")
-        refused = await ana.roll(POOL | {"wyrd": 3}, actor="Alia")
+        refused = await ana.roll(POOL | {"wyrd": 3, "auto": True}, actor="Alia")
         unspent = (await wyrd(gm, seat=ana.id))["unspent"]
         seen[unspent == 3] = told["characters"], told["version"] - version, refused["message"]
         assert await wyrd(ana) == {"left": 2, "held": 3, "unspent": None}
@@ -122,6 +121,31 @@ async def test_two_open_twenties_with_one_wyrd_do_not_both_explode(ana, dial):
     assert (await ana.choose(parent, {"type": "accept"}))["type"] == "rolled"
 
 
+async def test_a_limit_above_what_is_left_is_refused_only_if_nothing_could_stop_its_spending(ana):
+    await save(ana, points={"Wyrd": 0})
+    assert refusal(await ana.choose(**await open_twenty(ana, actor="Alia")))[1] == "points"
+    check = POOL | {"wyrd": 1}
+    assert refusal(await ana.roll(check | {"auto": True}, actor="Alia")) == TOO_FEW
+    assert refusal(await ana.roll(check, actor="Alia", visibility="blind")) == TOO_FEW
+
+
+async def test_a_roll_stays_its_characters_through_renames_and_a_namesake(ana):
+    async def left():
+        kept = (await ana.ask("characters"))["characters"]
+        return {each["name"]: each["points"]["Wyrd"]["left"] for each in kept}
+
+    await save(ana, points={"Wyrd": 5})
+    step, paid = await open_twenty(ana, actor="Alia"), POOL | {"wyrd": 2, "extra_dice": 2}
+    await save(ana, rename="Alya")
+    await save(ana, "Alya", rename="Ally")
+    await ana.roll(paid, actor="Alia")
+    assert await left() == {"Ally": 3}
+    await save(ana, points={"Wyrd": 9})
+    await ana.choose(**step)
+    await ana.roll(paid, actor="Alia")
+    assert await left() == {"Ally": 2, "Alia": 7}
+
+
 async def test_a_seat_that_keeps_no_character_spends_what_it_says(ana):
     for step in [await open_twenty(ana, actor="Alia") for _ in range(2)]:
         assert (await ana.choose(**step))["type"] == "rolled"
@@ -163,9 +187,9 @@ async def test_who_sees_and_changes_what(server, gm, ana, seat, host, dial):
     ben = await seat("Ben")
     other = await dial(server.invite((await host.ask("create_table", name="Other"))["token"]))
     await save(ana, points={"Wyrd": 5}, numbers={"victory-pool": {"skill": "7"}})
-    await save(ana, "Spy")
-    [seen] = (await gm.ask("characters", seat=ana.id))["characters"]
-    assert (seen["name"], seen["numbers"]) == ("Alia", {})
+    await save(ana, "Bran")
+    seen = (await gm.ask("characters", seat=ana.id))["characters"]
+    assert [(each["name"], each["numbers"]) for each in seen] == [("Bran", {}), ("Alia", {})]
     for wire, code in ((ben, "forbidden"), (host, "forbidden"), (other, "not_found")):
         assert (await wire.ask("characters", seat=ana.id))["code"] == code
         assert (await save(wire, seat=ana.id, points={"Wyrd": 0}))["code"] == code

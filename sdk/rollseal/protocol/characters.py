@@ -39,7 +39,7 @@ class Points(Struct, frozen=True):
 
 
 class Character(Struct, frozen=True):
-    """Of another seat's, a GM is told only the name and the points."""
+    """Of another seat's, a GM is told only the names and the points."""
 
     name: str
     """Empty for the seat itself."""
@@ -48,4 +48,5 @@ class Character(Struct, frozen=True):
     """By kind, those of its usual check. The latest kind comes last."""
     skills: Mapping[str, Shortcut]
     favourites: Mapping[str, Shortcut]
-    former_name: str | None
+    former_names: tuple[str, ...]
+    """A roll under one of these is this character's, unless another has since been so named."""

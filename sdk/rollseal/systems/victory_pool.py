@@ -265,7 +265,7 @@ class VictoryPoolSystem(System[VictoryPool, VictoryPoolOutcome]):
             raise CheckError(
                 f"check.extra_dice is {check.extra_dice}, but each costs 1 Wyrd, "
                 f"so it must be at most wyrd, which is {check.wyrd}.",
-                plain=f"Each extra die costs 1 Wyrd, and you have {check.wyrd}.",
+                plain=f"Each extra die costs 1 Wyrd, and you have {check.wyrd} to spend.",
                 field="check.extra_dice",
             )
 

@@ -33,16 +33,23 @@ from rollseal_server.stores.queries import Queries, Seated
 T = TypeVar("T")
 
 _NONCES_KEPT = 64
+_FORMER_NAMES_KEPT = 20
 
 
 def listed(viewer: Seated, seat: str | None, store: Queries) -> CharactersReply:
     owner = _owner(viewer, seat, store)
     roster, version = roster_of(owner.seat.id, store)
     is_own = owner.seat == viewer.seat
+    last_holders = {key: sheet for _, key, sheet in roster.renames()}
+
+    def former_names(sheet: Sheet) -> tuple[str, ...]:
+        names = dict(sheet.former_names)
+        return tuple(name for name in names if last_holders[name_key(name)] is sheet)
+
     shown = (
-        _shown(each, viewer, is_own=is_own)
+        _shown(each, former_names(each), viewer, is_own=is_own)
         for each in roster.sheets
-        if not each.is_removed and (is_own or each.points)
+        if not each.is_removed
     )
     return CharactersReply(SeatName(owner.seat.id, owner.seat.name), version, tuple(shown))
 
@@ -53,7 +60,7 @@ def save(who: Seated, request: SaveCharacterRequest, batch: Batch) -> Characters
     roster, _ = roster_of(owner.id, store)
     if request.nonce not in roster.nonces:
         size, seq = _size(roster), batch.stamp(table, who.seat)["seq"] - 1
-        sheet = _edit(roster, request) if owner == who.seat else _of_another(roster, request)
+        sheet = _edit(roster, request, seq) if owner == who.seat else _of_another(roster, request)
         _set_points(sheet, request, seq)
         _fit_within_limits(roster)
         if (added := _size(roster) - size) > 0:
@@ -77,7 +84,9 @@ def _owner(viewer: Seated, seat: str | None, store: Queries) -> Seated:
     return owner
 
 
-def _shown(sheet: Sheet, viewer: Seated, *, is_own: bool) -> Character:
+def _shown(
+    sheet: Sheet, former_names: tuple[str, ...], viewer: Seated, *, is_own: bool
+) -> Character:
     """What a blind roll really spent leaves the server only here, and only for a GM."""
     points = {
         name: Points(
@@ -88,12 +97,10 @@ def _shown(sheet: Sheet, viewer: Seated, *, is_own: bool) -> Character:
         for name, each in sheet.points.items()
     }
     told = sheet if is_own else Sheet(sheet.name)
-    return Character(
-        sheet.name, points, told.numbers, told.skills, told.favourites, told.former_name
-    )
+    return Character(sheet.name, points, told.numbers, told.skills, told.favourites, former_names)
 
 
-def _edit(roster: Roster, request: SaveCharacterRequest) -> Sheet:
+def _edit(roster: Roster, request: SaveCharacterRequest, head: int) -> Sheet:
     """Make the changes that only a character's own seat may, and put it first."""
     found = roster.named(request.name)
     if found and not (found.is_removed and request.removed is None):
@@ -104,7 +111,7 @@ def _edit(roster: Roster, request: SaveCharacterRequest) -> Sheet:
         sheet = Sheet(request.name.strip())
     roster.sheets = [each for each in roster.sheets if each is not found]
     if request.rename:
-        _rename(sheet, request.rename.strip(), roster)
+        _rename(sheet, request.rename.strip(), roster, head)
     for kind, typed in request.numbers.items():
         before = sheet.numbers.pop(kind, {})
         if typed is not None:
@@ -116,7 +123,7 @@ def _edit(roster: Roster, request: SaveCharacterRequest) -> Sheet:
     return sheet
 
 
-def _rename(sheet: Sheet, name: str, others: Roster) -> None:
+def _rename(sheet: Sheet, name: str, others: Roster, head: int) -> None:
     if not name_key(name):
         raise InputError("A character's new name can't be blank.", reason="missing", field="rename")
     if namesake := others.named(name):
@@ -124,8 +131,11 @@ def _rename(sheet: Sheet, name: str, others: Roster) -> None:
             message = f"You already have a character called {set_apart(namesake.name)}."
             raise InputError(message, reason="taken", field="rename")
         others.sheets.remove(namesake)
-    if name_key(name) != name_key(sheet.name):
-        sheet.former_name = sheet.name
+    given_up = name_key(sheet.name)
+    # If another gave this name up since the last entry, no roll can have been this one's under it.
+    was_borrowed = any(each[:2] == (head, given_up) for each in others.renames())
+    if given_up != name_key(name) and not was_borrowed:
+        sheet.former_names = [*sheet.former_names, (sheet.name, head)][-_FORMER_NAMES_KEPT:]
     sheet.name = name
 
 
@@ -142,7 +152,8 @@ def _of_another(roster: Roster, request: SaveCharacterRequest) -> Sheet:
 def _set_points(sheet: Sheet, request: SaveCharacterRequest, head: int) -> None:
     seq = head if request.as_of is None else min(request.as_of, head)
     for name, left in request.points.items():
-        if request.as_of is not None and name in sheet.points and sheet.points[name].seq >= seq:
+        kept = sheet.points.get(name)
+        if kept and request.as_of is not None and kept.seq >= request.as_of:
             continue
         sheet.points = _merged(sheet.points, {name: None if left is None else Balance(left, seq)})
         if len(sheet.points) > MAX_SORTS_OF_POINT:
@@ -157,7 +168,14 @@ def _merged(kept: Mapping[str, T], changes: Mapping[str, T | None]) -> dict[str,
 def _size(roster: Roster) -> int:
     """In bytes. Only the names of points count, since the rest would tell of blind rolls."""
     kept = (
-        (each.name, list(each.points), each.numbers, each.skills, each.favourites)
+        (
+            each.name,
+            each.former_names,
+            list(each.points),
+            each.numbers,
+            each.skills,
+            each.favourites,
+        )
         for each in roster.sheets
     )
     return sum(len(msgspec.json.encode(each)) for each in kept)

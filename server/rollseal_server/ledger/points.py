@@ -15,9 +15,10 @@ from rollseal.engine.rolls import Roll, system_of
 from rollseal.engine.scoring import spent_on
 from rollseal.engine.system import AnySystem, System
 from rollseal.errors import CheckError, ChoiceError
-from rollseal.ledger.records import RollRecord
-from rollseal.wording.text import name_key, set_apart
-from rollseal_server.ledger.batches import Batch
+from rollseal.ledger.records import RollRecord, Visibility
+from rollseal.protocol.requests import RollRequest
+from rollseal.wording.text import set_apart
+from rollseal_server.ledger.batches import Batch, ticket_id
 from rollseal_server.stores.characters import Hold, Roster, Sheet, roster_of, save_roster
 from rollseal_server.stores.queries import Seated
 
@@ -26,18 +27,22 @@ _HOLDS_KEPT = 100
 
 
 def require_for_roll(
-    who: Seated, actor: str, system: AnySystem, check: BaseCheck, batch: Batch
+    who: Seated, request: RollRequest, system: AnySystem, check: BaseCheck, batch: Batch
 ) -> None:
-    """Refuse a check that offers, or is sure to cost, more than the character has left."""
-    roster = _roster(who.seat.id, system, batch)
-    if (sheet := roster.named(actor)) is None or sheet.is_removed:
+    """Refuse a check that could spend more than is left, with no choice at which to stop it."""
+    sheet = _roster(who.seat.id, system, batch).rolling_as(request.actor)
+    if sheet is None or sheet.is_removed:
         return
+    # Where the first step's cost is known, an offer only limits choices, and each is checked.
+    is_unattended = _is_unseen(who, request.visibility) or getattr(check, "auto", False)
+    limits_only = () if is_unattended else [each.costs for each in manifest_of(system).fields]
     for role in ("costs", "points"):
         for field, name, amount in _amounts(system, check, role):
-            if name in sheet.points and amount > _room(sheet, name, system, role):
-                raise CheckError(
-                    _too_few(sheet, name), reason="points", field=".".join(("check", *field.path))
-                )
+            if name not in sheet.points or (role == "points" and name in limits_only):
+                continue
+            if amount > _room(sheet, name, system, role):
+                path = ".".join(("check", *field.path))
+                raise CheckError(_too_few(sheet, name), reason="points", field=path)
 
 
 def require_for_choice(step: RollRecord, choice: BaseChoice, batch: Batch) -> None:
@@ -46,7 +51,7 @@ def require_for_choice(step: RollRecord, choice: BaseChoice, batch: Batch) -> No
     The cost is found by playing the choice on a fixed seed, so no refusal depends on real dice.
     """
     system = system_of(step.roll)
-    sheet = _spender(_roster(step.seat.id, system, batch), step)
+    sheet = _spender(_roster(step.seat.id, system, batch), step, batch)
     if system is None or sheet is None or sheet.is_removed or not sheet.points:
         return
     for name, cost in _cost(play.advance(step.roll, choice, _TRIAL_SEED), step.roll).items():
@@ -58,12 +63,12 @@ def charge(who: Seated, step: RollRecord, before: Roll | None, batch: Batch) -> 
     """Take off what a step has cost. `before` is the roll that it continues."""
     system = system_of(step.roll)
     roster = _roster(step.seat.id, system, batch)
-    sheet = _spender(roster, step) if before else roster.named(step.actor)
+    sheet = _spender(roster, step, batch) if before else roster.rolling_as(step.actor)
     if system is None or sheet is None:
         return
     spent = charged = _cost(step.roll, before)
     certain = spent
-    if is_unseen := step.visibility == "blind" and who.role != "gm":
+    if is_unseen := _is_unseen(who, step.visibility):
         certain = _total(system, step.roll.check, "costs")
         charged = certain | _total(system, step.roll.check, "points")
     # Even whether anything is written must not depend on a blind roll's dice.
@@ -98,11 +103,16 @@ def _roster(seat: str, system: AnySystem | None, batch: Batch) -> Roster:
     return roster_of(seat, batch.queries)[0] if has_points else Roster()
 
 
-def _spender(roster: Roster, step: RollRecord) -> Sheet | None:
-    """A roll's later steps keep its name, though the character may have been renamed."""
-    key = name_key(step.actor)
-    renamed = (each for each in roster.sheets if name_key(each.former_name or each.name) == key)
-    return roster.named(step.actor) or next(renamed, None)
+def _spender(roster: Roster, step: RollRecord, batch: Batch) -> Sheet | None:
+    """The character of a roll that has begun, who may have been renamed since."""
+    if not roster.sheets:
+        return None
+    first = batch.queries.spent([ticket_id(step.proofs[0].ticket)])
+    return roster.rolling_as(step.actor, min((row.seq for row in first), default=step.seq))
+
+
+def _is_unseen(who: Seated, visibility: Visibility) -> bool:
+    return visibility == "blind" and who.role != "gm"
 
 
 def _save(step: RollRecord, roster: Roster, batch: Batch) -> None:

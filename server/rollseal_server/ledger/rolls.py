@@ -87,7 +87,7 @@ def plan(who: Seated, request: StepRequest, admitted: Admitted | None, batch: Ba
         check, system = admitted
         if isinstance(system, CheckError):
             raise system
-        points.require_for_roll(who, request.actor, system, check, batch)
+        points.require_for_roll(who, request, system, check, batch)
         intent = Intent(request.actor, check, None, request.label, None, system.rev)
         return Plan(intent, request.visibility, secret, partial(play.start, system, check))
     parent = _latest_step(who, "parent", request.parent, batch)

@@ -33,7 +33,8 @@ class Sheet(Struct, omit_defaults=True):
     numbers: dict[str, dict[str, str]] = {}
     skills: dict[str, Shortcut] = {}
     favourites: dict[str, Shortcut] = {}
-    former_name: str | None = None
+    former_names: list[tuple[str, int]] = []
+    """Each with where the ledger ended when it was given up. The latest comes last."""
     is_removed: bool = False
 
 
@@ -47,6 +48,28 @@ class Roster(Struct):
     def named(self, name: str) -> Sheet | None:
         key = name_key(name)
         return next((each for each in self.sheets if name_key(each.name) == key), None)
+
+    def renames(self) -> list[tuple[int, str, Sheet]]:
+        """When each former name was given up, its key, and whose it was. The earliest first."""
+        found = [
+            (until, name_key(name), sheet)
+            for sheet in self.sheets
+            for name, until in sheet.former_names
+        ]
+        return sorted(found, key=lambda each: each[0])
+
+    def rolling_as(self, name: str, began: int | None = None) -> Sheet | None:
+        """Whose roll it is, if it has this name and its first step is entry `began`, or is new.
+
+        Open rolls and calls keep their names through a rename. So a roll is of whoever had the
+        name when it began or, if nobody did, of the last to have had it.
+        """
+        key, present = name_key(name), self.named(name)
+        holders = [(until, sheet) for until, former, sheet in self.renames() if former == key]
+        for until, sheet in holders:
+            if began is not None and began <= until:
+                return sheet
+        return holders[-1][1] if holders and (present is None or present.is_removed) else present
 
 
 def roster_of(seat: str, store: Queries) -> tuple[Roster, int]:

@@ -17,13 +17,14 @@ import { Reader } from "./reader.mjs";
  * @property {number} held What blind rolls may have spent in secret. It is not in `left`.
  * @property {number | null} unspent How much of that a reveal would give back. Only a GM is told.
  *
- * @typedef {object} Character Of another seat's, a GM is told only the name and the points.
+ * @typedef {object} Character Of another seat's, a GM is told only the names and the points.
  * @property {string} name Empty for the seat itself.
  * @property {Record<string, Points>} points
  * @property {Record<string, Record<string, string>>} numbers By kind, those of its usual check.
  * @property {Record<string, Shortcut>} skills
  * @property {Record<string, Shortcut>} favourites
- * @property {string | null} former_name
+ * @property {string[]} former_names A roll under one of these is this character's, unless another
+ *   has since been so named.
  *
  * @typedef {object} CharacterChanges What is left out stays as it is, and null takes one away.
  * @property {Record<string, number | null>} [points]
@@ -32,8 +33,8 @@ import { Reader } from "./reader.mjs";
  * @property {Record<string, Shortcut | null>} [favourites]
  * @property {string} [rename]
  * @property {boolean} [removed] False undoes a removal.
- * @property {number} [asOf] The entry at which `points` were counted. Any that have changed on the
- *   server since then stay.
+ * @property {number} [asOf] The entry at which `points` were counted. Any that the server changed
+ *   at that entry or later stay.
  * @property {string} [seatId] For a GM who sets the points of another seat's character.
  *
  * @typedef {{seat: Seat, characters: Character[]}} Roster

@@ -1,6 +1,7 @@
 /** `<rollseal-call-form>`: the form in which a GM calls for a roll. */
 
-import { field, fill, h, tick, tickGroup } from "./base/dom.mjs";
+import { nameKey } from "../client/rollseal.mjs";
+import { field, fill, h, keyedList, tick, tickGroup } from "./base/dom.mjs";
 import { made, RollsealElement } from "./base/element.mjs";
 import { FieldError, sendingForm } from "./base/feedback.mjs";
 import { once } from "./base/taps.mjs";
@@ -34,9 +35,7 @@ export class RollsealCallForm extends RollsealElement {
     const boxes = callees.map(({ isTicked }) =>
       h("input", { type: "checkbox", checked: isTicked }),
     );
-    const names = callees.map(() =>
-      h("input", { placeholder: text("Form.optional"), autocomplete: "off" }),
-    );
+    const casts = callees.map(({ name }) => characterPicker(session, name, signal));
     const check = new CheckEditor(client, { isCall: true }, signal);
     check.show(this.draft.kind ?? "");
     for (const [kind, typed] of Object.entries(this.draft.typed ?? {})) {
@@ -50,10 +49,10 @@ export class RollsealCallForm extends RollsealElement {
     const button = h("button", { class: "rs-primary rs-large" }, text("Call.go"));
 
     const call = async () => {
-      const all = callees.map((each, index) => ({ ...each, names: namesIn(names[index].value) }));
+      const all = callees.map((each, index) => ({ ...each, names: casts[index].names() }));
       const called = all.filter((_, index) => boxes[index].checked);
       const stray = all.findIndex((each) => each.names.length && !called.includes(each));
-      if (stray >= 0) throw new FieldError(names[stray], text("Call.unticked"));
+      if (stray >= 0) throw new FieldError(casts[stray].others, text("Call.unticked"));
       const number = target.value ? target.valueAsNumber : null;
       if (!called.length) throw new FieldError(boxes[0], text("Call.nobody"));
       if (!target.validity.valid || !Number.isSafeInteger(number ?? 0)) {
@@ -75,9 +74,6 @@ export class RollsealCallForm extends RollsealElement {
     };
 
     const ticks = callees.map(({ name }, index) => tick(h("bdi", {}, name), boxes[index]));
-    const casts = callees.map(({ name }, index) =>
-      field(text("Call.charactersOf", { name }), names[index]),
-    );
     const form = sendingForm(
       button,
       call,
@@ -90,7 +86,7 @@ export class RollsealCallForm extends RollsealElement {
           "div",
           { class: "rs-stack" },
           h("small", {}, text("Call.charactersAdvice")),
-          h("div", { class: "rs-fields rs-pairs" }, casts),
+          casts.map(({ element }) => element),
         ),
       ),
       h("p", { class: "rs-muted" }, text("Call.advice")),
@@ -110,9 +106,38 @@ export class RollsealCallForm extends RollsealElement {
   }
 }
 
-/** @param {string} typed */
-function namesIn(typed) {
-  return typed.split(/[,，、]/).flatMap((name) => name.trim() || []);
+/**
+ * A tick box for each character that a seat keeps, and a box for other names.
+ * @param {Session} session
+ * @param {string} name The seat's. A callee may have no seat yet, so its id is not asked for.
+ * @param {AbortSignal} signal
+ */
+function characterPicker(session, name, signal) {
+  const others = h("input", {
+    placeholder: text("Call.otherCharacters"),
+    autocomplete: "off",
+    "aria-label": text("Call.charactersOf", { name }),
+  });
+  const ticks = h("div", { class: "rs-inline rs-ticks" });
+  const show = keyedList(ticks, String, (/** @type {string} */ value) => ({
+    element: tick(h("bdi", {}, value), h("input", { type: "checkbox", value })),
+  }));
+
+  function draw() {
+    const rosters = [...session.characters.rosters.values()];
+    const kept = rosters.find(({ seat }) => nameKey(seat.name) === nameKey(name))?.characters ?? [];
+    ticks.hidden = !show(kept.flatMap((each) => each.name || []).sort()).size;
+  }
+
+  const names = () => [
+    ...[...ticks.querySelectorAll("input")].flatMap(({ checked, value }) => (checked ? value : [])),
+    ...others.value.split(/[,，、]/).flatMap((each) => each.trim() || []),
+  ];
+  session.on("characters", draw, signal);
+  draw();
+  const legend = h("legend", {}, h("bdi", {}, name));
+  const element = h("fieldset", {}, legend, ticks, h("div", { class: "rs-field" }, others));
+  return { element, others, names };
 }
 
 /**

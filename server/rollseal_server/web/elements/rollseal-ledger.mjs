@@ -10,7 +10,7 @@ import { Tally } from "./reports/fairness.mjs";
 import { command } from "./reports/report.mjs";
 import { keepButton, save, whileConnected } from "./reports/saving.mjs";
 
-/** @import { Client } from "../client/rollseal.mjs" */
+/** @import { Client, Spent } from "../client/rollseal.mjs" */
 
 const EXPORT_NAME = "ledger.txt";
 
@@ -33,7 +33,8 @@ export class RollsealLedger extends RollsealElement {
         const options = { signal: whileConnected(client) };
         for await (const entry of client.history({ after: tally.seq, ...options }))
           tally.add(entry);
-        fill(audit, drawAudit(tally, client.isCopy ? [] : await client.spent(options)));
+        const spent = client.isCopy ? [] : await client.spent(options);
+        fill(audit, drawAudit(tally, underPresentNames(spent, session.characters)));
       } catch (error) {
         const facts = { seq: tally.seq + 1, why: messageOf(error) };
         fill(audit, h("p", { class: "rs-problem" }, text("Ledger.stopped", facts)));
@@ -70,6 +71,22 @@ export class RollsealLedger extends RollsealElement {
     );
     fill(this, audit, !client.isCopy && keeping, exports);
   }
+}
+
+/**
+ * One total for a character who has been renamed, as far as this seat is told of that.
+ * @param {Spent[]} spent
+ * @param {import("./session/characters.mjs").Characters} characters
+ */
+function underPresentNames(spent, characters) {
+  /** @type {Map<string, Spent>} */
+  const totals = new Map();
+  for (const each of spent) {
+    const actor = characters.presentName(each.actor, each.seat.id);
+    const key = JSON.stringify([each.seat.id, actor, each.name]);
+    totals.set(key, { ...each, actor, points: each.points + (totals.get(key)?.points ?? 0) });
+  }
+  return [...totals.values()];
 }
 
 /** @param {Client} client */

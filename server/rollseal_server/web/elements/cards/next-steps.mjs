@@ -87,7 +87,7 @@ export function rollAgainButton(place, record) {
  * @param {import("../../client/rollseal.mjs").CallRecord} call
  */
 export function callAgainButton(place, { seq, check, label, digest, ...call }) {
-  const { client } = place.session;
+  const { client, characters } = place.session;
   if (client.role !== "gm" || !rollable(client.systems, check.kind)) return null;
   const again = async () => {
     const [{ target }, roster] = await Promise.all([client.standings(seq), client.seats()]);
@@ -95,7 +95,12 @@ export function callAgainButton(place, { seq, check, label, digest, ...call }) {
       roster.some((each) => each.id === id && !each.revoked);
     const seats = call.seats.map(({ id }) => id).filter(isSeated);
     if (!seats.length) throw new Error(text("Call.allGone"));
-    const named = Object.entries(call.characters ?? {}).filter(([id]) => isSeated(id));
+    /** @type {(name: string, id: string) => string} */
+    const renamed = (name, id) =>
+      characters.named(name, id) ? name : characters.presentName(name, id);
+    const named = Object.entries(call.characters ?? {})
+      .filter(([id]) => isSeated(id))
+      .map(([id, names]) => [id, [...new Set(names.map((name) => renamed(name, id)))]]);
     const terms = { seats, characters: Object.fromEntries(named), label, target, hidden: !!digest };
     made(place, await once(() => client.call(check, terms)));
   };

@@ -164,7 +164,7 @@ export function withLinks(session, plain) {
  */
 export function seatAs({ name }, actor) {
   if (!actor) return [named(name)];
-  return words("Card.as", { name: named(name), actor: h("bdi", {}, actor) });
+  return words("Card.as", { name: named(name), actor: h("bdi", { class: "rs-actor" }, actor) });
 }
 
 /** @param {{seq: number, time: string}} record */

@@ -158,9 +158,9 @@ function textBox(described, isCall) {
   }
   const [min, max] = range;
   const blank = isCall ? text("Form.open") : (described.default ?? described.null);
-  const usual = described.points && !isCall ? text("Points.all") : blank;
-  const placeholder = `${(named.length ? null : usual) ?? text("Form.from", { min, max })}`;
+  const placeholder = `${(named.length ? null : blank) ?? text("Form.from", { min, max })}`;
   const isNeeded = required && !group && !named.length && described.null === null && !isCall;
   const limits = { min, max, required: isNeeded && !described.points };
-  return h("input", { ...attributes, type: "number", placeholder, ...limits });
+  const offer = described.points && { "data-points": described.points, "data-blank": placeholder };
+  return h("input", { ...attributes, type: "number", placeholder, ...limits, ...offer });
 }

@@ -57,7 +57,8 @@ export class PointsFields {
   element = h("div", { class: "rs-stack" });
   #showBoxes = keyedList(
     this.element,
-    (/** @type {string} */ sort) => sort,
+    // A number that is still on its way must not show as the next character's.
+    (/** @type {string} */ sort) => JSON.stringify([sort, nameKey(this.#actor.value)]),
     (sort) => this.#box(sort),
   );
   /** @type {Map<string, number | null>} What was first typed with no name, which may yet follow. */
@@ -92,8 +93,8 @@ export class PointsFields {
     for (const [sort, left] of nameKey(name) ? this.#nameless : []) {
       if (characters.named(name)?.points[sort]) continue;
       const moves = [
-        characters.save("", { points: { [sort]: null } }),
-        characters.save(name, { points: { [sort]: left } }),
+        characters.count({ name: "", sort, left: null }),
+        characters.count({ name, sort, left }),
       ];
       Promise.all(moves).catch(toastFailure(this.element));
     }
@@ -108,7 +109,7 @@ export class PointsFields {
     /** @param {number | null} left */
     const save = (left) => {
       if (!name() && (this.#nameless.has(sort) || !kept())) this.#nameless.set(sort, left);
-      return characters.save(name(), { points: { [sort]: left } });
+      return characters.count({ name: name(), sort, left });
     };
     const { element, show } = pointsBox(save, { placeholder: text("Points.uncounted") });
     const update = () =>

@@ -96,7 +96,6 @@ export class RollForm {
       { class: "rs-dock rs-stack" },
       h("div", { class: "rs-go" }, this.#plan, this.#button),
       this.#blind,
-      this.#sheet.blindNote,
       this.#series.note,
       waiting,
     );
@@ -201,9 +200,11 @@ export class RollForm {
   #edited() {
     const { editor, manifest } = this.#check;
     const { check, isDeadEnd } = this.#suited({ kind: editor.kind() });
-    this.#blind.textContent = text(isDeadEnd ? "Roller.deadEnd" : "Roller.played");
-    this.#blind.hidden = !manifest.has_choices || !(isDeadEnd || check.auto);
+    const isUnattended = manifest.has_choices && (isDeadEnd || check.auto);
+    const aboutChoices = isUnattended ? text(isDeadEnd ? "Roller.deadEnd" : "Roller.played") : "";
     this.#sheet.draw();
+    this.#blind.textContent = `${aboutChoices} ${this.#sheet.blindNote}`.trim();
+    this.#blind.hidden = !this.#blind.textContent;
     this.#showPlan();
     this.#meaning.refresh();
     this.#odds.refresh();
@@ -250,7 +251,7 @@ export class RollForm {
 
   /** @param {Check} check */
   #suited(check) {
-    const isUnseen = this.draft.visibility === "blind" && this.#place.session.client.role !== "gm";
+    const isUnseen = this.#place.session.characters.isUnseen(this.draft.visibility);
     if (!isUnseen) return { check, isDeadEnd: false };
     return unattended(this.#check.manifest, check, this.#asked?.check);
   }
@@ -263,9 +264,11 @@ export class RollForm {
 
   async #roll() {
     const { actor: typed, label, visibility } = this.draft;
-    // An answer must spell its character's name as the call does.
-    const actor =
-      this.#asked?.characters?.find((name) => nameKey(name) === nameKey(typed)) ?? typed;
+    const { characters } = this.#place.session;
+    // An answer must give its character's name as the call does, though it may since have changed.
+    const isMeant = (/** @type {string} */ name) =>
+      nameKey(characters.presentName(name)) === nameKey(typed);
+    const actor = this.#asked?.characters?.find(isMeant) ?? typed;
     const [repeats, isMessage] = [this.#series.repeats, !!this.#check.manifest.dialect];
     const [rolls, answers] = [await this.#readToRoll(), this.#asked?.seq];
     const making = this.#series.run(rolls, repeats, async (index, isInSeries) => {

@@ -26,7 +26,8 @@ export class Sheet {
     placeholder: text("Form.optional"),
     autocomplete: "off",
   });
-  blindNote = h("p", { class: "rs-note", hidden: true });
+  /** What a blind roll would hold of its character's points, as of the last drawing. */
+  blindNote = "";
   #session;
   #check;
   #form;
@@ -97,8 +98,7 @@ export class Sheet {
     this.#shortcuts.draw();
     this.#points.draw(this.#check.manifest);
     this.#skillSaver.hidden = !!this.#check.manifest.dialect;
-    this.blindNote.textContent = this.#aboutBlindPoints();
-    this.blindNote.hidden = !this.blindNote.textContent;
+    this.#explainOffers();
   }
 
   /** @param {Check} check */
@@ -162,14 +162,23 @@ export class Sheet {
     return h("div", { class: "rs-buttons rs-saver" }, button("favourites"), this.#skillSaver);
   }
 
-  #aboutBlindPoints() {
-    const [{ characters, client }, { fields }] = [this.#session, this.#check.manifest];
+  /** Say what a roll may spend if its box for that is left blank, and what a blind one holds. */
+  #explainOffers() {
+    const [{ characters }, { manifest, editor }] = [this.#session, this.#check];
     const { actor, visibility } = this.#form.draft();
-    const offer = fields.find(({ points }) => points && characters.named(actor)?.points[points]);
-    if (!offer || visibility !== "blind" || client.role === "gm") return "";
-    const isOptional = fields.some(({ costs }) => costs === offer.points);
-    const names = { sort: `${offer.points}`, field: offer.caption };
-    return text(isOptional ? "Points.blindOffer" : "Points.blindAll", names);
+    this.blindNote = "";
+    for (const box of editor.element.querySelectorAll("input")) {
+      const { points: sort, blank = "" } = box.dataset;
+      if (!sort) continue;
+      box.placeholder = blank;
+      if (!characters.named(actor)?.points[sort]) continue;
+      const isUnseen = characters.isUnseen(visibility);
+      const isSparing = isUnseen && manifest.fields.some(({ costs }) => costs === sort);
+      box.placeholder = text(isSparing ? "Points.noneForChoices" : "Points.all");
+      const field = `${manifest.fields.find(({ points }) => points === sort)?.caption}`;
+      const note = text(isSparing ? "Points.blindOffer" : "Points.blindAll", { sort, field });
+      if (isUnseen) this.blindNote = note;
+    }
   }
 
   /** Keep up with the server, which tells of this seat's other devices and of its GM too. */

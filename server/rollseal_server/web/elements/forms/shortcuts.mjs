@@ -4,7 +4,7 @@ import { nameKey } from "../../client/rollseal.mjs";
 import { h, keyedList } from "../base/dom.mjs";
 import { actionButton } from "../base/feedback.mjs";
 import { text } from "../base/words.mjs";
-import { showCharacters, undoLine } from "../seats/characters.mjs";
+import { listable, showCharacters, undoLine } from "../seats/characters.mjs";
 import { isQuery } from "./variables.mjs";
 
 /** @import { Shortcut } from "../../client/rollseal.mjs" */
@@ -65,9 +65,7 @@ export class Shortcuts {
       .sort((one, other) => one.name.localeCompare(other.name))
       .flatMap((each) => savedBy("favourites", each))
       .filter(({ saved }) => this.#check.editorOf(saved.kind));
-    const anyones = [...characters.rosters.values()].flatMap((each) => each.characters);
-    const hasList = anyones.some(({ name, points }) => name || Object.keys(points).length);
-    const list = hasList && !this.#check.isAnswer ? [null] : [];
+    const list = listable(this.#session).length && !this.#check.isAnswer ? [null] : [];
     this.#show([...names.slice(0, MOST_NAMES).sort(), ...list, ...skills, ...favourites]);
   }
 

@@ -16,7 +16,8 @@ import { nameForm } from "./names.mjs";
  * @param {Element} from
  * @param {Session} session
  */
-export function showCharacters(from, session) {
+export async function showCharacters(from, session) {
+  const revoked = (await session.client.seats()).flatMap(({ id, revoked }) => (revoked ? id : []));
   const [list, undo] = [h("ul", { class: "rs-rows" }), undoLine()];
   const show = keyedList(
     list,
@@ -26,12 +27,9 @@ export function showCharacters(from, session) {
   );
 
   function draw() {
-    const all = [...session.characters.rosters.values()].flatMap(({ seat, characters }) =>
-      characters.map((character) => ({ seat, character })),
-    );
     /** @param {Listed} listed */
     const order = ({ seat, character }) => `${seat.name} ${nameKey(character.name)}`;
-    const shown = all.filter(({ character }) => character.name || Object.keys(character.points)[0]);
+    const shown = listable(session).filter(({ seat }) => !revoked.includes(seat.id));
     show(shown.sort((one, other) => order(one).localeCompare(order(other))));
   }
 
@@ -40,6 +38,20 @@ export function showCharacters(from, session) {
   draw();
   const dialog = showDialog(from, text("Characters.title"), list, undo.element);
   dialog.addEventListener("close", () => open.abort());
+}
+
+/**
+ * The characters that this seat can do something with: its own, and any with points to set.
+ * @param {Session} session
+ * @returns {Listed[]}
+ */
+export function listable(session) {
+  const all = [...session.characters.rosters.values()].flatMap(({ seat, characters }) =>
+    characters.map((character) => ({ seat, character })),
+  );
+  return all.filter(
+    (each) => (session.isOwn(each) && each.character.name) || Object.keys(each.character.points)[0],
+  );
 }
 
 /** Says what was last removed, with a button that brings it back. */
@@ -72,7 +84,7 @@ function row({ client, characters }, { seat, character: { name, points } }, undo
   const described = { "aria-describedby": title.id };
   const boxes = Object.keys(points).map((sort) => {
     /** @param {number | null} left */
-    const save = (left) => characters.save(name, { seatId: seat.id, points: { [sort]: left } });
+    const save = (left) => characters.count({ name, sort, left, seatId: seat.id });
     return { sort, ...pointsBox(save, { required: true, ...described }) };
   });
 
