@@ -88,7 +88,8 @@ def test_a_data_folder_as_people_type_it(tmp_path):
     home = dict.fromkeys(["HOME", "USERPROFILE"], str(tmp_path))
     with ServerProcess(tmp_path / "dice", "--max-tables", 3) as server:
         assert "ignores --max-tables." in server.banner
-    assert rollseal_command("backup", "~/saved", "--data=~/dice", env=home).returncode == 0
+    saved = rollseal_command("backup", "~/saved", "--data=~/dice", env=home)
+    assert f"copy its files into {server.data}," in saved.stdout
     assert (tmp_path / "saved/secret").read_bytes() == (tmp_path / "dice/secret").read_bytes()
     assert "a folder is needed" in refusal("serve", "--data", tmp_path / "dice/ledger.sqlite")
     elsewhere = "--database", f"sqlite:///{tmp_path / 'other.sqlite'}"

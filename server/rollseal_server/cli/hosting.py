@@ -214,8 +214,8 @@ def backup(
     """
     entries = backups.back_up(Settings(data=data, database=database), destination)
     say(f"Saved {count(entries, 'entry', 'entries')} and the secret. Keep the folder private.")
-    say("To restore it, start with your usual options, but this --data:")
-    say(f"  {command_line('serve', {'--data': destination})}")
+    how = "without --database" if database else "as usual"
+    say(f"To restore it, stop the server, copy its files into {data}, and start {how}.")
 
 
 def migrate(context: typer.Context, database: Annotated[str, DATABASE], data: Data) -> None:
