@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+from playwright.async_api import expect
 
 import rollseal
 from tests.foundry.world import ANA, ASSISTANT, GM
@@ -27,6 +28,19 @@ async def reseated(world, user, old):
     return await user.run("return line.session.client.role")
 
 
+async def keep_a_character(link):
+    async with rollseal.connect(link.partition("&own=")[0], own=False) as seat:
+        swing = rollseal.Shortcut("formula", {"formula": "1d20"})
+        await seat.save_character("Alia", points={"Wyrd": 3}, favourites={"Swing": swing})
+
+
+async def assert_has_the_character(user):
+    await user.is_told("Your characters and favourites have come with you")
+    await user.say("/rollseal victory-pool")
+    await expect(user.window.get_by_role("button", name="Swing (Alia)", exact=True)).to_be_visible()
+    assert await user.run("return line.session.characters.named('Alia').points.Wyrd.left") == 3
+
+
 async def assert_void(link):
     with pytest.raises(rollseal.RollsealError, match="revoked"):
         async with rollseal.connect(link.partition("&own=")[0]):
@@ -37,6 +51,7 @@ async def test_a_gm_who_is_demoted_while_away_loses_their_seat_at_once(fresh):
     gm, assistant = await fresh.seat(fresh.invite, ASSISTANT)
     old, link = dict(fresh.settings["rollseal.seats"]), await link_of(assistant)
     roll, card = await assistant.roll("1d20"), await assistant.roll_card("1d20")
+    await keep_a_character(link)
     await assistant.leave()
     fresh.set_role(ASSISTANT, is_gm=False)
     await gm.until(f"!game.settings.get('rollseal', 'seats')['{ASSISTANT}']")
@@ -44,6 +59,7 @@ async def test_a_gm_who_is_demoted_while_away_loses_their_seat_at_once(fresh):
 
     await assistant.load()
     assert await reseated(fresh, assistant, old) == "player"
+    await assert_has_the_character(assistant)
     verdicts = await gm.verdicts(assistant, roll, card["id"], await assistant.roll("1d20"))
     assert [each["state"] for each in verdicts] == ["verified"] * 3
 
@@ -52,8 +68,10 @@ async def test_a_promoted_player_gets_a_gms_seat_from_either_of_two_gms(fresh):
     gm, _, ana = await fresh.seat(fresh.invite, ASSISTANT, ANA)
     old, link = dict(fresh.settings["rollseal.seats"]), await link_of(ana)
     roll = await ana.roll("1d6")
+    await keep_a_character(link)
     fresh.set_role(ANA, is_gm=True)
     assert await reseated(fresh, ana, old) == "gm"
+    await assert_has_the_character(ana)
     await assert_void(link)
     verdicts = await gm.verdicts(ana, roll, await ana.roll("1d6"))
     assert [each["state"] for each in verdicts] == ["verified"] * 2
@@ -78,6 +96,7 @@ async def test_a_world_is_handed_over_while_nobody_is_logged_in(fresh):
 async def test_an_invite_that_a_demoted_gm_had_borrowed_is_replaced(fresh):
     gm, assistant = await fresh.seat(fresh.invite, ASSISTANT)
     old, roll = dict(fresh.settings["rollseal.seats"]), await gm.roll("1d20")
+    await keep_a_character(fresh.invite)
     await assistant.say("/rollseal connect")
     await assistant.paste(fresh.invite)
     await assistant.is_told("Connected to the table")
@@ -85,5 +104,6 @@ async def test_an_invite_that_a_demoted_gm_had_borrowed_is_replaced(fresh):
     await gm.is_told("no longer a GM had your invite")
     assert [await reseated(fresh, each, old) for each in (gm, assistant)] == ["gm", "player"]
     await assert_void(fresh.invite)
+    await assert_has_the_character(gm)
     verdicts = await assistant.verdicts(gm, roll, await gm.roll("1d20"))
     assert [each["state"] for each in verdicts] == ["verified"] * 2

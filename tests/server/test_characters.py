@@ -7,6 +7,7 @@ import pytest
 
 import rollseal
 from rollseal import InputError, Points, RefusedError, Shortcut
+from rollseal.ledger.encodings import digest
 from rollseal.protocol.characters import MAX_CHARACTERS
 from rollseal_server.server import running
 from rollseal_server.settings import Settings
@@ -195,6 +196,31 @@ async def test_who_sees_and_changes_what(server, gm, ana, seat, host, dial):
         assert (await save(wire, seat=ana.id, points={"Wyrd": 0}))["code"] == code
     assert (await save(gm, seat=ana.id, removed=True))["code"] == "forbidden"
     assert (await save(gm, "Nobody", seat=ana.id, points={"Wyrd": 1}))["code"] == "not_found"
+
+
+@both_stores
+async def test_a_new_seat_succeeds_only_a_vacated_one_and_its_holds_are_settled(
+    server, gm, ana, dial
+):
+    await save(ana, points={"Wyrd": 5}, numbers={"victory-pool": {"skill": "7"}})
+    await ana.roll(POOL | {"wyrd": 4}, actor="Alia", visibility="blind")
+    [before] = (await ana.ask("characters"))["characters"]
+    seq = (await gm.roll(POOL))["record"]["seq"] - 1
+    unspent = (await wyrd(gm, seat=ana.id))["unspent"]
+    token = secrets.token_urlsafe(24)
+    asked = {"name": "Ana II", "role": "player", "token_hash": digest(token), "succeeds": ana.id}
+    for succeeds in (ana.id, "0" * 16):
+        refused = await gm.ask("create_seat", **asked | {"succeeds": succeeds})
+        assert refusal(refused) == ("forbidden", "not_own")
+
+    await gm.ask("revoke_seat", seat=ana.id)
+    for _ in range(2):
+        await gm.ask("create_seat", **asked)
+    successor = await dial(server.invite(token))
+    assert (await successor.ask("characters"))["characters"] == [before]
+    assert (await gm.ask("characters", seat=ana.id))["characters"] == []
+    await gm.ask("reveal", seq=seq)
+    assert await wyrd(successor) == {"left": 1 + unspent, "held": 0, "unspent": None}
 
 
 async def test_changes_reach_the_seats_devices_and_the_gm_and_nobody_else(gm, ana, seat, dial):

@@ -184,6 +184,8 @@ class CreateSeatRequest(BaseRequest, frozen=True, tag="create_seat"):
     name: Name
     role: SeatRole
     token_hash: Hex32 | None = None
+    succeeds: Reference | None = None
+    """A revoked seat, or the caller's own, whose characters move to the new one."""
 
 
 class InviteRequest(BaseRequest, frozen=True, tag="invite"):

@@ -73,6 +73,23 @@ def save(who: Seated, request: SaveCharacterRequest, batch: Batch) -> Characters
     return listed(who, owner.id, store)
 
 
+def require_vacated(gm: Seated, seat: str, store: Queries) -> None:
+    """Refuse to take the characters of a seat that someone else still holds."""
+    revoked = (each.id for each in store.seats(gm.table.id) if each.revoked)
+    if seat != gm.seat.id and seat not in revoked:
+        message = "A new seat can succeed only your own, or a revoked one at this table."
+        raise RefusedError(message, code="forbidden", reason="not_own", field="succeeds")
+
+
+def hand_over(seat: str, successor: Seated, batch: Batch) -> None:
+    """Move a seat's characters to a new seat."""
+    table, store = successor.table.id, batch.queries
+    if sheets := roster_of(seat, store)[0].sheets:
+        save_roster(table, successor.seat.id, Roster(sheets), store)
+        save_roster(table, seat, Roster(successor=successor.seat.id), store)
+        batch.changed.add(table)
+
+
 def _owner(viewer: Seated, seat: str | None, store: Queries) -> Seated:
     if seat is None or seat == viewer.seat.id:
         return viewer

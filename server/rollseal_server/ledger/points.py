@@ -80,18 +80,21 @@ def charge(who: Seated, step: RollRecord, before: Roll | None, batch: Batch) -> 
         if hold.held or hold.unspent:
             balance.holds = [*balance.holds, hold][-_HOLDS_KEPT:]
     if changing:
-        _save(step, roster, batch)
+        _save(step.table, step.seat.id, roster, batch)
 
 
 def settle(revealed: RollRecord, batch: Batch) -> None:
     """Give back what a blind roll held and did not spend."""
-    roster, is_changed = roster_of(revealed.seat.id, batch.queries)[0], False
-    for balance in (each for sheet in roster.sheets for each in sheet.points.values()):
-        for hold in [each for each in balance.holds if each.seq == revealed.seq]:
-            balance.holds.remove(hold)
-            balance.left, is_changed = balance.left + hold.unspent, True
-    if is_changed:
-        _save(revealed, roster, batch)
+    seat: str | None = revealed.seat.id
+    while seat:
+        roster, is_changed = roster_of(seat, batch.queries)[0], False
+        for balance in (each for sheet in roster.sheets for each in sheet.points.values()):
+            for hold in [each for each in balance.holds if each.seq == revealed.seq]:
+                balance.holds.remove(hold)
+                balance.left, is_changed = balance.left + hold.unspent, True
+        if is_changed:
+            _save(revealed.table, seat, roster, batch)
+        seat = roster.successor
 
 
 def _roster(seat: str, system: AnySystem | None, batch: Batch) -> Roster:
@@ -115,9 +118,9 @@ def _is_unseen(who: Seated, visibility: Visibility) -> bool:
     return visibility == "blind" and who.role != "gm"
 
 
-def _save(step: RollRecord, roster: Roster, batch: Batch) -> None:
-    save_roster(step.table, step.seat.id, roster, batch.queries)
-    batch.changed.add(step.table)
+def _save(table: str, seat: str, roster: Roster, batch: Batch) -> None:
+    save_roster(table, seat, roster, batch.queries)
+    batch.changed.add(table)
 
 
 def _cost(roll: Roll, before: Roll | None) -> Counter[str]:

@@ -14,7 +14,8 @@ from rollseal.protocol.invites import new_token
 from rollseal.protocol.parts import SeatName, SeatStatus, Table
 from rollseal.protocol.replies import MAX_TABLES_LISTED, Reply
 from rollseal.wording.text import listing
-from rollseal_server.ledger import tables, upkeep
+from rollseal_server.ledger import characters, tables, upkeep
+from rollseal_server.ledger.batches import Batch
 from rollseal_server.sockets.callers import Caller, forbidden, write
 from rollseal_server.sockets.node import Node
 from rollseal_server.sockets.presence import everywhere
@@ -30,9 +31,7 @@ async def give_token(
         table, work = subject.table, partial(tables.invite, caller.name, subject, token_hash)
     else:
         table = caller.gm().table
-        work = partial(
-            tables.create_seat, caller.name, table, request.name, request.role, token_hash
-        )
+        work = partial(_create_seat, caller.gm(), request, token_hash)
     seated = await write(node, caller, table.id, work)
     return replies.SeatReply(request.id, seat_name(seated), seated.role, token)
 
@@ -94,6 +93,18 @@ async def delete_table(node: Node, caller: Caller, request: requests.DeleteTable
 
 def seat_name(seated: Seated) -> SeatName:
     return SeatName(seated.seat.id, seated.seat.name)
+
+
+def _create_seat(
+    by: Seated, request: requests.CreateSeatRequest, token_hash: str, batch: Batch
+) -> Seated:
+    is_resent = batch.queries.holder(token_hash) is not None
+    if request.succeeds and not is_resent:
+        characters.require_vacated(by, request.succeeds, batch.queries)
+    seated = tables.create_seat(by.seat, by.table, request.name, request.role, token_hash, batch)
+    if request.succeeds and not is_resent:
+        characters.hand_over(request.succeeds, seated, batch)
+    return seated
 
 
 async def _managed_seat(node: Node, caller: Caller, seat_id: str) -> Seated:

@@ -44,6 +44,8 @@ class Roster(Struct):
     sheets: list[Sheet] = []
     nonces: list[str] = []
     """Those of the latest changes, so that one that is resent is not made again."""
+    successor: str | None = None
+    """The seat that earlier characters were moved to, with what their blind rolls hold."""
 
     def named(self, name: str) -> Sheet | None:
         key = name_key(name)

@@ -21,13 +21,14 @@ export class SeatRequests extends EventTarget {
   /**
    * Add a seat to this table. For GMs.
    * @param {string} name
-   * @param {{role?: SeatRole, tokenHash?: string} & Abortable} [options] `tokenHash` is the
-   *   SHA-256 of a token that the seat's holder made, and keeps to themselves.
+   * @param {{role?: SeatRole, tokenHash?: string, succeeds?: string} & Abortable} [options]
+   *   `tokenHash` is the SHA-256 of a token that the seat's holder made, and keeps to themselves.
+   *   `succeeds` is the id of a revoked seat, or of this one, whose characters the new one takes.
    * @returns {Promise<Invited>}
    */
-  async createSeat(name, { role = "player", tokenHash, signal, ...unknown } = {}) {
+  async createSeat(name, { role = "player", tokenHash, succeeds, signal, ...unknown } = {}) {
     refuseOptions(unknown);
-    const request = { type: "create_seat", name, role };
+    const request = { type: "create_seat", name, role, succeeds };
     const { seat, invite } = await this.#giveToken(request, tokenHash, signal);
     return { seat, role, invite };
   }

@@ -783,6 +783,7 @@ export const ENGLISH = {
   "Trouble.changedKey": "The server at {url} has another key than the one that this world trusts. It was set up afresh, or it is not the same server. If that is as intended, the GM must connect again with a new invite.",
   "Trouble.revoked": "Your seat has been revoked. Once the GM has made a new invite for it, reload this page.",
   "Trouble.newInvite": "Someone who is no longer a GM had your invite, so it was revoked. Type /rollseal link, and keep that link in its place.",
+  "Trouble.newSeat": "You have a new seat, since a user's role has changed. Your characters and favourites have come with you. Your earlier cards can't be continued, and a GM must call again for any roll that you owe.",
   "Trouble.deleted": "This world's Rollseal table has been deleted. To sign rolls again, a GM must type /rollseal connect and paste an invite to another table.",
   "Trouble.noGm": "You will get your seat as soon as a GM is logged in and connected.",
   "Trouble.noInvite": "This browser has no working invite. Type /rollseal connect and paste the GM's invite, or wait for another GM to log in.",

@@ -23,9 +23,17 @@ import {
   setupWindow,
 } from "./vtt/tools.mjs";
 import { notify, registerMenu } from "./vtt/windows.mjs";
-import { connection, listen, registerCutSetting, registerSettings, world } from "./vtt/world.mjs";
+import {
+  connection,
+  hasNewSeat,
+  listen,
+  registerCutSetting,
+  registerSettings,
+  world,
+} from "./vtt/world.mjs";
 
 connection.onSession = (session, signal) => {
+  if (hasNewSeat()) notify("info", text("Trouble.newSeat"));
   showNotices(session, signal);
   session.alerts.offerMyLink(() => openMyLink());
   promptForCalls(session, signal);

@@ -7,7 +7,7 @@
 
 import { connect, newToken, parseInvite, sha256 } from "../../client/rollseal.mjs";
 import { text } from "../../elements/base/words.mjs";
-import { followRoles, note, register } from "./seats.mjs";
+import { followRoles, note, register, seatsOf } from "./seats.mjs";
 import { messageOf } from "./strings.mjs";
 import { explain } from "./trouble.mjs";
 
@@ -146,7 +146,7 @@ export async function acceptInvite(world, pasted) {
       await world.saveHistory({ former: {}, borrowed: {} });
     }
     const [{ user, seats }, invited] = [world, client.seat.id];
-    const isFree = !seats[user.id] && !Object.values(seats).includes(invited);
+    const isFree = !seatsOf(world, user.id).length && !Object.values(seats).includes(invited);
     if (isFree || seats[user.id] === invited) {
       world.saveToken(table, invite.token);
       await world.saveSeats({ ...seats, [user.id]: invited });

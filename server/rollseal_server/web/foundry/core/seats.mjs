@@ -1,6 +1,6 @@
 /**
  * Which seat is each user's. A seat's role is fixed, so a user whose role changes gets a new seat.
- * The old one is revoked, and is remembered for the sake of the rolls that name it.
+ * It takes over their characters. The old one is revoked, and is remembered for the rolls that name it.
  */
 
 import { newToken, sha256 } from "../../client/rollseal.mjs";
@@ -94,11 +94,14 @@ export function note(world, list, user, seat) {
  */
 async function create(world, client, user, tokenHash) {
   const name = oneLine(user.name, MAX_NAME);
-  const role = roleOf(user);
-  const { seat } = await client.createSeat(name, { role, tokenHash }).catch((error) => {
+  const last = (await client.seats()).find(({ id }) => id === world.history.former[user.id]?.at(-1));
+  // A GM may have invited someone to it again, on the table page.
+  const isVacated = last?.revoked || last?.id === client.seat?.id;
+  const options = { role: roleOf(user), tokenHash, succeeds: isVacated ? last?.id : undefined };
+  const { seat } = await client.createSeat(name, options).catch((error) => {
     if (error.field !== "name") throw error;
     // The name is the host's, or that of a seat which may be someone else's.
-    return client.createSeat(`${name} (${tokenHash.slice(0, 4)})`, { role, tokenHash });
+    return client.createSeat(`${name} (${tokenHash.slice(0, 4)})`, options);
   });
   await world.saveSeats({ ...world.seats, [user.id]: seat.id });
   return seat.id;
@@ -127,7 +130,10 @@ async function retire(world, client, seat) {
   await world.saveSeats(Object.fromEntries(others));
 }
 
-/** @param {User | undefined} user */
+/**
+ * @param {User | undefined} user
+ * @returns {"gm" | "player"}
+ */
 function roleOf(user) {
   return user?.isGM ? "gm" : "player";
 }

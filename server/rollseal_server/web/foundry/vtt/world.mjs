@@ -2,6 +2,7 @@
 
 import { stored } from "../../elements/session/storage.mjs";
 import { Connection } from "../core/connection.mjs";
+import { seatsOf } from "../core/seats.mjs";
 
 /** @import { Table, User, World } from "../core/world.mjs" */
 
@@ -90,6 +91,14 @@ export function listen() {
   });
 }
 
+/** Whether this user's seat has been replaced since this browser last asked. */
+export function hasNewSeat() {
+  const [key, { id }] = [`rollseal:seat:${game.world.id}`, world.user];
+  const last = localStorage.getItem(key);
+  localStorage.setItem(key, world.seats[id]);
+  return !!last && !!world.history.former[id]?.includes(last);
+}
+
 /** @type {World["remembered"]} */
 function remembered({ seat }) {
   return (shelf, what) => {
@@ -98,6 +107,12 @@ function remembered({ seat }) {
         get: () => game.settings.get("rollseal", "cut"),
         set: (isCut) => game.settings.set("rollseal", "cut", !!isCut),
       };
+    }
+    if (what === "characters") {
+      // Release 1.1 left them in the browser, under a seat that may since have been replaced.
+      const seats = seatsOf(world, world.user.id);
+      const stores = seats.map((id) => stored(shelf, `rollseal:characters:${id}`));
+      return stores.find((store) => store.get()) ?? stores[0];
     }
     if (what !== "draft") return stored(shelf, `rollseal:${what}:${seat?.id}`);
     // Each dialog is for a new roll, so the last one's modifiers and label are not to come back.
