@@ -31,6 +31,7 @@ async def test_a_characters_numbers_wyrd_and_favourite_come_from_the_server(duo)
     remembered |= {"Wyrd left for <i>Erian": "7"}
     for caption, value in remembered.items():
         await expect(ana.field(caption)).to_have_value(value)
+    await expect(ana.window.get_by_role("button", name="Roll", exact=True)).to_be_in_viewport()
     await expect(ana.window.get_by_label("Extra dice")).to_have_value("")
     await ana.fill(Character="Julia")
     await expect(ana.field("Wyrd left for Julia")).to_have_value("")

@@ -1,6 +1,7 @@
 """A user's seat follows their role in Foundry."""
 
 import asyncio
+import json
 
 import pytest
 from playwright.async_api import expect
@@ -57,9 +58,13 @@ async def test_a_gm_who_is_demoted_while_away_loses_their_seat_at_once(fresh):
     await gm.until(f"!game.settings.get('rollseal', 'seats')['{ASSISTANT}']")
     await assert_void(link)
 
+    from_1_1 = {"characters": [{"name": "Old", "numbers": {}, "points": {}, "seq": 0}]}
+    stored = {f"rollseal:characters:{old[ASSISTANT]}": json.dumps(from_1_1)}
+    await assistant.page.evaluate("(items) => Object.assign(localStorage, items)", stored)
     await assistant.load()
     assert await reseated(fresh, assistant, old) == "player"
     await assert_has_the_character(assistant)
+    await assistant.until("line.session.characters.named('Old')")
     verdicts = await gm.verdicts(assistant, roll, card["id"], await assistant.roll("1d20"))
     assert [each["state"] for each in verdicts] == ["verified"] * 3
 

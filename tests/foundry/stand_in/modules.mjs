@@ -44,6 +44,19 @@ class FaceSetter {
     return roll.reroll({ maximize: true });
   }
 
+  /** Writes over each face of the first die that is below the least. */
+  static floor(roll, least) {
+    for (const face of roll.dice[0].results) face.result = Math.max(face.result, least);
+    return retotalled(roll);
+  }
+
+  /** Rolls again, and passes that off as a sure success, with the first roll's options. */
+  static async succeed(roll) {
+    const forced = await roll.clone().evaluate();
+    for (const face of forced.dice[0].results) face.result = 99;
+    return Object.assign(forced, { _total: 99, options: structuredClone(roll.options) });
+  }
+
   /** Shows each face as what it counts for. */
   static tidy(roll) {
     for (const face of roll.dice.flatMap(({ results }) => results)) {

@@ -689,7 +689,10 @@ export const ENGLISH = {
   "Reason.again": "A die was rolled by itself, as in a reroll. Which dice count, the bonuses and the total are not checked.",
   "Reason.moved": "Faces from two rolls were put in one die, as for a late advantage or critical. Which dice count, the bonuses and the total are not checked.",
   "Reason.set": "Dice were set to their highest or lowest faces, and not rolled, as for maximized damage. The total is not checked.",
-  "Reason.turned": "Faces were changed to what the signed formula counts them as: {changes}. The total, {total}, is the signed one.",
+  "Reason.turned": "Faces were changed to what the signed formula counts them as. The total is the signed one.",
+  "Reason.overwritten": "Faces were written over after they were rolled, as for a least roll or a forced success. The message's total is not checked.",
+  "Reason.withheld": "A roll in this card is not what was signed. A GM can see how.",
+  "Reason.elsewhere": "The same dice are in another message too.",
   "Reason.none": "This message holds no signed roll. Any dice or badge that it shows are its author's own work.",
   "Reason.copy": "The same dice are in this message more than once.",
   "Reason.continued": "Some of these dice were posted before.",
@@ -709,7 +712,6 @@ export const ENGLISH = {
   "Reason.kind": "The receipt is for another sort of entry.",
   "Reason.formula": "The formula that was signed is {formula}.",
   "Reason.dice": "The signed seed gives other dice, for a total of {total}.",
-  "Reason.changed": "The signed seed gives other dice, for a total of {total}. Faces were changed: {changes}.",
   "Reason.marks": "The signed formula keeps or counts other dice, for a total of {total}.",
   "Reason.total": "The signed formula and dice give a total of {total}.",
   "Reason.rules": "The server no longer has this roll's game system. {why}",
@@ -807,6 +809,7 @@ export const ENGLISH = {
 
   "Verify.title": "Verify roll",
   "Verify.rolled": "{formula} rolled {faces}",
+  "Verify.changed": "{formula} rolled {faces}, for a total of {total}. Changed: {changes}",
   "Verify.change": "{from} to {to}",
   "Verify.signed": "What was signed in #{seq}",
 

@@ -30,6 +30,8 @@ import { same } from "../../elements/base/values.mjs";
  * @property {(number | undefined)[]} rolled The same, once evaluating has had its say.
  * @typedef {Reading & Replayed} Replay
  *
+ * @typedef {{from: number, to: number, isAsCounted: boolean}} Change A face that was written over,
+ *   and whether the signed formula counts it as that anyway.
  * @typedef {"formula" | "dice" | "marks" | "total"} Difference
  */
 
@@ -76,31 +78,29 @@ export function differences(shown, replay, formula) {
  * Each face on show that is not the one in its place in the replay.
  * @param {Reading} shown
  * @param {Reading} replay
- * @returns {{from: number, to: number}[]}
+ * @returns {Change[]}
  */
 export function changedFaces(shown, replay) {
-  return replay.dice.flatMap(({ faces }, die) => {
+  return replay.dice.flatMap(({ faces, counted }, die) => {
     const now = shown.dice[die]?.faces;
     if (now?.length !== faces.length) return [];
-    return faces.flatMap((face, at) =>
-      now[at] === face ? [] : { from: face, to: Number(now[at]) },
-    );
+    return faces.flatMap((from, at) => {
+      if (now[at] === from) return [];
+      return { from, to: Number(now[at]), isAsCounted: now[at] === counted[at] };
+    });
   });
 }
 
 /**
- * A reading with the signed faces put back, where a face was turned to what it counts as anyway.
+ * A reading with the signed faces put back in each die that has as many.
  * @param {Reading} shown
  * @param {Reading} replay
  * @returns {Reading}
  */
-export function unturned(shown, replay) {
+export function restored(shown, replay) {
   const dice = shown.dice.map((die, index) => {
-    const signed = replay.dice[index];
-    const faces = die.faces.map((face, at) => {
-      return signed && face === signed.counted[at] ? signed.faces[at] : face;
-    });
-    return { ...die, faces };
+    const faces = replay.dice[index]?.faces;
+    return faces?.length === die.faces.length ? { ...die, faces } : die;
   });
   return { ...shown, dice };
 }
@@ -113,12 +113,18 @@ export function unturned(shown, replay) {
  * @returns {"signed" | "extra" | "changed"}
  */
 export function account(shown, signed) {
-  const missing = signed.flat();
-  let extra = 0;
-  for (const face of shown) {
-    if (missing.includes(face)) missing.splice(missing.indexOf(face), 1);
-    else extra++;
-  }
-  if (extra) return missing.length ? "changed" : "extra";
+  const missing = without(signed.flat(), shown);
+  if (without(shown, signed.flat()).length) return missing.length ? "changed" : "extra";
   return missing.length > signed.slice(1).flat().length ? "changed" : "signed";
+}
+
+/**
+ * The faces that are left when each of the others has cancelled one that is like it.
+ * @param {number[]} faces
+ * @param {number[]} others
+ */
+export function without(faces, others) {
+  const left = [...faces];
+  for (const face of others) if (left.includes(face)) left.splice(left.indexOf(face), 1);
+  return left;
 }

@@ -10,7 +10,7 @@
 import { Dice } from "../../client/rollseal.mjs";
 import { same } from "../../elements/base/values.mjs";
 import { text } from "../../elements/base/words.mjs";
-import { account, bare, changedFaces, differences, unturned } from "./readings.mjs";
+import { account, bare, changedFaces, differences, restored, without } from "./readings.mjs";
 import { verdict } from "./states.mjs";
 
 /** @import { Key } from "../../elements/base/words.mjs" */
@@ -18,16 +18,14 @@ import { verdict } from "./states.mjs";
 /** @import { Signed, Verdict } from "./states.mjs" */
 /** @import { RollClaim } from "./world.mjs" */
 
-/** As many changed faces as a badge has room for. */
-const MAX_CHANGES = 8;
-
 /**
  * @param {RollClaim} claim
  * @param {Signed[]} genuine One for each of the claim's receipts.
- * @param {boolean} fromPackage Whether the message is a game system's or a module's card.
+ * @param {{fromPackage: boolean, mayOverwrite: boolean}} causes Whether the message is a game
+ *   system's or a module's card, and whether this world has a module that writes over faces.
  * @returns {Promise<Verdict>}
  */
-export async function judgeRoll(claim, genuine, fromPackage) {
+export async function judgeRoll(claim, genuine, { fromPackage, mayOverwrite }) {
   const shown = claim.read();
   const trace = new Trace(claim, shown, genuine);
   for (const signed of genuine) {
@@ -36,11 +34,8 @@ export async function judgeRoll(claim, genuine, fromPackage) {
     if (isAdded && genuine.length > 1) continue;
     for await (const replay of claim.replay(formula, seed)) {
       trace.add(signed, replay);
-      if (genuine.length > 1 || !isSame(claim, unturned(shown, replay), replay, formula)) continue;
-      const [changes, evidence] = [changesIn(shown, replay), [withReplay(signed, replay)]];
-      return changes
-        ? verdict("set", "Reason.turned", { changes, total: replay.total }, evidence)
-        : verdict("verified", "Reason.verified", {}, evidence);
+      const whole = genuine.length === 1 && judgeWhole(claim, shown, signed, replay, mayOverwrite);
+      if (whole) return whole;
     }
     if (!isAdded && !trace.replayOf(signed)) {
       return verdict("unchecked", "Reason.unreadable", { formula });
@@ -48,33 +43,40 @@ export async function judgeRoll(claim, genuine, fromPackage) {
   }
 
   const [first] = genuine;
-  const replay = trace.replayOf(first);
-  const changes = replay && genuine.length === 1 ? changesIn(shown, replay) : "";
-  const facts = { formula: formulaOf(first), total: replay?.total ?? "?", changes };
+  const [replay, evidence] = [trace.replayOf(first), trace.evidence()];
   const [state, reason] = explain(claim, trace, fromPackage);
-  const isNamed = reason === "Reason.dice" && claim.seal && changes;
-  return verdict(state, isNamed ? "Reason.changed" : reason, facts, trace.evidence());
+  if (reason === "Reason.dice" && claim.seal && replay && genuine.length === 1) {
+    for (const each of evidence) each.changes = changedFaces(shown, replay);
+  }
+  const facts = { formula: formulaOf(first), total: replay?.total ?? "?" };
+  const found = verdict(state, reason, facts, evidence);
+  const rolled = shown.dice.flatMap((die) => (die.isSet ? [] : die.faces));
+  const signedFaces = evidence.flatMap(({ faces = [] }) => faces);
+  if ((state === "partial" || state === "set") && without(rolled, signedFaces).length) {
+    found.message += ` ${text("Reason.copy")}`;
+  }
+  return found;
 }
 
 /**
- * @param {Reading} shown
- * @param {Replay} replay
- */
-function changesIn(shown, replay) {
-  const all = changedFaces(shown, replay).map((change) => text("Verify.change", change));
-  return (all.length > MAX_CHANGES ? [...all.slice(0, MAX_CHANGES), "…"] : all).join(", ");
-}
-
-/**
+ * The verdict on a roll that is the same as its replay, or would be with its faces put back.
  * @param {RollClaim} claim
  * @param {Reading} shown
+ * @param {Signed} signed
  * @param {Replay} replay
- * @param {string} formula
+ * @param {boolean} mayOverwrite
  */
-function isSame({ seal, isSet }, shown, replay, formula) {
-  if (isSet) return false;
-  if (seal && !same(seal.dice, replay.drawn)) return false;
-  return !shown.hasSymbols && differences(shown, replay, formula).length === 0;
+function judgeWhole({ seal, isSet }, shown, signed, replay, mayOverwrite) {
+  if (isSet || shown.hasSymbols || (seal && !same(seal.dice, replay.drawn))) return null;
+  const found = differences(restored(shown, replay), replay, formulaOf(signed));
+  const changes = changedFaces(shown, replay);
+  const evidence = [{ ...withReplay(signed, replay), changes }];
+  if (!found.length && !changes.length) return verdict("verified", "Reason.verified", {}, evidence);
+  if (!found.length && changes.every(({ isAsCounted }) => isAsCounted)) {
+    return verdict("set", "Reason.turned", {}, evidence);
+  }
+  const isOverwritten = mayOverwrite && changes.length && found.every((way) => way === "total");
+  return isOverwritten ? verdict("set", "Reason.overwritten", {}, evidence) : null;
 }
 
 /**
@@ -185,14 +187,17 @@ class Trace {
     return worstOf([...traced, ...loose]);
   }
 
-  /** Each receipt, with the faces that it gives. */
+  /**
+   * Each receipt whose faces are known, with those faces.
+   * @returns {Signed[]}
+   */
   evidence() {
-    return this.genuine.map((signed) => {
+    return this.genuine.flatMap((signed) => {
       const die = this.shown.dice.find(({ added }) => added.includes(signed.receipt));
       const replay = this.replayOf(signed);
-      if (!die) return replay ? withReplay(signed, replay) : signed;
-      const drawn = drawnFor(die, signed) ?? [];
-      return { ...signed, faces: drawn.map(([, face]) => die.faceOf(face)) };
+      if (!die) return replay ? withReplay(signed, replay) : [];
+      const faces = drawnFor(die, signed)?.map(([, face]) => die.faceOf(face));
+      return faces ? { ...signed, faces } : [];
     });
   }
 

@@ -94,7 +94,9 @@ export function note(world, list, user, seat) {
  */
 async function create(world, client, user, tokenHash) {
   const name = oneLine(user.name, MAX_NAME);
-  const last = (await client.seats()).find(({ id }) => id === world.history.former[user.id]?.at(-1));
+  const last = (await client.seats()).find(
+    ({ id }) => id === world.history.former[user.id]?.at(-1),
+  );
   // A GM may have invited someone to it again, on the table page.
   const isVacated = last?.revoked || last?.id === client.seat?.id;
   const options = { role: roleOf(user), tokenHash, succeeds: isVacated ? last?.id : undefined };

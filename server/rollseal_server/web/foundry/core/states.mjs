@@ -8,9 +8,9 @@ import { text } from "../../elements/base/words.mjs";
 export const STATES = /** @type {const} */ ([
   "differs",
   "unsigned",
+  "set",
   "unchecked",
   "sealed",
-  "set",
   "partial",
   "verified",
 ]);
@@ -19,10 +19,13 @@ export const STATES = /** @type {const} */ ([
  * @typedef {(typeof STATES)[number]} State "partial" vouches for the faces, and for nothing more.
  *   "set" has faces that were not rolled, and says so.
  *
+ * @typedef {"badge" | "report" | "nowhere"} Disclosure What is on the badge is in the report too.
+ *
  * @typedef {object} Verdict
  * @property {State} state
  * @property {string} message
  * @property {Signed[]} signed The receipts, if all are genuine, whatever the message shows.
+ * @property {Disclosure} [disclosure] Where this user is shown a Foundry roll's signed numbers.
  * @property {Entry} [card] What a card's message is to show: a roll's latest step, or a call.
  * @property {Standings} [call] For a call's card, which has no roll of its own.
  *
@@ -31,6 +34,7 @@ export const STATES = /** @type {const} */ ([
  * @property {RollRecord} record
  * @property {number[]} [faces] What the dice of one of Foundry's own rolls show.
  * @property {number} [total] What that roll comes to.
+ * @property {import("./readings.mjs").Change[]} [changes] The faces that its message has altered.
  * @property {Cut | null} [cut]
  * @property {Entry["mine"]} [mine]
  * @property {Entry["testimony"]} [testimony]

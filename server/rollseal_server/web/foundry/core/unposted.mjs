@@ -3,7 +3,7 @@
 import { sealedPart } from "../../elements/base/values.mjs";
 import { seatsOf } from "./seats.mjs";
 import { shownAt } from "./steps.mjs";
-import { MAX_DELAY_MS } from "./verdicts.mjs";
+import { judge, MAX_DELAY_MS } from "./verdicts.mjs";
 
 /** @import { RollRecord } from "../../client/rollseal.mjs" */
 /** @import { Connection } from "./connection.mjs" */
@@ -13,7 +13,7 @@ export const HOURS = 24;
 export const ENTRIES = 2000;
 
 /**
- * The recent rolls that this user can read in no message of their roller's or a package's.
+ * The recent rolls that this user is shown in no message of their roller's or a package's.
  * @param {Connection} connection
  * @param {() => Post[]} posts
  * @returns {Promise<RollRecord[]>} Oldest first.
@@ -29,6 +29,8 @@ export async function unposted(connection, posts) {
       uses.set(sealed, [...(uses.get(sealed) ?? []), post]);
     }
   }
+  /** @type {Map<Post, number[]>} */
+  const shown = new Map();
   const since = Date.now() - HOURS * 3_600_000;
   const found = [];
   for (let seq = first; seq <= last; seq++) {
@@ -37,14 +39,29 @@ export async function unposted(connection, posts) {
     const made = Date.parse(record.time);
     if (record.parent !== null || made < since) continue;
     const entry = await client.entry(seq);
-    const isPosted = uses.get(sealedPart(entry?.receipt ?? ""))?.some((post) => {
+    const users = uses.get(sealedPart(entry?.receipt ?? "")) ?? [];
+    const timely = users.filter((post) => {
       // A GM's request may wait long for its answers, and no player can edit it.
       if (post.fromPackage && post.byGm && post.created <= made) return true;
       const isRollers = seatsOf(connection.world, post.author).includes(record.seat.id);
       // Otherwise discarded tries could be buried in an old message, far up the log.
       return (isRollers || post.fromPackage) && Math.abs(post.created - made) <= MAX_DELAY_MS;
     });
-    if (!isPosted) found.push(record);
+    if (timely.some(({ claims }) => claims[0].type === "card")) continue;
+    for (const post of timely.filter((each) => !shown.has(each))) {
+      shown.set(post, await entriesShown(connection, post));
+    }
+    if (!timely.some((post) => shown.get(post)?.includes(seq))) found.push(record);
   }
   return found;
+}
+
+/**
+ * The entries whose faces a message's verdicts give. Merely to name a receipt would hide its roll.
+ * @param {Connection} connection
+ * @param {Post} post
+ */
+async function entriesShown(connection, post) {
+  const verdicts = await judge(connection, post, () => []);
+  return verdicts.flatMap(({ signed }) => signed.map(({ record }) => record.seq));
 }

@@ -21,8 +21,11 @@ import { messageOf } from "./strings.mjs";
 /** @import { Session } from "../../elements/session/session.mjs" */
 /** @import { Connection } from "./connection.mjs" */
 /** @import { Verdict } from "./states.mjs" */
-/** @import { Claim, Post } from "./world.mjs" */
-/** @typedef {{session: Session, seats: string[], post: Post, others: () => Post[]}} Context */
+/** @import { Claim, Post, World } from "./world.mjs" */
+/**
+ * @typedef {(author?: string) => Post[]} Others The other messages, of one author or of all.
+ * @typedef {{session: Session, world: World, seats: string[], post: Post, others: Others}} Context
+ */
 
 /** Long enough for a game system's dialog and for two clocks to differ; too short to bank a 20. */
 export const MAX_DELAY_MS = 2 * 60_000;
@@ -31,7 +34,7 @@ export const MAX_DELAY_MS = 2 * 60_000;
  * One verdict for each roll in a message.
  * @param {Connection} connection
  * @param {Post} post
- * @param {() => Post[]} others The other messages of the same author.
+ * @param {Others} others
  */
 export function judge(connection, post, others) {
   return Promise.all(
@@ -41,12 +44,13 @@ export function judge(connection, post, others) {
       }
       try {
         const session = await connection.require();
-        const seats = seatsOf(connection.world, post.author);
-        const found = await judgeClaim(claim, { session, seats, post, others });
+        const { world } = connection;
+        const context = { session, world, seats: seatsOf(world, post.author), post, others };
+        const found = await judgeClaim(claim, context);
         for (const signed of found.signed) {
           Object.assign(signed, await cutOf(session.client, signed.record));
         }
-        return found;
+        return claim.type === "roll" ? disclosed(found, claim.isEmbedded, context) : found;
       } catch (error) {
         return verdict("unchecked", "Reason.unchecked", { why: messageOf(error) });
       }
@@ -60,7 +64,7 @@ export function judge(connection, post, others) {
  * @returns {Promise<Verdict>}
  */
 async function judgeClaim(claim, context) {
-  const { session, post } = context;
+  const { session, world, post } = context;
   const opened = [];
   for (const receipt of claim.receipts) {
     const { code, message, record } = await verify(receipt, session.client.key);
@@ -88,12 +92,33 @@ async function judgeClaim(claim, context) {
     record.type === "roll" && record.roll.check.kind === "external" ? { receipt, record } : [],
   );
   if (genuine.length < opened.length) return verdict("differs", "Reason.kind");
-  const found = await judgeRoll(claim, genuine, post.fromPackage);
+  const causes = { fromPackage: post.fromPackage, mayOverwrite: world.overwritesFaces };
+  const found = await judgeRoll(claim, genuine, causes);
   if (!amiss.length || !["verified", "partial", "set"].includes(found.state)) return found;
   const caveats = new Set(amiss.map(({ fault }) => fault));
   if (found.state !== "verified") caveats.add(found.message);
   const state = found.state === "set" ? "set" : "partial";
   return { ...found, state, message: [...caveats].join(" ") };
+}
+
+/**
+ * A message's own HTML can show any roll, so a badge repeats what was signed. But a package may be
+ * hiding rolls from the players: a GM's own, the answers to a GM's request, or a monster's save
+ * that it keeps in a player's card.
+ * @param {Verdict} found
+ * @param {boolean} isEmbedded
+ * @param {Context} context
+ * @returns {Verdict}
+ */
+function disclosed(found, isEmbedded, { world, seats, post }) {
+  const isAuthors = found.signed.every(({ record }) => seats.includes(record.seat.id));
+  if (world.user.isGM) return { ...found, disclosure: post.byGm && isAuthors ? "report" : "badge" };
+  const isKept = post.byGm ? post.fromModule : isEmbedded && !isAuthors;
+  if (!isKept) return { ...found, disclosure: post.byGm ? "report" : "badge" };
+  // How a roll differs would give its total away.
+  const isTelling = found.state === "differs" && found.signed.length > 0;
+  const message = isTelling ? text("Reason.withheld") : found.message;
+  return { ...found, message, disclosure: "nowhere" };
 }
 
 /** @param {Claim} claim */
@@ -117,6 +142,10 @@ function* placementFaults(claim, receipt, record, isContinued, { seats, post, ot
   const isGathered = post.fromPackage && claim.type === "roll";
   if (!seats.includes(record.seat.id)) {
     yield { fault: text("Reason.seat", { name: record.seat.name }), isUsual: isGathered };
+    // Its roller may have had the good of it in a message of their own.
+    if (others().some(({ claims }) => claims.some((other) => uses(other, receipt)))) {
+      yield { fault: text("Reason.elsewhere"), isUsual: true };
+    }
   }
 
   const made = Date.parse(record.time);
@@ -127,7 +156,7 @@ function* placementFaults(claim, receipt, record, isContinued, { seats, post, ot
   }
   if (after > MAX_DELAY_MS) yield { fault: text("Reason.added", { minutes }), isUsual: isGathered };
 
-  const first = firstUse(receipt, [post, ...others()]);
+  const first = firstUse(receipt, [post, ...others(post.author)]);
   if (first === claim) return;
   const isCopy = claim.type === "roll" && (claim.isEmbedded || !claim.seal);
   if (isCopy && post.claims.includes(first)) yield { fault: text("Reason.copy"), isUsual: true };
@@ -141,10 +170,16 @@ function* placementFaults(claim, receipt, record, isContinued, { seats, post, ot
  * @param {Post[]} posts Of which one at least uses the receipt.
  */
 function firstUse(receipt, posts) {
-  const sealed = sealedPart(receipt);
-  /** @param {Claim} claim */
-  const uses = (claim) => claim.receipts.some((each) => each.startsWith(sealed));
-  const users = posts.filter(({ claims }) => claims.some(uses));
+  const users = posts.filter(({ claims }) => claims.some((claim) => uses(claim, receipt)));
   users.sort((a, b) => a.created - b.created || (a.id < b.id ? -1 : 1));
-  return users[0].claims.filter(uses)[0];
+  return users[0].claims.filter((claim) => uses(claim, receipt))[0];
+}
+
+/**
+ * @param {Claim} claim
+ * @param {string} receipt
+ */
+function uses({ receipts }, receipt) {
+  const sealed = sealedPart(receipt);
+  return receipts.some((each) => each.startsWith(sealed));
 }

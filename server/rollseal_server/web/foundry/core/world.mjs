@@ -18,6 +18,7 @@
  * @property {Seats} seats
  * @property {SeatHistory} history
  * @property {"local" | "block"} outage
+ * @property {boolean} overwritesFaces Whether a module that writes over rolled faces is enabled.
  * @property {Storage} storage This browser's.
  * @property {(client: Client) => Remembered} remembered Where a session keeps things.
  * @property {URL} page The address that this browser has Foundry open at.

@@ -9,20 +9,24 @@ import { worst } from "../core/states.mjs";
 /** @import { Client } from "../../client/rollseal.mjs" */
 /** @import { Verdict } from "../core/states.mjs" */
 
+/** The states whose reasons are on the badge. Those of the rest are in its tooltip. */
+const EXPLAINED = ["differs", "set", "partial"];
+/** As many changed faces as a badge has room for. */
+const MAX_CHANGES = 8;
+
 /**
  * @param {Verdict[] | null} verdicts Null while they are being worked out.
- * @param {{client?: Client, totals: boolean, open: () => void}} options A message's own HTML can
- *   show any roll, so `totals` repeats the verified formulas and totals out of its author's reach.
+ * @param {{client?: Client, byGm: boolean, open: () => void}} options
  */
-export function badge(verdicts, { client, totals, open }) {
+export function badge(verdicts, { client, byGm, open }) {
   const { state = "checking", message = "" } = verdicts ? worst(verdicts) : {};
-  const isProved = state === "verified" || state === "partial" || state === "set";
-  const sums = isProved && totals ? new Set(verdicts?.flatMap(proved)) : [];
-  // Each roll has its own limits to what is proved, and none may hide another's.
-  const limits = verdicts?.flatMap((each) => (each.state === "verified" ? [] : each.message));
-  const why = state === "differs" ? [message] : isProved ? new Set(limits) : [];
+  // Whatever the worst roll's state, it must hide neither another's faces nor another's limits.
+  const lines = verdicts?.flatMap((each) => (each.disclosure === "badge" ? proved(each) : []));
+  const sums = new Map(lines?.map(({ seq, line }) => [`${seq} ${line}`, line])).values();
+  const limited = verdicts?.filter((each) => EXPLAINED.includes(each.state));
+  const why = new Set(limited?.map((each) => each.message));
   const rolls = verdicts?.flatMap(({ signed }) => signed) ?? [];
-  const marks = rolls.flatMap((roll) => (client && cutMark(client, roll, !totals)) ?? []);
+  const marks = rolls.flatMap((roll) => (client && cutMark(client, roll, byGm)) ?? []);
   const cuts = new Map(marks.map((mark) => [`${mark.dataset.tone} ${mark.textContent}`, mark]));
   const notes = [[...sums].join("; "), ...why, ...cuts.values()];
   return h(
@@ -50,11 +54,17 @@ export function disclaimer() {
  * @param {Verdict} verdict
  */
 function proved({ state, signed }) {
-  return signed.flatMap(({ record, faces, total = 0 }) => {
+  return signed.flatMap(({ record: { seq, roll }, faces, total = 0, changes = [] }) => {
     if (!faces) return [];
-    const formula = unlabelled(String(record.roll.check.formula));
-    if (state === "verified") return `${formula} = ${rounded(total)}`;
-    return text("Verify.rolled", { formula, faces: faces.join(", ") });
+    const formula = unlabelled(String(roll.check.formula));
+    if (state === "verified") return { seq, line: `${formula} = ${rounded(total)}` };
+    const named = changes.slice(0, MAX_CHANGES).map(({ from, to }) => {
+      return text("Verify.change", { from, to });
+    });
+    if (changes.length > MAX_CHANGES) named.push("…");
+    const facts = { formula, faces: faces.join(", "), total: rounded(total) };
+    const key = changes.length ? "Verify.changed" : "Verify.rolled";
+    return { seq, line: text(key, { ...facts, changes: named.join(", ") }) };
   });
 }
 
@@ -65,7 +75,8 @@ function proved({ state, signed }) {
  */
 export function report(verdicts, client) {
   const sections = verdicts.map((verdict) => {
-    const { state, message, signed, card } = verdict;
+    const { state, message, card } = verdict;
+    const signed = verdict.disclosure === "nowhere" ? [] : verdict.signed;
     // A report judges only its receipt, and that of Foundry's own roll has a seed but no dice.
     const isOpen = !!card && state === "verified";
     const entries = card ? [card] : signed.map(({ receipt, record }) => ({ receipt, ...record }));
@@ -74,7 +85,7 @@ export function report(verdicts, client) {
       { class: "rollseal-verdict rs-stack", "data-rollseal": state },
       h("strong", {}, text(`State.${state}`)),
       h("p", {}, message),
-      proved(verdict).map((line) => h("p", {}, h("code", {}, line))),
+      proved({ ...verdict, signed }).map(({ line }) => h("p", {}, h("code", {}, line))),
       entries.map((each) => evidence(each, client, isOpen)),
     );
   });

@@ -44,8 +44,7 @@ class Chat {
       return;
     }
 
-    // A game system may be hiding the totals of the GM's rolls from the players.
-    const options = { totals: !message.author?.isGM, open: () => this.#openReport(message) };
+    const options = { byGm: !!message.author?.isGM, open: () => this.#openReport(message) };
     const checking = item.appendChild(badge(null, options));
     this.#badges.set(item, checking);
     this.#verdicts.delete(String(message.id));
@@ -125,12 +124,7 @@ class Chat {
   /** @param {ChatMessage | undefined} message */
   async #openReport(message) {
     if (!message) return;
-    const verdicts = await verdictsOn(message);
-    const { byGm, fromModule } = postOf(message);
-    // A module may be hiding the results in a GM's request from the players, who can all read it.
-    const isWithheld = byGm && fromModule && !game.user.isGM;
-    const shown = isWithheld ? verdicts.map((each) => ({ ...each, signed: [] })) : verdicts;
-    openWindow("Verify.title", report(shown, connection.session?.client));
+    openWindow("Verify.title", report(await verdictsOn(message), connection.session?.client));
   }
 
   /**

@@ -62,7 +62,9 @@ function claimsIn(json, isEmbedded) {
  */
 function claimsOf(roll, isEmbedded) {
   const dice = diceOf(roll).map(receiptsOf);
-  const replaces = internals(roll).options?.rollseal?.replaces;
+  const isAllSet = diceOf(roll).every(isSet);
+  const replaces = isAllSet && internals(roll).options?.rollseal?.replaces;
+  // A game system may leave no dice at all in a roll that it has minimized.
   if (!dice.length && !replaces) return [];
   const seal = sealOf(roll, dice);
   const bundled = seal || replaces ? [] : bundledIn(roll);
@@ -78,7 +80,7 @@ function claimsOf(roll, isEmbedded) {
       receipts: [...new Set(all.filter((receipt) => typeof receipt === "string"))],
       seal,
       isEmbedded,
-      isSet: diceOf(roll).every(isSet),
+      isSet: isAllSet,
       read: () => read(roll),
       replay: (formula, seed) => replay(roll.constructor, formula, seed),
     },

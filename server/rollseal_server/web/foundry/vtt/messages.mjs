@@ -35,8 +35,12 @@ export function postOf(message) {
  */
 export async function verdictsOn(message) {
   const post = postOf(message);
-  const others = () => game.messages.filter((m) => m !== message && m.author === message.author);
-  return post.visible ? judge(connection, post, () => others().map(postOf)) : [];
+  /** @param {string} [author] */
+  function others(author) {
+    const rest = game.messages.filter((each) => each !== message);
+    return rest.filter((each) => !author || String(each.author?.id) === author).map(postOf);
+  }
+  return post.visible ? judge(connection, post, others) : [];
 }
 
 /**

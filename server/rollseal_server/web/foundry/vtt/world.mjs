@@ -62,6 +62,10 @@ export const world = {
   get outage() {
     return game.settings.get("rollseal", "outage");
   },
+  // No author can claim this cause falsely, so in any other world a changed face stays an alarm.
+  get overwritesFaces() {
+    return !!game.modules.get("midi-qol")?.active;
+  },
   storage: localStorage,
   remembered,
   page: new URL(location.href),
