@@ -92,6 +92,17 @@ async def test_a_name_is_refused_at_once(gm, newcomer, name, reason, suggestion)
 
 
 @both_stores
+async def test_a_new_request_withdraws_the_one_that_it_replaces(gm, newcomer):
+    typo, ben, mended = newcomer("Cloe"), newcomer("Ben"), newcomer("Cleo")
+    await typo.ask()
+    await ben.ask()
+    withdrawn, _ = await waiting(gm)
+    mended.request["replaces"] = typo.request["token_hash"]
+    await mended.ask()
+    assert [each["name"] for each in await waiting(gm)] == ["Ben", "Cleo"]
+    assert refusal(await gm.ask("admit", newcomer=withdrawn["id"])) == ("not_found", None)
+
+
 async def test_a_link_stays_the_same_until_it_is_replaced(server, gm, newcomer):
     early, late = newcomer("Early"), newcomer("Late")
     code = early.request["code"]

@@ -303,6 +303,8 @@ class JoinRequest(BaseRequest, frozen=True, tag="join"):
     code: Reference
     name: Name
     token_hash: Hex32
+    replaces: Hex32 | None = None
+    """The `token_hash` of an earlier request, which is withdrawn if it still waits."""
 
 
 StrangerRequest = AboutRequest | StartTableRequest | PreviewJoinRequest | JoinRequest

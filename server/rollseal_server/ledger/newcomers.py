@@ -143,6 +143,9 @@ def join(request: JoinRequest, address: str, keys: Keys, batch: Batch) -> Reques
     table, link = _table_and_link(request.code, keys, store)
     batch.require_room(table.id)
     JOINS.use(address, store)
+    for earlier in store.waiting(table.id, lapsed_before()):
+        if earlier.token_hash == request.replaces:
+            store.drop_newcomers("id", earlier.id)
     if opener := link.opener and store.seat(link.opener):
         _seat(opener.seat, table, request.name, request.token_hash, batch)
         return RequestStatus(table.name, "admitted")

@@ -2,7 +2,14 @@
 
 import { readHex } from "./bytes.mjs";
 import { isPassing, refuseOptions, RollsealError } from "./errors.mjs";
-import { newToken, parseJoinLink, serverAddress, writeInvite, writeJoinLink } from "./invites.mjs";
+import {
+  newToken,
+  parseInvite,
+  parseJoinLink,
+  serverAddress,
+  writeInvite,
+  writeJoinLink,
+} from "./invites.mjs";
 import { sha256 } from "./sha256.mjs";
 import { Socket, webSocketClass, wrongKey } from "./socket.mjs";
 import { abortable, sleep } from "./waiting.mjs";
@@ -67,20 +74,28 @@ export async function previewJoin(link, { signal, ...unknown } = {}) {
 }
 
 /**
+ * @typedef {object} JoinOptions
+ * @property {Storage} [storage] With it, the same link and name later give the same request, or
+ *   its seat.
+ * @property {(status: JoinStatus) => unknown} [onWaiting] Called once if a GM must decide. `join`
+ *   then waits until one has.
+ * @property {JoinStatus} [replaces] An earlier request, which is withdrawn if it still waits.
+ */
+
+/**
  * Ask for a seat with a join link. Only the hash of the seat's token leaves this device.
  * @param {string} link
  * @param {string} name
- * @param {{storage?: Storage, onWaiting?: (status: JoinStatus) => unknown} & Abortable} [options]
- *   With `storage`, the same link and name later give the same request, or its seat. With
- *   `onWaiting`, that is called once if a GM must decide, and this waits until one has.
+ * @param {JoinOptions & Abortable} [options]
  * @returns {Promise<JoinStatus>}
  */
-export async function join(link, name, { storage, onWaiting, signal, ...unknown } = {}) {
+export async function join(link, name, { storage, onWaiting, replaces, signal, ...unknown } = {}) {
   refuseOptions(unknown);
   const given = parseJoinLink(link);
   const kept = new KeptTokens(given, storage);
   const token = kept.tokenFor(name);
-  const request = { type: "join", name, token_hash: sha256(token) };
+  const earlier = replaces && sha256(parseInvite(replaces.invite).token);
+  const request = { type: "join", name, token_hash: sha256(token), replaces: earlier };
   const own = { name, digits: sha256(token).slice(0, 4), invite: writeInvite({ ...given, token }) };
 
   /** @returns {Promise<JoinStatus>} */

@@ -8,6 +8,7 @@ import { lastingStorage } from "../session/storage.mjs";
 import { nameForm } from "./names.mjs";
 import { digitsOf } from "./newcomers.mjs";
 
+/** @import { JoinStatus } from "../../client/rollseal.mjs" */
 /** @import { Child } from "../base/dom.mjs" */
 /** @typedef {{name: string, invite: string}} KnownSeat */
 
@@ -24,6 +25,8 @@ import { digitsOf } from "./newcomers.mjs";
 export function joinView(link, { onSeated, seatsAt, name = "", signal }) {
   const view = h("div", { class: "rs-join rs-panel rs-stack", tabindex: -1 });
   const storage = lastingStorage();
+  /** @type {JoinStatus | undefined} The request that the GM sees, until another replaces it. */
+  let pending;
 
   /** @param {(Child | Child[])[]} content */
   function show(...content) {
@@ -69,10 +72,12 @@ export function joinView(link, { onSeated, seatsAt, name = "", signal }) {
     let isWaiting = false;
     name = typed;
 
-    /** @param {{table: string, digits: string}} status */
-    function onWaiting({ table, digits }) {
+    /** @param {JoinStatus} status */
+    function onWaiting(status) {
+      const { table, digits } = status;
       const facts = { name: h("strong", {}, h("bdi", {}, name)) };
       isWaiting = true;
+      pending = status;
       show(
         heading(table),
         h("div", { role: "alert" }, h("p", {}, words("Join.waiting", facts)), digitsOf(digits)),
@@ -82,7 +87,8 @@ export function joinView(link, { onSeated, seatsAt, name = "", signal }) {
     }
 
     try {
-      await onSeated((await join(link, name, { storage, onWaiting, signal: either })).invite);
+      const options = { storage, onWaiting, replaces: pending, signal: either };
+      await onSeated((await join(link, name, options)).invite);
     } catch (error) {
       if (signal.aborted) return;
       if (!isWaiting) throw error;
