@@ -83,7 +83,7 @@ async def test_on_plain_http_a_changed_receipt_is_called_that(site, table, visit
 async def test_on_plain_http_a_visitor_gets_two_verdicts(site, table, visit):
     receipt = (await table.gm.roll())["receipt"]
     page = await visit(over_lan(link(site, receipt)))
-    assert "That the server signed it is its own word" in await says(page, "valid")
+    assert "can't check signatures here, so it asked the server" in await says(page, "valid")
     await paste(page, link(site, doctored(receipt, label="Forged")))
     assert "made up or changed" in await says(page, "invalid", "missing")
 
@@ -128,7 +128,7 @@ async def test_a_page_that_sees_a_restore_offers_its_proof_and_says_so(tmp_path,
         await button(page, "Sit down").click()
         await pick(page, "Ledger")
         await expect(page.locator(".rs-audit")).to_contain_text("Entry 2 says that a backup was")
-        await expect(page.locator(".rs-audit")).to_contain_text("signed again would pass too")
+        await expect(page.locator(".rs-audit")).to_contain_text("rewritten the ledger and signed")
         await page.close()
     visit.forgive_outage()
 

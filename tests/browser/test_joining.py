@@ -49,10 +49,13 @@ async def set_mode(gm, caption, shown):
     await expect(gm.get_by_role("dialog")).to_contain_text(shown)
 
 
-async def download_ledger(page):
+async def keep_a_copy(page):
+    """Returns the copy's receipts. The dialog opens with the focus on its button."""
+    await expect(button(page.get_by_role("dialog"), "Keep a copy")).to_be_focused()
     async with page.expect_download() as saving:
-        await confirm(page, "Download the ledger")
-    return (await (await saving.value).path()).read_text().split()
+        await confirm(page, "Keep a copy")
+    copy = (await (await saving.value).path()).read_text("utf-8")
+    return [line for line in copy.splitlines() if line.startswith("eyJ")]
 
 
 async def test_a_stranger_starts_a_table_and_another_sees_their_roll(tmp_path, visit):
@@ -142,6 +145,8 @@ async def test_a_taken_name_is_offered_another_and_a_newcomer_is_turned_away(tab
     await press(ana, "Ask to join")
     await press(ana, "Use another name")
     await ask_to_join(ana, "Anya")
+    await expect(row(dialog, "Anya")).to_be_visible()
+    await expect(row(dialog, "ana 2")).to_have_count(0)
     await press(row(dialog, "Anya"), "Turn away")
     await expect(ana.locator(".rs-problem")).to_contain_text("GM")
     await expect(digits(ana)).to_have_count(0)
@@ -198,7 +203,7 @@ async def test_a_gm_saves_the_ledger_and_deletes_the_table(site, table, visit, j
     await expect(button(ana, "Delete table")).to_have_count(0)
     await open_seats(gm)
     await press(gm, "Delete table")
-    assert await download_ledger(gm) == ledger
+    assert await keep_a_copy(gm) == ledger
     await press(gm, "Delete for good")
     for page in (gm, ana):
         await expect(page.get_by_role("alert")).to_contain_text("This table has been deleted")
@@ -218,7 +223,7 @@ async def test_the_host_saves_the_ledger_and_deletes_a_table(site, visit):
         await folder.locator("summary").click()
         await press(folder, "Delete table")
         await expect(host.get_by_role("dialog")).to_contain_text(f"Delete Doomed {MARKUP}?")
-        types = [payload(receipt)["type"] for receipt in await download_ledger(host)]
+        types = [payload(receipt)["type"] for receipt in await keep_a_copy(host)]
         assert types == ["notice", "roll", "notice"]
         await press(host, "Delete for good")
         await expect(folder).to_have_count(0)

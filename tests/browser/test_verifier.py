@@ -49,8 +49,8 @@ async def test_a_stranger_sees_each_value_and_the_command_that_replays_the_rules
     for expected in [*values, "This server's key", "replayed by the server", "<img src=x"]:
         assert expected in text
 
-    program, *arguments = shlex.split(await page.locator(".rs-command code").text_content())
-    assert (program, rollseal_command(*arguments).returncode) == ("rollseal", 0)
+    words = shlex.split(await page.locator(".rs-command code").text_content())
+    assert (words[:2], rollseal_command(*words[2:]).returncode) == (["python3", "run.py"], 0)
 
 
 async def test_pasted_receipts_good_and_doctored(site, table, visit):

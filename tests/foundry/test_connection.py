@@ -145,7 +145,7 @@ async def test_a_plain_http_table_relies_on_the_server_and_says_so(world, host):
     await gm.sees(message, "verified")
     await gm.message(message).locator(".rollseal-badge").click()
     await gm.window.get_by_text("What was signed").click()
-    await expect(gm.window).to_contain_text("That the server signed it is its own word")
+    await expect(gm.window).to_contain_text("can't check signatures here, so it asked")
 
     # This page can't see that the signature no longer holds.
     card = await ana.run("return (await api.roll('1d20')).receipt")

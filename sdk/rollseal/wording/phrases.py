@@ -3,8 +3,9 @@
 PHRASES = {
     # Why a roll holds, and why a receipt that does may count for nothing.
     "holds": (
-        "The server fixed a secret before it was asked, the roller's device added a number, and "
-        "together those give only these dice. The server signed that, and it is unchanged."
+        "The server locked in a hidden number, and the roller's device then added its own. "
+        "Together they give only these dice. The server signed the roll, and nobody has changed "
+        "it since."
     ),
     "missing": (
         "The server signed this, but its ledger no longer has it. The host restored an older "

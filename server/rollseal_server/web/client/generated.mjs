@@ -15,7 +15,7 @@ export const NAME_PATTERNS = {
 
 // prettier-ignore
 export const PHRASES = {
-  "holds": "The server fixed a secret before it was asked, the roller's device added a number, and together those give only these dice. The server signed that, and it is unchanged.",
+  "holds": "The server locked in a hidden number, and the roller's device then added its own. Together they give only these dice. The server signed the roll, and nobody has changed it since.",
   "missing": "The server signed this, but its ledger no longer has it. The host restored an older backup, or rewrote the ledger. Keep the receipt, and ask the host.",
   "stands.accepted": "The roller accepted this result in #{seq}, so it stands.",
   "stands.replaced": "Replaced by #{seq}: {step}",

@@ -60,7 +60,12 @@ export class RollsealLedger extends RollsealElement {
         !client.isCopy && `${text("Ledger.aboutSpreadsheet")} `,
         text("Ledger.aboutExport"),
       ),
-      auditCommand(client),
+      h(
+        "details",
+        {},
+        h("summary", {}, text("Ledger.ownCheck")),
+        command(text("Ledger.command"), `audit ${EXPORT_NAME} --key ${client.key}`),
+      ),
     );
     const keeping = h(
       "section",
@@ -69,7 +74,7 @@ export class RollsealLedger extends RollsealElement {
       h("p", { class: "rs-muted" }, text("Ledger.aboutCopy")),
       h("div", { class: "rs-buttons" }, keepButton(client)),
     );
-    fill(this, audit, !client.isCopy && keeping, exports);
+    fill(this, !client.isCopy && keeping, audit, exports);
   }
 }
 
@@ -90,17 +95,12 @@ function underPresentNames(spent, characters) {
 }
 
 /** @param {Client} client */
-export async function downloadReceipts(client) {
+async function downloadReceipts(client) {
   const lines = [];
   for await (const { receipt } of client.history({ signal: whileConnected(client) })) {
     lines.push(`${sealedPart(receipt)}\n`);
   }
   save(EXPORT_NAME, lines);
-}
-
-/** @param {Client} client */
-export function auditCommand({ key }) {
-  return command(`rollseal audit ${EXPORT_NAME} --key ${key}`);
 }
 
 /** @param {Client} client */

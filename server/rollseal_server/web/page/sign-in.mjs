@@ -113,7 +113,7 @@ function inviteForm(enter, onTry) {
   }
 
   const button = h("button", { class: "rs-primary" }, text("SignIn.join"));
-  const help = h("small", {}, words("SignIn.help", { command: h("code", {}, "rollseal links") }));
+  const help = h("small", {}, text("SignIn.help"));
   const form = sendingForm(button, join, field(text("SignIn.invite"), pasted), button, help);
   return h("div", { class: "rs-panel" }, form);
 }

@@ -77,10 +77,8 @@ export async function drawReport(findings, signer, context) {
           "div",
           { class: "rs-stack" },
           checkList(checks, verdict.roll && rollShown(record), signer),
-          !signer.foreign && [
-            h("p", {}, text("Report.command")),
-            command(`rollseal replay --key ${signer.key} ${receipt}`),
-          ],
+          !signer.foreign &&
+            command(text("Report.command"), `replay --key ${signer.key} ${receipt}`),
         ),
       ),
     record &&
@@ -109,9 +107,19 @@ export function banner({ state, code, title, why }, link = () => null, more = nu
   );
 }
 
-/** @param {string} line */
-export function command(line) {
-  return h("div", { class: "rs-command" }, h("code", {}, line), copyButton(text("Copy.go"), line));
+/**
+ * A command to copy, with where to type it. It goes through `run.py`, which every download has.
+ * @param {string} purpose
+ * @param {string} args
+ */
+export function command(purpose, args) {
+  const line = `python3 run.py ${args}`;
+  return h(
+    "div",
+    { class: "rs-stack" },
+    h("p", {}, `${purpose} ${text("Copy.whereToRun")}`),
+    h("div", { class: "rs-command" }, h("code", {}, line), copyButton(text("Copy.go"), line)),
+  );
 }
 
 /** @param {string} name */

@@ -49,7 +49,7 @@ export function keepButton(client) {
  * @param {HTMLElement} button It shows the progress.
  * @param {Client} client
  */
-async function saveCopy(button, client) {
+export async function saveCopy(button, client) {
   const [signal, caption] = [whileConnected(client), button.textContent];
   const page = await fetch(`${client.url}page/copy`, { signal }).catch(() => null);
   if (!page?.ok) throw new RollsealError("unavailable", text("Ledger.unreachable"));

@@ -6,8 +6,7 @@ import { field, h, tick, tickGroup } from "../base/dom.mjs";
 import { FieldError, sendingForm, submitting } from "../base/feedback.mjs";
 import { sentenceCase, text } from "../base/words.mjs";
 import { offered } from "../forms/fields.mjs";
-import { keepButton } from "../reports/saving.mjs";
-import { auditCommand, downloadReceipts } from "../rollseal-ledger.mjs";
+import { saveCopy } from "../reports/saving.mjs";
 import { nameForm } from "./names.mjs";
 
 /** @import { Client, Table } from "../../client/rollseal.mjs" */
@@ -67,12 +66,12 @@ export function pickSystems(from, client, table) {
 
 /** @type {Setting} */
 export function deleteTable(from, client, table) {
-  async function download() {
-    if (client.seat) return downloadReceipts(client);
+  async function keep() {
+    if (client.seat) return saveCopy(saver, client);
     // The host has no seat from which to read a ledger.
     const [gm] = await client.seats({ tableId: table?.id });
     const reader = await connect(`${(await client.invite(gm.id)).invite}`, { own: false });
-    await downloadReceipts(reader).finally(() => reader.close());
+    await saveCopy(saver, reader).finally(() => reader.close());
   }
 
   async function erase() {
@@ -80,10 +79,11 @@ export function deleteTable(from, client, table) {
     dialog.close();
   }
 
+  /** @type {HTMLButtonElement} */
   const saver = h(
     "button",
-    { class: "rs-primary", autofocus: true, onclick: () => submitting(saver, download) },
-    text("Ledger.receipts"),
+    { class: "rs-primary", autofocus: true, onclick: () => submitting(saver, keep) },
+    text("Ledger.keep"),
   );
   const eraser = h("button", { onclick: () => submitting(eraser, erase) }, text("Delete.go"));
   const dialog = showDialog(
@@ -91,7 +91,6 @@ export function deleteTable(from, client, table) {
     text("Delete.question", { name: `${table?.name}` }),
     h("p", { class: "rs-note" }, text("Delete.effect")),
     h("p", {}, text("Delete.copy"), !client.seat && ` ${text("Delete.asHost")}`),
-    auditCommand(client),
-    h("div", { class: "rs-buttons" }, saver, client.seat && keepButton(client), eraser),
+    h("div", { class: "rs-buttons" }, saver, eraser),
   );
 }
