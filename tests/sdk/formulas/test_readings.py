@@ -240,9 +240,9 @@ def test_a_doubt_about_modifiers_ends_with_a_reading_that_rolls_as_the_text_stan
 
 
 def test_the_table_of_readings_in_the_docs_is_true():
-    table = (ROOT / "docs/readings.md").read_text("utf-8").split("\n## ")[1]
+    table = (ROOT / "docs/readings.md").read_text("utf-8").split("\n## ")[2]
     rows = re.findall(r"^\| (\w+) \|[^|]+\| `(.+?)` \|(.+)\|$", table, re.M)
     assert len(rows) == table.count("\n| ") - 1
     for dialect, text, readings in rows:
-        offered = [each.formula for each in refusal(text, dialect).readings]
+        offered = [each.formula for each in refusal(text, dialect.lower()).readings]
         assert offered == re.findall("`(.+?)`", readings)
