@@ -116,6 +116,7 @@ export function inWords(manifest, check) {
     const caption = fullCaption(field);
     if (typeof value === "boolean") return value ? caption : `${caption}: ${fact(value)}`;
     if (value === null) return `${caption}: ${field.null}`;
+    if (field.names[0] === "formula") return `${value}`;
     const items = [value].flat().map((item) => {
       const name = field.named.find((each) => each.value === item)?.caption;
       return name ?? (field.type === "modifiers" ? modifierInWords(item) : item);
