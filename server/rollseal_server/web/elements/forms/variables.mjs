@@ -86,7 +86,7 @@ function variableNamed(spelling, name, typed) {
 }
 
 /**
- * The variable that a Roll20 query asks for. Its key is all of the query, so that it never takes
+ * The variable that a macro's query asks for. Its key is all of the query, so that it never takes
  * the answer to another macro's query of that name.
  * @param {string} spelling
  * @param {Typed} typed
