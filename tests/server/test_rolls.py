@@ -8,6 +8,8 @@ import jwt
 import pytest
 
 import rollseal
+from rollseal.engine.display import lay_out
+from rollseal_server.ledger import views
 from tests.support.forge import payload, sha
 
 POOL = {"kind": "victory-pool", "characteristic": 6, "skill": 9, "difficulty": "tough"}
@@ -112,6 +114,19 @@ async def test_rolls_that_wait_share_a_commit(server, gm, key):
         assert (await gm.reply(request["id"]))["type"] == "rolled"
     assert commits("rollseal_commit_seconds_count") < 100
     assert rollseal.audit(await gm.ledger(), key).entries == 201
+
+
+async def test_a_roll_is_laid_out_once_during_its_commit(server, gm, monkeypatch):
+    commits, laid_out_after = server.node.metrics.registry.get_sample_value, []
+
+    def noting(roll):
+        laid_out_after.append(commits("rollseal_commit_seconds_count"))
+        return lay_out(roll)
+
+    await gm.ask("watch", after=1)
+    monkeypatch.setattr(views, "lay_out", noting)
+    await gm.roll(D20)
+    assert laid_out_after == [commits("rollseal_commit_seconds_count") - 1]
 
 
 async def test_no_reply_is_larger_than_a_frame(gm, gm_invite):

@@ -109,3 +109,18 @@ async def test_a_newer_schema_is_refused_and_left_alone(database):
         await store_at(database).__aenter__()
     with closing(store_at(database).connect(writing=False)) as queries:
         assert Queries.meta(queries) == {"schema": "99"}
+
+
+async def test_the_loop_is_given_the_result_while_it_is_being_committed(store):
+    told = threading.Event()
+
+    def then(result):
+        assert told.wait(10)
+
+    def meanwhile(result):
+        seen.append((result, threading.current_thread()))
+        told.set()
+
+    seen = []
+    await store.write(lambda queries: "the result", then, meanwhile)
+    assert seen == [("the result", threading.current_thread())]

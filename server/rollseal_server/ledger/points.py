@@ -6,6 +6,7 @@ dice. Its reveal settles the difference.
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from typing import Literal
 
 from rollseal.engine import play
@@ -99,11 +100,13 @@ def settle(revealed: RollRecord, batch: Batch) -> None:
 
 def _roster(seat: str, system: AnySystem | None, batch: Batch) -> Roster:
     """Most systems have no points, and their rolls cost no query."""
-    if system is None:
-        return Roster()
+    return roster_of(seat, batch.queries)[0] if system and _has_points(system) else Roster()
+
+
+@cache
+def _has_points(system: AnySystem) -> bool:
     can_spend = type(system).spent is not System.spent
-    has_points = can_spend or any(field.points for field in manifest_of(system).fields)
-    return roster_of(seat, batch.queries)[0] if has_points else Roster()
+    return can_spend or any(field.points for field in manifest_of(system).fields)
 
 
 def _spender(roster: Roster, step: RollRecord, batch: Batch) -> Sheet | None:

@@ -67,6 +67,9 @@ class Listener(Protocol):
     def seen(self, table: str) -> int:
         """The latest entry that this node has heard of."""
 
+    def committing(self, batch: Batch) -> None:
+        """Use the wait for a commit. It may yet fail, so nothing of it may be told to anyone."""
+
     def committed(self, batch: Batch) -> None:
         """Hear of all that a commit has changed."""
 
@@ -169,7 +172,11 @@ class Writer:
         seen = {job.table: self._listener.seen(job.table) for job in jobs if job.table}
         try:
             with self._metrics.commits.time():
-                commit = await self._store.write(partial(self._run, jobs, seen), self._save_mark)
+                commit = await self._store.write(
+                    partial(self._run, jobs, seen),
+                    then=self._save_mark,
+                    meanwhile=lambda commit: self._listener.committing(commit.batch),
+                )
         except Exception as error:
             self._fail(jobs, error)
             return

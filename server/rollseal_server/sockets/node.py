@@ -13,6 +13,7 @@ from rollseal_server.ledger import first_table, tables, upkeep
 from rollseal_server.ledger.batches import Batch
 from rollseal_server.ledger.epochs import lost_ledger, restore, void_tickets
 from rollseal_server.ledger.high_water_marks import HighWaterMark
+from rollseal_server.ledger.views import view
 from rollseal_server.ledger.writer import Writer
 from rollseal_server.metrics import Metrics
 from rollseal_server.settings import MARK_FILE, Settings
@@ -100,6 +101,13 @@ class Node:
 
     def seen(self, table: str) -> int:
         return self.rooms.seen(table)
+
+    def committing(self, batch: Batch) -> None:
+        """Lay out the public entries, which their replies and their watchers will need."""
+        for entry in batch.entries:
+            pace = self._paces.get(entry.row.seat, self.host_pace)
+            if entry.row.visibility == "public" and not pace.is_in_debt():
+                pace.run(view, None, entry)
 
     def committed(self, batch: Batch) -> None:
         for entry in batch.entries:

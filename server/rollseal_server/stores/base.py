@@ -84,16 +84,24 @@ class Store(ABC):
         return result[0]
 
     async def write(
-        self, work: Callable[[Queries], T], then: Callable[[T], None] | None = None
+        self,
+        work: Callable[[Queries], T],
+        then: Callable[[T], None] | None = None,
+        meanwhile: Callable[[T], None] | None = None,
     ) -> T:
         """Run `work` in a transaction and, once that is durable, `then` on the same thread.
 
+        `meanwhile` runs on the event loop, while that thread waits for the commit.
         After a `StoreError`, it is unknown whether the transaction took effect.
         """
+        loop = asyncio.get_running_loop()
 
         def transaction(queries: Queries) -> T:
             queries.begin()
             result = work(queries)
+            queries.before_commit()
+            if meanwhile:  # No sooner, or the loop would hold the GIL, and so put off the commit.
+                loop.call_soon_threadsafe(meanwhile, result)
             queries.commit()
             if then:
                 then(result)

@@ -52,10 +52,9 @@ class SqliteQueries(Queries):
         self.execute("BEGIN IMMEDIATE")
         self._changes_at_begin = self.connection.total_changes
 
-    def commit(self) -> None:
+    def before_commit(self) -> None:
         if self.connection.total_changes > self._changes_at_begin:
             self.set_stamp(self.stamp())  # This puts the header in the log.
-        super().commit()
 
     def stamp(self) -> int:
         """The log's, if that has one, and otherwise the file's."""

@@ -35,6 +35,9 @@ class Connection(ABC):
     @abstractmethod
     def begin(self) -> None: ...
 
+    def before_commit(self) -> None:  # noqa: B027
+        """Write whatever this database needs in every commit."""
+
     def commit(self) -> None:
         self.execute("COMMIT")
 
