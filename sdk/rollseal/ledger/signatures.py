@@ -21,19 +21,15 @@ class Jws(Struct, frozen=True, gc=False):
 
     header: dict[str, Any]
     payload: bytes
-    signed: bytes
+    hash: str
     signature: str
     opening: str | None
-
-    @property
-    def hash(self) -> str:
-        return sha256(self.signed).hexdigest()
 
 
 def read_signed(receipt: str, key: bytes) -> Jws:
     jws = _split(receipt)  # 1
     _require_signer(jws, key)  # 2
-    _require_signature(jws, key)  # 3
+    _require_signature(jws, _signed_part(receipt).encode(), key)  # 3
     return jws
 
 
@@ -53,7 +49,7 @@ def _split(receipt: str) -> Jws:
     header = _read_header(head)
     if len(payload) % 4 == 1 or len(signature) % 4 == 1:  # No base64 text has such a length.
         raise malformed("it was cut short, or lost some characters. Copy it again", "cut_short")
-    return Jws(header, from_base64(payload), receipt[: parts.end(2)].encode(), signature, opening)
+    return Jws(header, from_base64(payload), entry_hash(receipt), signature, opening)
 
 
 def _require_signer(jws: Jws, key: bytes) -> None:
@@ -62,13 +58,13 @@ def _require_signer(jws: Jws, key: bytes) -> None:
         raise VerificationError(message, code="wrong_key")
 
 
-def _require_signature(jws: Jws, key: bytes) -> None:
+def _require_signature(jws: Jws, signed: bytes, key: bytes) -> None:
     signature = from_base64(jws.signature)
     is_whole = len(signature) == 64
     # The last character has four bits to spare, and only one of its spellings was signed.
     if is_whole and to_base64(signature) == jws.signature and jws.header.get("alg") == "EdDSA":
         try:
-            crypto_sign_open(signature + jws.signed, key)
+            crypto_sign_open(signature + signed, key)
             return
         except BadSignatureError:
             pass
@@ -85,7 +81,11 @@ def entry_hash(receipt: str) -> str:
 
     It leaves out the signature, since the key's holder can make many for one record.
     """
-    return digest(receipt[: receipt.rindex(".")])
+    return digest(_signed_part(receipt))
+
+
+def _signed_part(receipt: str) -> str:
+    return receipt[: receipt.rindex(".")]
 
 
 def tag_of(receipt: str) -> str:

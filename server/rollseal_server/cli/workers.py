@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -15,18 +16,22 @@ _CHUNK = 128 * 1024
 """In characters."""
 _AHEAD = 12
 """In chunks. An export that is no longer is not worth starting a process for."""
-_WORKERS = 2
-"""The audit itself could not keep up with more."""
+_MOST_WORKERS = 2
+"""The audit itself could not keep up with more. It sets the pace, so it keeps a core to itself."""
+_SWITCH_SECONDS = 0.0002
+"""How long the pool's threads wait for the GIL. At Python's 5 ms, workers would stand idle."""
 
 
 def signed_ahead(lines: Iterable[str], key: bytes) -> Generator[str | Jws, None, None]:
     """Each line in order: as a `Jws` if it was found to be signed, and otherwise as it came."""
     chunks = _chunks(lines)
     first = list(islice(chunks, _AHEAD))
-    if len(first) < _AHEAD or os.cpu_count() == 1:
+    workers = min((os.cpu_count() or 1) - 1, _MOST_WORKERS)
+    if len(first) < _AHEAD or not workers:
         yield from chain.from_iterable(chain(first, chunks))
         return
-    with ProcessPoolExecutor(_WORKERS, initializer=_ignore_ctrl_c) as pool:
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    with ProcessPoolExecutor(workers, initializer=_ignore_ctrl_c) as pool:
         ahead = deque(pool.submit(_read, chunk, key) for chunk in first)
         while ahead:
             yield from ahead.popleft().result()
