@@ -24,6 +24,7 @@ def test_a_roll_on_this_machine_imports_no_client_server_or_other_command():
     assert "rollseal_server.cli.roll" in imported
     others = {f"rollseal_server.cli.{name}" for name in ("odds", "hosting", "roll_commands")}
     assert not imported & {*others, "asyncio", "nacl", "rollseal.client", "sqlite3", "websockets"}
+    assert "rich.console" not in imported
 
 
 def test_a_mistyped_command_is_still_told_the_nearest(run):

@@ -1,5 +1,6 @@
 """`rollseal doctor`."""
 
+import shutil
 import sys
 import textwrap
 from typing import Annotated
@@ -13,7 +14,7 @@ from rollseal.wording.text import count
 from rollseal_server.cli.command_lines import program
 from rollseal_server.cli.diagnosis import Diagnosis, diagnose
 from rollseal_server.cli.options import Json, OptionalInvite
-from rollseal_server.cli.output import out, say, say_json
+from rollseal_server.cli.output import say, say_json
 
 _MARKS = {"ok": ("OK", "green"), "warning": ("NOTE", "yellow"), "problem": ("PROBLEM", "bold red")}
 _MARGIN = " " * 9
@@ -68,7 +69,7 @@ def _say_wrapped(mark: str, text: str, style: str | None) -> None:
     """Print a wrapped paragraph, in which an address or an option stays whole, to be copied."""
     for line in textwrap.wrap(
         text,
-        min(out.width, 100) - 1,
+        min(shutil.get_terminal_size().columns, 100) - 1,
         initial_indent=mark.ljust(len(_MARGIN)),
         subsequent_indent=_MARGIN,
         break_long_words=False,

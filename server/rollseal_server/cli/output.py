@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
 import typer
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 import rollseal
 from rollseal.wording.text import printable
@@ -19,21 +17,31 @@ from rollseal.wording.text import printable
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
-
 
 def say(line: object = "", style: str | None = None) -> None:
-    out.print(printable(str(line)), style=style)
+    _write(line, style or "")
 
 
 def complain(message: str) -> None:
     for line in message.split("\n"):
-        err.print(printable(line), style="red")
+        warn(line, "red")
 
 
-def warn(line: str) -> None:
-    err.print(printable(line), style="yellow")
+def warn(line: str, style: str = "yellow") -> None:
+    _write(line, style, err=True)
+
+
+def _write(line: object, style: str, *, err: bool = False) -> None:
+    """A style is "bold" or "dim", a colour, or both. Rich would add a tenth to every start."""
+    words = style.split()
+    colour = next((word for word in words if word not in ("bold", "dim")), None)
+    typer.secho(
+        printable(str(line)),
+        err=err,
+        fg=None if os.environ.get("NO_COLOR") else colour,
+        bold="bold" in words or None,
+        dim="dim" in words or None,
+    )
 
 
 def say_json(value: object) -> None:
@@ -68,7 +76,7 @@ def say_entry_json(entry: rollseal.Entry | rollseal.Rolled) -> None:
 
 
 def is_interactive() -> bool:
-    return sys.stdin.isatty() and out.is_terminal
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def pick(captions: Sequence[str], otherwise: str) -> int | None:
@@ -104,15 +112,21 @@ def present(roll: rollseal.Roll) -> rollseal.Choice | None:
 
 
 def progress_bar() -> Progress:
-    from rich.progress import Progress  # Slow to import.
+    from rich.console import Console
+    from rich.progress import Progress
 
+    err = Console(stderr=True)
     return Progress(console=err, transient=True, redirect_stdout=False, disable=not err.is_terminal)
 
 
 def say_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=None, pad_edge=False)
     for heading in headings:
         table.add_column(heading, overflow="fold")
     for row in rows:
         table.add_row(*(Text(printable(str(cell))) for cell in row))
-    out.print(table, soft_wrap=False)
+    Console(markup=False, emoji=False, highlight=False).print(table)

@@ -24,7 +24,7 @@ from rollseal.ledger.signatures import without_opening
 from rollseal_server.cli import files
 from rollseal_server.cli.inputs import open_text
 from rollseal_server.cli.options import Json, RequiredInvite
-from rollseal_server.cli.output import complain, err, say, say_entry_json, warn
+from rollseal_server.cli.output import complain, say, say_entry_json, warn
 from rollseal_server.cli.sitting import seated, with_entries
 
 
@@ -66,7 +66,7 @@ def watch(
         # A watch that would cut ends at a fork, and tells of it then.
         shown = {each for each in table.alarms if cut and each.code == "fork"}
         _show_new_alarms(table.alarms, shown)
-        err.print("Watching. Press Ctrl-C to stop.", style="dim")
+        warn("Watching. Press Ctrl-C to stop.", "dim")
         for entry in entries:
             if copy:
                 copy.write(f"{without_opening(entry.receipt)}\n")
