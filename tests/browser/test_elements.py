@@ -507,7 +507,7 @@ async def _second_gm(table):
 @pytest.mark.parametrize("name", ["table", "verify"])
 async def test_a_pages_html_has_no_wording_but_that_for_a_browser_without_scripts(name):
     html = (WEB / f"page/{name}.html").read_text("utf-8")
-    html = re.sub(r"(?s)<((?:no)?script).*?</\1>", "", html)
+    html = re.sub(r"(?s)<((?:no)?script).*?</\1>|<p [^>]*unloaded.*?</p>", "", html)
     assert set(re.sub(r"<[^>]*>", " ", html).split()) == {"Rollseal"}
     assert not re.search("aria-label|placeholder", html)
 

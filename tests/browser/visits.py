@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections import defaultdict
 from contextlib import asynccontextmanager
 
 from playwright.async_api import expect
@@ -31,7 +32,7 @@ def over_lan(address):
 class Visits:
     def __init__(self, browser):
         self._browser, self._contexts = browser, []
-        self.errors = []
+        self.errors, self._watching = [], defaultdict(asyncio.Event)
 
     async def __call__(self, address, *, relay=None, **options):
         context = await self._browser.new_context(**{"reduced_motion": "reduce"} | options)
@@ -41,6 +42,12 @@ class Visits:
         if relay:
             await context.route_web_socket("**/ws", relay.attach)
         page = await context.new_page()
+
+        def note_watch(frame):
+            if '"watch"' in frame:
+                self._watching[page].set()
+
+        page.on("websocket", lambda socket: socket.on("framesent", note_watch))
         await page.goto(address)
         return page
 
@@ -53,6 +60,7 @@ class Visits:
         """Without `cut`, each roll is one entry. With None, the switch is left as it starts."""
         page = await self(invite, **options)
         await expect(page.locator(".rs-entries > li").first).to_be_visible()
+        await asyncio.wait_for(self._watching[page].wait(), 30)  # Until then, it can't cut.
         switch = page.get_by_label("Have another seat cut")
         if cut in (None, await switch.is_checked()):
             return page

@@ -195,6 +195,12 @@ async def test_a_ledger_that_is_not_told_straight_is_refused(gm, js, relay):
         assert fault.startswith(f"{code}:")
 
 
+async def test_a_fork_that_history_finds_is_kept_as_an_alarm(js, relay):
+    await js("globalThis.gm = await connect(invite); await gm.catchUp();", invite=relay.invite)
+    relay.reply = changing("history", head={"seq": 1, "hash": "1" * 64})
+    assert await js("await faultOf(() => collect(gm.history())); return gm.isForked;") is True
+
+
 async def test_a_ledger_that_shrinks_during_an_outage_closes_the_client(gm, js, relay):
     await js('globalThis.gm = await connect(invite); await gm.roll("1d20");', invite=relay.invite)
     relay.reply = changing("welcome", head=gm.welcome["head"])

@@ -35,13 +35,14 @@ import { abortable, Turns } from "./waiting.mjs";
 /**
  * Take the seat that an invite is for, trusting only the key in that invite.
  * @param {string | import("./invites.mjs").Invite} invite
- * @param {{storage?: Storage, own?: OwnSource | false, onRetry?: (error: RollsealError) => unknown}
- *   & Abortable} [options] `storage`, such as `localStorage`, keeps the player's own secret and all
- *   that the client remembers. The secret is the stored one, or else the link's, or else new. With
- *   `own: "device"` it is never the link's, with "link" that replaces the stored one, and with false
- *   the client has none. With `onRetry`, it waits for a server that can't be reached.
+ * @param {{storage?: Storage, own?: OwnSource | false, onRetry?: (error: RollsealError) => unknown,
+ *   socket?: WebSocket} & Abortable} [options] `storage`, such as `localStorage`, keeps the player's
+ *   own secret and all that the client remembers. The secret is the stored one, or else the link's,
+ *   or else new. With `own: "device"` it is never the link's, with "link" that replaces the stored
+ *   one, and with false the client has none. With `onRetry`, it waits for a server that can't be
+ *   reached. `socket` is one that a page opened to the server's `/ws` while its scripts loaded.
  */
-export async function connect(invite, { storage, own, onRetry, signal, ...unknown } = {}) {
+export async function connect(invite, { storage, own, onRetry, socket, signal, ...unknown } = {}) {
   refuseOptions(unknown);
   if (![undefined, false, "device", "link"].includes(own)) {
     const message = 'own must be "device", "link" or false.';
@@ -50,7 +51,7 @@ export async function connect(invite, { storage, own, onRetry, signal, ...unknow
   const given = asInvite(invite);
   const link = new Link({ url: given.url, token: given.token, key: given.key });
   try {
-    const welcome = await abortable(link.open(onRetry), signal);
+    const welcome = await abortable(link.open(onRetry, socket), signal);
     if (welcome.seat && own !== false) {
       const seating = { seatId: welcome.seat.id, head: welcome.head?.seq ?? 0 };
       link.memory = new Memory(storage, given, seating, own);

@@ -126,7 +126,9 @@ export function phrase(name, values = {}) {
   return PHRASES[name].replace(/\{(\w+)\}/g, (_, blank) => `${values[blank]}`);
 }
 
+const LIST = new Intl.ListFormat("en-GB");
+
 /** @param {(string | number)[]} items */
 export function listing(items) {
-  return new Intl.ListFormat("en-GB").format(items.map(String));
+  return LIST.format(items.map(String));
 }

@@ -51,15 +51,17 @@ export class Link {
   /**
    * @param {(error: RollsealError) => unknown} [onRetry] Without it, the first attempt is not
    *   repeated, so that a wrong address is reported at once.
+   * @param {WebSocket} [early] For the first attempt.
    */
-  async open(onRetry) {
+  async open(onRetry, early) {
     for (const backOff = new BackOff(); ; await backOff.pause()) {
       try {
-        const { socket, welcome } = await this.#dial();
+        const { socket, welcome } = await this.#dial(early);
         this.#main = Promise.resolve(this.#adopt(socket, welcome));
         return welcome;
       } catch (error) {
         if (!onRetry || !isPassing(error) || this.status === "closed") throw error;
+        early = undefined;
         await onRetry(/** @type {RollsealError} */ (error));
       }
     }
@@ -213,12 +215,15 @@ export class Link {
     throw this.#closed();
   }
 
-  /** Connect, and see that the ledger still holds the latest entry that this client saw. */
-  async #dial() {
+  /**
+   * Connect, and see that the ledger still holds the latest entry that this client saw.
+   * @param {WebSocket} [early]
+   */
+  async #dial(early) {
     const Implementation = await webSocketClass();
     if (this.status === "closed") throw this.#closed();
     const seen = this.ledger.head;
-    const socket = new Socket(this.invite.url, Implementation);
+    const socket = new Socket(this.invite.url, Implementation, early);
     this.#sockets.add(socket);
     socket.lost.then(() => this.#sockets.delete(socket));
     try {

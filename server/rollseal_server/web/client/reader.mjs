@@ -41,7 +41,7 @@ export class Reader extends SeatRequests {
     this.#guard = link.memory && new Guard(link, link.memory, welcome.role, announce);
   }
 
-  /** What a watch or `catchUp` has found wrong, and nobody has dismissed. */
+  /** What a watch, `history` or `catchUp` has found wrong, and nobody has dismissed. */
   get alarms() {
     return ALARMING.flatMap((code) => alarmOf(this.#link.memory, code) ?? []);
   }
@@ -168,9 +168,14 @@ export class Reader extends SeatRequests {
   async *history({ after = 0, before = Infinity, detail = false, signal, ...unknown } = {}) {
     refuseOptions(unknown);
     if (before !== Infinity) requireSeq(before, "before");
-    for await (const entry of history(this.#link, after, { before, detail, signal })) {
-      await requireOriginal(this.#link, entry.record, signal);
-      yield detail ? await this.#completed(entry, signal) : entry;
+    try {
+      for await (const entry of history(this.#link, after, { before, detail, signal })) {
+        await requireOriginal(this.#link, entry.record, signal);
+        yield detail ? await this.#completed(entry, signal) : entry;
+      }
+    } catch (error) {
+      this.#guard?.handleFault(error);
+      throw error;
     }
   }
 

@@ -54,12 +54,15 @@ export class Socket {
   /**
    * @param {string} url The server's address.
    * @param {typeof WebSocket} Implementation From `webSocketClass`.
+   * @param {WebSocket} [early] Used if it leads to that server, and has not closed.
    */
-  constructor(url, Implementation) {
+  constructor(url, Implementation, early) {
     this.#url = url;
     this.lost = new Promise((resolve) => (this.#onLost = resolve));
+    const address = `${url.replace("http", "ws")}ws`;
+    const isOfUse = early?.url === address && early.readyState <= early.OPEN;
     try {
-      this.#websocket = new Implementation(`${url.replace("http", "ws")}ws`);
+      this.#websocket = isOfUse ? early : new Implementation(address);
     } catch {
       throw unreachable(url);
     }
@@ -81,7 +84,8 @@ export class Socket {
 
   /** @param {Request} request */
   async askFirst(request) {
-    await Promise.race([this.#opened, this.lost]);
+    const { readyState, OPEN } = this.#websocket;
+    if (readyState !== OPEN) await Promise.race([this.#opened, this.lost]);
     return this.ask(request);
   }
 

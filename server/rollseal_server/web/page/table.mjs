@@ -41,6 +41,9 @@ import { whyRefused, whyUnreached } from "./troubles.mjs";
 
 /** @import { HeldInvite } from "./saved-seats.mjs" */
 
+/** How long an unused socket is kept. The server would soon refuse it, for saying nothing. */
+const EARLY_SOCKET_MS = 2000;
+
 /** Aborting this ends whatever the page is showing: its connection, or its attempts at one. */
 let visit = new AbortController();
 /** @type {import("../elements/session/session.mjs").Session | null} */
@@ -53,6 +56,14 @@ for (const type of ["storage", "pageshow"]) addEventListener(type, leaveIfForgot
 const leaveButton = h("button", { class: "rs-quiet", onclick: leave }, text("Page.leave"));
 showWaysOut("verify", text("Page.verifier"), leaveButton);
 arrive();
+setTimeout(() => takeEarlySocket()?.close(), EARLY_SOCKET_MS);
+
+/** @returns {WebSocket | undefined} The one that `table.html` opened, to the first who asks. */
+function takeEarlySocket() {
+  const { earlySocket } = Object(window);
+  delete Object(window).earlySocket;
+  return earlySocket;
+}
 
 function arrive() {
   const { href, hash } = location;
@@ -165,7 +176,8 @@ function connectPatiently(invite, signal) {
     if (!signal.aborted) fill(byId("main"), h("p", { class: "column rs-empty" }, waiting));
   };
   const own = invite.isTrial ? false : "link";
-  return connect(invite, { storage: lastingStorage(), own, onRetry, signal });
+  const socket = takeEarlySocket();
+  return connect(invite, { storage: lastingStorage(), own, onRetry, socket, signal });
 }
 
 async function leave() {

@@ -40,7 +40,8 @@ export class RollsealElement extends HTMLElement {
   connectedCallback() {
     clearTimeout(this.#leaving);
     this.classList.add("rollseal");
-    ensureStyles(this);
+    // Looking has the browser work out the page's styles, which is slow to do for each card.
+    if (!this.parentElement?.closest("rollseal-table, rollseal-log")) ensureStyles(this);
     prepareForNotices(this.ownerDocument);
     if (this.#setEarly) this.#observeInputs(this.#setEarly);
     if (!this.#built) this.#build();

@@ -14,7 +14,7 @@ import { inBrowser } from "./storage.mjs";
 /**
  * @typedef {object} SessionEvents By each event's type, what its listeners are given.
  * @property {void} change Something that an element shows may have changed.
- * @property {Entry} entry The watch has brought it. Each comes once, in order.
+ * @property {Entry} entry The log has reached it. Each comes once, in order.
  * @property {Entry} news It has just been made, by anyone.
  * @property {Entry} made This seat has just made it, here.
  * @property {void} hold `held` was asked for.
@@ -27,7 +27,7 @@ import { inBrowser } from "./storage.mjs";
 export const PAGE = 30;
 /** How long an entry counts as just made. It is longer than a cut can take. */
 const FRESH_MS = 3000;
-/** How long the log waits for the client to catch up. */
+/** How long news waits for the client to catch up. */
 const CATCH_UP_MS = 500;
 /** Where a client holds its session, so that a second copy of this code finds the same one. */
 const SESSION = Symbol.for("rollseal.session");
@@ -71,7 +71,7 @@ export class Session {
     this.calls = new Calls(this);
     /** Entries after this one are news. */
     this.arrival = client.seat ? client.head.seq : 0;
-    /** The latest entry that the watch has brought. */
+    /** The latest entry that the log has reached. */
     this.followed = this.#floor = Math.max(this.arrival - PAGE, 0);
     if (client.seat) this.#start().catch((error) => this.#fail(error));
   }
@@ -221,7 +221,6 @@ export class Session {
   async #start() {
     this.#followAlarms();
     if (this.client.role === "gm") showNewcomers(this.alerts.element, this.client);
-    for (const seat of await this.client.seats()) this.seats.set(seat.id, seat);
     const following = this.#catchUp().then(() => this.#followThroughForks());
     await Promise.all([following, this.calls.findOpen()]);
   }
@@ -233,9 +232,13 @@ export class Session {
       .catchUp()
       .then(() => this.calls.readAgain())
       .finally(() => meanwhile.abort());
-    await Promise.race([catching, sleep(CATCH_UP_MS)]);
-    if (meanwhile.signal.aborted) return catching;
-    await Promise.all([catching, this.#follow({ catchUp: false, signal: meanwhile.signal })]);
+    const showLog = async () => {
+      await this.#readLatest();
+      await Promise.race([catching, sleep(CATCH_UP_MS)]);
+      if (!meanwhile.signal.aborted)
+        await this.#follow({ catchUp: false, signal: meanwhile.signal });
+    };
+    await Promise.all([catching, showLog()]);
     // Only now is it known what became of the cuts that this device sent before it left.
     for (const entry of this.entries.values()) {
       const { record } = entry;
@@ -243,6 +246,19 @@ export class Session {
       entry.testimony = this.client.partIn(record).testimony;
     }
     this.emit("change");
+  }
+
+  /** Read the log's first page in one round trip. A watch takes four, to open its own socket. */
+  async #readLatest() {
+    const readPage = async () => {
+      const entries = [];
+      const page = { after: this.followed, before: this.arrival + 1, detail: true };
+      for await (const entry of this.client.history(page)) entries.push(entry);
+      return entries;
+    };
+    const [seats, entries] = await Promise.all([this.client.seats(), readPage()]);
+    for (const seat of seats) this.seats.set(seat.id, seat);
+    for (const entry of entries) this.#addNext(entry);
   }
 
   /** Keep the alarms on show up to date. Another tab may find or dismiss one too. */
@@ -274,16 +290,21 @@ export class Session {
   /** @param {Parameters<Client["watch"]>[0]} options */
   async #follow(options) {
     for await (const entry of this.client.watch({ after: this.followed, ...options })) {
-      const { seq, record } = entry;
-      if (record?.type === "notice" && record.subject && !this.seats.has(record.subject.id)) {
-        this.seats.set(record.subject.id, { ...record.subject, role: record.role });
-      }
-      this.followed = seq;
-      const isAwaited = this.awaitsChoice(entry) && !this.entries.has(seq);
-      if (isAwaited && (seq <= this.arrival || !this.held.length)) this.held = [seq];
-      this.#add(entry);
-      this.emit("entry", entry);
+      this.#addNext(entry);
     }
+  }
+
+  /** @param {Entry} entry The one after `followed`. */
+  #addNext(entry) {
+    const { seq, record } = entry;
+    if (record?.type === "notice" && record.subject && !this.seats.has(record.subject.id)) {
+      this.seats.set(record.subject.id, { ...record.subject, role: record.role });
+    }
+    this.followed = seq;
+    const isAwaited = this.awaitsChoice(entry) && !this.entries.has(seq);
+    if (isAwaited && (seq <= this.arrival || !this.held.length)) this.held = [seq];
+    this.#add(entry);
+    this.emit("entry", entry);
   }
 
   /**
