@@ -66,6 +66,8 @@ class Roster(Struct):
         Open rolls and calls keep their names through a rename. So a roll is of whoever had the
         name when it began or, if nobody did, of the last to have had it.
         """
+        if not self.sheets:  # As for most rolls, which need not pay for comparing names.
+            return None
         key, present = name_key(name), self.named(name)
         holders = [(until, sheet) for until, former, sheet in self.renames() if former == key]
         for until, sheet in holders:
