@@ -195,6 +195,21 @@ async def test_an_answer_leaves_the_characters_usual_check_whole(table, visit):
     assert await last_check(table) == usual
 
 
+async def test_an_answer_takes_nothing_from_the_character_before(table, visit):
+    async with rollseal.connect(invite := await table.seat("Ana"), own=False) as ana:
+        for name, typed in (("Bran", {"combine": "sum"}), ("Alia", {})):
+            await ana.save_character(name, numbers={"victory-pool": {"skill": "2", **typed}})
+    page = await visit.seated(invite)
+    terms = {"kind": "victory-pool", "difficulty": 9}
+    await table.gm.ask("call", seats=[ana.seat.id], check=terms)
+    await press(prompts(page), "Answer")
+    await press(form := page.get_by_role("dialog"), "Bran")
+    await expect(form.locator("option:checked", has_text="All the dice")).to_have_count(1)
+    await press(form, "Alia")
+    await finish(page)
+    assert await last_check(table) == terms | {"characteristic": 5, "skill": 2}
+
+
 async def test_skills_renaming_and_removing(table, visit):
     page = await playing(visit, invite := await table.seat("Ana"))
     for name, level in (("Melee", 7), ("Shoot", 2)):

@@ -22,6 +22,20 @@ export function numbersIn(manifest, typed, settled) {
 }
 
 /**
+ * Blanks for the fields that only a character fills in, so that none is left from the one before.
+ * @param {Manifest} manifest
+ * @param {Typed} typed
+ */
+export function blanksForCharacter(manifest, typed) {
+  const blanks = Object.fromEntries(Object.keys(typed).map((name) => [name, ""]));
+  return only(
+    manifest,
+    blanks,
+    (field) => field.belongs_to === "character" && field.initial === null,
+  );
+}
+
+/**
  * What a named skill keeps of them.
  * @param {Manifest} manifest
  * @param {Typed} typed

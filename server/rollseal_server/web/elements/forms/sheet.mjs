@@ -6,7 +6,13 @@ import { MAX_ACTOR, same } from "../base/values.mjs";
 import { text } from "../base/words.mjs";
 import { manifestOf, offered } from "./fields.mjs";
 import { PointsFields } from "./points.mjs";
-import { blanksForHalfGroups, freshRoll, numbersIn, skillIn } from "./remembering.mjs";
+import {
+  blanksForCharacter,
+  blanksForHalfGroups,
+  freshRoll,
+  numbersIn,
+  skillIn,
+} from "./remembering.mjs";
 import { Shortcuts } from "./shortcuts.mjs";
 
 /** @import { Character, Check } from "../../client/rollseal.mjs" */
@@ -212,7 +218,11 @@ export class Sheet {
       const kept = character?.numbers[kind];
       if (!kept || same(kept, known[kind])) continue;
       const [manifest, now, before] = [this.#of(kind), editor.typed(), this.#untouched.get(kind)];
-      const usable = Object.entries(numbersIn(manifest, kept, this.#form.settled));
+      const blanks = known[kind] ? {} : blanksForCharacter(manifest, now);
+      const usable = Object.entries({
+        ...blanks,
+        ...numbersIn(manifest, kept, this.#form.settled),
+      });
       const taken = Object.fromEntries(usable.filter(([field]) => now[field] === before?.[field]));
       editor.write({ ...taken, ...blanksForHalfGroups(manifest, taken, now) });
       const written = Object.entries(editor.typed()).filter(([field]) => field in taken);
