@@ -25,6 +25,8 @@ from rollseal.ledger.records import (
     SealedRecord,
     Seat,
     Visibility,
+    characters_held_to,
+    is_called,
     stake_of,
     target_digest,
 )
@@ -159,7 +161,7 @@ class Calls:
         others = (each for first, each in rolls.items() if first != record.seq)
         if isinstance(subject, _Rolled) and (other := next(others, None)):
             raise bad_call(f"Entries {other.seq} and {record.seq} both answer entry {of}.")
-        if isinstance(subject, CallRecord) and (names := subject._only_as(record.seat)):
+        if isinstance(subject, CallRecord) and (names := characters_held_to(subject, record.seat)):
             if sum(each.seat == record.seat for each in others) >= len(names):
                 raise bad_call(f"It answers entry {of} for more characters than that called on.")
         elif isinstance(subject, CallRecord) and self._is_player(record.seat):
@@ -199,7 +201,7 @@ class Calls:
     def _require_invited(self, of: int, record: Record) -> None:
         subject = self._subject(of, record, "answers")
         if isinstance(subject, CallRecord):
-            if not subject._invites(record.seat):
+            if not is_called(subject, record.seat):
                 raise bad_call(f"It answers entry {of}, which didn't call on that seat.")
             self._require_not_closed(of, record)
         elif subject and subject.visibility == "blind":
@@ -219,7 +221,7 @@ class Calls:
         if isinstance(subject, CallRecord):
             if fault := disagreement(subject.check, check):
                 raise bad_call(f"Its roll is not what entry {of} called for: {fault}.")
-            if (names := subject._only_as(record.seat)) and record.actor not in names:
+            if (names := characters_held_to(subject, record.seat)) and record.actor not in names:
                 raise bad_call(f"Its character is not one that entry {of} called on.")
         elif subject and subject.follow_ups is not None:
             agreed = (each for each in subject.follow_ups if not disagreement(each.check, check))

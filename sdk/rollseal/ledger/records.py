@@ -183,13 +183,6 @@ class CallRecord(_Record, frozen=True, kw_only=True, omit_defaults=True, tag="ca
         if (self.v == 2) != bool(self.characters):
             raise ValueError("its v must be 2 if it names characters, and otherwise 1")
 
-    def _invites(self, seat: Seat) -> bool:
-        return seat in self.seats or seat == self.seat
-
-    def _only_as(self, seat: Seat) -> tuple[str, ...]:
-        """The characters that a seat is held to, if any. The caller may always bring in more."""
-        return () if seat == self.seat else self.characters.get(seat.id, ())
-
     def __str__(self) -> str:
         def named(seat: Seat) -> str:
             names = self.characters.get(seat.id)
@@ -234,6 +227,16 @@ def target_digest(target: int | None, salt: str | None) -> str | None:
 def read_opening(opening: str) -> RollRecord:
     record: RollRecord = decoder(RollRecord).decode(from_base64(opening))
     return record
+
+
+def is_called(call: CallRecord, seat: Seat) -> bool:
+    """Whether a seat may answer a call. Its caller always may."""
+    return seat in call.seats or seat == call.seat
+
+
+def characters_held_to(call: CallRecord, seat: Seat) -> tuple[str, ...]:
+    """The characters that a call holds a seat to, if any. Its caller may always bring in more."""
+    return () if seat == call.seat else call.characters.get(seat.id, ())
 
 
 def roll_shown(record: Record | None) -> RollRecord | None:

@@ -5,19 +5,19 @@ from rollseal.engine.scoring import follow_ups_of
 from rollseal.errors import CheckError, RefusedError
 from rollseal.inputs.validation import Fault
 from rollseal.ledger.declarations import Intent
-from rollseal.ledger.records import CallRecord, RollRecord
+from rollseal.ledger.records import CallRecord, RollRecord, characters_held_to, is_called
 from rollseal.wording.text import listing, set_apart
 from rollseal_server.ledger.batches import Batch, ticket_id
 from rollseal_server.stores.queries import Seated, Turn
 
 
 def turn_at_call(who: Seated, call: CallRecord, intent: Intent, batch: Batch) -> Turn:
-    if not call._invites(who.seat):
+    if not is_called(call, who.seat):
         message = "This call is not for you."
         raise RefusedError(message, code="forbidden", reason="not_called", field="answers")
     if closed := batch.queries.closed_by(call.table, [call.seq]):
         raise too_late("already_answered", "answers", "closed", "this call was closed", closed)
-    if (names := call._only_as(who.seat)) and intent.actor not in names:
+    if (names := characters_held_to(call, who.seat)) and intent.actor not in names:
         message = f"This call is for {listing(map(set_apart, names))}. Say which character rolls."
         raise RefusedError(message, code="forbidden", reason="not_called", field="actor")
     is_by_character = who.role == "gm" or bool(names)

@@ -148,7 +148,7 @@ export class Calls {
     if (this.#nextSteps.has(of))
       throw badCall(record, `follows up entry ${of}, which was replaced`);
     const [subject, { rolls }] = [this.#entries.get(of), this.#answersAt(of)];
-    const names = subject?.type === "call" ? onlyAs(subject, record.seat) : [];
+    const names = subject?.type === "call" ? charactersHeldTo(subject, record.seat) : [];
     const others = () =>
       [...rolls].flatMap(([first, { seat }]) => (first === record.seq ? [] : seat.id));
     if (names.length) {
@@ -174,7 +174,7 @@ export class Calls {
     if (subject?.type === "call" && !agrees(subject.check, record.roll.check)) {
       throw badCall(record, `is not what entry ${of} called for`);
     }
-    const names = subject?.type === "call" ? onlyAs(subject, record.seat) : [];
+    const names = subject?.type === "call" ? charactersHeldTo(subject, record.seat) : [];
     if (names.length && !names.includes(record.actor)) {
       throw badCall(record, `is for a character that entry ${of} didn't call on`);
     }
@@ -289,7 +289,7 @@ function rolled({ type, seat, visibility }) {
  * @param {CallRecord} call
  * @param {Seat} seat
  */
-function onlyAs(call, seat) {
+function charactersHeldTo(call, seat) {
   return same(seat, call.seat) ? [] : charactersCalled(call, seat);
 }
 
