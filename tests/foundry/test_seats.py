@@ -31,10 +31,10 @@ async def test_players_are_enrolled_with_no_secret_passing_through_foundry(world
 
 async def test_the_advice_on_a_failed_connection_fits_the_page(world):
     told = await world.ana.run(
-        """const { explain } = await import("/modules/rollseal/foundry/core/trouble.mjs");
+        """const { connectionAdvice } = await import("/modules/rollseal/foundry/core/trouble.mjs");
         const { RollsealError } = await import("/modules/rollseal/client/rollseal.mjs");
         const error = new RollsealError("unavailable", "");
-        return given.map(([page, url]) => explain(error, url, new URL(page)));""",
+        return given.map(([page, url]) => connectionAdvice(error, url, new URL(page)));""",
         [
             ["https://vtt.example/", "http://dice.example/"],
             ["https://vtt.example/", "https://dice.example/"],

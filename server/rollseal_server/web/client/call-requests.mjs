@@ -36,7 +36,7 @@ const MAX_CALLS_ASKED = 100;
 /** How many entries are kept, so that a call's next reading costs only what is new. */
 const MOST_KEPT = 5000;
 
-export class Calling {
+export class CallRequests {
   #link;
   #welcome;
   /** @type {Map<number, OpenCall>} As the server last listed them. */

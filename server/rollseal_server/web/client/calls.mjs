@@ -139,7 +139,7 @@ export class Calls {
   }
 
   /**
-   * All that shows even under a seal.
+   * Add an answer, and hold it to the rules that can be checked even under a seal.
    * @param {number} of
    * @param {RollRecord | SealedRecord} record
    */
@@ -236,7 +236,7 @@ export class Calls {
   }
 
   /**
-   * Undefined if it has not been seen.
+   * The call or roll that a record names, or undefined if it has not been seen.
    * @param {number} of
    * @param {LedgerRecord} record
    */
@@ -294,7 +294,8 @@ function charactersHeldTo(call, seat) {
 }
 
 /**
- * A field that the record leaves out is at its default, whatever that is.
+ * Whether a check keeps to what was settled. A field that the record leaves out is at its default,
+ * whatever that is.
  * @param {any} settled
  * @param {any} given
  * @returns {boolean}

@@ -40,7 +40,7 @@ import { Reader } from "./reader.mjs";
  * @typedef {{seat: Seat, characters: Character[]}} Roster
  */
 
-export class KeepingCharacters extends Reader {
+export class CharacterRequests extends Reader {
   #link;
 
   /** @param {import("./rolls.mjs").ClientState} state */

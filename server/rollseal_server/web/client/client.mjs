@@ -1,7 +1,7 @@
 /** The client that programs use. It returns no entry that it has not verified. */
 
-import { Calling } from "./call-requests.mjs";
-import { KeepingCharacters } from "./characters.mjs";
+import { CallRequests } from "./call-requests.mjs";
+import { CharacterRequests } from "./characters.mjs";
 import { asCheck } from "./checks.mjs";
 import { mentionedData } from "./data.mjs";
 import { refuseOptions, RollsealError, wrongTable } from "./errors.mjs";
@@ -64,7 +64,7 @@ export async function connect(invite, { storage, own, onRetry, socket, signal, .
 }
 
 /** A seat, or the host. It fires "status", "table", "rename", "alarms", "newcomers" and "characters". */
-export class Client extends KeepingCharacters {
+export class Client extends CharacterRequests {
   /** Whether it reads a saved copy, and has no server. */
   isCopy = false;
   #link;
@@ -81,7 +81,7 @@ export class Client extends KeepingCharacters {
     super(state);
     this.#link = link;
     this.#state = state;
-    this.#calling = new Calling(this.#state);
+    this.#calling = new CallRequests(this.#state);
     this.url = link.invite.url;
     this.key = link.invite.key;
     this.role = welcome.role;

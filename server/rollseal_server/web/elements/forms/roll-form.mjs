@@ -199,7 +199,7 @@ export class RollForm {
 
   #edited() {
     const { editor, manifest } = this.#check;
-    const { check, isDeadEnd } = this.#suited({ kind: editor.kind() });
+    const { check, isDeadEnd } = this.#unattendedIfBlind({ kind: editor.kind() });
     const isUnattended = manifest.has_choices && (isDeadEnd || check.auto);
     const aboutChoices = isUnattended ? text(isDeadEnd ? "Roller.deadEnd" : "Roller.played") : "";
     this.#sheet.draw();
@@ -230,7 +230,7 @@ export class RollForm {
   async #read(signal) {
     const rolls = await this.#check.editor.read(signal);
     return rolls.map(({ check, ...roll }) => {
-      return { ...roll, check: this.#sheet.withPoints(this.#suited(check).check) };
+      return { ...roll, check: this.#sheet.withPoints(this.#unattendedIfBlind(check).check) };
     });
   }
 
@@ -250,7 +250,7 @@ export class RollForm {
   }
 
   /** @param {Check} check */
-  #suited(check) {
+  #unattendedIfBlind(check) {
     const isUnseen = this.#place.session.characters.isUnseen(this.draft.visibility);
     if (!isUnseen) return { check, isDeadEnd: false };
     return unattended(this.#check.manifest, check, this.#asked?.check);

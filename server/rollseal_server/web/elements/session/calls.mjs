@@ -38,7 +38,7 @@ export class Calls {
   }
 
   /**
-   * Undefined until it has been read, which this begins.
+   * A call's standings, or undefined until they have been read, which this begins.
    * @param {number} seq
    */
   standingsOf(seq) {

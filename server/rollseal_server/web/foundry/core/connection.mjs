@@ -6,7 +6,7 @@ import { text } from "../../elements/base/words.mjs";
 import { sessionOf } from "../../elements/session/session.mjs";
 import { Enrolment } from "./enrolment.mjs";
 import { oneLine } from "./strings.mjs";
-import { causeOf, explain } from "./trouble.mjs";
+import { causeOf, connectionAdvice } from "./trouble.mjs";
 
 /** @import { Client } from "../../client/rollseal.mjs" */
 /** @import { Session } from "../../elements/session/session.mjs" */
@@ -99,7 +99,7 @@ export class Connection {
   async #stayConnected(table, signal) {
     const { world } = this;
     /** @param {unknown} error */
-    const report = (error) => this.#report(explain(error, table.url, world.page));
+    const report = (error) => this.#report(connectionAdvice(error, table.url, world.page));
     const options = { storage: world.storage, onRetry: report, signal };
     for (; !signal.aborted; await sleep(RETRY_MS)) {
       let token = world.token(table);
@@ -146,7 +146,7 @@ export class Connection {
     this.onSession(session, lasting.signal);
     const onStatus = () => {
       if (client.status === "reconnecting") {
-        this.#report(explain(client.error, table.url, this.world.page));
+        this.#report(connectionAdvice(client.error, table.url, this.world.page));
       } else if (client.status === "connected") {
         const recovered = this.trouble !== null;
         this.trouble = null;

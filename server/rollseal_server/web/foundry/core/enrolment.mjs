@@ -8,8 +8,8 @@
 import { connect, newToken, parseInvite, sha256 } from "../../client/rollseal.mjs";
 import { text } from "../../elements/base/words.mjs";
 import { followRoles, note, register, seatsOf } from "./seats.mjs";
-import { messageOf } from "./strings.mjs";
-import { explain } from "./trouble.mjs";
+import { errorText } from "./strings.mjs";
+import { connectionAdvice } from "./trouble.mjs";
 
 /** @import { Client } from "../../client/rollseal.mjs" */
 /** @import { User, World } from "./world.mjs" */
@@ -122,7 +122,7 @@ export class Enrolment {
       await register(this.#world, client, sender, hash);
       this.#world.emit({ type: "answer", hash });
     } catch (error) {
-      this.#world.emit({ type: "answer", hash, refusal: messageOf(error) });
+      this.#world.emit({ type: "answer", hash, refusal: errorText(error) });
     }
   }
 }
@@ -135,7 +135,7 @@ export class Enrolment {
 export async function acceptInvite(world, pasted) {
   const invite = parseInvite(pasted);
   const client = await connect(invite).catch((error) => {
-    throw new Error(explain(error, invite.url, world.page));
+    throw new Error(connectionAdvice(error, invite.url, world.page));
   });
   try {
     if (!client.table || !client.seat) throw new Error(text("Setup.hostLink"));

@@ -41,7 +41,8 @@ export function unlabelled(formula) {
 }
 
 /**
- * Evaluating may respell a formula, and game systems label its terms afterwards.
+ * A formula without spaces or labels. Evaluating may respell a formula, and game systems label its
+ * terms afterwards.
  * @param {string} formula
  */
 export function bare(formula) {

@@ -44,7 +44,7 @@ export async function judgeRoll(claim, genuine, { fromPackage, mayOverwrite }) {
 
   const [first] = genuine;
   const [replay, evidence] = [trace.replayOf(first), trace.evidence()];
-  const [state, reason] = explain(claim, trace, fromPackage);
+  const [state, reason] = stateOfAltered(claim, trace, fromPackage);
   if (reason === "Reason.dice" && claim.seal && replay && genuine.length === 1) {
     for (const each of evidence) each.changes = changedFaces(shown, replay);
   }
@@ -86,7 +86,7 @@ function judgeWhole({ seal, isSet }, shown, signed, replay, mayOverwrite) {
  * @param {boolean} fromPackage
  * @returns {[import("./states.mjs").State, Key]}
  */
-function explain({ seal, isEmbedded, isSet }, trace, fromPackage) {
+function stateOfAltered({ seal, isEmbedded, isSet }, trace, fromPackage) {
   const { shown, genuine } = trace;
   const faces = trace.faces();
   const replay = seal && trace.replayOf(genuine[0]);
@@ -118,8 +118,8 @@ function explain({ seal, isEmbedded, isSet }, trace, fromPackage) {
 }
 
 /**
- * Release 1.0 signed advantage after a game system had doubled the dice, and a replay doubles them
- * again.
+ * Whether only the replay has more dice than were asked for. Release 1.0 signed advantage after a
+ * game system had doubled the dice, and a replay doubles them again.
  * @param {Reading} shown
  * @param {Replay} replay
  */
@@ -202,8 +202,8 @@ class Trace {
   }
 
   /**
-   * A die that names no receipt has the roll's. Release 1.0's name none, and game systems replace
-   * the options in which a die keeps it.
+   * The dice on show that came from a receipt. A die that names no receipt has the roll's. Release
+   * 1.0's name none, and game systems replace the options in which a die keeps it.
    * @param {string | null} receipt
    */
   #diceFrom(receipt) {
@@ -212,7 +212,8 @@ class Trace {
   }
 
   /**
-   * A copy may hold any of a roll's dice. The roll itself must hold all of them, in their order.
+   * How the faces on show compare with a receipt's. A copy may hold any of a roll's dice. The roll
+   * itself must hold all of them, in their order.
    * @param {string} receipt
    * @param {Replay} replay
    */

@@ -6,7 +6,7 @@ import { RollsealError } from "../../client/rollseal.mjs";
  * What a user is told of any error. A formula's message is kept, since it points at the fault.
  * @param {unknown} error
  */
-export function messageOf(error) {
+export function errorText(error) {
   if (error instanceof RollsealError && !error.column) return error.plain;
   return error instanceof Error ? error.message : String(error);
 }

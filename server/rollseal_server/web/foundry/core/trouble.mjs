@@ -3,18 +3,18 @@
 import { fetchKey, isLoopback, RollsealError } from "../../client/rollseal.mjs";
 import { codeOf, isDeleted } from "../../elements/base/values.mjs";
 import { text } from "../../elements/base/words.mjs";
-import { messageOf } from "./strings.mjs";
+import { errorText } from "./strings.mjs";
 
 /**
  * @param {unknown} error
  * @param {string} url The server's address.
  * @param {URL} page
  */
-export function explain(error, url, page) {
+export function connectionAdvice(error, url, page) {
   const code = codeOf(error);
   if (code === "wrong_key") return text("Trouble.changedKey", { url });
   if (isDeleted(error)) return text("Trouble.deleted");
-  if (code !== "unavailable") return messageOf(error);
+  if (code !== "unavailable") return errorText(error);
   const [down, isSecure] = [text("Trouble.down", { url }), page.protocol === "https:"];
   if (isLoopback(url)) return isLoopback(page.href) ? down : text("Trouble.loopback", { url });
   if (isSecure && url.startsWith("http:")) return text("Trouble.mixed", { url });

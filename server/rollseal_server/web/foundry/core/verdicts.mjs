@@ -16,7 +16,7 @@ import { judgeRoll } from "./rolls.mjs";
 import { seatsOf } from "./seats.mjs";
 import { verdict } from "./states.mjs";
 import { cutOf } from "./steps.mjs";
-import { messageOf } from "./strings.mjs";
+import { errorText } from "./strings.mjs";
 
 /** @import { Session } from "../../elements/session/session.mjs" */
 /** @import { Connection } from "./connection.mjs" */
@@ -52,7 +52,7 @@ export function judge(connection, post, others) {
         }
         return claim.type === "roll" ? disclosed(found, claim.isEmbedded, context) : found;
       } catch (error) {
-        return verdict("unchecked", "Reason.unchecked", { why: messageOf(error) });
+        return verdict("unchecked", "Reason.unchecked", { why: errorText(error) });
       }
     }),
   );
@@ -165,7 +165,8 @@ function* placementFaults(claim, receipt, record, isContinued, { seats, post, ot
 }
 
 /**
- * The earliest message keeps its badge, so that a copy can't discredit the original.
+ * The claim that first used a receipt. The earliest message keeps its badge, so that a copy can't
+ * discredit the original.
  * @param {string} receipt
  * @param {Post[]} posts Of which one at least uses the receipt.
  */

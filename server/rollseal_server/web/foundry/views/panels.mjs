@@ -4,7 +4,7 @@ import { field, h } from "../../elements/base/dom.mjs";
 import { complain, copyButton, sendingForm } from "../../elements/base/feedback.mjs";
 import { text } from "../../elements/base/words.mjs";
 import { manifestOf } from "../../elements/forms/fields.mjs";
-import { messageOf } from "../core/strings.mjs";
+import { errorText } from "../core/strings.mjs";
 import { ENTRIES, HOURS } from "../core/unposted.mjs";
 
 /** @import { Manifest, RollRecord } from "../../client/rollseal.mjs" */
@@ -45,7 +45,7 @@ function linkForm([label, advice, caption], use, value = "") {
   const link = h("input", { type: "password", required: true, autocomplete: "off" });
   link.value = value;
   const button = h("button", { class: "rs-primary" }, text(caption));
-  const send = () => use(link.value).catch((error) => complain(link, messageOf(error)));
+  const send = () => use(link.value).catch((error) => complain(link, errorText(error)));
   return sendingForm(button, send, field(text(label), link), h("small", {}, text(advice)), button);
 }
 

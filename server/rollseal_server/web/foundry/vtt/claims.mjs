@@ -41,7 +41,8 @@ export function rollsIn(message) {
 }
 
 /**
- * What is no roll is shown to nobody, and a hostile message must not stop the reading of others.
+ * The claims of a roll's JSON, if it can be read. What is no roll is shown to nobody, and a hostile
+ * message must not stop the reading of others.
  * @param {string} json
  * @param {boolean} isEmbedded
  */

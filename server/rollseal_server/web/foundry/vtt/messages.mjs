@@ -14,7 +14,7 @@ export function postOf(message) {
   // The author sets `timestamp`, which orders the log. Foundry's server sets the other two.
   const created = message._stats?.createdTime ?? message.timestamp;
   const moved = Math.min(message.timestamp, message._stats?.modifiedTime ?? created);
-  const { claims, fromModule } = claimsOf(message);
+  const { claims, fromModule } = cardOrRollsIn(message);
   const fromSystem = message.type !== "base" || Object.hasOwn(message.flags ?? {}, game.system.id);
   return {
     id: String(message.id),
@@ -47,7 +47,7 @@ export async function verdictsOn(message) {
  * @param {ChatMessage} message
  * @returns {{claims: Claim[], fromModule: boolean}}
  */
-function claimsOf(message) {
+function cardOrRollsIn(message) {
   const receipt = message.flags?.rollseal?.receipt;
   return typeof receipt === "string"
     ? { claims: [{ type: "card", receipts: [receipt] }], fromModule: false }

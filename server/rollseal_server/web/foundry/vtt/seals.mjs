@@ -1,6 +1,6 @@
 /** Getting a signed seed, and writing its receipt into a roll and its dice. */
 
-import { messageOf } from "../core/strings.mjs";
+import { errorText } from "../core/strings.mjs";
 import { diceOf, internals } from "./readings.mjs";
 import { notify } from "./windows.mjs";
 import { connection } from "./world.mjs";
@@ -13,7 +13,7 @@ import { connection } from "./world.mjs";
 export async function seedFor(formula, label) {
   const entry = await connection.seed(formula, label).catch((error) => {
     // A game system may leave the error in the console, and the user with a dead button.
-    notify("error", messageOf(error));
+    notify("error", errorText(error));
     throw error;
   });
   return entry?.roll ? { formula, receipt: entry.receipt, seed: entry.roll.steps[0].seed } : null;

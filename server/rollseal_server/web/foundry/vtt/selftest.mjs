@@ -4,7 +4,7 @@ import { sleep } from "../../elements/base/values.mjs";
 import { text } from "../../elements/base/words.mjs";
 import { unlabelled } from "../core/readings.mjs";
 import { STATES } from "../core/states.mjs";
-import { messageOf, oneLine } from "../core/strings.mjs";
+import { errorText, oneLine } from "../core/strings.mjs";
 import { api } from "./api.mjs";
 import { chat } from "./chat.mjs";
 import { verdictsOn } from "./messages.mjs";
@@ -163,7 +163,7 @@ export class SelfTest {
       return true;
     } catch (error) {
       const outcome = error instanceof Skipped ? "skipped" : "failed";
-      this.#findings.push({ outcome, name, note: messageOf(error) });
+      this.#findings.push({ outcome, name, note: errorText(error) });
       return false;
     }
   }

@@ -1,7 +1,7 @@
 /** Foundry's windows and notifications, around elements and text that are ours. */
 
 import { h } from "../../elements/base/dom.mjs";
-import { escaped, messageOf } from "../core/strings.mjs";
+import { escaped, errorText } from "../core/strings.mjs";
 
 /** @import { Key } from "../../elements/base/words.mjs" */
 
@@ -111,6 +111,6 @@ export async function attempt(work) {
   try {
     await work();
   } catch (error) {
-    notify("error", messageOf(error));
+    notify("error", errorText(error));
   }
 }
