@@ -3,7 +3,6 @@
 import asyncio
 import random
 import secrets
-from collections import Counter
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 
@@ -44,11 +43,13 @@ class Game:
     def __init__(self, chance):
         self.chance, self.cast = chance, [Played(name) for name in NAMES[:2]]
         self.rolls, self.revealed, self.head = {}, set(), 0
-        self.open, self.sent, self.done = [], [], Counter()
+        self.open, self.sent, self.refusals = [], [], set()
 
     async def ask(self, wire, kind, **fields):
-        self.sent.append((wire is self.gm, kind, fields))
-        return await wire.ask(kind, **fields)
+        reply = await wire.ask(kind, **fields)
+        if reply["type"] != "error":  # A refused roll, sent again, could be a new one.
+            self.sent.append((wire is self.gm, kind, fields))
+        return reply
 
     async def save(self, who, wire=None, **changes):
         wire, nonce = wire or self.chance.choice(self.devices), secrets.token_hex(16)
@@ -57,16 +58,15 @@ class Game:
 
     async def set_number(self, who):
         await self.read_ledger()
-        who.number, who.since = self.chance.randrange(9), self.head
-        by_gm = self.head > 5 and self.chance.random() < 0.5
+        who.number, who.since = self.chance.randrange(3, 9), self.head
+        by_gm = who.steps and self.chance.random() < 0.5
         whose = {"wire": self.gm, "seat": self.seat} if by_gm else {}
         await self.save(who, points={"Wyrd": who.number}, **whose)
 
     async def step(self, who, device, kind, **fields):
         reply = await self.ask(device, kind, **fields, **await device.stake())
         if reply["type"] == "error":
-            self.sent.pop()
-            self.done[reply["reason"]] += 1
+            self.refusals.add(reply["reason"])
             return
         who.steps.add((record := reply["record"])["seq"])
         if record["type"] == "roll" and (choices := record["roll"]["outcome"]["choices"]):
@@ -102,8 +102,7 @@ class Game:
 
     async def reveal(self, _):
         blind = [seq for seq, each in self.rolls.items() if each["visibility"] == "blind"]
-        if blind:
-            await self.ask(self.gm, "reveal", seq=self.chance.choice(blind[-3:]))
+        await self.ask(self.gm, "reveal", seq=self.chance.choice(blind[-3:]))
 
     async def resend(self, _):
         is_gms, kind, fields = self.chance.choice(self.sent[-8:])
@@ -153,6 +152,9 @@ async def test_through_renames_undos_reveals_resends_restarts_and_nodes(
             game.seat = game.devices[0].welcome["seat"]["id"]
             for each in game.cast if is_new else ():
                 await game.set_number(each)
+                blind = {"check": POOL | {"wyrd": 2, "auto": True}, "visibility": "blind"}
+                await game.step(each, game.devices[0], "roll", actor=each.name, **blind)
+                await game.read_ledger()
             await game.play(60)
-    assert game.done.keys() == {"points"}
+    assert game.refusals == {"points"}
     assert game.revealed
