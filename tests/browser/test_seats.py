@@ -109,9 +109,9 @@ async def test_a_second_gm_is_warned_of_and_told_the_way_back_in(site, table, vi
     invite = await take_invite(gm)
     bo = await visit.seated(invite)
     await table.gm.ask("revoke_seat", seat=await seat_id(table, "Bo"))
-    await expect(bo.get_by_role("alert")).to_contain_text("Another GM can make you a new one")
+    await expect(bo.get_by_role("alert")).to_contain_text("Ask another GM or the host")
     await bo.goto(invite)
-    await expect(bo.get_by_role("alert")).to_contain_text("A GM makes one with the host's link")
+    await expect(bo.get_by_role("alert")).to_contain_text("and a GM from the host")
 
 
 async def test_another_server_erases_no_seat_and_a_changed_hosts_link_is_named(
