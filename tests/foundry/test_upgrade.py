@@ -1,17 +1,18 @@
 """A world that an earlier release of the module was used in."""
 
 import asyncio
+import time
 
 import pytest
 from playwright.async_api import expect
 
 from tests.foundry.world import ANA, GM
-from tests.support.stored import each_release, reopened
+from tests.support.stored import each_release_with, reopened
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
-@each_release
+@each_release_with("foundry.json")
 async def test_its_users_keep_their_seats_and_its_messages_their_verdicts(
     release, foundry, tmp_path
 ):
@@ -20,6 +21,7 @@ async def test_its_users_keep_their_seats_and_its_messages_their_verdicts(
         foundry.world(world_id=stored["world"]) as world,
     ):
         world.settings = dict(stored["settings"])
+        world.users = stored.get("users", world.users)
         world.messages = {each["id"]: each for each in stored["messages"]}
         gm, ana = await asyncio.gather(
             *(world.join(user, storage=stored["localStorage"][user]) for user in (GM, ANA))
@@ -50,4 +52,15 @@ async def test_its_users_keep_their_seats_and_its_messages_their_verdicts(
             await expect(ana.field("Characteristic")).to_have_value("6")
             await gm.sees(await ana.submit("Parry (Erian)"), "verified")
             assert ana.requests("roll")[-1]["check"]["wyrd"] == 9
+
+        if tab := stored.get("sessionStorage", {}).get(ANA):  # It has a roll under way.
+            await ana.leave()
+            # Foundry's clock goes back to that day, or the message would be too late for its roll.
+            world.clock_offset = stored["messages"][-1]["timestamp"] - round(time.time() * 1000)
+            await ana.page.evaluate("(items) => Object.assign(sessionStorage, items)", tab)
+            await ana.load()
+            await expect(gm.page.locator(".rs-card").filter(has_text="1d777")).to_have_count(1)
+            *_, posted = world.messages.values()
+            assert (posted["speaker"]["alias"], GM in posted["whisper"]) == ("Erian", True)
+            await gm.sees(posted["id"], "verified")
         assert gm.errors + ana.errors == []

@@ -2,6 +2,7 @@
 
 `tests/released/*/browsers` holds a data folder with a throwaway secret, the table page's storage
 (`page.json`), and a world's settings and messages with its users' storage (`foundry.json`).
+From 2.0 on, `player.json` is the storage of a player's page, taken in the middle of a roll.
 """
 
 import json
@@ -14,9 +15,10 @@ from rollseal_server.server import running
 from rollseal_server.settings import Settings
 from tests.support import ROOT
 
-each_release = pytest.mark.parametrize(
-    "release", sorted(path.parent.name for path in ROOT.glob("tests/released/*/browsers"))
-)
+
+def each_release_with(name):
+    found = ROOT.glob(f"tests/released/*/browsers/{name}")
+    return pytest.mark.parametrize("release", sorted(path.parents[1].name for path in found))
 
 
 @asynccontextmanager
