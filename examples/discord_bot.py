@@ -1,4 +1,4 @@
-"""A Discord bot with a table for each guild. See docs/bots.md. It has not met Discord itself."""
+"""A Discord bot with a table for each guild. See docs/programming/bots.md. It has not met Discord itself."""
 
 import asyncio
 import json
@@ -242,7 +242,7 @@ async def main() -> None:
 
 if __name__ == "__main__":
     if missing := {"HOST_LINK", "BOT_SECRET", "DISCORD_TOKEN"} - set(os.environ):
-        sys.exit(f"Set {' and '.join(sorted(missing))} first. See docs/bots.md.")
+        sys.exit(f"Set {' and '.join(sorted(missing))} first. See docs/programming/bots.md.")
     try:
         asyncio.run(main())
     except (rollseal.RollsealError, discord.LoginFailure) as error:

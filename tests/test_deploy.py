@@ -87,7 +87,7 @@ def compose(tmp_path):
 
 
 def documented_variables():
-    manual = (ROOT / "docs/public-server.md").read_text("utf-8")
+    manual = (ROOT / "docs/hosting/public-server.md").read_text("utf-8")
     return "".join(re.findall(r"^```dotenv\n(.*?)^```", manual, re.S | re.M)).splitlines()
 
 

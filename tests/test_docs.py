@@ -20,7 +20,7 @@ from tests.support import ROOT, missing
 from tests.support.processes import ServerProcess, environment, rollseal_command
 from tests.support.wire import schema
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 
 def blocks(page, language):
@@ -143,7 +143,7 @@ def test_the_schemas_are_not_stale():
 
 
 def test_the_excerpts_of_the_example_are_the_example():
-    page, example = ROOT / "docs/systems.md", ROOT / "examples/year-zero"
+    page, example = ROOT / "docs/programming/systems.md", ROOT / "examples/year-zero"
     files = [path.read_text("utf-8") for path in example.iterdir() if path.is_file()]
     for excerpt in blocks(page, "py") + blocks(page, "toml"):
         assert any(excerpt in file for file in files), excerpt

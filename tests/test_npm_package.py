@@ -150,7 +150,7 @@ def test_it_installs_from_a_git_url(served, tmp_path):
 
 
 def test_the_sample_for_node_in_the_docs(project, served, monkeypatch):
-    page = (ROOT / "docs/javascript.md").read_text("utf-8")
+    page = (ROOT / "docs/programming/javascript.md").read_text("utf-8")
     [sample] = re.findall(r"(?s)```javascript\n(.*?)```", page)
     (project / "roll.mjs").write_text(sample, "utf-8")
     monkeypatch.setenv("INVITE", served.gm)

@@ -188,7 +188,7 @@ async def test_a_mistaken_call_or_answer_is_told_its_cause(duo):
 
 
 async def test_the_call_in_the_docs_works(duo):
-    page = (ROOT / "docs/foundry-development.md").read_text("utf-8")
+    page = (ROOT / "docs/programming/foundry.md").read_text("utf-8")
     [macro] = [
         each for each in re.findall(r"^```js\n(.*?)^```", page, re.S | re.M) if ".call(" in each
     ]

@@ -224,7 +224,7 @@ async def test_a_viewer_who_comes_later_verifies_what_was_rolled_before(world):
 
 @both_generations
 async def test_the_commands_and_the_macro_in_the_docs_work(world):
-    page = "".join(each.read_text("utf-8") for each in (ROOT / "docs").glob("foundry*.md"))
+    page = "".join(each.read_text("utf-8") for each in ROOT.glob("docs/*/foundry.md"))
     # The first of each sort is a player's.
     samples = dict(reversed(re.findall(r"^```(text|js)\n(.*?)^```", page, re.S | re.M)))
     for command in samples["text"].splitlines():

@@ -33,7 +33,7 @@ def test_dice(case):
 
 
 def literal_faces(seed, dice):
-    """The stream just as docs/records.md words it."""
+    """The stream just as docs/programming/records.md words it."""
     blocks = (sha256(seed + i.to_bytes(4, "big")).digest() for i in itertools.count())
     words = (
         int.from_bytes(block[at : at + 4], "big") for block in blocks for at in range(0, 32, 4)

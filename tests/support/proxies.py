@@ -46,7 +46,7 @@ _CADDY = """
 
 def documented(program, server):
     """What the manual says to put in a proxy's site, for this server."""
-    manual = (ROOT / "docs/public-server.md").read_text("utf-8")
+    manual = (ROOT / "docs/hosting/public-server.md").read_text("utf-8")
     lines = re.search(rf"^```{program}\n(.*?)^```", manual, re.S | re.M)[1]
     return lines.replace("8765", str(server.port))
 

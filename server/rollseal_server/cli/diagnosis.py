@@ -31,7 +31,7 @@ Topic = Literal["address", "page", "key", "websocket", "manifest", "https", "clo
 _NO_ANSWER = (OSError, HTTPException, ValueError)
 _CLOCK_SLACK_MINUTES = 5
 _RESTART = "Stop the server, and start it with the same command as before"
-_GUIDE = "docs/hosting.md"
+_GUIDE = "docs/hosting/at-home.md"
 _TABLE_SCRIPT = re.compile(rb"page/table[.\w]{0,40}\.mjs")
 """The table page's script, whose name has a hash in it."""
 
@@ -203,7 +203,7 @@ def _no_websocket(url: str) -> Diagnosis:
     fault = "The live connection (a websocket) doesn't get through, so nobody can roll."
     fix = (
         "Turn on websockets in the proxy that is in front of Rollseal. For nginx, copy the lines "
-        'under "Behind a proxy" in docs/public-server.md. With no proxy, suspect an antivirus or '
+        'under "Behind a proxy" in docs/hosting/public-server.md. With no proxy, suspect an antivirus or '
         "a VPN."
     )
     return Diagnosis("websocket", "problem", fault, fix)

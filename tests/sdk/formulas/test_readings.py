@@ -240,7 +240,7 @@ def test_a_doubt_about_modifiers_ends_with_a_reading_that_rolls_as_the_text_stan
 
 
 def test_the_table_of_readings_in_the_docs_is_true():
-    table = (ROOT / "docs/readings.md").read_text("utf-8").split("\n## ")[2]
+    table = (ROOT / "docs/playing/readings.md").read_text("utf-8").split("\n## ")[2]
     rows = re.findall(r"^\| (\w+) \|[^|]+\| `(.+?)` \|(.+)\|$", table, re.M)
     assert len(rows) == table.count("\n| ") - 1
     for dialect, text, readings in rows:
