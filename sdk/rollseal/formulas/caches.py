@@ -24,10 +24,11 @@ def cached_by_text(most: int) -> Callable[[F], F]:
         def cached(text: str, *rest: Any) -> Any:
             nonlocal taken_in
             result = function(text, *rest)
-            taken_in += len(text)
-            if taken_in > MAX_CHARACTERS:
+            if taken_in + len(text) > MAX_CHARACTERS:
                 cached.cache_clear()
-                taken_in = len(text)
+            if cached.cache_info().currsize == 0:
+                taken_in = 0
+            taken_in += len(text)
             return result
 
         return cast(F, cached)
