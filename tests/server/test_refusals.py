@@ -77,9 +77,9 @@ async def test_names(gm, ana):
     assert facts(reply) == ("forbidden", "role", None, None)
 
 
-async def test_calls(gm, ana):
-    seq = await call(gm, ana)
-    assert facts(await answer(gm, seq)) == ("forbidden", "not_called", "answers", None)
+async def test_calls(gm, ana, seat):
+    seq, bo = await call(gm, ana), await seat("Bo")
+    assert facts(await answer(bo, seq)) == ("forbidden", "not_called", "answers", None)
     other = await answer(ana, seq, POOL | {"difficulty": 2})
     assert facts(other) == ("bad_check", "differs", "check.difficulty", seq)
     first = (await answer(ana, seq))["record"]["seq"]
