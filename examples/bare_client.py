@@ -1,6 +1,7 @@
 """A tabletop's client from nothing but a websocket and JSON: python bare_client.py "<invite>"
 
-It checks that the seed is one that nobody chose. docs/programming/records.md has the rest of a verifier.
+It checks that the seed is one that nobody chose.
+docs/programming/records.md has the rest of a verifier.
 """
 
 import base64

@@ -1,4 +1,7 @@
-"""A Discord bot with a table for each guild. See docs/programming/bots.md. It has not met Discord itself."""
+"""A Discord bot with a table for each guild.
+
+See docs/programming/bots.md. It has not met Discord itself.
+"""
 
 import asyncio
 import json

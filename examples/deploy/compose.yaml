@@ -1,4 +1,5 @@
-# Rollseal behind Caddy, which gets the certificate. See "In a container" in docs/hosting/public-server.md.
+# Rollseal behind Caddy, which gets the certificate.
+# See "In a container" in docs/hosting/public-server.md.
 name: rollseal
 
 services:

@@ -15,7 +15,9 @@ from tests.support.processes import free_port
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
-SAMPLES = re.findall(r"```js\n(.*?)```", (ROOT / "docs/programming/javascript.md").read_text("utf-8"), re.S)
+SAMPLES = re.findall(
+    r"```js\n(.*?)```", (ROOT / "docs/programming/javascript.md").read_text("utf-8"), re.S
+)
 POOL = {"kind": "victory-pool", "characteristic": 5, "skill": 8, "difficulty": "tough"}
 
 

@@ -88,7 +88,9 @@ async def outlast_a_move(page):
 
 
 async def test_the_sample_in_the_docs(site, table, visit, elsewhere):
-    sample, _ = re.findall(r"(?s)```html\n(.*?)```", (ROOT / "docs/programming/elements.md").read_text("utf-8"))
+    sample, _ = re.findall(
+        r"(?s)```html\n(.*?)```", (ROOT / "docs/programming/elements.md").read_text("utf-8")
+    )
     shorter = re.sub(r".*addEventListener.*\n", "", sample)
     assert shorter in (ROOT / "README.md").read_text("utf-8")
     page = await visit(elsewhere)

@@ -9,7 +9,9 @@ from tests.browser.visits import changing, losing
 from tests.support import ROOT
 from tests.support.forge import payload
 
-SAMPLES = re.findall(r"```js\n(.*?)```", (ROOT / "docs/programming/javascript.md").read_text("utf-8"), re.S)
+SAMPLES = re.findall(
+    r"```js\n(.*?)```", (ROOT / "docs/programming/javascript.md").read_text("utf-8"), re.S
+)
 POOL = {"kind": "victory-pool", "characteristic": 5, "skill": 8, "difficulty": "tough"}
 
 [JOINING] = [sample for sample in SAMPLES if "askedAs" in sample]

@@ -203,7 +203,8 @@ def _no_websocket(url: str) -> Diagnosis:
     fault = "The live connection (a websocket) doesn't get through, so nobody can roll."
     fix = (
         "Turn on websockets in the proxy that is in front of Rollseal. For nginx, copy the lines "
-        'under "Behind a proxy" in docs/hosting/public-server.md. With no proxy, suspect an antivirus or '
+        'under "Behind a proxy" in docs/hosting/public-server.md. '
+        "With no proxy, suspect an antivirus or "
         "a VPN."
     )
     return Diagnosis("websocket", "problem", fault, fix)
