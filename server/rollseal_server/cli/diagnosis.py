@@ -204,8 +204,7 @@ def _no_websocket(url: str) -> Diagnosis:
     fix = (
         "Turn on websockets in the proxy that is in front of Rollseal. For nginx, copy the lines "
         'under "Behind a proxy" in docs/hosting/public-server.md. '
-        "With no proxy, suspect an antivirus or "
-        "a VPN."
+        "With no proxy, suspect an antivirus or a VPN."
     )
     return Diagnosis("websocket", "problem", fault, fix)
 
