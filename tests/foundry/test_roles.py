@@ -112,3 +112,17 @@ async def test_an_invite_that_a_demoted_gm_had_borrowed_is_replaced(fresh):
     await assert_has_the_character(gm)
     verdicts = await assistant.verdicts(gm, roll, await gm.roll("1d20"))
     assert [each["state"] for each in verdicts] == ["verified"] * 2
+
+
+async def test_a_second_gm_who_answers_late_finds_the_seat_that_the_first_made(fresh):
+    [gm] = await fresh.seat(fresh.invite)
+    first, second = await gm.run(
+        """const { register } = await import("/modules/rollseal/foundry/core/seats.mjs");
+        const { world, connection } = await import("/modules/rollseal/foundry/vtt/world.mjs");
+        const unaware = Object.create(world, { seats: { value: world.seats } });
+        const { client } = connection.session;
+        const namesake = { id: "new", name: client.seat.name, isGM: false };
+        const answer = () => register(unaware, client, namesake, "ab".repeat(32));
+        return [await answer(), await answer()];"""
+    )
+    assert first == second == fresh.settings["rollseal.seats"]["new"]

@@ -101,8 +101,9 @@ async function create(world, client, user, tokenHash) {
   const isVacated = last?.revoked || last?.id === client.seat?.id;
   const options = { role: roleOf(user), tokenHash, succeeds: isVacated ? last?.id : undefined };
   const { seat } = await client.createSeat(name, options).catch((error) => {
-    if (error.field !== "name") throw error;
-    // The name is the host's, or that of a seat which may be someone else's.
+    // The name is the host's, or that of a seat which may be someone else's. Or else another GM's
+    // browser has found that already, and the same request as theirs gives the same seat.
+    if (error.field !== "name" && error.field !== "token_hash") throw error;
     return client.createSeat(`${name} (${tokenHash.slice(0, 4)})`, options);
   });
   await world.saveSeats({ ...world.seats, [user.id]: seat.id });
