@@ -246,3 +246,11 @@ def test_the_table_of_readings_in_the_docs_is_true():
     for dialect, text, readings in rows:
         offered = [each.formula for each in refusal(text, dialect.lower()).readings]
         assert offered == re.findall("`(.+?)`", readings)
+
+
+def test_a_reading_is_judged_without_the_blanks_that_end_it():
+    with pytest.raises(rollseal.CheckError) as refusal:
+        rollseal.roll("d66K1\x1ck\x1c", dialect="avrae")
+    assert refusal.value.readings
+    for each in refusal.value.readings:
+        assert not rollseal.interpret(each.formula, dialect=each.dialect).warnings

@@ -88,7 +88,7 @@ class Readings:
         if self._left < 0 or candidate.dialect not in (self._start.dialect, dialect):
             return None
         kept = candidate.names() if dialect is candidate.dialect else []
-        formula = _spliced(candidate.text, edits, kept)
+        formula = _spliced(candidate.text, edits, kept).rstrip()
         try:
             names = dialect.names if dialect.names and dialect.names.marker in formula else None
             template = Template(formula, self._data, names) if names else None
