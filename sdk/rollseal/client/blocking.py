@@ -1,10 +1,10 @@
 """The same client for scripts without asyncio: it runs on a thread, and each call waits for it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import wait
 from contextlib import closing, contextmanager
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from threading import Thread
 from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, Unpack, overload
@@ -37,13 +37,13 @@ class _Background:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
             runner.run(self._stop.wait())
 
-    def wait(self, work: Awaitable[T]) -> T:
+    def wait(self, start: Callable[[], Awaitable[T]]) -> T:
+        """Start work on the loop and wait. Until it starts, Ctrl-C leaves nothing unawaited."""
+
         async def result() -> T:
-            return await work
+            return await start()
 
         if self._loop.is_closed():
-            if isinstance(work, Coroutine):
-                work.close()
             raise UnavailableError("The client is closed.")
         future = asyncio.run_coroutine_threadsafe(result(), self._loop)
         try:
@@ -58,10 +58,10 @@ class _Background:
         async def result() -> T:
             return work()
 
-        return self.wait(result())
+        return self.wait(result)
 
     def iterate(self, items: AsyncIterator[T]) -> Iterator[T]:
-        while (item := self.wait(anext(items, None))) is not None:
+        while (item := self.wait(lambda: anext(items, None))) is not None:
             yield item
 
     def close(self) -> None:
@@ -80,11 +80,11 @@ def connect_blocking(
     """Like `connect`, for a plain `with` block."""
     connection = connect(invite, timeout=timeout, storage=storage, own=own)
     with closing(_Background()) as background:
-        client = background.wait(connection.__aenter__())
+        client = background.wait(connection.__aenter__)
         try:
             yield BlockingClient(client, background)
         finally:
-            background.wait(connection.__aexit__(None, None, None))
+            background.wait(lambda: connection.__aexit__(None, None, None))
 
 
 def join_blocking(
@@ -97,7 +97,7 @@ def join_blocking(
 ) -> JoinStatus:
     """Like `join`, without `await`."""
     with closing(_Background()) as background:
-        joining = join(link, name, storage=storage, on_waiting=on_waiting, timeout=timeout)
+        joining = partial(join, link, name, storage=storage, on_waiting=on_waiting, timeout=timeout)
         return background.wait(joining)
 
 
@@ -106,7 +106,7 @@ def start_table_blocking(
 ) -> tuple[Table, Invited]:
     """Like `start_table`, without `await`."""
     with closing(_Background()) as background:
-        return background.wait(start_table(url, name, timeout=timeout))
+        return background.wait(lambda: start_table(url, name, timeout=timeout))
 
 
 def _waiting(
@@ -116,7 +116,7 @@ def _waiting(
 
     @wraps(method)
     def blocking(self: "BlockingClient", /, *args: P.args, **named: P.kwargs) -> T:
-        return self._background.wait(method(self._client, *args, **named))
+        return self._background.wait(lambda: method(self._client, *args, **named))
 
     return blocking
 
@@ -185,7 +185,7 @@ class BlockingClient:
         **about: Unpack[About],
     ) -> Rolled:
         _, valid = admitted(check, data, dialect)
-        rolled: Rolled = self._background.wait(self._client.roll(valid, **about))
+        rolled: Rolled = self._background.wait(lambda: self._client.roll(valid, **about))
         return rolled
 
     def choose(
@@ -195,7 +195,9 @@ class BlockingClient:
         *,
         cut: bool | str | None = None,
     ) -> Rolled[OutcomeT]:
-        continued: Rolled[Any] = self._background.wait(self._client.choose(rolled, choice, cut=cut))
+        continued: Rolled[Any] = self._background.wait(
+            lambda: self._client.choose(rolled, choice, cut=cut)
+        )
         return continued
 
     def short_link(self, entry: Entry | Rolled) -> str:
